@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+project(Regard VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Attention-based sequence-to-sequence models")
+
+option(REGARD_TESTS "Build the tests" OFF)
+option(REGARD_BENCH "Build the benchmark programs" OFF)
+option(REGARD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(REGARD_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# Lowest first. A layer sees only the layers and libraries that it names.
+regard_layer(base     USES fmt::fmt
+                      HIDES ZLIB::ZLIB ICU::uc nlohmann_json::nlohmann_json
+                            tomlplusplus::tomlplusplus)
+regard_layer(tensor   USES regard_base)
+regard_layer(backend  USES regard_tensor HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX)
+regard_layer(ops      USES regard_tensor)
+regard_layer(nn       USES regard_ops)
+regard_layer(text     USES regard_base HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(models   USES regard_nn regard_text)
+regard_layer(metrics  USES regard_base HIDES ICU::uc)
+regard_layer(search   USES regard_models)
+regard_layer(train    USES regard_search regard_metrics)
+regard_layer(report   USES regard_base HIDES ICU::uc)
+regard_layer(api      HIDES regard_backend regard_train regard_search regard_metrics regard_report
+                            nlohmann_json::nlohmann_json)
+target_compile_definitions(regard_api PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(apps/cli)
+
+if(REGARD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(REGARD_BENCH)
+  add_subdirectory(bench)
+endif()

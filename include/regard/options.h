@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace regard {
+
+// Settings by flag name, without the dashes, as a user would type them. Each job checks the names
+// and the values that it is given.
+class Options {
+ public:
+  using Words = std::vector<std::string>;  // what follows one use of a flag
+  using Uses = std::vector<Words>;         // a flag such as --train may be repeated
+
+  Options() = default;
+  Options(std::initializer_list<std::pair<std::string, std::string>> values);
+
+  // Replaces whatever `name` had. Switches take "true" or "false".
+  Options& set(const std::string& name, std::string value);
+  // Adds one more use of `name`.
+  Options& add(const std::string& name, Words words);
+  // Takes every setting of `stronger`, in place of ours where both have one.
+  Options& override_with(const Options& stronger);
+
+  bool contains(const std::string& name) const { return uses_.contains(name); }
+  const std::map<std::string, Uses>& all() const { return uses_; }
+
+ private:
+  std::map<std::string, Uses> uses_;
+};
+
+// One setting as a front end shows it.
+struct OptionInfo {
+  enum class Kind {
+    toggle,  // --name and --no-name
+    value,   // one word
+    list,    // one or more words, and the flag may be repeated
+  };
+
+  std::string name;
+  Kind kind = Kind::value;
+  std::string placeholder;    // "N", "FILE", "dot|general"
+  std::string default_value;  // empty if there is none
+  std::string group;
+  std::string help;
+};
+
+}  // namespace regard

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# regard_tests(NAME LIBRARY...) makes the program NAME_tests from tests/NAME.
+function(regard_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  # A test's own code is not hot, and GoogleTest's macros are slow to optimise.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES LABELS unit)
+endfunction()
+
+regard_tests(base regard_base)
+regard_tests(backend regard_backend)
+regard_tests(ops regard_nn regard_backend)
+regard_tests(text regard_text)
+regard_tests(models regard_models regard_backend)
+regard_tests(metrics regard_metrics)
+regard_tests(search regard_search regard_backend)
+regard_tests(train regard_train regard_backend)
+regard_tests(report regard_report)
