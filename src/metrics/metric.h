@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace regard {
+
+// How BLEU finds words. These are sacreBLEU's 13a, intl, char, zh and none.
+enum class MetricTokenizer { v13a, intl, character, zh, none };
+
+// As in sacreBLEU, chrF heeds neither `tokenize` nor `lowercase`: it has switches of its own.
+struct MetricOptions {
+  MetricTokenizer tokenize = MetricTokenizer::v13a;
+  bool lowercase = false;
+  bool chrf_lowercase = false;
+  bool chrf_eps_smoothing = false;  // score as the original chrF++.py does
+};
+
+// What a metric counts in one sentence. Those of a corpus are the sums, element by element.
+using Statistics = std::vector<double>;
+
+// A figure behind a score, such as BLEU's brevity penalty.
+struct MetricDetail {
+  std::string name;  // in snake case
+  std::vector<double> values;
+  int decimals = 0;  // how many a person needs; none for counts
+};
+
+// A metric is statistics that add up over sentences, and a score from their sums. Any part or
+// resample of a corpus is then scored without reading its text again.
+class Metric {
+ public:
+  virtual ~Metric() = default;
+
+  // As papers print it: "BLEU", "chrF2++".
+  virtual std::string name() const = 0;
+  // Every setting that bears on the score, as in "nrefs:1|case:mixed|tok:13a".
+  virtual std::string signature(size_t reference_count) const = 0;
+  virtual bool higher_is_better() const { return true; }
+
+  // Takes UTF-8 text and at least one reference. The result has the same size for every sentence.
+  virtual Statistics statistics(std::string_view hypothesis,
+                                std::span<const std::string> references) const = 0;
+  virtual double score(std::span<const double> sums) const = 0;
+  virtual std::vector<MetricDetail> details(std::span<const double> /*sums*/) const { return {}; }
+};
+
+// The names that make_metric knows.
+std::vector<std::string_view> metric_names();
+// Refuses an unknown name, listing the known.
+std::unique_ptr<Metric> make_metric(std::string_view name, const MetricOptions& options = {});
+
+using References = std::vector<std::vector<std::string>>;  // [sentence][reference]
+
+// Refuses an empty corpus, unequal counts, and a sentence with no reference.
+std::vector<Statistics> sentence_statistics(const Metric& metric,
+                                            std::span<const std::string> hypotheses,
+                                            const References& references);
+Statistics sum_statistics(std::span<const Statistics> sentences);
+double corpus_score(const Metric& metric, std::span<const std::string> hypotheses,
+                    const References& references);
+
+}  // namespace regard
