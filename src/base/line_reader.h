@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace regard {
+
+struct ReadOptions {
+  std::string encoding = "utf-8";  // any name that ICU knows
+  bool keep_byte_order_mark = false;
+};
+
+// Streams the lines of a file or pipe, gzipped or not, as valid UTF-8. A line ends at LF or CRLF
+// and nowhere else, and the last one needs no newline.
+class LineReader {
+ public:
+  // A longer line is cut at a character boundary, and the rest of it is skipped.
+  static constexpr size_t kMaxLineBytes = size_t{1} << 20;
+
+  // The path "-" is standard input.
+  explicit LineReader(const std::string& path, const ReadOptions& options = {});
+  LineReader(LineReader&&) noexcept;
+  LineReader& operator=(LineReader&&) noexcept;
+  ~LineReader();
+
+  // False at the end of the input. Waits for one whole line and no more. A fault in the input is
+  // thrown only once every line before it has been returned.
+  bool next(std::string& line);
+  // As `next`, but refuses a line that would be cut.
+  bool next_whole(std::string& line);
+  // Whether `next` would return without waiting.
+  bool ready();
+
+  // Both describe the line last returned. Lines count from 1.
+  int64_t line_number() const;
+  bool last_was_cut() const;
+
+  // For messages: the path, or "standard input".
+  const std::string& name() const;
+
+ private:
+  class Stream;
+  std::unique_ptr<Stream> stream_;
+};
+
+// Refuses a line longer than LineReader::kMaxLineBytes.
+std::vector<std::string> read_lines(const std::string& path, const ReadOptions& options = {});
+
+}  // namespace regard

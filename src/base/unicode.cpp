@@ -1,0 +1,114 @@
+#include "base/unicode.h"
+
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "base/fail.h"
+
+namespace regard {
+namespace {
+
+struct Character {
+  UChar32 code;  // negative for an ill-formed sequence
+  std::string_view bytes;
+};
+
+// Removes the first character from `text`, which is not empty.
+inline Character take_character(std::string_view& text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  size_t length = 0;
+  UChar32 code = 0;
+  U8_NEXT(bytes, length, text.size(), code);  // NOLINT(bugprone-*): ICU's macro
+  const Character first{code, text.substr(0, length)};
+  text.remove_prefix(length);
+  return first;
+}
+
+bool is_white_space(UChar32 code) {
+  if (code < 0x80) return code == ' ' || (code >= '\t' && code <= '\r');
+  return u_isUWhiteSpace(code);
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return U8_IS_SINGLE(byte); });
+}
+
+}  // namespace
+
+bool is_valid_utf8(std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (take_character(bytes).code < 0) return false;
+  }
+  return true;
+}
+
+std::string to_valid_utf8(std::string_view bytes) {
+  std::string text;
+  text.reserve(bytes.size());
+  while (!bytes.empty()) {
+    const Character character = take_character(bytes);
+    text += character.code < 0 ? "\uFFFD" : character.bytes;
+  }
+  return text;
+}
+
+std::string to_nfc(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  if (text.size() > std::numeric_limits<int32_t>::max()) {
+    refuse("a text of {} bytes is too long; split it into sentences", text.size());
+  }
+  if (!is_valid_utf8(text)) refuse("the text is not valid UTF-8; convert it to UTF-8 first");
+
+  const auto length = static_cast<int32_t>(text.size());
+  std::string composed;
+  icu::StringByteSink<std::string> sink(&composed, length);
+  UErrorCode status = U_ZERO_ERROR;
+  if (const auto* nfc = icu::Normalizer2::getNFCInstance(status)) {
+    nfc->normalizeUTF8(0, {text.data(), length}, sink, nullptr, status);
+  }
+  if (U_FAILURE(status)) fail("ICU could not normalise the text: {}", u_errorName(status));
+  return composed;
+}
+
+bool is_blank(std::string_view text) {
+  while (!text.empty()) {
+    if (!is_white_space(take_character(text).code)) return false;
+  }
+  return true;
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  const char* start = text.data();
+  const auto end_word = [&](const char* end) {
+    if (end != start) words.emplace_back(start, end);
+    start = text.data();
+  };
+  while (!text.empty()) {
+    const Character character = take_character(text);
+    if (is_white_space(character.code)) end_word(character.bytes.data());
+  }
+  end_word(text.data());
+  return words;
+}
+
+std::vector<std::string_view> split_characters(std::string_view text) {
+  std::vector<std::string_view> characters;
+  characters.reserve(text.size());
+  while (!text.empty()) characters.push_back(take_character(text).bytes);
+  return characters;
+}
+
+std::string_view cut_at_character(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  while (max_bytes > 0 && U8_IS_TRAIL(text[max_bytes])) --max_bytes;
+  return text.substr(0, max_bytes);
+}
+
+}  // namespace regard

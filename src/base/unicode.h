@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace regard {
+
+bool is_valid_utf8(std::string_view bytes);
+
+// Puts U+FFFD in the place of each ill-formed sequence.
+std::string to_valid_utf8(std::string_view bytes);
+
+// Composes accents and changes nothing else. Refuses text that is not UTF-8.
+std::string to_nfc(std::string_view text);
+
+// Whether there is nothing but Unicode's White_Space.
+bool is_blank(std::string_view text);
+
+// The runs between White_Space characters, as views into `text`.
+std::vector<std::string_view> split_words(std::string_view text);
+
+// The code points, as views into `text`.
+std::vector<std::string_view> split_characters(std::string_view text);
+
+// The longest prefix that has at most `max_bytes` and splits no character.
+std::string_view cut_at_character(std::string_view text, size_t max_bytes);
+
+}  // namespace regard

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/random.h"
+#include "text/corpus.h"
+
+namespace regard {
+
+// One epoch's batches, as indices into the corpus. The shuffled pairs are taken `pool_batches`
+// batches at a time (0: all at once) and sorted by target, then source length, shortest first; the
+// batches cut from them are shuffled. Larger pools waste less on padding, and smaller ones mix
+// better. The result depends on the arguments alone, so a resumed run can plan its epoch again.
+std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, int batch_size,
+                                               int pool_batches, Random random);
+
+}  // namespace regard

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/line_reader.h"
+#include "text/tokenizer.h"
+
+namespace regard {
+
+// Token sequences, without end marks, stored end to end.
+class Sentences {
+ public:
+  size_t size() const { return offsets_.size() - 1; }
+  size_t token_count() const { return tokens_.size(); }
+
+  std::span<const Token> operator[](size_t i) const {
+    return {tokens_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
+  }
+
+  void push_back(std::span<const Token> sentence) {
+    tokens_.insert(tokens_.end(), sentence.begin(), sentence.end());
+    offsets_.push_back(tokens_.size());
+  }
+
+ private:
+  std::vector<Token> tokens_;
+  std::vector<size_t> offsets_{0};
+};
+
+struct Corpus {
+  Sentences source, target;
+
+  size_t size() const { return source.size(); }
+};
+
+// Pairs as their files have them. Training goes over the text several times, and a pipe can be
+// read only once, so it is kept.
+class TextCorpus {
+ public:
+  // Each corpus is a list of files as PairReader takes it.
+  static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
+                         const ReadOptions& options = {});
+
+  void push_back(std::string_view source, std::string_view target);
+
+  size_t size() const { return offsets_.size() / 2; }
+  std::string_view source(size_t i) const { return field(2 * i); }
+  std::string_view target(size_t i) const { return field(2 * i + 1); }
+
+  // For messages: the files that it was read from.
+  const std::string& name() const { return name_; }
+
+ private:
+  std::string_view field(size_t i) const {
+    return {text_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
+  }
+
+  std::string name_ = "the corpus";
+  std::string text_;  // source, target, source, target, ...
+  std::vector<size_t> offsets_{0};
+};
+
+struct EncodedCorpus {
+  Corpus corpus;
+  std::vector<size_t> kept;  // each pair's index in the text
+  std::string skipped;       // "", or like "3 with an empty side, 12 longer than --max-length 50"
+};
+
+// Skips pairs with a blank side, or with a side of more than `max_length` tokens (0: no limit).
+// Refuses if no pair is left.
+EncodedCorpus encode_corpus(const TextCorpus& text, const Tokenizer& source,
+                            const Tokenizer& target, int max_length);
+
+// Tells whether a resumed run has the same pairs in the same order. Equal on every machine.
+uint64_t fingerprint(const Corpus& corpus);
+
+}  // namespace regard

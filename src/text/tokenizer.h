@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace regard {
+
+using Token = int32_t;
+
+// The marks. No text is read as one: a literal "</s>" or "<unk>" is data like any other.
+constexpr Token kEndToken = 0;  // the decoder also starts from it
+constexpr Token kUnknownToken = 1;
+constexpr int kMarkCount = 2;
+constexpr std::string_view kEndPiece = "</s>";
+constexpr std::string_view kUnknownPiece = "<unk>";
+
+enum class TokenKind { word, character, subword };
+
+// Turns text into tokens and back. Text is composed (NFC) and otherwise unchanged, except that
+// word tokens forget which white space parted them. Threads may share a tokeniser.
+class Tokenizer {
+ public:
+  virtual ~Tokenizer() = default;
+
+  virtual TokenKind kind() const = 0;
+  // Marks included.
+  virtual int size() const = 0;
+
+  // Adds no end mark. Blank text gives no tokens, and text that is not UTF-8 is refused.
+  virtual std::vector<Token> encode(std::string_view text) const = 0;
+  // One piece for each token of encode(text), unknown ones as the text has them.
+  virtual std::vector<std::string> spell(std::string_view text) const = 0;
+
+  // Always one line of valid UTF-8. The unknown mark reads "<unk>", and the end mark is silent.
+  virtual std::string decode(std::span<const Token> tokens) const = 0;
+  // As `decode`, from the strings of `piece` and `spell`: for when unknown words were replaced.
+  virtual std::string join(std::span<const std::string> pieces) const = 0;
+  // For display: "</s>", "<unk>" or the token's text. Always valid UTF-8.
+  virtual std::string piece(Token token) const = 0;
+
+  // What search must never emit, in rising order: tokens that hold LF or CR, control pieces, and
+  // the unknown mark where `encode` never gives it.
+  virtual std::vector<Token> barred_from_output() const = 0;
+
+  // For the model file. Tokenisers of one kind are the same exactly when these bytes are.
+  virtual std::string save() const = 0;
+};
+
+// Refuses bytes that `save` cannot have given.
+std::unique_ptr<Tokenizer> load_tokenizer(TokenKind kind, std::string_view bytes);
+
+struct TokenizerPlan {
+  TokenKind kind = TokenKind::subword;
+  // Words and characters: the most to keep, marks not counted, or 0 for all.
+  // Subwords: marks and the 256 bytes counted, or 0 for 8,000.
+  int vocabulary_size = 0;
+  // Rarer words and characters are unknown. Subwords ignore it.
+  int min_count = 1;
+  // The path of a SentencePiece model. If given, it is used as it is and nothing is learnt.
+  std::string existing_model;
+};
+
+struct LearntTokenizer {
+  std::unique_ptr<Tokenizer> tokenizer;
+  std::vector<std::string> notes;  // for the user: where the result departs from the plan
+};
+
+using LineVisitor = std::function<void(std::string_view)>;
+// Visits every training line of one side. It may be called several times.
+using ForEachLine = std::function<void(const LineVisitor&)>;
+
+LearntTokenizer learn_tokenizer(const TokenizerPlan& plan, const ForEachLine& for_each_line);
+
+}  // namespace regard
