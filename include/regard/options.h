@@ -1,7 +1,11 @@
 #pragma once
 
+#include <initializer_list>
 #include <map>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace regard {
@@ -22,9 +26,12 @@ class Options {
   Options& add(const std::string& name, Words words);
   // Takes every setting of `stronger`, in place of ours where both have one.
   Options& override_with(const Options& stronger);
+  Options& erase(const std::string& name);
 
   bool contains(const std::string& name) const { return uses_.contains(name); }
   const std::map<std::string, Uses>& all() const { return uses_; }
+
+  bool operator==(const Options&) const = default;
 
  private:
   std::map<std::string, Uses> uses_;
@@ -45,5 +52,8 @@ struct OptionInfo {
   std::string group;
   std::string help;
 };
+
+// The known name that `typed` is most likely a slip for, or "" if none is close.
+std::string nearest_name(std::string_view typed, std::span<const std::string> known);
 
 }  // namespace regard

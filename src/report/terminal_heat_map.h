@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace regard {
+
+// Attention as lines of plain text: source tokens along the top, target tokens down the side, and
+// two cells of shading for each weight. `weights` has a row for each target token, and each row a
+// weight for each source token.
+std::string draw_attention(std::span<const std::string> source_tokens,
+                           std::span<const std::string> target_tokens,
+                           const std::vector<std::vector<float>>& weights);
+
+}  // namespace regard
