@@ -11,16 +11,27 @@ namespace regard {
 // How BLEU finds words. These are sacreBLEU's 13a, intl, char, zh and none.
 enum class MetricTokenizer { v13a, intl, character, zh, none };
 
+// How chrF combines its n-gram orders.
+enum class ChrfSmoothing {
+  automatic,        // as each is usually published: effective_order for chrF, epsilon for chrF++
+  effective_order,  // sacreBLEU's default: one F-score, over the orders that occur
+  epsilon,          // the original chrF++.py: the mean of every order's F-score
+};
+
 // As in sacreBLEU, chrF heeds neither `tokenize` nor `lowercase`: it has switches of its own.
 struct MetricOptions {
   MetricTokenizer tokenize = MetricTokenizer::v13a;
   bool lowercase = false;
   bool chrf_lowercase = false;
-  bool chrf_eps_smoothing = false;  // score as the original chrF++.py does
+  ChrfSmoothing chrf_smoothing = ChrfSmoothing::automatic;
 };
 
 // What a metric counts in one sentence. Those of a corpus are the sums, element by element.
 using Statistics = std::vector<double>;
+
+inline void add_statistics(Statistics& sums, const Statistics& sentence) {
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] += sentence[i];
+}
 
 // A figure behind a score, such as BLEU's brevity penalty.
 struct MetricDetail {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "metrics/metric.h"
+
+// Signs that BLEU is about to be computed with the wrong tokeniser.
+namespace regard {
+
+// Whether many lines end in a full stop that stands apart: 100 of them, as in sacreBLEU, or most
+// of a small file.
+bool looks_tokenized(std::span<const std::string> lines);
+
+// Whether most letters are Han ideographs, with no spaces between words.
+bool looks_like_unspaced_chinese(const References& references);
+
+}  // namespace regard

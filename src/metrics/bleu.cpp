@@ -1,0 +1,117 @@
+#include "metrics/bleu.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "metrics/ngrams.h"
+#include "metrics/python_text.h"
+#include "metrics/tokenizers.h"
+
+namespace regard {
+namespace {
+
+constexpr size_t kOrders = 4;
+
+// Places in the statistics. Matches and totals have one for each order.
+constexpr size_t kOutputLength = 0;
+constexpr size_t kReferenceLength = 1;
+constexpr size_t kMatches = 2;
+constexpr size_t kTotals = kMatches + kOrders;
+
+// Of two that are equally close, the shorter.
+size_t closest_length(std::span<const std::u32string> references, size_t length) {
+  const auto distance_then_size = [length](const std::u32string& reference) {
+    const size_t size = reference.size();
+    return std::pair(std::max(size, length) - std::min(size, length), size);
+  };
+  return std::ranges::min_element(references, {}, distance_then_size)->size();
+}
+
+double brevity_penalty(std::span<const double> sums) {
+  if (sums[kOutputLength] >= sums[kReferenceLength]) return 1;
+  if (sums[kOutputLength] == 0) return 0;
+  return std::exp(1 - sums[kReferenceLength] / sums[kOutputLength]);
+}
+
+// In percent. The first order with no match is granted half a match, the next a quarter, and so
+// on (Chen and Cherry 2014, method 3), unless not even a word matches.
+std::vector<double> precisions(std::span<const double> sums) {
+  std::vector<double> percent(kOrders);
+  if (sums[kMatches] == 0) return percent;
+  double granted = 1;
+  for (size_t n = 0; n < kOrders && sums[kTotals + n] > 0; ++n) {
+    double matches = sums[kMatches + n];
+    if (matches == 0) matches = granted /= 2;
+    percent[n] = 100 * matches / sums[kTotals + n];
+  }
+  return percent;
+}
+
+class Bleu final : public Metric {
+ public:
+  explicit Bleu(const MetricOptions& options)
+      : tokenizer_(options.tokenize), lowercase_(options.lowercase) {}
+
+  std::string name() const override { return "BLEU"; }
+
+  std::string signature(size_t reference_count) const override {
+    return fmt::format("nrefs:{}|case:{}|eff:no|tok:{}|smooth:exp", reference_count,
+                       lowercase_ ? "lc" : "mixed",
+                       kMetricTokenizerNames[static_cast<size_t>(tokenizer_)]);
+  }
+
+  Statistics statistics(std::string_view hypothesis,
+                        std::span<const std::string> references) const override {
+    WordSymbols symbols;
+    const std::u32string output = tokens(hypothesis, symbols);
+    std::vector<std::u32string> expected;
+    expected.reserve(references.size());
+    for (const std::string& reference : references) expected.push_back(tokens(reference, symbols));
+    const std::vector<size_t> matches = Ngrams(output, kOrders).clipped_matches(expected);
+
+    Statistics counts(kTotals + kOrders);
+    counts[kOutputLength] = output.size();
+    counts[kReferenceLength] = closest_length(expected, output.size());
+    for (size_t n = 0; n < kOrders; ++n) {
+      counts[kMatches + n] = matches[n];
+      counts[kTotals + n] = ngram_count(output.size(), n + 1);
+    }
+    return counts;
+  }
+
+  double score(std::span<const double> sums) const override {
+    double log_sum = 0;
+    for (const double precision : precisions(sums)) {
+      if (precision == 0) return 0;
+      log_sum += std::log(precision);
+    }
+    return brevity_penalty(sums) * std::exp(log_sum / kOrders);
+  }
+
+  std::vector<MetricDetail> details(std::span<const double> sums) const override {
+    return {{"precisions", precisions(sums), 1},
+            {"brevity_penalty", {brevity_penalty(sums)}, 3},
+            {"output_length", {sums[kOutputLength]}},
+            {"reference_length", {sums[kReferenceLength]}}};
+  }
+
+ private:
+  std::u32string tokens(std::string_view line, WordSymbols& symbols) const {
+    const std::u32string text = python::decode(lowercase_ ? python::lower(line) : line);
+    return symbols.spell(python::split(separate_tokens(text, tokenizer_)));
+  }
+
+  MetricTokenizer tokenizer_;
+  bool lowercase_;
+};
+
+}  // namespace
+
+std::unique_ptr<Metric> make_bleu(const MetricOptions& options) {
+  return std::make_unique<Bleu>(options);
+}
+
+}  // namespace regard

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "metrics/metric.h"
+
+namespace regard {
+
+// Papineni et al. (2002), as sacreBLEU computes it by default: four orders, smoothed as in mteval.
+std::unique_ptr<Metric> make_bleu(const MetricOptions& options);
+
+}  // namespace regard

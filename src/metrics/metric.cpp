@@ -1,0 +1,72 @@
+#include "metrics/metric.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/fail.h"
+#include "metrics/accuracy.h"
+#include "metrics/bleu.h"
+#include "metrics/chrf.h"
+
+namespace regard {
+namespace {
+
+struct KnownMetric {
+  std::string_view name;
+  std::unique_ptr<Metric> (*make)(const MetricOptions&);
+};
+
+constexpr std::array kKnownMetrics{
+    KnownMetric{"bleu", make_bleu},
+    KnownMetric{"chrf", make_chrf},
+    KnownMetric{"chrf++", make_chrf_plus_plus},
+    KnownMetric{"accuracy", make_accuracy},
+};
+
+}  // namespace
+
+std::vector<std::string_view> metric_names() {
+  std::vector<std::string_view> names;
+  names.reserve(kKnownMetrics.size());
+  for (const KnownMetric& known : kKnownMetrics) names.push_back(known.name);
+  return names;
+}
+
+std::unique_ptr<Metric> make_metric(std::string_view name, const MetricOptions& options) {
+  for (const KnownMetric& known : kKnownMetrics) {
+    if (known.name == name) return known.make(options);
+  }
+  refuse("unknown metric '{}'; choose from {}", name, fmt::join(metric_names(), ", "));
+}
+
+std::vector<Statistics> sentence_statistics(const Metric& metric,
+                                            std::span<const std::string> hypotheses,
+                                            const References& references) {
+  if (hypotheses.size() != references.size()) {
+    refuse("there are {} outputs but references for {}; each output needs its own",
+           hypotheses.size(), references.size());
+  }
+  if (hypotheses.empty()) refuse("there is nothing to score; give at least one sentence");
+
+  std::vector<Statistics> sentences;
+  sentences.reserve(hypotheses.size());
+  for (size_t i = 0; i < hypotheses.size(); ++i) {
+    if (references[i].empty()) refuse("sentence {} has no reference; give it at least one", i + 1);
+    sentences.push_back(metric.statistics(hypotheses[i], references[i]));
+  }
+  return sentences;
+}
+
+Statistics sum_statistics(std::span<const Statistics> sentences) {
+  Statistics sums(sentences.empty() ? 0 : sentences.front().size());
+  for (const Statistics& sentence : sentences) add_statistics(sums, sentence);
+  return sums;
+}
+
+double corpus_score(const Metric& metric, std::span<const std::string> hypotheses,
+                    const References& references) {
+  return metric.score(sum_statistics(sentence_statistics(metric, hypotheses, references)));
+}
+
+}  // namespace regard
