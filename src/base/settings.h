@@ -53,7 +53,7 @@ class SettingList {
            std::string_view placeholder, std::string_view help);
   // `choices` names the enum's values, in order from 0.
   template <class Enum>
-    requires std::is_enum_v<Enum>
+  requires std::is_enum_v<Enum>
   void add(std::string_view name, Enum& field, std::initializer_list<std::string_view> choices,
            std::string_view help) {
     add_choice(
