@@ -1,0 +1,102 @@
+#include "command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+
+namespace regard::cli {
+namespace {
+
+using Kind = OptionInfo::Kind;
+
+// Not "unlimited", with which CLI11 would read a file named [a,b] as two words.
+constexpr int kMostWords = 1 << 20;
+
+void add_toggle(CLI::App& app, const OptionInfo& flag, Options& options) {
+  app.add_flag(fmt::format("--{0},!--no-{0}", flag.name))
+      ->each([&](const std::string& word) { options.set(flag.name, word); })
+      ->trigger_on_parse();
+}
+
+void add_words(CLI::App& app, const OptionInfo& flag, Options& options) {
+  const CLI::callback_t take = [&](const Options::Words& words) {
+    if (std::ranges::any_of(words, &std::string::empty)) {
+      throw InputError(fmt::format("--{0} needs a value: --{0} {1}", flag.name, flag.placeholder));
+    }
+    if (flag.kind == Kind::value) options.erase(flag.name);
+    options.add(flag.name, words);
+    return true;
+  };
+  // Asked for at least one word, CLI11 would take the next flag for it. Asked for none, it gives
+  // an empty one.
+  app.add_option("--" + flag.name, take)
+      ->expected(0, flag.kind == Kind::list ? kMostWords : 1)
+      ->allow_extra_args(false)
+      ->trigger_on_parse();
+}
+
+[[noreturn]] void reject(const Command& command, std::span<const OptionInfo> flags,
+                         const std::string& word) {
+  const size_t dashes = word.find_first_not_of('-');
+  if (dashes == 0 || dashes == std::string::npos) {
+    throw InputError(fmt::format(
+        "'{}' belongs to no flag; 'regard {} --help' shows what each takes", word, command.name));
+  }
+  std::vector<std::string> known{"help"};
+  for (const OptionInfo& flag : flags) {
+    known.push_back(flag.name);
+    if (flag.kind == Kind::toggle) known.push_back("no-" + flag.name);
+  }
+  const std::string typed = word.substr(0, word.find('=', dashes));
+  const std::string nearest = nearest_name(typed.substr(dashes), known);
+  throw InputError(fmt::format("unknown flag {}; {}", typed,
+                               nearest.empty()
+                                   ? fmt::format("'regard {} --help' lists the flags", command.name)
+                                   : fmt::format("did you mean --{}?", nearest)));
+}
+
+}  // namespace
+
+const Command& find_command(const std::string& name) {
+  std::vector<std::string> known;
+  for (const Command& command : commands()) {
+    if (command.name == name) return command;
+    known.emplace_back(command.name);
+  }
+  known.insert(known.end(), {"--help", "--version"});
+  const std::string nearest = nearest_name(name, known);
+  if (!nearest.empty()) {
+    throw InputError(fmt::format("unknown command '{}'; did you mean '{}'?", name, nearest));
+  }
+  throw InputError(fmt::format("{}; 'regard --help' lists the commands",
+                               name.starts_with('-') ? "a command must come before " + name
+                                                     : "unknown command '" + name + "'"));
+}
+
+Options parse_flags(const Command& command, std::span<const std::string> arguments) {
+  const std::vector<OptionInfo> flags = command.options();
+  Options options;
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  for (const OptionInfo& flag : flags) {
+    if (flag.kind == Kind::toggle) {
+      add_toggle(app, flag, options);
+    } else {
+      add_words(app, flag, options);
+    }
+  }
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; 'regard {} --help' shows what each flag takes", error.what(),
+                                 command.name));
+  }
+  if (!app.remaining().empty()) reject(command, flags, app.remaining().front());
+  return options;
+}
+
+}  // namespace regard::cli

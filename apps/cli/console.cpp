@@ -1,0 +1,99 @@
+#include "console.h"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <system_error>
+
+#include "progress_line.h"
+#include "regard/error.h"
+#include "signals.h"
+
+namespace regard::cli {
+namespace {
+
+constexpr std::chrono::milliseconds kRedrawInterval{100};
+constexpr std::chrono::seconds kLogInterval{10};
+constexpr int kUsualWidth = 80;
+constexpr std::string_view kEraseRestOfLine = "\x1b[K";
+
+// A failure is ignored: there is nowhere to report it, and it is no reason to lose the work.
+void to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+// Messages quote users' text. This escapes what a terminal would obey, and bytes that are not
+// UTF-8. fmt would escape layout, quotes and backslashes too, so those go round it.
+std::string printable(std::string_view message) {
+  std::string text;
+  while (true) {
+    const size_t kept = message.find_first_of("\n\t\"\\");
+    const std::string quoted = fmt::format("{:?}", message.substr(0, kept));
+    text += quoted.substr(1, quoted.size() - 2);
+    if (kept == std::string_view::npos) return text;
+    text += message[kept];
+    message.remove_prefix(kept + 1);
+  }
+}
+
+}  // namespace
+
+void Console::write(std::string_view text) {
+  if (text.empty()) return;
+  erase_bar();
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
+    return;
+  }
+  if (errno == EPIPE) throw ClosedPipe();
+  throw Error("cannot write to standard output: " +
+              (errno == ENOSPC ? "the disk is full; free some space or write to another disk"
+                               : std::generic_category().message(errno)));
+}
+
+void Console::note(std::string_view message) { say("", message); }
+
+void Console::warn(std::string_view message) { say("regard: warning: ", message); }
+
+void Console::report_error(std::string_view message) { say("regard: ", message); }
+
+void Console::progress(const Progress& now) {
+  const auto time = std::chrono::steady_clock::now();
+  if (last_progress_ && time - *last_progress_ < kRedrawInterval) return;
+  if (const std::optional<int> width = terminal_width(STDERR_FILENO)) {
+    // Some terminals wrap on reaching the last column.
+    to_standard_error(fmt::format("\r{}{}", progress_bar(now, *width - 1), kEraseRestOfLine));
+    bar_shown_ = true;
+  } else if (last_progress_) {  // the first update is too early for its estimates to be kept
+    if (time - *last_progress_ < kLogInterval) return;
+    to_standard_error(progress_figures(now) + '\n');
+  }
+  last_progress_ = time;
+}
+
+bool Console::stop_requested() { return stop_signalled(); }
+
+void Console::say(std::string_view prefix, std::string_view message) {
+  erase_bar();
+  to_standard_error(fmt::format("{}{}\n", prefix, printable(message)));
+}
+
+void Console::erase_bar() {
+  if (!bar_shown_) return;
+  to_standard_error("\r");
+  to_standard_error(kEraseRestOfLine);
+  bar_shown_ = false;
+}
+
+std::optional<int> terminal_width(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  if (isatty(descriptor) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) {
+    return std::nullopt;
+  }
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualWidth;
+}
+
+}  // namespace regard::cli

@@ -1,0 +1,91 @@
+#include "help.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+namespace regard::cli {
+namespace {
+
+using Kind = OptionInfo::Kind;
+
+constexpr int kCommandColumn = 14;
+constexpr int kFlagColumn = 30;
+
+// `term`, then `text` wrapped between `column` and `width`. A long term gets a line to itself.
+std::string entry(std::string_view term, std::string_view text, int column, int width,
+                  const std::string& last_words = "") {
+  std::istringstream stream{std::string(text)};
+  std::vector<std::string> words;
+  for (std::string word; stream >> word;) words.push_back(word);
+  if (!last_words.empty()) words.push_back(last_words);
+
+  std::string done;
+  std::string line = fmt::format("  {}", term);
+  bool has_text = false;
+  for (const std::string& word : words) {
+    const bool fits = has_text ? std::ssize(line) + 1 + std::ssize(word) <= width
+                               : std::ssize(line) + 2 <= column;
+    if (!fits) done += std::exchange(line, "") + '\n';
+    line = fmt::format("{:<{}} {}", line, column - 1, word);
+    has_text = true;
+  }
+  return done + line + '\n';
+}
+
+std::string flag_entry(const OptionInfo& flag, int width) {
+  std::string term = fmt::format("--{} {}", flag.name, flag.placeholder);
+  std::string shown_default = flag.default_value;
+  if (flag.kind == Kind::list && !term.ends_with("...")) term += "...";
+  if (flag.kind == Kind::toggle) {
+    const bool on = flag.default_value == "true";
+    term = (on ? "--[no-]" : "--") + flag.name;
+    shown_default = on ? "on" : "";
+  }
+  return entry(term, flag.help, kFlagColumn, width,
+               shown_default.empty() ? "" : fmt::format("(default: {})", shown_default));
+}
+
+std::string indented(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  std::string result;
+  for (std::string line; std::getline(stream, line);) result += "  " + line + '\n';
+  return result;
+}
+
+}  // namespace
+
+std::string program_help(int width) {
+  std::string text =
+      "Usage: regard COMMAND [FLAGS]\n\n"
+      "Train and run attention-based sequence-to-sequence models.\n\n"
+      "Commands:\n";
+  for (const Command& command : commands()) {
+    text += entry(command.name, command.summary, kCommandColumn, width);
+  }
+  return text + "\nFlags:\n" +
+         entry("--help", "Show this page; after a command, show its flags", kCommandColumn, width) +
+         entry("--version", "Show the version", kCommandColumn, width);
+}
+
+std::string command_help(const Command& command, int width) {
+  std::string text = fmt::format("Usage: regard {} [FLAGS]\n\n{}\n", command.name, command.summary);
+  if (!command.example.empty()) text += "\nExample:\n" + indented(command.example);
+
+  const std::vector<OptionInfo> flags = command.options();
+  std::vector<std::string> groups;
+  for (const OptionInfo& flag : flags) {
+    if (std::ranges::count(groups, flag.group) == 0) groups.push_back(flag.group);
+  }
+  for (const std::string& group : groups) {
+    text += fmt::format("\n{}:\n", group.empty() ? "Flags" : group);
+    for (const OptionInfo& flag : flags) {
+      if (flag.group == group) text += flag_entry(flag, width);
+    }
+  }
+  return text;
+}
+
+}  // namespace regard::cli

@@ -1,0 +1,78 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <new>
+
+#include "command_line.h"
+#include "console.h"
+#include "help.h"
+#include "regard/regard.h"
+#include "signals.h"
+
+namespace regard::cli {
+namespace {
+
+enum Status { kSuccess = 0, kFailure = 1, kWrongCall = 2 };
+
+constexpr int kMostHelpWidth = 100;
+
+// If the program was started with a standard stream closed, the first file that it opened would
+// take that number, and messages would be written into it.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+bool is_help_flag(const std::string& word) { return word == "--help" || word == "-h"; }
+
+Status run(std::span<const std::string> arguments, Console& console) {
+  const int width =
+      std::min(terminal_width(STDOUT_FILENO).value_or(kMostHelpWidth), kMostHelpWidth);
+  if (arguments.empty()) {
+    std::string help = program_help(width);
+    help.pop_back();  // a note ends its own line
+    console.note(help);
+    return kWrongCall;
+  }
+  const std::string& first = arguments.front();
+  const std::span<const std::string> rest = arguments.subspan(1);
+  if (first == "--version") {
+    console.write(fmt::format("regard {}\n", version()));
+  } else if (first == "help" || is_help_flag(first)) {
+    console.write(rest.empty() ? program_help(width) : command_help(find_command(rest[0]), width));
+  } else if (std::ranges::any_of(rest, is_help_flag)) {
+    console.write(command_help(find_command(first), width));
+  } else {
+    const Command& command = find_command(first);
+    command.run(parse_flags(command, rest), console);
+  }
+  return kSuccess;
+}
+
+}  // namespace
+}  // namespace regard::cli
+
+int main(int argc, char** argv) {
+  using namespace regard::cli;
+  reserve_standard_streams();
+  report_write_failures();
+  Console console;
+  try {
+    return run(std::vector<std::string>(argv + 1, argv + argc), console);
+  } catch (const ClosedPipe&) {
+    die_of_closed_pipe();
+  } catch (const regard::InputError& error) {
+    console.report_error(error.what());
+    return kWrongCall;
+  } catch (const std::bad_alloc&) {
+    console.report_error(
+        "out of memory; lower --batch-size, and --max-length or --hidden-size in training or "
+        "--beam-size in translation");
+  } catch (const std::exception& error) {
+    console.report_error(error.what());
+  }
+  return kFailure;
+}

@@ -1,0 +1,58 @@
+#include "signals.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <cstdlib>
+#include <ctime>
+
+namespace regard::cli {
+namespace {
+
+constexpr int64_t kNever = -1;
+// timeout(1) signals a process and then its group. That is one request, not two.
+constexpr int64_t kEchoMilliseconds = 50;
+
+std::atomic<int64_t> first_signal_time = kNever;
+static_assert(std::atomic<int64_t>::is_always_lock_free, "a signal handler cannot take a lock");
+
+void take_default_action(int signal) {
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void on_stop_signal(int signal) {
+  timespec clock{};
+  clock_gettime(CLOCK_MONOTONIC, &clock);
+  const int64_t now = int64_t{clock.tv_sec} * 1000 + clock.tv_nsec / 1'000'000;
+  int64_t first = kNever;
+  if (!first_signal_time.compare_exchange_strong(first, now) && now - first > kEchoMilliseconds) {
+    take_default_action(signal);
+  }
+}
+
+bool catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
+  return sigaction(SIGINT, &action, nullptr) == 0 && sigaction(SIGTERM, &action, nullptr) == 0;
+}
+
+}  // namespace
+
+void report_write_failures() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+bool stop_signalled() {
+  static const bool catching = catch_stop_signals();
+  return catching && first_signal_time != kNever;
+}
+
+void die_of_closed_pipe() {
+  take_default_action(SIGPIPE);
+  std::_Exit(EXIT_FAILURE);  // the signal was blocked
+}
+
+}  // namespace regard::cli
