@@ -1,0 +1,61 @@
+#include "text/piece_tokenizer.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/unicode.h"
+
+namespace regard {
+
+PieceTokenizer::PieceTokenizer() {
+  static_assert(kEndToken == 0 && kUnknownToken == 1);
+  add_piece(kEndPiece, Role::control);
+  add_piece(kUnknownPiece);
+}
+
+Token PieceTokenizer::add_piece(std::string_view piece, Role role) {
+  pieces_.push_back({to_valid_utf8(piece), role});
+  return size() - 1;
+}
+
+const PieceTokenizer::Piece& PieceTokenizer::at(Token token) const {
+  if (token < 0 || token >= size()) fail("token {} is not in a vocabulary of {}", token, size());
+  return pieces_[token];
+}
+
+std::string PieceTokenizer::piece(Token token) const { return at(token).text; }
+
+std::string PieceTokenizer::decode(std::span<const Token> tokens) const {
+  std::vector<std::string> pieces;
+  pieces.reserve(tokens.size());
+  for (const Token token : tokens) {
+    if (at(token).role == Role::text) pieces.push_back(at(token).text);
+  }
+  return join(pieces);
+}
+
+// A model may emit half a character, or a letter and its accent as two tokens.
+std::string PieceTokenizer::join(std::span<const std::string> pieces) const {
+  std::string line = to_nfc(to_valid_utf8(concatenate(pieces)));
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+std::vector<Token> PieceTokenizer::barred_from_output() const {
+  std::vector<Token> barred;
+  if (!has_unknowns()) barred.push_back(kUnknownToken);
+  for (Token token = kMarkCount; token < size(); ++token) {
+    const Piece& piece = pieces_[token];
+    const bool ends_line = concatenate({&piece.text, 1}).find_first_of("\n\r") != std::string::npos;
+    if (ends_line || piece.role == Role::control) barred.push_back(token);
+  }
+  return barred;
+}
+
+void refuse_blank_training_text() {
+  refuse(
+      "one side of the training pairs has no text to learn tokens from; check the files given to "
+      "--train");
+}
+
+}  // namespace regard

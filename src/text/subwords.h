@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "text/tokenizer.h"
+
+// Subword tokens: a SentencePiece model, with its ids mapped so that our marks come first.
+
+namespace regard {
+
+// Null if `bytes` are not a SentencePiece model.
+std::unique_ptr<Tokenizer> parse_subwords(std::string_view bytes);
+
+// The text as SentencePiece must be given it, to learn from and to encode alike.
+std::string to_sentencepiece_text(std::string_view text);
+
+}  // namespace regard
