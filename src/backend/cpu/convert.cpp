@@ -1,0 +1,68 @@
+#include "backend/cpu/convert.h"
+
+#include "backend/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/convert.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend/cpu/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regard::cpu::HWY_NAMESPACE {
+
+// The bf16's bits, in the low half of each lane.
+template <class D>
+HWY_INLINE auto rounded_bits(D d, const float* from) {
+  const hn::RebindToUnsigned<D> du;
+  const auto x = hn::LoadU(d, from);
+  const auto bits = hn::BitCast(du, x);
+  const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(du, 1));
+  const auto rounded = hn::ShiftRight<16>(hn::Add(hn::Add(bits, hn::Set(du, 0x7fff)), odd));
+  return hn::IfThenElse(hn::RebindMask(du, hn::Eq(x, x)), rounded, hn::Set(du, 0x7fc0));
+}
+
+void round_narrow(uint16_t* to, const float* from, int count) {
+  each_vector(count, [=](auto d, int i) HWY_ATTR {
+    const hn::Rebind<uint16_t, decltype(d)> narrow;
+    const hn::RebindToSigned<decltype(d)> di;
+    hn::StoreU(hn::DemoteTo(narrow, hn::BitCast(di, rounded_bits(d, from + i))), narrow, to + i);
+  });
+}
+
+void round_wide(float* to, const float* from, int count) {
+  each_vector(count, [=](auto d, int i) HWY_ATTR {
+    hn::StoreU(hn::BitCast(d, hn::ShiftLeft<16>(rounded_bits(d, from + i))), d, to + i);
+  });
+}
+
+void add_two(float* y, const float* a, const float* b, int count) {
+  each_vector(count, [=](auto d, int i) HWY_ATTR {
+    hn::StoreU(hn::Add(hn::LoadU(d, a + i), hn::LoadU(d, b + i)), d, y + i);
+  });
+}
+
+}  // namespace regard::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace regard::cpu {
+
+HWY_EXPORT(round_narrow);
+HWY_EXPORT(round_wide);
+HWY_EXPORT(add_two);
+
+void round_to_bf16(uint16_t* to, const float* from, int count) {
+  HWY_DYNAMIC_DISPATCH(round_narrow)(to, from, count);
+}
+
+void round_to_bf16(float* to, const float* from, int count) {
+  HWY_DYNAMIC_DISPATCH(round_wide)(to, from, count);
+}
+
+void add_rows(float* y, const float* a, const float* b, int count) {
+  HWY_DYNAMIC_DISPATCH(add_two)(y, a, b, count);
+}
+
+}  // namespace regard::cpu
+#endif

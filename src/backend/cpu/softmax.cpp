@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+
+#include "backend/cpu/kernels.h"
+#include "backend/cpu/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend/cpu/softmax.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "backend/cpu/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regard::cpu::HWY_NAMESPACE {
+namespace {
+
+// Three passes over a row that stays in cache: the largest, the exponentials, the gradient.
+void cross_entropy_row(float* losses, float* logits, int size, int target, CrossEntropy how) {
+  const float most = largest(logits, size);
+  const float chosen = logits[target];
+  double mean = 0;
+  if (how.smoothing > 0) {
+    mean = sum_over(size, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, logits + i); }) / size;
+  }
+  const double sum = exponentiate(logits, size, most);
+  const double surprise = std::log(sum) + (most - chosen);
+  losses[0] = static_cast<float>(surprise);
+  losses[1] = static_cast<float>(surprise + how.smoothing * (chosen - mean));
+  if (how.gradient_scale == 0) return;
+
+  const auto factor = static_cast<float>(how.gradient_scale / sum);
+  const auto floor = static_cast<float>(-how.gradient_scale * how.smoothing / size);
+  each_vector(size, [=](auto d, int i) HWY_ATTR {
+    hn::StoreU(hn::MulAdd(hn::LoadU(d, logits + i), hn::Set(d, factor), hn::Set(d, floor)), d,
+               logits + i);
+  });
+  logits[target] -= static_cast<float>(how.gradient_scale * (1 - how.smoothing));
+}
+
+void log_softmax_row(float* logits, int size) {
+  const float most = largest(logits, size);
+  const float log_sum = std::log(sum_over(size, [=](auto d, int i) HWY_ATTR {
+    return exp_of(d, hn::Sub(hn::LoadU(d, logits + i), hn::Set(d, most)));
+  }));
+  each_vector(size, [=](auto d, int i) HWY_ATTR {
+    const auto shifted = hn::Sub(hn::LoadU(d, logits + i), hn::Set(d, most));
+    hn::StoreU(hn::Sub(shifted, hn::Set(d, log_sum)), d, logits + i);
+  });
+}
+
+void mix_row(float* y, int size, std::span<const Tensor> members, int r, Mixture mixture) {
+  const float share = 1.0F / static_cast<float>(members.size());
+  each_vector(size, [=](auto d, int i) HWY_ATTR {
+    auto sum = hn::Zero(d);
+    if (mixture == Mixture::logits) {
+      for (const Tensor& member : members) sum = hn::Add(sum, hn::LoadU(d, member.row(r) + i));
+      hn::StoreU(hn::Mul(sum, hn::Set(d, share)), d, y + i);
+      return;
+    }
+    auto most = hn::Set(d, kNever);
+    for (const Tensor& member : members) most = hn::Max(most, hn::LoadU(d, member.row(r) + i));
+    for (const Tensor& member : members) {
+      sum = hn::Add(sum, exp_of(d, hn::Sub(hn::LoadU(d, member.row(r) + i), most)));
+    }
+    hn::StoreU(hn::Add(most, hn::Log(d, hn::Mul(sum, hn::Set(d, share)))), d, y + i);
+  });
+}
+
+// Few scores beat the k-th best so far, so most vectors are passed over after one comparison.
+void top_k_row(float* best, int32_t* columns, int k, const float* scores, int size) {
+  std::fill_n(best, k, kNever);
+  std::fill_n(columns, k, -1);
+  each_vector(size, [=](auto d, int first) HWY_ATTR {
+    if (hn::AllFalse(d, hn::Gt(hn::LoadU(d, scores + first), hn::Set(d, best[k - 1])))) return;
+    for (int c = first; c < first + static_cast<int>(hn::Lanes(d)); ++c) {
+      if (!(scores[c] > best[k - 1])) continue;
+      int place = k - 1;
+      for (; place > 0 && scores[c] > best[place - 1]; --place) {
+        best[place] = best[place - 1];
+        columns[place] = columns[place - 1];
+      }
+      best[place] = scores[c];
+      columns[place] = c;
+    }
+  });
+}
+
+class Softmax final : public SoftmaxKernels {
+ public:
+  explicit Softmax(Team team) : team_(team) {}
+
+  void cross_entropy(Tensor losses, Tensor logits, Tensor targets, CrossEntropy how) override {
+    team_.for_each(logits.rows, int64_t{2} * logits.cols, [&](int r) HWY_ATTR {
+      cross_entropy_row(losses.row(r), logits.row(r), logits.cols, targets.index(r), how);
+    });
+  }
+
+  void log_softmax(Tensor logits) override {
+    team_.for_each(logits.rows, int64_t{2} * logits.cols,
+                   [&](int r) HWY_ATTR { log_softmax_row(logits.row(r), logits.cols); });
+  }
+
+  void mix(Tensor y, std::span<const Tensor> members, Mixture mixture) override {
+    team_.for_each(y.rows, y.cols,
+                   [&](int r) HWY_ATTR { mix_row(y.row(r), y.cols, members, r, mixture); });
+  }
+
+  void bar(Tensor scores, Tensor columns) override {
+    team_.for_each(scores.rows, columns.rows, [&](int r) {
+      for (int i = 0; i < columns.rows; ++i) scores.row(r)[columns.index(i)] = kNever;
+    });
+  }
+
+  void top_k(Tensor best, Tensor columns, Tensor scores) override {
+    team_.for_each(scores.rows, scores.cols / 4 + 50 * best.cols, [&](int r) HWY_ATTR {
+      top_k_row(best.row(r), columns.row<int32_t>(r), best.cols, scores.row(r), scores.cols);
+    });
+  }
+
+ private:
+  Team team_;
+};
+
+}  // namespace
+
+std::unique_ptr<SoftmaxKernels> new_softmax(Team team) { return std::make_unique<Softmax>(team); }
+
+}  // namespace regard::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace regard::cpu {
+HWY_EXPORT(new_softmax);
+std::unique_ptr<SoftmaxKernels> make_softmax(Team team) { return HWY_DYNAMIC_DISPATCH(new_softmax)(team); }
+}  // namespace regard::cpu
+#endif

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+
+namespace regard::cpu {
+
+// A worker's part of a loop.
+struct Share {
+  int begin = 0;
+  int end = 0;
+  int worker = 0;  // below Team::size(), for picking scratch memory
+};
+
+// The threads that one back end uses. They are OpenMP's, and so oneDNN's too.
+class Team {
+ public:
+  explicit Team(int threads) : threads_(threads) {}
+
+  int size() const { return threads_; }
+
+  // Calls body(share) on each worker with its part of [0, count). `cost` is a rough count of the
+  // cycles that one item takes: a loop too short to pay for the hand-over stays on this thread.
+  // The body must not throw.
+  template <class Body>
+  void parallel_for(int count, int64_t cost, const Body& body) const {
+    run(count, cost, &body,
+        [](const void* erased, Share share) { (*static_cast<const Body*>(erased))(share); });
+  }
+
+  // Calls body(i) for each i in [0, count).
+  template <class Body>
+  void for_each(int count, int64_t cost, const Body& body) const {
+    parallel_for(count, cost, [&](Share share) {
+      for (int i = share.begin; i < share.end; ++i) body(i);
+    });
+  }
+
+  // While one of these lives, a library that uses OpenMP takes this team's number of threads.
+  class Loan {
+   public:
+    explicit Loan(const Team& team);
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan();
+
+   private:
+    int earlier_;
+  };
+
+ private:
+  void run(int count, int64_t cost, const void* body, void (*call)(const void*, Share)) const;
+
+  int threads_;
+};
+
+}  // namespace regard::cpu

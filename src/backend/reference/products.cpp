@@ -1,0 +1,51 @@
+#include "backend/reference/kernels.h"
+
+namespace regard::reference {
+namespace {
+
+// Not a copy: it sees the weight as it is at the time of the product.
+struct WeightView final : PackedMatrix {
+  WeightView(Tensor viewed, Pass for_pass) : weight(viewed), pass(for_pass) {}
+  Tensor weight;
+  Pass pass;
+};
+
+double product(Tensor x, const PackedMatrix& packed, int r, int c) {
+  const auto& w = static_cast<const WeightView&>(packed);
+  double sum = 0;
+  for (int k = 0; k < x.cols; ++k) {
+    sum += x.get(r, k) * (w.pass == Pass::forward ? w.weight.get(c, k) : w.weight.get(k, c));
+  }
+  return sum;
+}
+
+class Products final : public ProductKernels {
+  void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
+    packed = std::make_unique<WeightView>(weight, pass);
+  }
+
+  void multiply(Tensor y, Tensor x, const PackedMatrix& w, Tensor bias) override {
+    each_element(
+        y, [&](int r, int c) { y.set(r, c, product(x, w, r, c) + (bias ? bias.get(0, c) : 0)); });
+  }
+
+  void multiply_add(Tensor y, Tensor x, const PackedMatrix& w) override {
+    each_element(y, [&](int r, int c) { y.add(r, c, product(x, w, r, c)); });
+  }
+
+  void add_weight_gradient(Tensor dw, std::span<const Factors> uses) override {
+    each_element(dw, [&](int output, int input) {
+      double sum = 0;
+      for (const auto& [dy, x] : uses) {
+        for (int r = 0; r < x.rows; ++r) sum += dy.get(r, output) * x.get(r, input);
+      }
+      dw.add(output, input, sum);
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<ProductKernels> make_products() { return std::make_unique<Products>(); }
+
+}  // namespace regard::reference

@@ -1,0 +1,38 @@
+#include "tensor/arena.h"
+
+#include <algorithm>
+
+namespace regard {
+
+std::byte* Arena::allocate(size_t bytes) {
+  constexpr size_t kFirstBlock = size_t{256} << 10;
+  bytes = round_up(bytes, kCacheLine);
+  if (blocks_.empty() || used_ + bytes > blocks_.back().size()) {
+    blocks_.emplace_back(std::max(bytes, blocks_.empty() ? kFirstBlock : blocks_.back().size()));
+    used_ = 0;
+  }
+  std::byte* memory = blocks_.back().data() + used_;
+  used_ += bytes;
+  return memory;
+}
+
+Tensor Arena::tensor(int rows, int cols, DType type) {
+  // Long rows start on a cache line. Rows a multiple of 1 KiB apart would compete for a few cache
+  // sets, so they get one line more.
+  size_t row_bytes = cols * size_of(type);
+  if (row_bytes > kCacheLine) row_bytes = round_up(row_bytes, kCacheLine);
+  if (row_bytes % 1024 == 0) row_bytes += kCacheLine;
+  return {allocate(rows * row_bytes), rows, cols, static_cast<int>(row_bytes / size_of(type)),
+          type};
+}
+
+void Arena::reset() {
+  used_ = 0;
+  if (blocks_.size() < 2) return;
+  size_t total = 0;
+  for (const Buffer& block : blocks_) total += block.size();
+  blocks_.clear();
+  blocks_.emplace_back(total);
+}
+
+}  // namespace regard

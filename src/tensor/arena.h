@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "tensor/buffer.h"
+#include "tensor/tensor.h"
+
+namespace regard {
+
+// Hands out uninitialised memory and takes it all back at once. After the largest batch has been
+// seen, it asks the system for nothing more.
+class Arena {
+ public:
+  std::byte* allocate(size_t bytes);
+  Tensor tensor(int rows, int cols, DType type);
+  void reset();
+
+ private:
+  std::vector<Buffer> blocks_;
+  size_t used_ = 0;  // of the last block
+};
+
+}  // namespace regard

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tensor/tensor.h"
+
+namespace regard {
+
+// The non-linear part of each layer.
+//
+// Arguments given as Tensors after the outputs are weighted sums. The forward kernel may leave
+// their activations in their place, and the backward kernel overwrites them with their gradients.
+// The gradients of inputs given as Vars are added to.
+class CellKernels {
+ public:
+  virtual ~CellKernels() = default;
+
+  // y = tanh(u)
+  virtual void tanh(Tensor y, Tensor u) = 0;
+  virtual void tanh_backward(Var y, Tensor u) = 0;
+
+  // y[k] = max(u[2k], u[2k + 1]). On a tie the gradient goes to the first.
+  virtual void maxout(Tensor y, Tensor u) = 0;
+  virtual void maxout_backward(Var y, Tensor u) = 0;
+
+  // With gates = [i, f, o, g]:  m = sig(f) * previous_m + sig(i) * tanh(g);  h = sig(o) * tanh(m)
+  virtual void lstm(Tensor h, Tensor m, Tensor gates, Tensor previous_m) = 0;
+  virtual void lstm_backward(Var h, Var m, Tensor gates, Var previous_m) = 0;
+
+  // y = sig(r) * x
+  virtual void gate(Tensor y, Tensor r, Tensor x) = 0;
+  virtual void gate_backward(Var y, Tensor r, Var x) = 0;
+
+  // h = (1 - sig(z)) * previous + sig(z) * tanh(candidate)
+  virtual void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) = 0;
+  virtual void blend_backward(Var h, Tensor z, Tensor candidate, Var previous) = 0;
+};
+
+}  // namespace regard

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "tensor/tensor.h"
+
+namespace regard {
+
+// The right-hand side of a product, in whatever layout and precision its kernels like best.
+class PackedMatrix {
+ public:
+  virtual ~PackedMatrix() = default;
+};
+
+// Weights are stored [outputs, inputs].
+enum class Pass {
+  forward,   // y = x W^T
+  backward,  // dx = dy W
+};
+
+// One use of a weight: its gradient gains dy^T x.
+struct Factors {
+  Tensor dy;  // [rows, outputs]
+  Tensor x;   // [rows, inputs]
+};
+
+class ProductKernels {
+ public:
+  virtual ~ProductKernels() = default;
+
+  // Fills `packed`, which is empty or was packed before from the same shape for the same pass.
+  virtual void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) = 0;
+
+  // y = x w + bias. The bias [1, y.cols] is optional.
+  virtual void multiply(Tensor y, Tensor x, const PackedMatrix& w, Tensor bias) = 0;
+  // y += x w
+  virtual void multiply_add(Tensor y, Tensor x, const PackedMatrix& w) = 0;
+  // dw += dy^T x over all uses, as one product.
+  virtual void add_weight_gradient(Tensor dw, std::span<const Factors> uses) = 0;
+};
+
+}  // namespace regard

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "tensor/tensor.h"
+
+namespace regard {
+
+struct CrossEntropy {
+  double smoothing = 0;       // the share of each target that is spread over the whole vocabulary
+  double gradient_scale = 0;  // the factor on each row's loss; with 0, no gradient is computed
+};
+
+// How an ensemble's distributions become one.
+enum class Mixture { logits, probabilities };
+
+// Kernels over the vocabulary: a row per hypothesis or token.
+class SoftmaxKernels {
+ public:
+  virtual ~SoftmaxKernels() = default;
+
+  // losses[r] = {-log p(target), the same with smoothing}. If a gradient is asked for, that of the
+  // smoothed loss takes the place of the logits. Otherwise the logits may be lost.
+  virtual void cross_entropy(Tensor losses, Tensor logits, Tensor targets, CrossEntropy how) = 0;
+  // In place.
+  virtual void log_softmax(Tensor logits) = 0;
+  // y = the mean of the members, or the log of the mean of their exponentials.
+  virtual void mix(Tensor y, std::span<const Tensor> members, Mixture mixture) = 0;
+  // Sets the given columns [count, 1] to minus infinity.
+  virtual void bar(Tensor scores, Tensor columns) = 0;
+  // Each row's best.cols largest scores, falling, the lower column first on a tie. Places that no
+  // score above minus infinity fills get that value and column -1.
+  virtual void top_k(Tensor best, Tensor columns, Tensor scores) = 0;
+};
+
+}  // namespace regard
