@@ -75,7 +75,8 @@ void divide(float* x, int count, float divisor) {
 void apply_gaussian(float* weights, const float* shares, const Window& shape,
                     const RowWindow& window) {
   for (int s = 0; s < window.size; ++s) {
-    weights[s] = static_cast<float>(-window.distance(s) * window.distance(s) / 2 / shape.variance());
+    weights[s] =
+        static_cast<float>(-window.distance(s) * window.distance(s) / 2 / shape.variance());
   }
   exponentiate(weights, window.size, 0);
   float sum = 0;
@@ -160,7 +161,9 @@ class Attention final : public AttentionKernels {
 
 }  // namespace
 
-std::unique_ptr<AttentionKernels> new_attention(Team team) { return std::make_unique<Attention>(team); }
+std::unique_ptr<AttentionKernels> new_attention(Team team) {
+  return std::make_unique<Attention>(team);
+}
 
 }  // namespace regard::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -168,6 +171,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_attention);
-std::unique_ptr<AttentionKernels> make_attention(Team team) { return HWY_DYNAMIC_DISPATCH(new_attention)(team); }
+std::unique_ptr<AttentionKernels> make_attention(Team team) {
+  return HWY_DYNAMIC_DISPATCH(new_attention)(team);
+}
 }  // namespace regard::cpu
 #endif

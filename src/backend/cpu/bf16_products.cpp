@@ -39,7 +39,9 @@ constexpr int kMostDepth = 1024;  // in one call of a weight gradient
 // A primitive is made for one shape, and making it takes longer than a small product. Rows are
 // therefore filled out with zeros to one of a few sizes. One row alone is never used: oneDNN 3
 // sums it in another order.
-int padded(int rows) { return round_up(rows, rows <= 8 ? 2 : rows <= 64 ? 4 : rows <= 256 ? 16 : 64); }
+int padded(int rows) {
+  return round_up(rows, rows <= 8 ? 2 : rows <= 64 ? 4 : rows <= 256 ? 16 : 64);
+}
 
 const dnnl::engine& engine() {
   static const dnnl::engine shared(dnnl::engine::kind::cpu, 0);

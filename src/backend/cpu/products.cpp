@@ -257,6 +257,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_products);
-std::unique_ptr<ProductKernels> make_products(Team team) { return HWY_DYNAMIC_DISPATCH(new_products)(team); }
+std::unique_ptr<ProductKernels> make_products(Team team) {
+  return HWY_DYNAMIC_DISPATCH(new_products)(team);
+}
 }  // namespace regard::cpu
 #endif

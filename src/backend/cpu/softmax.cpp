@@ -133,6 +133,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_softmax);
-std::unique_ptr<SoftmaxKernels> make_softmax(Team team) { return HWY_DYNAMIC_DISPATCH(new_softmax)(team); }
+std::unique_ptr<SoftmaxKernels> make_softmax(Team team) {
+  return HWY_DYNAMIC_DISPATCH(new_softmax)(team);
+}
 }  // namespace regard::cpu
 #endif

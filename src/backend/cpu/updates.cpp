@@ -23,7 +23,8 @@ constexpr int kChunk = 4096;
 // *mean = decay * *mean + (1 - decay) * value
 struct RunningMean {
   RunningMean(Tensor means, double decay)
-      : mean(means.row(0)), old_share(static_cast<float>(decay)),
+      : mean(means.row(0)),
+        old_share(static_cast<float>(decay)),
         new_share(static_cast<float>(1 - decay)) {}
 
   template <class D>
@@ -121,6 +122,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_updates);
-std::unique_ptr<UpdateKernels> make_updates(Team team) { return HWY_DYNAMIC_DISPATCH(new_updates)(team); }
+std::unique_ptr<UpdateKernels> make_updates(Team team) {
+  return HWY_DYNAMIC_DISPATCH(new_updates)(team);
+}
 }  // namespace regard::cpu
 #endif

@@ -1,0 +1,140 @@
+// Bahdanau, Cho and Bengio (2015), "Neural Machine Translation by Jointly Learning to Align and
+// Translate": RNNsearch, and without attention its baseline RNNencdec. n is the hidden size, and l
+// the maxout size.
+#include "models/bahdanau.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "nn/attention.h"
+#include "nn/cell_stack.h"
+#include "nn/encoder.h"
+#include "text/tokenizer.h"
+
+namespace regard {
+namespace {
+
+class Bahdanau final : public Network {
+ public:
+  Bahdanau(const NetworkSettings& settings, VocabularySizes sizes)
+      : n(settings.hidden_size),
+        l(settings.maxout_size > 0 ? settings.maxout_size : std::max(1, n / 2)),
+        order(settings.step_order),
+        encoder(scope("encoder"), {.vocabulary = sizes.source,
+                                   .embedding_size = settings.embedding_size,
+                                   .layers = settings.layers,
+                                   .cell = settings.cell_shape(n),
+                                   .bidirectional = settings.bidirectional,
+                                   .reverse_source = settings.reverse_source,
+                                   .end_mark = kEndToken,
+                                   .dropout = settings.dropout}),
+        E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size),
+        cells(scope("decoder"), settings.embedding_size, settings.layers, settings.cell_shape(n),
+              settings.dropout),
+        C(scope("decoder.context"), settings.source_size(), settings.cell_shape(n).gates(),
+          Bias::no),
+        U_o(scope("deep_output.state"), n, 2 * l, Bias{settings.bias}),
+        V_o(scope("deep_output.embedding"), settings.embedding_size, 2 * l, Bias::no),
+        C_o(scope("deep_output.context"), settings.source_size(), 2 * l, Bias::no),
+        W_o(scope("output"), l, sizes.target, Bias{settings.bias}),
+        drop_embedding(scope("decoder.embedding"), settings.dropout),
+        drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
+    for (int layer = 0; layer < settings.layers; ++layer) {
+      W_s.emplace_back(scope("decoder") / layer / "start", n, n, Bias{settings.bias});
+    }
+    if (settings.attends()) {
+      attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
+    }
+  }
+
+  // Section 3.2 and appendix A.2.1: the annotations h_j = [forward; backward], [tokens, 2n].
+  Encoding encode(Context& cx, std::span<const Sequence> sources) const override {
+    auto [memory, finals] = encoder(cx, sources);
+    State state;
+    for (size_t layer = 0; layer < finals.size(); ++layer) {
+      // A.2.2: s_0 = tanh(W_s h_1), from the backward direction alone if there is one.
+      const Var last = finals[layer].h.slice_cols(finals[layer].h.cols() - n, n);
+      state.layers.push_back(cells[layer].state_of(cx, tanh(cx, W_s[layer].sum(cx, last))));
+    }
+    if (attention) {
+      memory.keys = attention->keys(cx, memory.states);  // U_a h_j
+    } else {
+      state.carried = finals.back().h;  // section 2.1: one context for every step
+    }
+    return {memory, std::move(state)};
+  }
+
+  // Section 3.1 and appendix A.2.2: the path is s_{i-1} -> alpha_i -> c_i -> s_i.
+  Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
+                  State state) const override {
+    const Var y = drop_embedding(cx, previous_words(cx, target), target.keys);
+    // The released code's update waits for a word, so the first step makes none.
+    const int idle_rows = order == StepOrder::released ? opening_rows(target) : 0;
+    const Sum embedded = cells[0].project(cx, y.slice_rows(idle_rows, y.rows() - idle_rows));
+
+    std::vector<Var> states;
+    std::vector<Var> contexts;
+    std::vector<AttentionWeights> alignments;
+    for (const Step& i : target.steps) {
+      state.keep_first_rows(i.rows);
+      const auto update = [&] {  // s = f(s, y, c)
+        const Sum gates = embedded.slice_rows(i.first_row - idle_rows, i.rows);
+        cells.step(cx, C.add_to(cx, gates, state.carried), state.layers, i.of(target.keys));
+      };
+      if (order == StepOrder::released && i.position > 0) update();  // with the step before's c
+      const Var previous = state.top();
+      if (attention) {  // eqs. 5 and 6
+        const auto [c, alpha] = (*attention)(cx, previous, source, target.sentences, i.position);
+        state.carried = c;  // [rows, 2n]
+        alignments.push_back(alpha);
+      }
+      if (order != StepOrder::released) update();
+      states.push_back(order == StepOrder::body ? state.top() : previous);  // eq. 4, or A.2.2
+      contexts.push_back(state.carried);
+    }
+
+    // The deep output: t = maxout(U_o s + V_o E y + C_o c), [rows of all steps, l].
+    const Sum u = U_o.sum(cx, stack(cx, states));
+    V_o.add_to(cx, u, y);
+    C_o.add_to(cx, u, stack(cx, contexts));
+    return {drop_output(cx, maxout(cx, u), target.keys), std::move(state), std::move(alignments)};
+  }
+
+  const Readout& readout() const override { return W_o; }
+
+  bool reads_end_mark() const override { return true; }
+  int alignment_offset() const override { return 0; }
+
+ private:
+  // The rows that are at the first target position.
+  static int opening_rows(const TargetSteps& target) {
+    return target.steps.front().position == 0 ? target.steps.front().rows : 0;
+  }
+
+  // E y_{i-1}, which is zero before the first word.
+  Var previous_words(Context& cx, const TargetSteps& target) const {
+    const int opening = opening_rows(target);
+    const Var later = E_y(cx, target.tokens.slice_rows(opening, target.tokens.rows - opening));
+    return opening == 0 ? later : stack(cx, std::array{zeros(cx, opening, later.cols()), later});
+  }
+
+  int n, l;
+  StepOrder order;
+  Encoder encoder;
+  Embedding E_y;
+  CellStack cells;
+  std::vector<Linear> W_s;
+  std::optional<Attention> attention;
+  Linear C, U_o, V_o, C_o;
+  Readout W_o;
+  Dropout drop_embedding, drop_output;
+};
+
+}  // namespace
+
+std::unique_ptr<Network> make_bahdanau(const NetworkSettings& settings, VocabularySizes sizes) {
+  return std::make_unique<Bahdanau>(settings, sizes);
+}
+
+}  // namespace regard

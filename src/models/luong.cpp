@@ -1,0 +1,102 @@
+// Luong, Pham and Manning (2015), "Effective Approaches to Attention-based Neural Machine
+// Translation". n is the hidden size, and ha is the paper's attentional state h~.
+#include "models/luong.h"
+
+#include <optional>
+
+#include "nn/attention.h"
+#include "nn/cell_stack.h"
+#include "nn/encoder.h"
+
+namespace regard {
+namespace {
+
+class Luong final : public Network {
+ public:
+  Luong(const NetworkSettings& settings, VocabularySizes sizes)
+      : n(settings.hidden_size),
+        scores_content(settings.score != ScoreKind::location),
+        encoder(scope("encoder"), {.vocabulary = sizes.source,
+                                   .embedding_size = settings.embedding_size,
+                                   .layers = settings.layers,
+                                   .cell = settings.cell_shape(settings.direction_size()),
+                                   .bidirectional = settings.bidirectional,
+                                   .reverse_source = settings.reverse_source,
+                                   .dropout = settings.dropout}),
+        E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size),
+        cells(scope("decoder"), settings.embedding_size, settings.layers, settings.cell_shape(n),
+              settings.dropout),
+        W_s(scope("output"), n, sizes.target, Bias{settings.bias}),
+        drop_embedding(scope("decoder.embedding"), settings.dropout),
+        drop_fed(scope("decoder.feeding"), settings.dropout),
+        drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
+    if (settings.attends()) {
+      attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
+      W_c.emplace(scope("decoder.combine"), 2 * n, n, Bias::no);
+    }
+    if (settings.input_feeding) {
+      W_feed.emplace(scope("decoder.feeding"), n, settings.cell_shape(n).gates(), Bias::no);
+    }
+  }
+
+  // Each decoder layer starts where the same encoder layer ended (figure 1).
+  Encoding encode(Context& cx, std::span<const Sequence> sources) const override {
+    auto [memory, finals] = encoder(cx, sources);
+    if (attention) memory.keys = attention->keys(cx, memory.states);
+    const Var first_ha = W_feed ? zeros(cx, memory.spans.rows, n) : Var{};
+    return {memory, {std::move(finals), first_ha}};
+  }
+
+  // Section 3: the path is h_t -> a_t -> c_t -> ha_t.
+  Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
+                  State state) const override {
+    const Sum embedded =
+        cells[0].project(cx, drop_embedding(cx, E_y(cx, target.tokens), target.keys));
+    std::vector<Var> outputs;
+    std::vector<AttentionWeights> alignments;
+    for (const Step& t : target.steps) {
+      state.keep_first_rows(t.rows);
+      const Tensor keys = t.of(target.keys);
+      // Section 3.3: the first layer reads [E_y y_{t-1}; ha_{t-1}].
+      if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.carried, keys));
+      cells.step(cx, t.of(embedded), state.layers, keys);
+      const Var h = state.top();  // eq. 3: [rows, n]
+      if (!attention) {
+        outputs.push_back(h);  // eq. 2
+        continue;
+      }
+      const auto [c, a] = (*attention)(cx, h, source, target.sentences, t.position);  // eqs. 7-10
+      const Var ha = tanh(cx, W_c->sum(cx, join(cx, c, h)));  // eq. 5: [rows, n]
+      if (W_feed) state.carried = ha;
+      outputs.push_back(ha);
+      alignments.push_back(a);
+    }
+    return {drop_output(cx, stack(cx, outputs), target.keys), std::move(state),
+            std::move(alignments)};
+  }
+
+  const Readout& readout() const override { return W_s; }  // eq. 6
+
+  bool reads_end_mark() const override { return false; }
+  // A content score compares the source with a state that has just read the previous token.
+  int alignment_offset() const override { return scores_content ? 1 : 0; }
+
+ private:
+  int n;
+  bool scores_content;
+  Encoder encoder;
+  Embedding E_y;
+  CellStack cells;
+  std::optional<Attention> attention;
+  std::optional<Linear> W_c, W_feed;
+  Readout W_s;
+  Dropout drop_embedding, drop_fed, drop_output;
+};
+
+}  // namespace
+
+std::unique_ptr<Network> make_luong(const NetworkSettings& settings, VocabularySizes sizes) {
+  return std::make_unique<Luong>(settings, sizes);
+}
+
+}  // namespace regard

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/safetensors.h"
+#include "models/network.h"
+#include "text/tokenizer.h"
+
+namespace regard {
+
+// What a model knows about its text.
+struct TextSettings {
+  TokenKind source_tokens = TokenKind::subword;
+  TokenKind target_tokens = TokenKind::subword;
+  std::string source_language, target_language;
+
+  void declare(SettingList& list);
+};
+
+// All that a model file holds.
+struct Model {
+  NetworkSettings settings;
+  TextSettings text;
+  std::unique_ptr<Tokenizer> source, target;
+  std::unique_ptr<Network> network;
+  Options search;    // what `translate` does unless told otherwise
+  Options training;  // the settings that it was trained with, for the record
+  Options outcome;   // how far it was trained, and how it scored
+
+  VocabularySizes vocabulary_sizes() const { return {source->size(), target->size()}; }
+};
+
+constexpr int kFormatVersion = 1;
+
+// What a checkpoint stores beyond its model.
+struct Attachments {
+  std::vector<StoredTensor> tensors;
+  std::map<std::string, Options> sections;
+};
+
+void save_model(const std::string& path, const Model& model, const Attachments& attachments = {});
+
+// The weights are of type `real`, and are not yet packed.
+Model read_model(const SafetensorsFile& file, DType real = DType::f32);
+// Ready for use with `backend`, or with any other back end of the same kind.
+Model load_model(const std::string& path, Backend& backend);
+
+// The metadata entries "SECTION.name".
+Options read_section(const SafetensorsFile& file, const std::string& section);
+// Refuses a file that lacks this tensor, or has it with another type or shape.
+std::span<const std::byte> read_tensor(const SafetensorsFile& file, const StoredTensor& wanted);
+
+}  // namespace regard

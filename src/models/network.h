@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/network_settings.h"
+#include "nn/readout.h"
+#include "nn/sequences.h"
+#include "ops/activations.h"
+#include "ops/attend.h"
+
+namespace regard {
+
+// What a decoder carries from one step to the next, with a row for each hypothesis.
+struct State {
+  std::vector<CellState> layers;
+  Var carried;  // Luong's attentional state, or Bahdanau's context; may be absent
+
+  Var top() const { return layers.back().h; }
+  void keep_first_rows(int count);
+  // The state whose r-th row is this one's row rows[r].
+  State select(Context& cx, Tensor rows) const;
+};
+
+// The decoder's input: a whole target in training, and one step in search.
+struct TargetSteps {
+  std::vector<Step> steps;
+  Tensor tokens;     // [rows of all steps, 1] i32: the token before each, at first the end mark
+  Tensor keys;       // the same shape: row_key() of each. Only dropout needs them
+  Tensor sentences;  // [rows of the first step, 1] i32: which sentence of the memory each is for
+};
+
+struct Encoding {
+  Memory memory;
+  State state;  // a row for each sentence
+};
+
+struct Decoding {
+  Var output;                               // [rows of all steps, size], for the read-out
+  State state;                              // after the last step
+  std::vector<AttentionWeights> attention;  // for each step; empty if the network has none
+};
+
+struct VocabularySizes {
+  int source = 0;
+  int target = 0;
+};
+
+// An encoder and a decoder. It holds weights and nothing else, so threads may share it.
+class Network {
+ public:
+  Network() = default;
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  virtual ~Network() = default;
+
+  // Sources have no end mark, and none is empty.
+  virtual Encoding encode(Context& cx, std::span<const Sequence> sources) const = 0;
+  virtual Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
+                          State state) const = 0;
+  virtual const Readout& readout() const = 0;
+
+  // Whether the memory has a position for an end mark, after each sentence's tokens.
+  virtual bool reads_end_mark() const = 0;
+  // Which attention shows a target token's source: 0 for that of the step which predicts the
+  // token, and 1 for that of the step which takes it as input.
+  virtual int alignment_offset() const = 0;
+
+  Weights& weights() { return weights_; }
+  const Weights& weights() const { return weights_; }
+
+ protected:
+  Scope scope(const std::string& name) { return Scope(weights_) / name; }
+
+ private:
+  Weights weights_;
+};
+
+// Its weights are declared but have no memory yet.
+std::unique_ptr<Network> make_network(const NetworkSettings& settings, VocabularySizes sizes);
+
+}  // namespace regard

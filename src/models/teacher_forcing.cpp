@@ -1,0 +1,69 @@
+#include "models/teacher_forcing.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace regard {
+
+AttentionRow read_attention(const AttentionWeights& step, int row) {
+  const std::vector<int> extent = download<int>(step.extents.slice_rows(row, 1));
+  return {extent[0], download<double>(step.weights.slice_rows(row, 1).slice_cols(0, extent[1]))};
+}
+
+TeacherForcing::TeacherForcing(Context& cx, const Network& network,
+                               std::span<const Example> examples, CrossEntropy how) {
+  std::vector<int> lengths;
+  for (const Example& example : examples) lengths.push_back(example.target.size() + 1);
+  order_ = longest_first(lengths);
+  std::sort(lengths.rbegin(), lengths.rend());
+  steps_ = time_steps(lengths);
+
+  std::vector<Sequence> sources;
+  for (const int i : order_) sources.push_back({examples[i].source, examples[i].id});
+  std::vector<int32_t> sentences(order_.size());
+  std::iota(sentences.begin(), sentences.end(), 0);
+  std::vector<int32_t> inputs;
+  std::vector<int32_t> answers;
+  std::vector<int32_t> keys;
+  for (const Step& step : steps_) {
+    const size_t t = step.position;
+    for (int r = 0; r < step.rows; ++r) {
+      const Example& example = examples[order_[r]];
+      inputs.push_back(t == 0 ? kEndToken : example.target[t - 1]);
+      answers.push_back(t == example.target.size() ? kEndToken : example.target[t]);
+      keys.push_back(row_key(example.id, step.position));
+    }
+  }
+
+  Encoding encoding = network.encode(cx, sources);
+  const TargetSteps target{steps_, cx.indices(inputs), cx.indices(keys), cx.indices(sentences)};
+  Decoding decoding = network.decode(cx, encoding.memory, target, std::move(encoding.state));
+  losses_ = network.readout().loss(cx, decoding.output, cx.indices(answers), how);
+  attention_ = std::move(decoding.attention);
+}
+
+std::vector<double> TeacherForcing::log_probabilities() const {
+  const std::vector<double> losses = download<double>(losses_.slice_cols(0, 1));
+  std::vector<double> totals(order_.size());
+  for (const Step& step : steps_) {
+    for (int r = 0; r < step.rows; ++r) totals[order_[r]] -= losses[step.first_row + r];
+  }
+  return totals;
+}
+
+double TeacherForcing::smoothed_loss() const {
+  const std::vector<double> losses = download<double>(losses_.slice_cols(1, 1));
+  return std::accumulate(losses.begin(), losses.end(), 0.0);
+}
+
+std::vector<AttentionRow> TeacherForcing::attention(int example) const {
+  const auto row =
+      static_cast<int>(std::find(order_.begin(), order_.end(), example) - order_.begin());
+  std::vector<AttentionRow> rows;
+  for (size_t t = 0; t < attention_.size() && row < steps_[t].rows; ++t) {
+    rows.push_back(read_attention(attention_[t], row));
+  }
+  return rows;
+}
+
+}  // namespace regard

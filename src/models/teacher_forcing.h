@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/network.h"
+#include "text/tokenizer.h"
+
+namespace regard {
+
+// Neither side has an end mark. The source is not empty.
+struct Example {
+  std::span<const Token> source, target;
+  uint64_t id = 0;  // its place in the corpus
+};
+
+// The weights of one target token, over the source positions from `start` on.
+struct AttentionRow {
+  int start = 0;
+  std::vector<double> weights;
+};
+
+AttentionRow read_attention(const AttentionWeights& step, int row);
+
+// A batch run through a network with its true targets as the decoder's input. When the context is
+// recording, backward() then gives the gradient of the loss that `how` describes.
+class TeacherForcing {
+ public:
+  TeacherForcing(Context& cx, const Network& network, std::span<const Example> examples,
+                 CrossEntropy how = {});
+
+  // End marks are counted in all of these.
+  int target_tokens() const { return losses_.rows; }
+  // For each example, in the order given.
+  std::vector<double> log_probabilities() const;
+  double smoothed_loss() const;
+  // A row for each target token of one example, or none if the network has no attention.
+  std::vector<AttentionRow> attention(int example) const;
+
+ private:
+  std::vector<int> order_;  // the example in each row of a step
+  std::vector<Step> steps_;
+  Tensor losses_;
+  std::vector<AttentionWeights> attention_;
+};
+
+}  // namespace regard

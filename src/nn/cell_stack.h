@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "nn/cells.h"
+
+namespace regard {
+
+// A decoder's recurrent layers, which advance together one step at a time.
+class CellStack {
+ public:
+  // `dropout` acts between layers.
+  CellStack(const Scope& scope, int inputs, int layers, const CellShape& shape, double dropout) {
+    for (int l = 0; l < layers; ++l) {
+      cells_.push_back(make_cell(scope / l, l == 0 ? inputs : shape.size, shape));
+      dropouts_.emplace_back(scope / l, dropout);
+    }
+  }
+
+  const Cell& operator[](size_t layer) const { return *cells_[layer]; }
+
+  // `gates` is everything that reaches the first layer's gates but its own state.
+  void step(Context& cx, Sum gates, std::vector<CellState>& states, Tensor row_keys) const {
+    for (size_t l = 0; l < cells_.size(); ++l) {
+      if (l > 0) gates = cells_[l]->project(cx, dropouts_[l](cx, states[l - 1].h, row_keys));
+      states[l] = cells_[l]->step(cx, gates, states[l]);
+    }
+  }
+
+ private:
+  std::vector<std::unique_ptr<Cell>> cells_;
+  std::vector<Dropout> dropouts_;
+};
+
+}  // namespace regard

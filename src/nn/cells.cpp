@@ -1,0 +1,59 @@
+#include "nn/cells.h"
+
+namespace regard {
+namespace {
+
+// Zaremba et al. (2015), section 3.1, which Luong et al. follow. Gates are in the order i, f, o, g.
+class Lstm final : public Cell {
+ public:
+  Lstm(const Scope& scope, int inputs, const CellShape& shape)
+      : Cell(scope, inputs, shape),
+        U(scope / "recurrent", shape.size, shape.gates(), Bias::no, Role::recurrent) {}
+
+  CellState step(Context& cx, Sum gates, CellState previous) const override {
+    return lstm(cx, U.add_to(cx, gates, previous.h), previous.m);
+  }
+
+ private:
+  Linear U;
+};
+
+// Bahdanau et al. (2015), appendix A.1.1. Gates are in the order z, r, candidate, and z weights
+// the new value.
+class Gru final : public Cell {
+ public:
+  Gru(const Scope& scope, int inputs, const CellShape& shape)
+      : Cell(scope, inputs, shape),
+        reset_(shape.reset),
+        U_zr(scope / "recurrent_gates", shape.size, 2 * shape.size, Bias::no, Role::recurrent),
+        U(scope / "recurrent_candidate", shape.size, shape.size,
+          reset_ == GruReset::after ? shape.bias : Bias::no, Role::recurrent) {}
+
+  CellState step(Context& cx, Sum gates, CellState previous) const override {
+    const int n = size();
+    const Var h = previous.h;
+    U_zr.add_to(cx, gates.slice_cols(0, 2 * n), h);
+    const Sum z = gates.slice_cols(0, n);
+    const Sum r = gates.slice_cols(n, n);
+    const Sum candidate = gates.slice_cols(2 * n, n);
+    if (reset_ == GruReset::before) {
+      U.add_to(cx, candidate, gate(cx, r, h));  // U (r * h), as in the paper
+    } else {
+      add(cx, candidate, gate(cx, r, U(cx, h)));  // r * (U h + b'), as in cuDNN
+    }
+    return {blend(cx, z, candidate, h)};
+  }
+
+ private:
+  GruReset reset_;
+  Linear U_zr, U;
+};
+
+}  // namespace
+
+std::unique_ptr<Cell> make_cell(const Scope& scope, int inputs, const CellShape& shape) {
+  if (shape.kind == CellKind::lstm) return std::make_unique<Lstm>(scope, inputs, shape);
+  return std::make_unique<Gru>(scope, inputs, shape);
+}
+
+}  // namespace regard

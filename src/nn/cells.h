@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "nn/layers.h"
+#include "ops/activations.h"
+
+namespace regard {
+
+enum class CellKind { lstm, gru };
+
+// Whether a GRU's reset gate acts before or after the recurrent product. No change of weights
+// turns one into the other.
+enum class GruReset { before, after };
+
+struct CellShape {
+  CellKind kind = CellKind::lstm;
+  GruReset reset = GruReset::before;
+  Bias bias = Bias::yes;
+  int size = 0;
+
+  int gates() const { return (kind == CellKind::lstm ? 4 : 3) * size; }
+};
+
+// A recurrent layer in two halves. The input's share of the gates does not depend on the state, so
+// it is computed for a whole sequence at once, and only step() is in the time loop.
+class Cell {
+ public:
+  Cell(const Scope& scope, int inputs, const CellShape& shape)
+      : shape_(shape), input_(scope / "input", inputs, shape.gates(), shape.bias) {}
+  virtual ~Cell() = default;
+
+  Sum project(Context& cx, Var x) const { return input_.sum(cx, x); }
+  virtual CellState step(Context& cx, Sum gates, CellState previous) const = 0;
+
+  // The state whose output is h, with an empty memory cell.
+  CellState state_of(Context& cx, Var h) const {
+    return {h, shape_.kind == CellKind::lstm ? zeros(cx, h.rows(), shape_.size) : Var{}};
+  }
+  int size() const { return shape_.size; }
+
+ private:
+  CellShape shape_;
+  Linear input_;
+};
+
+std::unique_ptr<Cell> make_cell(const Scope& scope, int inputs, const CellShape& shape);
+
+}  // namespace regard

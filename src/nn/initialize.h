@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/random.h"
+#include "nn/weights.h"
+
+namespace regard {
+
+enum class Initialization {
+  uniform,   // Luong et al. (2015), section 4.1: everything in [-0.1, 0.1]
+  bahdanau,  // Bahdanau et al. (2015), appendix B.1
+  glorot,    // uniform, scaled to each matrix's shape; orthogonal recurrences; zero biases
+};
+
+// Each weight draws from a stream of its own name, so adding a layer changes no other.
+void initialize(const Weights& weights, Initialization scheme, Random random);
+
+}  // namespace regard

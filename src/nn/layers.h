@@ -1,0 +1,60 @@
+#pragma once
+
+#include "nn/weights.h"
+#include "ops/linear.h"
+#include "ops/rows.h"
+
+namespace regard {
+
+enum class Bias : bool { no, yes };
+
+// W x, or W x + b.
+class Linear {
+ public:
+  Linear(const Scope& scope, int inputs, int outputs, Bias bias, Role role = Role::matrix)
+      : w_(&(scope / "weight").weight(role, outputs, inputs)),
+        b_(bias == Bias::yes ? &(scope / "bias").weight(Role::bias, 1, outputs) : nullptr) {}
+
+  Var operator()(Context& cx, Var x) const { return linear(cx, x, *w_, b_); }
+  Sum sum(Context& cx, Var x) const { return weighted_sum(cx, x, *w_, b_); }
+  // Only for a layer with no bias: the sum that it adds to has one already.
+  Sum add_to(Context& cx, Sum sum, Var x) const {
+    assert(b_ == nullptr);
+    return add_product(cx, sum, x, *w_);
+  }
+
+  const Weight& weight() const { return *w_; }
+  const Weight* bias() const { return b_; }
+
+ private:
+  const Weight* w_;
+  const Weight* b_;
+};
+
+class Embedding {
+ public:
+  Embedding(const Scope& scope, int vocabulary, int size)
+      : table_(&(scope / "weight").weight(Role::embedding, vocabulary, size)) {}
+
+  Var operator()(Context& cx, Tensor tokens) const { return embed(cx, *table_, tokens); }
+
+ private:
+  const Weight* table_;
+};
+
+// Its name keeps its masks apart from those of every other place in the model.
+class Dropout {
+ public:
+  Dropout(const Scope& scope, double rate)
+      : rate_(rate), site_(Random(0).at(scope.name()).bits()) {}
+
+  Var operator()(Context& cx, Var x, Tensor row_keys) const {
+    return dropout(cx, x, rate_, site_, row_keys);
+  }
+
+ private:
+  double rate_;
+  uint64_t site_;
+};
+
+}  // namespace regard

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ops/context.h"
+
+namespace regard {
+
+struct Sequence {
+  std::span<const int32_t> tokens;
+  uint64_t example = 0;  // its place in the corpus, which picks its dropout masks
+};
+
+// Names a token for dropout, whatever batch it is in.
+inline int32_t row_key(uint64_t example, int position) {
+  return static_cast<int32_t>(Random(example).at(position).bits());
+}
+
+// One time step of sequences that are stored step after step. They are ordered longest first, so
+// each step holds the first `rows` of them, and no padding is ever computed.
+struct Step {
+  int position = 0;
+  int first_row = 0;
+  int rows = 0;
+
+  template <class Rows>
+  Rows of(const Rows& all_steps) const {
+    return all_steps.slice_rows(first_row, rows);
+  }
+};
+
+// `lengths` must be falling.
+std::vector<Step> time_steps(std::span<const int> lengths);
+
+// The indices of `lengths`, longest first. Equal lengths keep their order.
+std::vector<int> longest_first(std::span<const int> lengths);
+
+// What a decoder attends to. Sentences lie one after another, each in its original order, and are
+// never copied for a hypothesis.
+struct Memory {
+  Var states;    // [source tokens, d]
+  Var keys;      // [source tokens, k]: the part of the score that depends on the source alone
+  Tensor spans;  // [sentences, 2] i32: first row and length
+  int longest = 0;
+};
+
+}  // namespace regard

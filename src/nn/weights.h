@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "ops/weight.h"
+#include "tensor/backend.h"
+#include "tensor/buffer.h"
+
+namespace regard {
+
+// One row of reals that starts as zeros and owns its memory.
+class Block {
+ public:
+  Block() = default;
+  Block(int size, DType type);
+
+  Tensor tensor() const { return tensor_; }
+  std::span<std::byte> bytes() const { return {buffer_.data(), buffer_.size()}; }
+
+ private:
+  Buffer buffer_;
+  Tensor tensor_;
+};
+
+// A model's weights. Layers declare theirs first, and memory comes afterwards, so a file's shapes
+// can be checked before any is taken. Values lie in one block and gradients in another, which makes
+// clipping and the optimiser one pass each.
+class Weights {
+ public:
+  const Weight& declare(std::string name, Role role, int rows, int cols);
+
+  const std::deque<Weight>& all() const { return weights_; }
+  size_t count() const;
+  // Reals in a block, with the gaps that align each weight.
+  size_t block_size() const;
+
+  void allocate_values(DType type);
+  void allocate_gradients();
+  Tensor values() const { return values_.tensor(); }
+  Tensor gradients() const { return gradients_.tensor(); }
+
+  // Call after the values change. Packs for the backward pass too if there are gradients.
+  void pack(Backend& backend);
+
+ private:
+  Block lay_out(Tensor Weight::*view, DType type);
+
+  std::deque<Weight> weights_;
+  Block values_, gradients_;
+};
+
+// The part of a model's weights under one dotted name, such as "decoder.0".
+class Scope {
+ public:
+  explicit Scope(Weights& weights) : weights_(&weights) {}
+
+  Scope operator/(const std::string& part) const {
+    Scope inner = *this;
+    inner.name_ += name_.empty() ? part : "." + part;
+    return inner;
+  }
+  Scope operator/(int index) const { return *this / std::to_string(index); }
+
+  const std::string& name() const { return name_; }
+  const Weight& weight(Role role, int rows, int cols) const {
+    return weights_->declare(name_, role, rows, cols);
+  }
+
+ private:
+  Weights* weights_;
+  std::string name_;
+};
+
+}  // namespace regard

@@ -1,0 +1,44 @@
+#include "ops/activations.h"
+
+namespace regard {
+
+Var tanh(Context& cx, Sum u) {
+  const Var y = cx.variable(u.value.rows, u.value.cols);
+  cx.backend().cells->tanh(y.value, u.value);
+  cx.on_backward([=](Backend& backend) { backend.cells->tanh_backward(y, u.value); });
+  return y;
+}
+
+Var maxout(Context& cx, Sum u) {
+  const Var y = cx.variable(u.value.rows, u.value.cols / 2);
+  cx.backend().cells->maxout(y.value, u.value);
+  cx.on_backward([=](Backend& backend) { backend.cells->maxout_backward(y, u.value); });
+  return y;
+}
+
+CellState lstm(Context& cx, Sum gates, Var previous_m) {
+  const Var h = cx.variable(previous_m.rows(), previous_m.cols());
+  const Var m = cx.variable(previous_m.rows(), previous_m.cols());
+  cx.backend().cells->lstm(h.value, m.value, gates.value, previous_m.value);
+  cx.on_backward(
+      [=](Backend& backend) { backend.cells->lstm_backward(h, m, gates.value, previous_m); });
+  return {h, m};
+}
+
+Var gate(Context& cx, Sum r, Var x) {
+  const Var y = cx.variable(x.rows(), x.cols());
+  cx.backend().cells->gate(y.value, r.value, x.value);
+  cx.on_backward([=](Backend& backend) { backend.cells->gate_backward(y, r.value, x); });
+  return y;
+}
+
+Var blend(Context& cx, Sum z, Sum candidate, Var previous) {
+  const Var h = cx.variable(previous.rows(), previous.cols());
+  cx.backend().cells->blend(h.value, z.value, candidate.value, previous.value);
+  cx.on_backward([=](Backend& backend) {
+    backend.cells->blend_backward(h, z.value, candidate.value, previous);
+  });
+  return h;
+}
+
+}  // namespace regard

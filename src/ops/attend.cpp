@@ -1,0 +1,28 @@
+#include "ops/attend.h"
+
+#include <algorithm>
+
+namespace regard {
+
+Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
+  const int rows = step.query.rows();
+  const int width = step.window.kind == WindowKind::global
+                        ? longest
+                        : std::min(longest, 2 * step.window.reach + 1);
+  if (v != nullptr) step.v = v->value;
+  step.context = cx.variable(rows, step.values.cols());
+  step.weights = cx.tensor(rows, width);
+  step.shares = step.window.kind == WindowKind::predicted ? cx.tensor(rows, width) : step.weights;
+  step.extents = cx.index_tensor(rows, 2);
+  cx.backend().attention->attend(step);
+
+  Tensor dv;
+  if (v != nullptr && cx.recording()) {
+    dv = cx.tensor(rows, step.v.cols);
+    cx.defer_gradient(*v, dv);
+  }
+  cx.on_backward([=](Backend& backend) { backend.attention->attend_backward(step, dv); });
+  return {step.context, {step.weights, step.extents}};
+}
+
+}  // namespace regard

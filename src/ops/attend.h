@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ops/context.h"
+
+namespace regard {
+
+// Where one decoder step looked.
+struct AttentionWeights {
+  Tensor weights;  // [rows, width], from the window's first position on
+  Tensor extents;  // [rows, 2] i32: the window's first position, and its size
+};
+
+struct Attended {
+  Var context;  // [rows, d]
+  AttentionWeights where;
+};
+
+// Takes a step whose inputs are set, `v` aside, and makes its outputs. `v` is null unless the
+// comparison is additive. No sentence is longer than `longest`.
+Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest);
+
+}  // namespace regard

@@ -1,0 +1,55 @@
+#include "ops/context.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace regard {
+
+void Context::begin(bool recording, std::optional<Random> noise) {
+  recording_ = recording;
+  noise_ = noise;
+  tape_.clear();
+  deferred_.clear();
+  arena_.reset();
+  closures_.reset();
+}
+
+Tensor Context::indices(std::span<const int32_t> values, int cols) {
+  const Tensor made = index_tensor(static_cast<int>(values.size()) / cols, cols);
+  upload(made, values);
+  return made;
+}
+
+Var Context::variable(int rows, int cols) {
+  Var made{tensor(rows, cols)};
+  if (recording_) {
+    made.grad = tensor(rows, cols);
+    backend_->rows->zero(made.grad);
+  }
+  return made;
+}
+
+void Context::defer_gradient(const Weight& weight, Tensor dy, Tensor x) {
+  if (recording_) deferred_.push_back({&weight, deferred_.size(), {dy, x}});
+}
+
+void Context::backward() {
+  for (; !tape_.empty(); tape_.pop_back()) tape_.back().run(tape_.back().step, *backend_);
+
+  std::sort(deferred_.begin(), deferred_.end(), [](const Deferred& a, const Deferred& b) {
+    return std::tie(a.weight->grad.data, a.order) < std::tie(b.weight->grad.data, b.order);
+  });
+  for (auto use = deferred_.begin(); use != deferred_.end();) {
+    const Weight& weight = *use->weight;
+    uses_.clear();
+    for (; use != deferred_.end() && use->weight == &weight; ++use) uses_.push_back(use->factors);
+    if (weight.is_vector()) {
+      for (const Factors& factors : uses_) backend_->rows->add_row_sum(weight.grad, factors.dy);
+    } else {
+      backend_->products->add_weight_gradient(weight.grad, uses_);
+    }
+  }
+  deferred_.clear();
+}
+
+}  // namespace regard

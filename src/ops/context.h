@@ -1,0 +1,86 @@
+#pragma once
+
+#include <new>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "base/random.h"
+#include "ops/weight.h"
+#include "tensor/arena.h"
+#include "tensor/backend.h"
+
+namespace regard {
+
+// A weighted sum on its way into an activation. It has no gradient of its own: exactly one
+// operation consumes each element, and that operation's backward pass puts the gradient in its
+// place. Gates are the largest tensors of a recurrent model, so this halves their memory.
+struct Sum {
+  Tensor value;
+
+  Sum slice_rows(int first, int count) const { return {value.slice_rows(first, count)}; }
+  Sum slice_cols(int first, int count) const { return {value.slice_cols(first, count)}; }
+};
+
+// The working memory of one pass over a batch, and the tape of what to do on the way back.
+// Operations run at once. Their results live until the next pass begins.
+class Context {
+ public:
+  explicit Context(Backend& backend) : backend_(&backend) {}
+
+  void begin_inference() { begin(false, std::nullopt); }
+  // Records for backward(). Dropout draws its masks from `noise`, and is off without it.
+  void begin_training(std::optional<Random> noise) { begin(true, noise); }
+
+  Backend& backend() const { return *backend_; }
+  bool recording() const { return recording_; }
+  const std::optional<Random>& noise() const { return noise_; }
+
+  Tensor tensor(int rows, int cols) { return arena_.tensor(rows, cols, backend_->real); }
+  Tensor index_tensor(int rows, int cols) { return arena_.tensor(rows, cols, DType::i32); }
+  Tensor indices(std::span<const int32_t> values, int cols = 1);
+  // Its value is not yet set. Its gradient, when recording, is zero.
+  Var variable(int rows, int cols);
+
+  // `step` runs during backward(), after every step that is recorded later.
+  template <class Step>
+  void on_backward(const Step& step) {
+    static_assert(std::is_trivially_destructible_v<Step>, "the arena runs no destructors");
+    if (!recording_) return;
+    const Step* kept = new (closures_.allocate(sizeof(Step))) Step(step);
+    tape_.push_back({kept, [](const void* erased, Backend& backend) {
+                       (*static_cast<const Step*>(erased))(backend);
+                     }});
+  }
+
+  // Notes that the weight's gradient gains dy^T x, or for a vector the sum of dy's rows, with dy
+  // as it will be once the tape has run. All uses of a weight then make one large product.
+  void defer_gradient(const Weight& weight, Tensor dy, Tensor x = {});
+
+  // Runs the tape, and adds to the gradient of every weight that was used.
+  void backward();
+
+ private:
+  struct Recorded {
+    const void* step;
+    void (*run)(const void*, Backend&);
+  };
+  struct Deferred {
+    const Weight* weight;
+    size_t order;
+    Factors factors;
+  };
+
+  void begin(bool recording, std::optional<Random> noise);
+
+  Backend* backend_;
+  bool recording_ = false;
+  std::optional<Random> noise_;
+  Arena arena_, closures_;
+  std::vector<Recorded> tape_;
+  std::vector<Deferred> deferred_;
+  std::vector<Factors> uses_;
+};
+
+}  // namespace regard

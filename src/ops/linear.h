@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ops/context.h"
+
+namespace regard {
+
+// W x + b for each row x, as a Var for any use or as a Sum for one activation. `b` may be null.
+Var linear(Context& cx, Var x, const Weight& w, const Weight* b);
+Sum weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b);
+
+// sum + W x, and sum + x. Both work in place.
+Sum add_product(Context& cx, Sum sum, Var x, const Weight& w);
+Sum add(Context& cx, Sum sum, Var x);
+
+}  // namespace regard

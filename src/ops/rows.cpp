@@ -1,0 +1,60 @@
+#include "ops/rows.h"
+
+namespace regard {
+namespace {
+
+void copy_into(Context& cx, Var place, Var x) {
+  cx.backend().rows->copy(place.value, x.value, Write::assign);
+  cx.on_backward([=](Backend& backend) { backend.rows->copy(x.grad, place.grad, Write::add); });
+}
+
+}  // namespace
+
+Var zeros(Context& cx, int rows, int cols) {
+  const Var y = cx.variable(rows, cols);
+  cx.backend().rows->zero(y.value);
+  return y;
+}
+
+Var gather(Context& cx, Var x, Tensor index) {
+  const Var y = cx.variable(index.rows, x.cols());
+  cx.backend().rows->gather(y.value, x.value, index);
+  cx.on_backward([=](Backend& backend) { backend.rows->scatter_add(x.grad, y.grad, index); });
+  return y;
+}
+
+Var embed(Context& cx, const Weight& table, Tensor tokens) {
+  return gather(cx, {table.value, table.grad}, tokens);
+}
+
+Var stack(Context& cx, std::span<const Var> parts) {
+  if (parts.size() == 1) return parts.front();
+  int rows = 0;
+  for (const Var& part : parts) rows += part.rows();
+  const Var y = cx.variable(rows, parts.front().cols());
+  int first = 0;
+  for (const Var& part : parts) {
+    copy_into(cx, y.slice_rows(first, part.rows()), part);
+    first += part.rows();
+  }
+  return y;
+}
+
+Var join(Context& cx, Var a, Var b) {
+  const Var y = cx.variable(a.rows(), a.cols() + b.cols());
+  copy_into(cx, y.slice_cols(0, a.cols()), a);
+  copy_into(cx, y.slice_cols(a.cols(), b.cols()), b);
+  return y;
+}
+
+Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_keys) {
+  if (rate == 0 || !cx.noise()) return x;
+  const DropoutMask mask{row_keys, static_cast<uint32_t>(cx.noise()->at(site).bits()), rate};
+  const Var y = cx.variable(x.rows(), x.cols());
+  cx.backend().rows->dropout(y.value, x.value, mask, Write::assign);
+  cx.on_backward(
+      [=](Backend& backend) { backend.rows->dropout(x.grad, y.grad, mask, Write::add); });
+  return y;
+}
+
+}  // namespace regard

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "ops/context.h"
+
+namespace regard {
+
+Var zeros(Context& cx, int rows, int cols);
+
+// Row index[r] of x, or of an embedding table, for each r. A negative index gives zeros.
+Var gather(Context& cx, Var x, Tensor index);
+Var embed(Context& cx, const Weight& table, Tensor tokens);
+
+// The parts one below another.
+Var stack(Context& cx, std::span<const Var> parts);
+// [a; b] for each row.
+Var join(Context& cx, Var a, Var b);
+
+// Inverted dropout. `site` tells this place in the model from the others, and `row_keys` [rows, 1]
+// tell each row's example and position.
+Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_keys);
+
+}  // namespace regard

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "tensor/kernels/products.h"
+
+namespace regard {
+
+// What a weight is for. It decides the start values, and whether the weight is packed.
+enum class Role {
+  embedding,     // [vocabulary, size]
+  matrix,        // [outputs, inputs], as are the next two
+  recurrent,     // a square block for each gate
+  score_matrix,  // inside an attention score
+  score_vector,  // [1, size], as is the next
+  bias,
+};
+
+struct Weight {
+  bool is_vector() const { return role == Role::score_vector || role == Role::bias; }
+  bool is_multiplied() const { return !is_vector() && role != Role::embedding; }
+
+  std::string name;
+  Role role = Role::matrix;
+  Tensor value;
+  Tensor grad;
+  std::unique_ptr<PackedMatrix> forward, backward;
+};
+
+}  // namespace regard
