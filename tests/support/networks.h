@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "models/network.h"
+
+namespace regard::testing {
+
+// From text such as "attention=local-p score=dot". A later word replaces an earlier one.
+inline Options parse_flags(const std::string& flags) {
+  Options options;
+  std::istringstream words(flags);
+  for (std::string word; words >> word;) {
+    const size_t equals = word.find('=');
+    options.set(word.substr(0, equals), word.substr(equals + 1));
+  }
+  return options;
+}
+
+// Every kind of network, as flags for tiny_settings().
+inline std::vector<std::string> network_kinds() {
+  std::vector<std::string> kinds;
+  for (const std::string window : {"global", "local-m", "local-p"}) {
+    for (const char* score : {"dot", "general", "concat", "location"}) {
+      kinds.push_back("attention=" + window + " score=" + score);
+    }
+  }
+  kinds.insert(kinds.end(),
+               {"attention=none", "input-feeding=false", "bidirectional=false",
+                "reverse-source=true", "layers=2", "cell=gru", "cell=gru gru-reset=after",
+                "score=concat concat-form=identity", "attention=local-p renormalize=true",
+                "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false"});
+  for (const std::string rest :
+       {"step-order=body", "step-order=appendix", "step-order=released",
+        "attention=none bidirectional=false", "attention=none step-order=released", "cell=lstm",
+        "layers=2 step-order=released", "attention=local-m reverse-source=true",
+        "attention=local-p"}) {
+    kinds.push_back("architecture=bahdanau " + rest);
+  }
+  return kinds;
+}
+
+// For INSTANTIATE_TEST_SUITE_P(, Suite, ValuesIn(network_kinds()), KindName()).
+struct KindName {
+  std::string operator()(const auto& info) const {
+    std::string name = info.param;
+    std::replace_if(
+        name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    return name;
+  }
+};
+
+// The window and the location score both fall short of a source of six tokens.
+inline NetworkSettings tiny_settings(const std::string& flags) {
+  const Options chosen = parse_flags(
+      "embedding-size=3 hidden-size=4 attention-size=5 maxout-size=3 window=1 location-slots=5 " +
+      flags);
+  const Architecture architecture = read_settings<NetworkSettings>(chosen).architecture;
+  NetworkSettings settings = read_settings(chosen, NetworkSettings::defaults_for(architecture));
+  settings.reconcile(chosen);
+  return settings;
+}
+
+// Ready for training or search on `backend`. Unlike real start values, its weights are all large
+// enough to matter. They are the same numbers in single and double precision.
+inline std::unique_ptr<Network> random_network(const NetworkSettings& settings,
+                                               VocabularySizes sizes, Backend& backend,
+                                               uint64_t seed = 1) {
+  std::unique_ptr<Network> network = make_network(settings, sizes);
+  Weights& weights = network->weights();
+  weights.allocate_values(backend.real);
+  weights.allocate_gradients();
+  for (const Weight& weight : weights.all()) {
+    Random random = Random(seed).at(weight.name);
+    std::vector<float> values(weight.value.size());
+    for (float& value : values) value = static_cast<float>(2 * random.uniform() - 1);
+    upload<float>(weight.value, values);
+  }
+  weights.pack(backend);
+  return network;
+}
+
+}  // namespace regard::testing
