@@ -1,0 +1,4 @@
+add_executable(regard_peak peak.cpp)
+target_link_libraries(regard_peak PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+# Whatever the build type, the loop must stay in registers and its multiply-adds be fused.
+target_compile_options(regard_peak PRIVATE -O2 -ffp-contract=fast)
