@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# Finds what is missing, and installs it on Debian and Ubuntu or names it elsewhere.
+# It keeps to bash 3.2, which is what macOS has.
+
+# Each line: the kind of probe, what it looks for, the Debian package, the Homebrew formula.
+needs_for() {
+  case $1 in
+    build) echo "
+      command  c++                      g++                   gcc
+      command  cmake                    cmake                 cmake
+      command  ninja                    ninja-build           ninja
+      command  pkg-config               pkgconf               pkgconf
+      header   omp.h                    g++                   libomp
+      header   zlib.h                   zlib1g-dev            zlib
+      header   unicode/uchar.h          libicu-dev            icu4c
+      header   fmt/format.h             libfmt-dev            fmt
+      header   nlohmann/json.hpp        nlohmann-json3-dev    nlohmann-json
+      header   toml++/toml.h            libtomlplusplus-dev   tomlplusplus
+      header   CLI/CLI.hpp              libcli11-dev          cli11
+      header   hwy/highway.h            libhwy-dev            highway
+      header   oneapi/dnnl/dnnl.hpp     libdnnl-dev           onednn
+      header   sentencepiece_trainer.h  libsentencepiece-dev  sentencepiece" ;;
+    test) echo "
+      header   gtest/gtest.h            libgtest-dev          googletest
+      header   gmock/gmock.h            libgmock-dev          googletest
+      module   pytest                   python3-pytest        pytest
+      module   numpy                    python3-numpy         numpy" ;;
+    lint) echo "
+      command  git                      git                   git
+      command  clang-format             clang-format          clang-format
+      command  clang-tidy               clang-tidy            llvm
+      debian   libomp-dev               libomp-dev            -
+      command  shellcheck               shellcheck            shellcheck" ;;
+    venv) echo "
+      module   ensurepip                python3-venv          python" ;;
+    download) echo "
+      command  curl                     curl                  curl
+      debian   ca-certificates          ca-certificates       -" ;;
+  esac
+}
+
+has_command() { command -v "$1" >/dev/null; }
+
+uses_apt() { [[ -e /etc/debian_version ]] && has_command apt-get; }
+
+# Debian's Python packages are for Debian's interpreter, whichever comes first on the PATH.
+system_python() {
+  if uses_apt; then echo /usr/bin/python3; else command -v python3 || echo python3; fi
+}
+
+# Asks the compiler, so that a library counts wherever it came from.
+has_header() {
+  local prefixes prefix flags=(-x c++ -E)
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-/usr/local}"
+  for prefix in "${prefixes[@]}"; do flags+=("-I$prefix/include"); done
+  printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" |
+    "${CXX:-c++}" "${flags[@]}" - &>/dev/null
+}
+
+is_present() {
+  case $1 in
+    command) has_command "$2" ;;
+    header) has_header "$2" ;;
+    module) "$(system_python)" -c "import $2" &>/dev/null ;;
+    debian) ! uses_apt || [[ $(dpkg-query -Wf '${db:Status-Status}' "$2" 2>&1) == installed ]] ;;
+  esac
+}
+
+# Homebrew keeps some libraries out of its main prefix, where CMake would not look.
+add_homebrew_prefixes() {
+  local home
+  home=$(brew --prefix)
+  CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$home
+  export CMAKE_PREFIX_PATH=$CMAKE_PREFIX_PATH:$home/opt/icu4c:$home/opt/libomp
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0)
+  if ((EUID != 0)); then
+    has_command sudo || return
+    apt=(sudo "${apt[@]}")
+  fi
+  echo "Installing $*"
+  # One dead source fails the update, though the packages may all come from the others.
+  "${apt[@]}" update || true
+  "${apt[@]}" install --yes --no-install-recommends --no-upgrade "$@" >/dev/null
+}
+
+# install_missing GROUP... returns once all that the groups of needs_for name is present.
+install_missing() {
+  local group probe sought package formula missing=() packages=() formulae=()
+  if ! uses_apt && has_command brew; then add_homebrew_prefixes; fi
+  for group in "$@"; do
+    while read -r probe sought package formula; do
+      if [[ -z $probe ]] || is_present "$probe" "$sought"; then continue; fi
+      missing+=("$sought")
+      [[ " ${packages[*]-} " == *" $package "* ]] || packages+=("$package")
+      [[ " ${formulae[*]-} " == *" $formula "* ]] || formulae+=("$formula")
+    done <<<"$(needs_for "$group")"
+  done
+  if ((${#missing[@]} == 0)) || { uses_apt && apt_install "${packages[@]}" >&2; }; then return; fi
+
+  cat >&2 <<END
+Missing: ${missing[*]}
+Install these packages, or your system's equivalents, and run this again.
+  Debian 12+, Ubuntu 24.04+ (as root):  apt-get install ${packages[*]}
+  Homebrew:  brew install ${formulae[*]}
+If a library is installed in a place of its own, add that to CMAKE_PREFIX_PATH.
+END
+  return 1
+}
