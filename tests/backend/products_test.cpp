@@ -1,0 +1,172 @@
+#include <bit>
+
+#include "backend/cpu/bf16_products.h"
+#include "backend/cpu/convert.h"
+#include "backend/cpu/kernels.h"
+#include "backend/twins.h"
+#include "regard/error.h"
+
+namespace regard::testing {
+namespace {
+
+struct Sizes {
+  int rows, inputs, outputs;
+};
+
+// Around a tile's 6 rows, a panel's 2 to 32 columns, a block's 192 rows and its depth of 256, and
+// the 256 rows and depth of 1024 of one bf16 call. Each size takes each role in one of the passes.
+constexpr Sizes kSizes[] = {{0, 9, 9},    {1, 1, 1},    {1, 33, 32},  {2, 16, 15},  {5, 17, 16},
+                            {6, 32, 31},  {7, 3, 33},   {11, 48, 65}, {13, 255, 8}, {4, 256, 17},
+                            {3, 257, 33}, {9, 35, 515}, {191, 9, 8},  {192, 5, 17}, {193, 17, 9},
+                            {2, 9, 192},  {3, 9, 193},  {257, 33, 9}, {1030, 8, 9}};
+
+::testing::Message describe(Sizes sizes) {
+  return ::testing::Message() << sizes.rows << " rows, " << sizes.inputs << " to " << sizes.outputs;
+}
+
+std::unique_ptr<PackedMatrix> packed(ProductKernels& products, Tensor weight, Pass pass) {
+  std::unique_ptr<PackedMatrix> matrix;
+  products.pack(matrix, weight, pass);
+  return matrix;
+}
+
+// Every product of a layer. `prepare` sees each operand first.
+void run_layer(ProductKernels& products, Tensors& t, Sizes sizes, void (*prepare)(Tensor)) {
+  const auto [rows, inputs, outputs] = sizes;
+  const Tensor w = t.random(outputs, inputs);
+  const Tensor x = t.random(rows, inputs);
+  const Tensor dy = t.random(rows, outputs);
+  for (const Tensor operand : {w, x, dy}) prepare(operand);
+
+  const Tensor bias = t.random(1, outputs);
+  const auto forward = packed(products, w, Pass::forward);
+  products.multiply(t.random(rows, outputs), x, *forward, {});
+  products.multiply(t.random(rows, outputs), x, *forward, bias);
+  products.multiply_add(t.random(rows, inputs), dy, *packed(products, w, Pass::backward));
+
+  const int few = rows / 3;
+  const Factors uses[] = {{dy.slice_rows(0, few), x.slice_rows(0, few)},
+                          {dy.slice_rows(few, rows - few), x.slice_rows(few, rows - few)}};
+  products.add_weight_gradient(t.dense(outputs, inputs), uses);
+}
+
+void leave(Tensor /*x*/) {}
+
+void expect_rows_independent(ProductKernels& batched, ProductKernels& single, double tolerance) {
+  Tensors t;
+  const Tensor x = t.random(200, 259);
+  const Tensor bias = t.random(1, 37);
+  const auto w = packed(batched, t.random(37, 259), Pass::forward);
+  const Tensor all = t.random(200, 37);
+  batched.multiply(all, x, *w, bias);
+  for (int count = 1; count <= 13; ++count) {
+    const int first = count * 14;
+    const Tensor some = t.random(count, 37);
+    single.multiply(some, x.slice_rows(first, count), *w, bias);
+    EXPECT_TRUE(near(some, all.slice_rows(first, count), tolerance)) << count << " rows";
+  }
+}
+
+void expect_repacking_takes_new_values(ProductKernels& products) {
+  Tensors t;
+  for (const Pass pass : {Pass::forward, Pass::backward}) {
+    auto w = packed(products, t.random(9, 9), pass);
+    products.pack(w, t.filled(9, 9, 2), pass);
+    const Tensor y = t.random(1, 9);
+    products.multiply(y, t.filled(1, 9, 1), *w, {});
+    EXPECT_TRUE(near(y, t.filled(1, 9, 18), 0));
+  }
+}
+
+TEST_P(Tuned, Products) {
+  for (const Sizes& sizes : kSizes) {
+    SCOPED_TRACE(describe(sizes));
+    expect_twins(3e-5, [&](Backend& b, Tensors& t) { run_layer(*b.products, t, sizes, leave); });
+  }
+}
+
+TEST_P(Tuned, ProductRowHasTheSameBitsInAnyBatch) {
+  expect_rows_independent(*tuned(3).products, *tuned(1).products, 0);
+}
+
+TEST_P(Tuned, RepackingTakesNewValues) { expect_repacking_takes_new_values(*tuned().products); }
+
+TEST(Bf16Rounding, IsToNearestWithTiesToEven) {
+  const std::pair<uint32_t, uint16_t> cases[] = {
+      {0x3f807fff, 0x3f80}, {0x3f808000, 0x3f80}, {0x3f808001, 0x3f81}, {0x3f818000, 0x3f82},
+      {0xbf808000, 0xbf80}, {0xbf818000, 0xbf82}, {0x3fffffff, 0x4000}, {0x80000000, 0x8000},
+      {0x7f7fffff, 0x7f80}, {0xff800000, 0xff80}, {0x7f800001, 0x7fc0}, {0xffffffff, 0x7fc0}};
+  constexpr int kCount = 19;  // whole vectors and a remainder
+  for (const auto& [bits, rounded] : cases) {
+    const std::vector from(kCount, std::bit_cast<float>(bits));
+    std::vector<uint16_t> narrow(kCount + 1, 1);
+    std::vector<float> wide(kCount);
+    cpu::round_to_bf16(narrow.data(), from.data(), kCount);
+    cpu::round_to_bf16(wide.data(), from.data(), kCount);
+    for (int i = 0; i < kCount; ++i) {
+      ASSERT_EQ(narrow[i], rounded) << std::hex << bits;
+      ASSERT_EQ(std::bit_cast<uint32_t>(wide[i]), uint32_t{rounded} << 16) << std::hex << bits;
+    }
+    EXPECT_EQ(narrow.back(), 1);
+  }
+}
+
+class Bf16 : public ::testing::TestWithParam<cpu::Bf16Storage> {
+ protected:
+  static std::unique_ptr<ProductKernels> make(int threads) {
+    const cpu::Team team(threads);
+    return cpu::make_bf16_products(team, cpu::make_products(team), GetParam());
+  }
+
+  void SetUp() override {
+    try {
+      make(1);
+    } catch (const InputError& error) {
+      ASSERT_FALSE(has_bf16_instructions());
+      GTEST_SKIP() << error.what();
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Bf16,
+                         ::testing::Values(cpu::Bf16Storage::widened, cpu::Bf16Storage::native),
+                         [](const auto& storage) {
+                           return storage.param == cpu::Bf16Storage::native ? "native" : "widened";
+                         });
+
+void round_in_place(Tensor x) {
+  for (int r = 0; r < x.rows; ++r) cpu::round_to_bf16(x.row(r), x.row(r), x.cols);
+}
+
+// Products of bf16 numbers are exact in fp32, so only the order of the sums may differ. Truncated
+// or unrounded operands would err by 1e-3 or more.
+constexpr double kReordering = 1e-4;
+
+TEST_P(Bf16, ProductsEqualTheReferenceOnRoundedOperands) {
+  const std::unique_ptr<ProductKernels> teams[] = {make(1), make(3)};
+  for (const Sizes& sizes : kSizes) {
+    SCOPED_TRACE(describe(sizes));
+    const bool stays_fp32 = sizes.outputs < 8;
+    Tensors expected;
+    run_layer(*make_reference_backend(DType::f32).products, expected, sizes,
+              stays_fp32 ? leave : round_in_place);
+    for (const auto& products : teams) {
+      Tensors actual;
+      run_layer(*products, actual, sizes, leave);
+      constexpr size_t kOperands = 3;
+      for (size_t i = kOperands; i < actual.all().size(); ++i) {
+        EXPECT_TRUE(near(actual.all()[i], expected.all()[i], kReordering)) << "tensor " << i;
+      }
+      EXPECT_TRUE(actual.gaps_are_intact());
+    }
+  }
+}
+
+TEST_P(Bf16, RowIsTheSameInAnyBatchUpToRounding) {
+  expect_rows_independent(*make(3), *make(1), kReordering);
+}
+
+TEST_P(Bf16, RepackingTakesNewValues) { expect_repacking_takes_new_values(*make(1)); }
+
+}  // namespace
+}  // namespace regard::testing
