@@ -1,0 +1,233 @@
+"""The networks of Luong et al. (2015) and Bahdanau et al. (2015), written from their equations.
+
+One sentence at a time, in double precision, with gradients from autograd. It shares nothing with
+the C++ but the model file, and should stay that way: check a change against the papers.
+"""
+
+import math
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file
+from torch.nn.functional import cross_entropy
+
+END, UNKNOWN = 0, 1
+
+
+def vocabulary(path, side):
+    """Token by word. The stored list opens with its kind, and the two marks are not in it."""
+    kind, *words = bytes(load_file(path)[f"tokenizer.{side}"].tolist()).decode().split()
+    assert kind == "word"
+    return {word: token for token, word in enumerate(words, start=2)}
+
+
+def evaluate(path, pairs, smoothing=0.0):
+    """For a model file and pairs of lines, everything that is compared, by name."""
+    network = load(path)
+    source_tokens, target_tokens = vocabulary(path, "source"), vocabulary(path, "target")
+    results, losses, log_probabilities = {}, [], []
+    for i, (source_line, target_line) in enumerate(pairs):
+        source = [source_tokens.get(word, UNKNOWN) for word in source_line.split()]
+        target = [target_tokens.get(word, UNKNOWN) for word in target_line.split()] + [END]
+        logits, attention = zip(*network.decode(source, target), strict=True)
+        logits, answers = torch.stack(logits), torch.tensor(target)
+        losses.append(cross_entropy(logits, answers, reduction="sum", label_smoothing=smoothing))
+        log_probabilities.append(-cross_entropy(logits, answers, reduction="sum"))
+        if attention[0] is not None:
+            results[f"attention.{i}"] = torch.stack(attention)
+
+    results["log_probabilities"] = torch.stack(log_probabilities)
+    results["loss"] = torch.stack(losses).mean(0, keepdim=True)
+    # This raises if the file has a weight that the equations do not use.
+    gradients = torch.autograd.grad(results["loss"], list(network.weights.values()))
+    results |= {f"gradient.{name}": g for name, g in zip(network.weights, gradients, strict=True)}
+    return {name: value.detach() for name, value in results.items()}
+
+
+def load(path):
+    """The network in a model file."""
+    with safe_open(path, "pt") as file:
+        settings = {
+            key.removeprefix("network."): value
+            for key, value in file.metadata().items()
+            if key.startswith("network.")
+        }
+    weights = {
+        name: value.double().requires_grad_()
+        for name, value in load_file(path).items()
+        if not name.startswith("tokenizer.")
+    }
+    return {"luong": Luong, "bahdanau": Bahdanau}[settings["architecture"]](settings, weights)
+
+
+class Network:
+    """What the two papers share. A cell's state is (h, m), and a GRU leaves m alone.
+
+    A subclass's decode() yields the logits and the attention weights for each target token.
+    """
+
+    def __init__(self, settings, weights):
+        self.settings = settings
+        self.weights = weights
+        self.w = {name.removesuffix(".weight"): value for name, value in weights.items()}
+        self.layers = int(settings["layers"])
+
+    def on(self, flag):
+        return {"true": True, "false": False}[self.settings[flag]]
+
+    def bias(self, name):
+        return self.w[f"{name}.bias"] if self.on("bias") else 0
+
+    def matrix(self, *blocks):
+        """A matrix on a concatenation, from its stored blocks."""
+        return torch.cat([self.w[name] for name in blocks], dim=1)
+
+    def cell(self, name, wx, state):
+        """One step, where wx is the product of the cell's input with its matrix."""
+        h, m = state
+        wx = wx + self.bias(f"{name}.input")
+        if self.settings["cell"] == "lstm":
+            i, f, o, g = (wx + self.w[f"{name}.recurrent"] @ h).chunk(4)
+            m = f.sigmoid() * m + i.sigmoid() * g.tanh()
+            return o.sigmoid() * m.tanh(), m
+        x_z, x_r, x_c = wx.chunk(3)
+        u_z, u_r = self.w[f"{name}.recurrent_gates"].chunk(2)
+        u = self.w[f"{name}.recurrent_candidate"]
+        z = (x_z + u_z @ h).sigmoid()
+        r = (x_r + u_r @ h).sigmoid()
+        if self.settings["gru-reset"] == "before":
+            recurrence = u @ (r * h)
+        else:
+            recurrence = r * (u @ h + self.bias(f"{name}.recurrent_candidate"))
+        return (1 - z) * h + z * (x_c + recurrence).tanh(), m
+
+    def advance(self, wx, states):
+        """One step of the decoder's stack, where wx is the first layer's input product."""
+        new = [self.cell("decoder.0", wx, states[0])]
+        for k in range(1, self.layers):
+            wx = self.w[f"decoder.{k}.input"] @ new[-1][0]
+            new.append(self.cell(f"decoder.{k}", wx, states[k]))
+        return new
+
+    def sweep(self, name, inputs):
+        """The state after each input, from a zero state."""
+        w = self.w[f"{name}.input"]
+        zero = w.new_zeros(len(w) // (4 if self.settings["cell"] == "lstm" else 3))
+        states = [(zero, zero)]
+        for x in inputs:
+            states.append(self.cell(name, w @ x, states[-1]))
+        return states[1:]
+
+    def encode(self, words, marks=()):
+        """The top layer's states in the source's order, and every layer's last in each direction.
+
+        Reversal turns the words round, and leaves the marks after them.
+        """
+        order = -1 if self.on("reverse-source") else 1
+        inputs = [self.w["encoder.embedding"][token] for token in [*words[::order], *marks]]
+        finals = []
+        for k in range(self.layers):
+            sweeps = [self.sweep(f"encoder.{k}.forward", inputs)]
+            finals.append([sweeps[0][-1]])
+            if self.on("bidirectional"):
+                sweeps.append(self.sweep(f"encoder.{k}.backward", inputs[::-1])[::-1])
+                finals[k].append(sweeps[1][0])
+            inputs = [torch.cat([h for h, _ in position]) for position in zip(*sweeps, strict=True)]
+        return torch.stack(inputs[: len(words)][::order] + inputs[len(words) :]), finals
+
+    def score(self, h, hs, slot):
+        """The score of one source state, or None if the location score has no slot for it."""
+        w = self.w
+        match self.settings["score"], self.settings["concat-form"]:
+            case "dot", _:
+                return h @ hs
+            case "general", _:
+                return h @ (w["attention.key"] @ hs)
+            case "concat", "full":
+                w_a = self.matrix("attention.query", "attention.key")
+                return w["attention.vector"] @ (w_a @ torch.cat([h, hs])).tanh()
+            case "concat", "identity":
+                return w["attention.vector"] @ (w["attention.query"] @ h + hs).tanh()
+            case "location", _:
+                slots = w["attention.query"] @ h
+                return slots[slot] if slot < len(slots) else None
+
+    def attend(self, h, source, t):
+        """The weights a_t on all source positions."""
+        kind, d, size = self.settings["attention"], int(self.settings["window"]), len(source)
+        if kind == "global":
+            first, last = 0, size - 1
+        elif kind == "local-m":
+            k = min(t, size - 1)
+            first, last = k - d, k + d
+        else:
+            w_p, v_p = self.w["attention.position_hidden"], self.w["attention.position"][0]
+            p = size * (v_p @ (w_p @ h).tanh()).sigmoid()
+            k = min(math.floor(p.item()), size - 1)
+            first, last = k - d, k + d
+
+        barred = torch.tensor(-math.inf, dtype=torch.float64)
+        scores = [
+            self.score(h, source[s], s - first) if first <= s <= last else None for s in range(size)
+        ]
+        a = torch.stack([barred if e is None else e for e in scores]).softmax(0)
+        if kind == "local-p":
+            a = a * torch.exp(-((torch.arange(size) - p) ** 2) / (2 * (d / 2) ** 2))
+            if self.on("renormalize"):
+                a = a / a.sum()
+        return a
+
+    def logits(self, x):
+        return self.w["output"] @ x + self.bias("output")
+
+
+class Luong(Network):
+    def decode(self, source, target):
+        w = self.w
+        hs, finals = self.encode(source)
+        states = [tuple(torch.cat(part) for part in zip(*layer, strict=True)) for layer in finals]
+        attentional = torch.zeros_like(states[-1][0])
+        for t, previous in enumerate([END, *target[:-1]]):
+            x = w["decoder.embedding"][previous]
+            if self.on("input-feeding"):
+                wx = self.matrix("decoder.0.input", "decoder.feeding") @ torch.cat([x, attentional])
+            else:
+                wx = w["decoder.0.input"] @ x
+            states = self.advance(wx, states)
+            h = states[-1][0]
+            if self.settings["attention"] == "none":
+                yield self.logits(h), None
+                continue
+            a = self.attend(h, hs, t)
+            attentional = (w["decoder.combine"] @ torch.cat([a @ hs, h])).tanh()
+            yield self.logits(attentional), a
+
+
+class Bahdanau(Network):
+    def decode(self, source, target):
+        w = self.w
+        order = self.settings["step-order"]
+        annotations, finals = self.encode(source, [END])
+        # The last direction's final state: g_1 for RNNsearch, and f_T for RNNencdec.
+        starts = [
+            (w[f"decoder.{k}.start"] @ layer[-1][0] + self.bias(f"decoder.{k}.start")).tanh()
+            for k, layer in enumerate(finals)
+        ]
+        states = [(s, torch.zeros_like(s)) for s in starts]
+        a, c = None, torch.cat([h for h, _ in finals[-1]])
+        previous = torch.zeros_like(w["decoder.embedding"][END])
+        deep_output = self.matrix(
+            "deep_output.state", "deep_output.embedding", "deep_output.context"
+        )
+        for i, token in enumerate(target):
+            old = states[-1][0]
+            if self.settings["attention"] != "none":
+                a = self.attend(old, annotations, i)
+                c = a @ annotations
+            current = w["decoder.embedding"][token]
+            x = torch.cat([current if order == "released" else previous, c])
+            states = self.advance(self.matrix("decoder.0.input", "decoder.context") @ x, states)
+            q = states[-1][0] if order == "body" else old
+            u = deep_output @ torch.cat([q, previous, c]) + self.bias("deep_output.state")
+            yield self.logits(torch.maximum(u[0::2], u[1::2])), a
+            previous = current
