@@ -1,0 +1,108 @@
+// What must hold for every kind of network.
+#include "backend/cpu/cpu.h"
+#include "backend/reference/reference.h"
+#include "models/teacher_forcing.h"
+#include "support/gradients.h"
+#include "support/networks.h"
+
+namespace regard::testing {
+namespace {
+
+// Sources and targets are in different orders of length, and one target is empty.
+const std::vector<Token> kSources[] = {{2, 3}, {4, 2, 1, 3, 4, 4}, {3}};
+const std::vector<Token> kTargets[] = {{3, 1, 2, 2}, {4, 3}, {}};
+const std::vector<Example> kBatch = {
+    {kSources[1], kTargets[1], 10}, {kSources[2], kTargets[2], 11}, {kSources[0], kTargets[0], 12}};
+constexpr CrossEntropy kLoss{.smoothing = 0.1, .gradient_scale = 1};
+
+struct Trainee {
+  Trainee(const std::string& flags, Backend chosen)
+      : backend(std::move(chosen)),
+        network(random_network(tiny_settings(flags), {5, 5}, backend)) {}
+
+  // With dropout, and the same masks each time.
+  TeacherForcing forward(std::span<const Example> examples, CrossEntropy how = kLoss) {
+    cx.begin_training(Random(7));
+    return {cx, *network, examples, how};
+  }
+  TeacherForcing train(std::span<const Example> examples) {
+    TeacherForcing pass = forward(examples);
+    cx.backward();
+    return pass;
+  }
+  Tensor gradients() const { return network->weights().gradients(); }
+
+  Backend backend;
+  std::unique_ptr<Network> network;
+  Context cx{backend};
+};
+
+Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp32}); }
+
+class EveryNetwork : public ::testing::TestWithParam<std::string> {
+ protected:
+  // Wide enough for whole vectors and panels, with remainders.
+  static std::string wide() { return GetParam() + " hidden-size=18 embedding-size=9"; }
+};
+
+INSTANTIATE_TEST_SUITE_P(, EveryNetwork, ::testing::ValuesIn(network_kinds()), KindName());
+
+TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
+  Trainee model(GetParam() + " dropout=0.2", make_reference_backend(DType::f64));
+  model.train(kBatch);
+  const auto loss = [&] { return model.forward(kBatch, {kLoss.smoothing}).smoothed_loss(); };
+  for (const Weight& weight : model.network->weights().all()) {
+    EXPECT_TRUE(has_true_gradient({weight.value, weight.grad}, loss)) << weight.name;
+  }
+}
+
+TEST_P(EveryNetwork, SentenceGivesTheSameBitsAloneAsInABatch) {
+  Trainee together(wide(), tuned(3));
+  Trainee apart(wide(), tuned(1));
+  const TeacherForcing batch = together.train(kBatch);
+  for (int i = 0; i < std::ssize(kBatch); ++i) {
+    const TeacherForcing alone = apart.train({&kBatch[i], 1});
+    EXPECT_EQ(alone.log_probabilities()[0], batch.log_probabilities()[i]);
+    const std::vector<AttentionRow> expected = alone.attention(0);
+    const std::vector<AttentionRow> actual = batch.attention(i);
+    ASSERT_EQ(actual.size(), tiny_settings(GetParam()).attends() ? kBatch[i].target.size() + 1 : 0);
+    for (size_t t = 0; t < actual.size(); ++t) {
+      EXPECT_EQ(actual[t].start, expected[t].start);
+      EXPECT_EQ(actual[t].weights, expected[t].weights);
+    }
+  }
+  // Gradients are summed in another order.
+  EXPECT_TRUE(near(together.gradients(), apart.gradients(), 1e-4));
+}
+
+TEST_P(EveryNetwork, TunedBackEndMatchesTheReference) {
+  Trainee actual(wide(), tuned());
+  Trainee expected(wide(), make_reference_backend(DType::f64));
+  EXPECT_NEAR(actual.train(kBatch).smoothed_loss(), expected.train(kBatch).smoothed_loss(), 1e-4);
+  EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
+}
+
+TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
+  Trainee model(GetParam(), tuned());
+  Context& cx = model.cx;
+  const Example& example = kBatch.back();
+  cx.begin_inference();
+  const double expected = TeacherForcing(cx, *model.network, {&example, 1}).log_probabilities()[0];
+
+  const Sequence source{example.source};
+  auto [memory, state] = model.network->encode(cx, {&source, 1});
+  const Tensor first_row = cx.indices(std::vector{0});
+  double total = 0;
+  Token previous = kEndToken;
+  for (int t = 0; t <= std::ssize(example.target); ++t) {
+    const TargetSteps step{{{t, 0, 1}}, cx.indices({&previous, 1}), {}, first_row};
+    const Decoding decoding = model.network->decode(cx, memory, step, state);
+    state = decoding.state.select(cx, first_row);
+    previous = t < std::ssize(example.target) ? example.target[t] : kEndToken;
+    total += model.network->readout().log_probabilities(cx, decoding.output).get(0, previous);
+  }
+  EXPECT_NEAR(total, expected, 1e-5);
+}
+
+}  // namespace
+}  // namespace regard::testing
