@@ -28,14 +28,14 @@ needs_for() {
     lint) echo "
       command  git                      git                   git
       command  clang-format             clang-format          clang-format
-      command  clang-tidy               clang-tidy            llvm
-      debian   libomp-dev               libomp-dev            -
       command  shellcheck               shellcheck            shellcheck" ;;
+    tidy) echo "
+      command  clang-tidy-22            clang-tidy-22         llvm" ;;
     venv) echo "
       module   ensurepip                python3-venv          python" ;;
     download) echo "
       command  curl                     curl                  curl
-      debian   ca-certificates          ca-certificates       -" ;;
+      debian   ca-certificates          ca-certificates       ca-certificates" ;;
   esac
 }
 
