@@ -1,0 +1,88 @@
+"""The reference model in PyTorch, written for speed on a processor."""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+EMBEDDING_SIZE = 256
+HIDDEN_SIZE = 512
+DROPOUT = 0.3
+LABEL_SMOOTHING = 0.1
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: Tensor  # [S, B]
+    source_lengths: Tensor  # [B]
+    target: Tensor  # [1 + T, B], between two end marks
+    target_lengths: Tensor  # [B], with the last end mark
+
+
+def real_positions(lengths: Tensor, padded_length: int) -> Tensor:
+    """[padded_length, B]: true where there is a token, and false for padding."""
+    return torch.arange(padded_length)[:, None] < lengths
+
+
+class ReferenceModel(nn.Module):
+    """Luong's global attention with the general score and input feeding."""
+
+    def __init__(self, source_vocabulary: int, target_vocabulary: int) -> None:
+        super().__init__()
+        n = HIDDEN_SIZE
+        self.source_embedding = nn.Embedding(source_vocabulary, EMBEDDING_SIZE)
+        self.encoder = nn.LSTM(EMBEDDING_SIZE, n // 2, bidirectional=True)
+        self.key = nn.Linear(n, n, bias=False)
+        self.target_embedding = nn.Embedding(target_vocabulary, EMBEDDING_SIZE)
+        # The decoder's LSTM is in two parts, so that only the second is in the time loop.
+        self.embedding_gates = nn.Linear(EMBEDDING_SIZE, 4 * n)
+        self.recurrent_gates = nn.Linear(2 * n, 4 * n, bias=False)
+        self.combine = nn.Linear(2 * n, n, bias=False)
+        self.output = nn.Linear(n, target_vocabulary)
+        self.dropout = nn.Dropout(DROPOUT)
+        for weight in self.parameters():
+            nn.init.uniform_(weight, -0.1, 0.1)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """The mean loss of the batch's target tokens."""
+        memory, h, m = self.encode(batch.source, batch.source_lengths)
+        outputs = self.decode(batch.target[:-1], memory, batch.source_lengths, h, m)
+        real = real_positions(batch.target_lengths, len(outputs))
+        logits = self.output(self.dropout(outputs[real]))
+        return F.cross_entropy(logits, batch.target[1:][real], label_smoothing=LABEL_SMOOTHING)
+
+    def encode(self, source: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The source states [B, S, n], and the final hidden and cell states [B, n]."""
+        x = self.dropout(self.source_embedding(source))
+        # Only unpacked input gets oneDNN's fused LSTM, but its states would run through padding.
+        if lengths.min() == len(source):
+            states, (h, m) = self.encoder(x)
+        else:
+            packed, (h, m) = self.encoder(pack_padded_sequence(x, lengths, enforce_sorted=False))
+            states, _ = pad_packed_sequence(packed)
+        return states.transpose(0, 1).contiguous(), torch.hstack(tuple(h)), torch.hstack(tuple(m))
+
+    def decode(
+        self, previous_tokens: Tensor, memory: Tensor, source_lengths: Tensor, h: Tensor, m: Tensor
+    ) -> Tensor:
+        """The attentional states, [T, B, n]."""
+        keys = self.key(memory).transpose(1, 2)
+        memory = memory.to(keys.dtype)  # or autocast would convert it at every step
+        padding = ~real_positions(source_lengths, memory.shape[1]).T[:, None]
+        embedded = self.embedding_gates(self.dropout(self.target_embedding(previous_tokens)))
+
+        attentional = torch.zeros_like(h)
+        outputs = []
+        # Indexing instead of unbinding would make a gradient of the whole sequence at every step.
+        for embedded_gates in embedded.unbind():
+            recurrent = self.recurrent_gates(torch.hstack([self.dropout(attentional), h]))
+            i, f, o, g = (embedded_gates + recurrent).chunk(4, dim=1)
+            m = f.sigmoid() * m + i.sigmoid() * g.tanh()
+            h = o.sigmoid() * m.tanh()
+            scores = torch.bmm(h[:, None], keys).masked_fill(padding, -torch.inf)
+            context = torch.bmm(scores.softmax(dim=2), memory).squeeze(1)
+            attentional = self.combine(torch.hstack([context, h])).tanh()
+            outputs.append(attentional)
+        return torch.stack(outputs)
