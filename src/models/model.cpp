@@ -14,8 +14,7 @@ StoredTensor stored(const Weight& weight) {
   const Tensor value = weight.value;
   return {weight.name,
           StoredType::f32,
-          weight.is_vector() ? std::vector<int64_t>{value.cols}
-                             : std::vector<int64_t>{value.rows, value.cols},
+          stored_shape(weight),
           {value.data, value ? value.size() * sizeof(float) : 0}};
 }
 
@@ -53,6 +52,11 @@ void TextSettings::declare(SettingList& list) {
            "The kind of token for the target alone");
   list.add("source-language", source_language, "CODE", "Stored in the model, such as en");
   list.add("target-language", target_language, "CODE", "Stored in the model, such as de");
+}
+
+std::vector<int64_t> stored_shape(const Weight& weight) {
+  if (weight.is_vector()) return {weight.value.cols};
+  return {weight.value.rows, weight.value.cols};
 }
 
 void save_model(const std::string& path, const Model& model, const Attachments& attachments) {

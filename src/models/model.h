@@ -41,6 +41,8 @@ struct Attachments {
   std::map<std::string, Options> sections;
 };
 
+std::vector<int64_t> stored_shape(const Weight& weight);
+
 void save_model(const std::string& path, const Model& model, const Attachments& attachments = {});
 
 // The weights are of type `real`, and are not yet packed.

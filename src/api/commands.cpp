@@ -1,0 +1,33 @@
+#include "api/dictionary.h"
+#include "api/evaluate.h"
+#include "api/info.h"
+#include "api/score.h"
+#include "api/train.h"
+#include "api/translate.h"
+#include "regard/regard.h"
+
+namespace regard {
+
+std::span<const Command> commands() {
+  static constexpr Command kCommands[] = {
+      {"train", "Train a model on pairs of texts",
+       "regard train --train train.en train.de --valid dev.en dev.de --model en-de.regard",
+       train_options, run_train},
+      {"translate", "Translate lines with a model or an ensemble",
+       "regard translate --model en-de.regard --input test.en --output output.de",
+       translate_options, run_translate},
+      {"score", "Print the log-probability that a model gives each pair",
+       "regard score --model en-de.regard --input test.en test.de", score_options, run_score},
+      {"evaluate", "Compare output with references by BLEU, chrF and others",
+       "regard evaluate --input output.de --reference test.de", evaluate_options, run_evaluate},
+      {"dictionary", "Derive a word dictionary from pairs and a model's attention",
+       "regard dictionary --model en-de.regard --input train.en train.de --output en-de.tsv",
+       dictionary_options, run_dictionary},
+      {"info", "Describe a model", "regard info --model en-de.regard", info_options, run_info},
+  };
+  return kCommands;
+}
+
+std::string_view version() { return REGARD_VERSION; }
+
+}  // namespace regard

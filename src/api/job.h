@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "backend/cpu/cpu.h"
+#include "base/line_reader.h"
+#include "base/output_file.h"
+#include "base/settings.h"
+#include "regard/error.h"
+#include "regard/listener.h"
+
+// What the commands have in common.
+namespace regard {
+
+enum class Device { cpu, cuda };
+
+struct MachineSettings {
+  int threads = 0;
+  Precision precision = Precision::automatic;
+  Device device = Device::cpu;
+
+  void declare(SettingList& list);
+  Backend make_backend() const;
+};
+
+// --encoding, and --config, which with_config() has dealt with by the time settings are read.
+struct ReadingSettings {
+  ReadOptions text;
+  std::string config;
+
+  void declare(SettingList& list);
+};
+
+// Refuses a call without a flag that it needs. `usage` is the flag with its placeholder.
+void require(bool given, std::string_view what, std::string_view usage);
+
+// Refuses to write `output`, which `flag` named, if it is one of the job's other files.
+void check_not_among(std::string_view flag, const std::string& output,
+                     std::span<const std::string> others);
+
+// Where results go: the file of --output, which appears only once it is whole, or the listener.
+class Results {
+ public:
+  Results(const std::string& path, std::span<const std::string> inputs, Listener& listener);
+
+  void write(std::string_view lines);
+  void commit();
+
+ private:
+  Listener* listener_;
+  std::optional<OutputFile> file_;
+};
+
+// Hands a reader's items to `answer` in groups: as many as have arrived, up to a bound. So a file
+// is batched well in bounded memory, and a pipe's line is answered at once. If reading fails,
+// what came before the fault is still answered.
+template <class Item, class Reader, class Read, class Answer>
+void answer_in_groups(Reader& reader, const Read& read, const Answer& answer) {
+  constexpr size_t kMostItems = 2048;
+  constexpr size_t kMostBytes = size_t{1} << 20;
+  for (bool more = true; more;) {
+    std::vector<Item> group;
+    try {
+      for (size_t bytes = 0; group.size() < kMostItems && bytes < kMostBytes;) {
+        if (!group.empty() && !reader.ready()) break;
+        std::optional<Item> item = read();
+        more = item.has_value();
+        if (!more) break;
+        bytes += group.emplace_back(*std::move(item)).bytes();
+      }
+    } catch (const InputError&) {
+      answer(group);
+      throw;
+    }
+    answer(group);
+  }
+}
+
+}  // namespace regard

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/settings.h"
+
+namespace regard {
+
+enum class Preset { none, reference, luong, bahdanau, encdec };
+
+void declare_preset(SettingList& list, Preset& preset);
+
+Options preset_options(Preset preset);
+
+}  // namespace regard

@@ -1,0 +1,114 @@
+#include "api/score.h"
+
+#include "api/job.h"
+#include "base/config_file.h"
+#include "base/fail.h"
+#include "models/model.h"
+#include "search/beam_search.h"
+#include "search/scoring.h"
+#include "search/search_settings.h"
+#include "text/pairs.h"
+
+namespace regard {
+namespace {
+
+struct ScoreSettings {
+  std::string model;
+  std::vector<std::string> input;
+  std::string output = "-";
+  ReadingSettings reading;
+  double length_penalty = 0;
+  int max_input_length = 0;
+  int max_output_length = 10'000;
+  int batch_size = SearchSettings().batch_size;
+  MachineSettings machine;
+
+  void declare(SettingList& list) {
+    list.group("Files");
+    list.add("model", model, "FILE", "The model");
+    list.add("input", input, "PAIRS",
+             "Two line-aligned files, or one with a tab between source and target");
+    list.add("output", output, "FILE", "Where the scores go");
+    reading.declare(list);
+    list.group("Scoring");
+    list.add("length-penalty", length_penalty, {0, 10},
+             "Divide each log-probability by the target's length to this power");
+    list.add("max-input-length", max_input_length, {1, kMostTokens},
+             "Source tokens that are read; by default as many as in translating");
+    list.add("max-output-length", max_output_length, {1, kMostTokens},
+             "A longer target gets a warning and a blank line");
+    list.add("batch-size", batch_size, {1, 10000}, "Pairs scored together");
+    machine.declare(list);
+  }
+};
+
+// A pair with no source has no score.
+struct Pair {
+  std::vector<Token> source, target;
+
+  size_t bytes() const { return (source.size() + target.size()) * sizeof(Token); }
+};
+
+Pair encode(const TextPair& text, const Model& model, const ScoreSettings& settings,
+            const PairReader& reader, Listener& listener) {
+  const auto warn = [&](const std::string& message) {
+    listener.warn(reader.where() + ": " + message);
+  };
+  Pair pair{model.source->encode(text.source), model.target->encode(text.target)};
+  if (std::ssize(pair.target) > settings.max_output_length) {
+    warn(fmt::format("the target has {} tokens, so it was not scored; raise --max-output-length",
+                     pair.target.size()));
+    return {};
+  }
+  if (pair.source.empty() && !pair.target.empty()) {
+    warn("the source is empty, so the pair has no score");
+  }
+  if (std::ssize(pair.source) > settings.max_input_length) {
+    warn(fmt::format("only the first {} tokens of the source were read; raise --max-input-length",
+                     settings.max_input_length));
+    pair.source = {pair.source.begin(), pair.source.begin() + settings.max_input_length};
+  }
+  return pair;
+}
+
+}  // namespace
+
+std::vector<OptionInfo> score_options() { return describe_settings<ScoreSettings>(); }
+
+void run_score(const Options& options, Listener& listener) {
+  auto settings = read_settings<ScoreSettings>(with_config(options));
+  require(!settings.model.empty(), "the model", "--model FILE");
+  require(!settings.input.empty(), "the pairs to score", "--input SOURCE TARGET");
+  Backend backend = settings.machine.make_backend();
+  const Model model = load_model(settings.model, backend);
+  if (settings.max_input_length == 0) {
+    settings.max_input_length = read_settings<ModelSearch>(model.search).max_input_length;
+  }
+  PairReader reader(settings.input, settings.reading.text);
+  std::vector<std::string> inputs = settings.input;
+  inputs.push_back(settings.model);
+  Results results(settings.output, inputs, listener);
+
+  Context cx(backend);
+  const auto read = [&]() -> std::optional<Pair> {
+    TextPair text;
+    if (!reader.next(text)) return std::nullopt;
+    return encode(text, model, settings, reader, listener);
+  };
+  answer_in_groups<Pair>(reader, read, [&](const std::vector<Pair>& pairs) {
+    std::vector<Example> examples(pairs.size());
+    for (size_t i = 0; i < pairs.size(); ++i) examples[i] = {pairs[i].source, pairs[i].target};
+    const std::vector<double> totals =
+        log_probabilities(cx, *model.network, examples, settings.batch_size);
+    std::string lines;
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      const double score =
+          normalized_score(totals[i], pairs[i].target.size(), settings.length_penalty);
+      lines += pairs[i].source.empty() ? "\n" : fmt::format("{:.6f}\n", score);
+    }
+    results.write(lines);
+  });
+  results.commit();
+}
+
+}  // namespace regard

@@ -1,0 +1,44 @@
+#include "api/summary.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace regard {
+namespace {
+
+std::string describe(const Tokenizer& tokenizer, const std::string& language) {
+  constexpr std::array kKinds{"words", "characters", "subwords"};
+  return fmt::format("{} {}{}", tokenizer.size() - kMarkCount,
+                     kKinds.at(static_cast<size_t>(tokenizer.kind())),
+                     language.empty() ? "" : " (" + language + ")");
+}
+
+}  // namespace
+
+std::vector<std::string> summarize(const Model& model) {
+  const NetworkSettings& network = model.settings;
+  const Options all = values_of(network).override_with(model.training);
+  const auto flag = [&](const std::string& name) {
+    return all.contains(name) ? all.all().at(name).front().front() : "unknown";
+  };
+  std::string attention = flag("attention");
+  if (network.attends()) {
+    if (network.attention != AttentionKind::global) attention += ", D = " + flag("window");
+    attention +=
+        fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
+  }
+  return {
+      fmt::format("Tokens:   {} to {}", describe(*model.source, model.text.source_language),
+                  describe(*model.target, model.text.target_language)),
+      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights",
+                  flag("architecture"), network.layers, network.hidden_size, flag("cell"),
+                  network.embedding_size, network.bidirectional ? "two-way" : "one-way",
+                  network.reverse_source ? " on the reversed source" : "",
+                  model.network->weights().count()),
+      fmt::format("Attends:  {}", attention),
+      fmt::format("Updates:  {} at {}, {} schedule, batches of {}, dropout {}", flag("optimizer"),
+                  flag("learning-rate"), flag("schedule"), flag("batch-size"), flag("dropout"))};
+}
+
+}  // namespace regard

@@ -1,0 +1,146 @@
+#include "api/train.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "api/summary.h"
+#include "api/train_settings.h"
+#include "base/fail.h"
+#include "base/platform.h"
+#include "train/trainer.h"
+
+namespace regard {
+namespace {
+
+std::unique_ptr<Tokenizer> learn_side(const TrainSettings& settings, const TextCorpus& text,
+                                      bool source, Listener& listener) {
+  const TokenizerPlan plan{
+      .kind = source ? settings.text.source_tokens : settings.text.target_tokens,
+      .vocabulary_size = settings.data.vocabulary_size,
+      .min_count = settings.data.min_count,
+      .existing_model = source ? settings.source_tokenizer : settings.target_tokenizer};
+  const std::string_view side = source ? "source" : "target";
+  try {
+    LearntTokenizer learnt = learn_tokenizer(plan, [&](const LineVisitor& visit) {
+      for (size_t i = 0; i < text.size(); ++i) visit(source ? text.source(i) : text.target(i));
+    });
+    for (const std::string& note : learnt.notes) {
+      listener.note(fmt::format("For the {}: {}", side, note));
+    }
+    return std::move(learnt.tokenizer);
+  } catch (const InputError& error) {
+    refuse("the {} side of {}: {}", side, text.name(), error.what());
+  }
+}
+
+// Values, gradients, two running means and two packed copies.
+void check_memory(const Weights& weights) {
+  constexpr double kBytesPerWeight = 6 * sizeof(float);
+  const double needed = static_cast<double>(weights.count()) * kBytesPerWeight;
+  const auto available = static_cast<double>(usable_memory_bytes());
+  if (needed > available) {
+    refuse(
+        "training {} weights takes about {:.1f} GB, and this process may use {:.1f} GB; lower "
+        "--hidden-size, --layers or --vocabulary-size",
+        weights.count(), needed / 1e9, available / 1e9);
+  }
+}
+
+Model new_model(const TrainSettings& settings, const TextCorpus& text, Listener& listener) {
+  Model model{.settings = settings.network,
+              .text = settings.text,
+              .source = learn_side(settings, text, true, listener),
+              .target = learn_side(settings, text, false, listener),
+              .training = settings.training_record()};
+  model.network = make_network(model.settings, model.vocabulary_sizes());
+  Weights& weights = model.network->weights();
+  check_memory(weights);
+  weights.allocate_values(DType::f32);
+  initialize(weights, settings.recipe.initialization, Random(settings.recipe.seed).at("weights"));
+  return model;
+}
+
+void check_same(const Options& saved, const Options& now, const std::string& checkpoint) {
+  const auto value = [](const Options& options, const std::string& name) {
+    return options.contains(name) ? options.all().at(name).front().front() : "";
+  };
+  for (const Options* options : {&saved, &now}) {
+    for (const auto& [name, uses] : options->all()) {
+      if (value(saved, name) == value(now, name)) continue;
+      refuse(
+          "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "
+          "start again with --overwrite in place of --resume",
+          checkpoint, name, value(saved, name), value(now, name));
+    }
+  }
+}
+
+Model resumed_model(const TrainSettings& settings, const SafetensorsFile& checkpoint) {
+  Model model = read_model(checkpoint);
+  check_same(values_of(model.settings), values_of(settings.network), checkpoint.path());
+  check_same(values_of(model.text), values_of(settings.text), checkpoint.path());
+  check_same(model.training, settings.training_record(), checkpoint.path());
+  return model;
+}
+
+// Unless told otherwise, search must be able to read and write whatever was trained on.
+ModelSearch fit_search(const TrainSettings& settings, const Corpus& corpus) {
+  ModelSearch search = settings.search;
+  for (size_t i = 0; i < corpus.size(); ++i) {
+    const auto source = static_cast<int>(corpus.source[i].size());
+    const auto target = static_cast<double>(corpus.target[i].size());
+    if (!settings.stated.contains("max-input-length")) {
+      search.max_input_length = std::max(search.max_input_length, source);
+    }
+    if (!settings.stated.contains("max-length-ratio")) {
+      const double ratio = std::ceil((target + 1 - search.max_length_margin) / source);
+      search.max_length_ratio = std::clamp(ratio, search.max_length_ratio, 1000.0);
+    }
+  }
+  return search;
+}
+
+}  // namespace
+
+std::vector<OptionInfo> train_options() { return describe_settings<TrainSettings>(); }
+
+void run_train(const Options& options, Listener& listener) {
+  const Clock::time_point began = Clock::now();
+  const TrainSettings settings = TrainSettings::resolve(options, listener);
+  const RunFiles& files = settings.files;
+  Backend backend = settings.machine.make_backend();
+  const FileLock lock(files.model);
+  std::optional<SafetensorsFile> checkpoint;
+  if (files.resume && std::filesystem::exists(files.checkpoint())) {
+    checkpoint.emplace(files.checkpoint());
+  } else if (!files.overwrite && std::filesystem::exists(files.model)) {
+    refuse("{} exists already{}; add --overwrite to replace it, {}or choose another --model",
+           files.model, files.resume ? ", and has no checkpoint to resume from" : "",
+           files.resume ? "" : "--resume to carry on training it, ");
+  }
+
+  std::optional<TextCorpus> text = TextCorpus::read(settings.train, settings.reading.text);
+  std::optional<TextCorpus> valid;
+  if (!settings.valid.empty()) valid = TextCorpus::read(settings.valid, settings.reading.text);
+  Model model =
+      checkpoint ? resumed_model(settings, *checkpoint) : new_model(settings, *text, listener);
+  const EncodedCorpus encoded =
+      encode_corpus(*text, *model.source, *model.target, settings.data.max_length);
+  text.reset();
+  model.search = values_of(fit_search(settings, encoded.corpus));
+
+  Trainer trainer(backend, model, encoded.corpus, valid ? &*valid : nullptr,
+                  {settings.recipe, settings.limits, files, began}, listener);
+  if (checkpoint) trainer.resume_from(*checkpoint);
+  checkpoint.reset();
+
+  if (!encoded.skipped.empty()) listener.warn("skipped training pairs: " + encoded.skipped);
+  listener.note(fmt::format("Pairs:    {} for training, {} for validation", encoded.corpus.size(),
+                            valid ? std::to_string(valid->size()) : "none"));
+  for (const std::string& line : summarize(model)) listener.note(line);
+  listener.note("Machine:  " + backend.description);
+  trainer.run();
+}
+
+}  // namespace regard

@@ -1,0 +1,165 @@
+#include "search/beam_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace regard {
+
+double normalized_score(double log_probability, size_t tokens, double length_penalty) {
+  return log_probability / std::pow(static_cast<double>(tokens + 1), length_penalty);
+}
+
+BeamSearch::BeamSearch(Backend& backend, std::vector<const Network*> networks, BeamOptions options)
+    : networks_(std::move(networks)),
+      options_(std::move(options)),
+      source_context_(backend),
+      step_contexts_{Context(backend), Context(backend)} {}
+
+std::vector<std::vector<Hypothesis>> BeamSearch::operator()(std::span<const SearchInput> inputs) {
+  encode(inputs);
+  while (!trail_.back().nodes.empty()) {
+    const Choices choices = predict();
+    const std::vector<Node>& live = trail_.back().nodes;
+    std::vector<Node> next;
+    for (int first = 0, end = 0; first < std::ssize(live); first = end) {
+      while (end < std::ssize(live) && live[end].sentence == live[first].sentence) ++end;
+      extend(inputs[live[first].sentence], first, end, choices, next);
+    }
+    trail_.push_back({std::move(next)});
+  }
+
+  std::vector<std::vector<Hypothesis>> results(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    for (Finished& finished : finished_[i]) results[i].push_back(std::move(finished.hypothesis));
+    std::stable_sort(results[i].begin(), results[i].end(),
+                     [](const Hypothesis& a, const Hypothesis& b) { return a.score > b.score; });
+  }
+  return results;
+}
+
+void BeamSearch::encode(std::span<const SearchInput> inputs) {
+  source_context_.begin_inference();
+  encodings_.clear();
+  for (size_t n = 0; n < networks_.size(); ++n) {
+    std::vector<Sequence> sources;
+    for (const SearchInput& input : inputs) sources.push_back({input.sources[n]});
+    encodings_.push_back(networks_[n]->encode(source_context_, sources));
+  }
+  finished_.assign(inputs.size(), {});
+  trail_.assign(1, {});
+  for (int i = 0; i < std::ssize(inputs); ++i) trail_[0].nodes.push_back({i, i});
+}
+
+BeamSearch::Choices BeamSearch::predict() {
+  const int position = static_cast<int>(trail_.size()) - 1;
+  Layer& layer = trail_.back();
+  const int rows = static_cast<int>(layer.nodes.size());
+  Context& cx = step_contexts_[position % 2];
+  cx.begin_inference();
+  const auto column = [&](int Node::*field) {
+    std::vector<int32_t> values;
+    for (const Node& node : layer.nodes) values.push_back(node.*field);
+    return cx.indices(values);
+  };
+  const Tensor parents = column(&Node::parent);
+  const TargetSteps step{.steps = {{position, 0, rows}},
+                         .tokens = column(&Node::token),
+                         .sentences = column(&Node::sentence)};
+
+  std::vector<Tensor> opinions;
+  for (size_t n = 0; n < networks_.size(); ++n) {
+    auto& [memory, state] = encodings_[n];
+    Decoding decoding = networks_[n]->decode(cx, memory, step, state.select(cx, parents));
+    state = std::move(decoding.state);
+    opinions.push_back(networks_[n]->readout().log_probabilities(cx, decoding.output));
+    if (!options_.keep_attention) continue;
+    std::vector<AttentionRow>& kept = layer.attention.emplace_back();
+    for (int r = 0; r < rows && !decoding.attention.empty(); ++r) {
+      kept.push_back(read_attention(decoding.attention.front(), r));
+    }
+  }
+
+  SoftmaxKernels& softmax = *cx.backend().softmax;
+  const Tensor scores = opinions.front();
+  if (opinions.size() > 1) {
+    softmax.mix(scores, opinions, options_.mixture);
+    if (options_.mixture == Mixture::logits) softmax.log_softmax(scores);
+  }
+  if (!options_.barred.empty()) softmax.bar(scores, cx.indices(options_.barred));
+  // Whether a row may end depends on its sentence, so the end mark is kept out of the contest.
+  static_assert(kEndToken == 0);
+  const Tensor best = cx.tensor(rows, options_.beam_size);
+  const Tensor columns = cx.index_tensor(rows, options_.beam_size);
+  softmax.top_k(best, columns, scores.slice_cols(1, scores.cols - 1));
+  Choices choices{download<double>(scores.slice_cols(0, 1)), download<double>(best),
+                  download<Token>(columns)};
+  for (Token& token : choices.tokens) ++token;
+  return choices;
+}
+
+// Chooses among the continuations of one sentence's rows.
+void BeamSearch::extend(const SearchInput& input, int first_row, int end_row,
+                        const Choices& choices, std::vector<Node>& next) {
+  const int length = static_cast<int>(trail_.size()) - 1;
+  const int sentence = trail_.back().nodes[first_row].sentence;
+  const size_t beam = options_.beam_size;
+  std::vector<Node> candidates;
+  for (int r = first_row; r < end_row; ++r) {
+    const auto offer = [&](Token token, double log_probability) {
+      if (std::isnan(log_probability)) log_probability = -std::numeric_limits<double>::infinity();
+      candidates.push_back(
+          {sentence, r, token, trail_.back().nodes[r].log_probability + log_probability});
+    };
+    const bool can_grow = length < input.max_length && choices.tokens[r * beam] != kEndToken;
+    if (length >= input.min_length || !can_grow) offer(kEndToken, choices.end[r]);
+    for (size_t i = r * beam; can_grow && i < (r + 1) * beam; ++i) {
+      if (choices.tokens[i] != kEndToken) offer(choices.tokens[i], choices.scores[i]);
+    }
+  }
+  std::stable_sort(candidates.begin(), candidates.end(), [](const Node& a, const Node& b) {
+    return a.log_probability > b.log_probability;
+  });
+
+  const size_t earlier = next.size();
+  for (const Node& candidate : candidates) {
+    if (finished_[sentence].size() + next.size() - earlier == beam) break;
+    if (candidate.token == kEndToken) {
+      finish(candidate);
+    } else {
+      next.push_back(candidate);
+    }
+  }
+}
+
+void BeamSearch::finish(const Node& ended) {
+  Hypothesis found{.log_probability = ended.log_probability};
+  found.attention.resize(trail_.back().attention.size());
+  int row = ended.parent;
+  for (auto layer = trail_.rbegin(); layer != trail_.rend(); ++layer) {
+    for (size_t n = 0; n < found.attention.size(); ++n) {
+      if (!layer->attention[n].empty()) found.attention[n].push_back(layer->attention[n][row]);
+    }
+    found.tokens.push_back(layer->nodes[row].token);
+    row = layer->nodes[row].parent;
+  }
+  found.tokens.pop_back();  // the mark that the decoder started from
+  std::reverse(found.tokens.begin(), found.tokens.end());
+  for (auto& rows : found.attention) std::reverse(rows.begin(), rows.end());
+  found.score =
+      normalized_score(found.log_probability, found.tokens.size(), options_.length_penalty);
+
+  std::vector<Finished>& finished = finished_[ended.sentence];
+  std::string text = options_.text_of ? options_.text_of(found.tokens) : "";
+  const auto twin = std::find_if(finished.begin(), finished.end(), [&](const Finished& other) {
+    return options_.text_of && other.text == text;
+  });
+  if (twin == finished.end()) {
+    finished.push_back({std::move(text), std::move(found)});
+  } else if (found.score > twin->hypothesis.score) {
+    twin->hypothesis = std::move(found);
+  }
+}
+
+}  // namespace regard

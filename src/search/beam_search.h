@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/teacher_forcing.h"
+
+namespace regard {
+
+struct BeamOptions {
+  int beam_size = 1;
+  double length_penalty = 0;
+  Mixture mixture = Mixture::logits;
+  std::vector<Token> barred;
+  bool keep_attention = false;
+  // If given, hypotheses with the same text count as one. Subwords can spell a text in many ways.
+  std::function<std::string(std::span<const Token>)> text_of;
+};
+
+struct SearchInput {
+  std::vector<std::vector<Token>> sources;  // as each network reads it; none is empty
+  int min_length = 0;                       // of the output, without its end mark
+  int max_length = 0;
+};
+
+struct Hypothesis {
+  std::vector<Token> tokens;   // without the end mark
+  double log_probability = 0;  // with it
+  double score = 0;
+  // If kept: for each network, a row for each token and one for the end mark.
+  std::vector<std::vector<AttentionRow>> attention;
+};
+
+// log_probability / length^penalty, where the length counts the end mark.
+double normalized_score(double log_probability, size_t tokens, double length_penalty);
+
+// Searches many sentences at once, with one network or an ensemble that shares a target
+// vocabulary. Each finished hypothesis narrows its sentence's beam by one, and a sentence leaves
+// the batch when its beam is used up. At its length limit a hypothesis can only end, so every
+// result has the log-probability that scoring would give it.
+class BeamSearch {
+ public:
+  BeamSearch(Backend& backend, std::vector<const Network*> networks, BeamOptions options);
+
+  // For each input, from 1 to beam_size hypotheses, best first.
+  std::vector<std::vector<Hypothesis>> operator()(std::span<const SearchInput> inputs);
+
+ private:
+  // A live hypothesis. It points back to its past, so a step costs the same at any length.
+  struct Node {
+    int sentence = 0;
+    int parent = 0;  // row in the step before
+    Token token = kEndToken;
+    double log_probability = 0;
+  };
+  struct Layer {
+    std::vector<Node> nodes;                           // one sentence's after another's
+    std::vector<std::vector<AttentionRow>> attention;  // [network][row]
+  };
+  // What each row might do next.
+  struct Choices {
+    std::vector<double> end;     // [row]
+    std::vector<double> scores;  // [row][beam], falling
+    std::vector<Token> tokens;   // the same shape; the end mark where there is no more
+  };
+  struct Finished {
+    std::string text;
+    Hypothesis hypothesis;
+  };
+
+  void encode(std::span<const SearchInput> inputs);
+  Choices predict();
+  void extend(const SearchInput& input, int first_row, int end_row, const Choices& choices,
+              std::vector<Node>& next);
+  void finish(const Node& ended);
+
+  std::vector<const Network*> networks_;
+  BeamOptions options_;
+  Context source_context_;
+  std::array<Context, 2> step_contexts_;  // a step reads the state that the one before left
+
+  std::vector<Encoding> encodings_;  // for each network, with its latest state
+  std::vector<Layer> trail_;         // for each step
+  std::vector<std::vector<Finished>> finished_;
+};
+
+}  // namespace regard

@@ -1,0 +1,35 @@
+#include "search/scoring.h"
+
+#include <algorithm>
+
+#include "search/batching.h"
+
+namespace regard {
+
+void force_in_batches(
+    Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
+    const std::function<void(const TeacherForcing&, std::span<const int>)>& visit) {
+  std::vector<int> lengths;
+  for (const auto& [source, target, id] : examples) {
+    lengths.push_back(source.empty() ? 0 : std::max(source.size(), target.size()));
+  }
+  for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
+    std::vector<Example> batch(indices.size());
+    for (size_t b = 0; b < batch.size(); ++b) batch[b] = examples[indices[b]];
+    cx.begin_inference();
+    visit(TeacherForcing(cx, network, batch), indices);
+  }
+}
+
+std::vector<double> log_probabilities(Context& cx, const Network& network,
+                                      std::span<const Example> examples, int batch_size) {
+  std::vector<double> totals(examples.size());
+  force_in_batches(cx, network, examples, batch_size,
+                   [&](const TeacherForcing& batch, std::span<const int> indices) {
+                     const std::vector<double> found = batch.log_probabilities();
+                     for (size_t b = 0; b < found.size(); ++b) totals[indices[b]] = found[b];
+                   });
+  return totals;
+}
+
+}  // namespace regard

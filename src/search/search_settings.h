@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include "base/settings.h"
+#include "tensor/kernels/softmax.h"
+
+namespace regard {
+
+// The part of search that belongs with a model. Training validates with it and stores it, and
+// `translate` starts from it.
+struct ModelSearch {
+  int beam_size = 5;
+  double length_penalty = 1;
+  int max_input_length = 1000;
+  double min_length_ratio = 0;
+  double max_length_ratio = 3;
+  int max_length_margin = 10;
+
+  void declare(SettingList& list);
+};
+
+enum class AlignmentOffset { automatic, predicting_step, next_step };
+
+void declare_alignment_offset(SettingList& list, AlignmentOffset& offset);
+
+struct SearchSettings : ModelSearch {
+  int n_best = 1;
+  int max_output_length = 0;
+  int batch_size = 64;
+  Mixture ensemble = Mixture::logits;
+  bool allow_unknown = true;
+  bool replace_unknown = false;
+  std::string dictionary;
+  AlignmentOffset alignment_offset = AlignmentOffset::automatic;
+  bool attention_weights = false;
+
+  void declare(SettingList& list);
+
+  int shortest_output(size_t source_tokens) const;
+  int longest_output(size_t source_tokens) const;
+};
+
+constexpr int kMostTokens = 100'000;  // in one sequence
+
+}  // namespace regard

@@ -1,0 +1,181 @@
+#include "search/translator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+#include "search/alignment.h"
+#include "search/batching.h"
+
+namespace regard {
+namespace {
+
+bool same_tokens(const Tokenizer& a, const Tokenizer& b) {
+  return &a == &b || (a.kind() == b.kind() && a.save() == b.save());
+}
+
+std::vector<const Network*> networks_of(std::span<const Model* const> models) {
+  std::vector<const Network*> networks;
+  for (const Model* model : models) {
+    if (!same_tokens(*model->target, *models.front()->target)) {
+      refuse(
+          "model {} of the ensemble has another target vocabulary than the first; train its "
+          "members on the same text with the same token settings",
+          networks.size() + 1);
+    }
+    networks.push_back(model->network.get());
+  }
+  return networks;
+}
+
+std::vector<size_t> attending_models(std::span<const Model* const> models) {
+  std::vector<size_t> attending;
+  for (size_t n = 0; n < models.size(); ++n) {
+    if (models[n]->settings.attends() &&
+        (attending.empty() || same_tokens(*models[n]->source, *models[attending[0]]->source))) {
+      attending.push_back(n);
+    }
+  }
+  return attending;
+}
+
+BeamOptions beam_options(const Tokenizer& target, const SearchSettings& settings) {
+  std::vector<Token> barred = target.barred_from_output();
+  if (!settings.allow_unknown) barred.push_back(kUnknownToken);
+  return {.beam_size = settings.beam_size,
+          .length_penalty = settings.length_penalty,
+          .mixture = settings.ensemble,
+          .barred = std::move(barred),
+          .keep_attention = settings.attention_weights || settings.replace_unknown,
+          .text_of = [&target](std::span<const Token> tokens) { return target.decode(tokens); }};
+}
+
+}  // namespace
+
+Translator::Translator(Backend& backend, std::vector<const Model*> models,
+                       const SearchSettings& settings, Dictionary dictionary)
+    : models_(std::move(models)),
+      attending_(attending_models(models_)),
+      settings_(settings),
+      dictionary_(std::move(dictionary)),
+      search_(backend, networks_of(models_), beam_options(*models_.front()->target, settings)) {
+  if (settings.n_best > settings.beam_size) {
+    refuse("--n-best {0} is more than the beam of {1} can hold; add --beam-size {0} or more",
+           settings.n_best, settings.beam_size);
+  }
+  if (attending_.empty() && (settings.attention_weights || settings.replace_unknown)) {
+    refuse("{} needs attention, and this model was trained with none; leave the flag out",
+           settings.replace_unknown ? "replacing unknown words" : "showing the attention");
+  }
+  const TokenKind target_kind = models_.front()->target->kind();
+  if (settings.replace_unknown && target_kind != TokenKind::subword &&
+      target_kind != models_[attending_.front()]->source->kind()) {
+    refuse(
+        "--replace-unknown puts one source token for one target token, but this model's two sides "
+        "have different kinds of token; use --no-allow-unknown instead");
+  }
+}
+
+bool Translator::has_windows() const {
+  return std::any_of(attending_.begin(), attending_.end(), [&](size_t n) {
+    return models_[n]->settings.attention != AttentionKind::global;
+  });
+}
+
+std::vector<Translation> Translator::operator()(std::span<const std::string> lines) {
+  std::vector<Translation> translations(lines.size());
+  std::vector<SearchInput> inputs;
+  std::vector<int> lengths;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const SearchInput& input = inputs.emplace_back(prepare(lines[i], translations[i]));
+    lengths.push_back(input.sources.empty() ? 0 : static_cast<int>(input.sources.front().size()));
+    if (input.sources.empty()) translations[i].outputs.emplace_back();
+  }
+
+  constexpr int kMostRows = 1024;  // each holds a score for every word of the vocabulary
+  const int batch_size = std::clamp(kMostRows / settings_.beam_size, 1, settings_.batch_size);
+  for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
+    std::vector<SearchInput> batch(indices.size());
+    for (size_t b = 0; b < batch.size(); ++b) batch[b] = std::move(inputs[indices[b]]);
+    const std::vector<std::vector<Hypothesis>> found = search_(batch);
+    for (size_t b = 0; b < batch.size(); ++b) {
+      present(lines[indices[b]], batch[b], found[b], translations[indices[b]]);
+    }
+  }
+  return translations;
+}
+
+// A line with no tokens gives no sources.
+SearchInput Translator::prepare(const std::string& line, Translation& translation) const {
+  SearchInput input;
+  for (const Model* model : models_) {
+    std::vector<Token> tokens = model->source->encode(line);
+    if (tokens.empty()) return {};
+    if (std::ssize(tokens) > settings_.max_input_length) {
+      tokens = {tokens.begin(), tokens.begin() + settings_.max_input_length};
+      translation.input_was_cut = true;
+    }
+    input.sources.push_back(std::move(tokens));
+  }
+  input.min_length = settings_.shortest_output(input.sources.front().size());
+  input.max_length = settings_.longest_output(input.sources.front().size());
+  return input;
+}
+
+void Translator::present(const std::string& line, const SearchInput& input,
+                         std::span<const Hypothesis> hypotheses, Translation& translation) const {
+  std::vector<std::string> source;
+  if (settings_.attention_weights || settings_.replace_unknown) {
+    source = models_[attending_.front()]->source->spell(line);
+    source.resize(input.sources[attending_.front()].size());
+  }
+  if (settings_.attention_weights) {
+    translation.source_tokens = source;
+    if (std::any_of(attending_.begin(), attending_.end(),
+                    [&](size_t n) { return models_[n]->network->reads_end_mark(); })) {
+      translation.source_tokens.emplace_back(kEndPiece);
+    }
+  }
+  translation.output_reached_limit = std::ssize(hypotheses.front().tokens) == input.max_length;
+  std::vector<Output>& outputs = translation.outputs;
+  for (const Hypothesis& hypothesis : hypotheses) {
+    if (std::ssize(outputs) == settings_.n_best) break;
+    Output output = present(hypothesis, source);
+    // Replacing unknown words can make two texts the same.
+    const auto same = [&](const Output& other) { return other.text == output.text; };
+    if (std::none_of(outputs.begin(), outputs.end(), same)) outputs.push_back(std::move(output));
+  }
+}
+
+Output Translator::present(const Hypothesis& hypothesis,
+                           std::span<const std::string> source) const {
+  const Tokenizer& target = *models_.front()->target;
+  Output output{.score = hypothesis.score, .log_probability = hypothesis.log_probability};
+  bool replaced = false;
+  for (size_t t = 0; t < hypothesis.tokens.size(); ++t) {
+    output.tokens.push_back(target.piece(hypothesis.tokens[t]));
+    if (settings_.replace_unknown && hypothesis.tokens[t] == kUnknownToken) {
+      // Luong et al. (2015), section 4.1, after Jean et al. (2015).
+      const AttentionRow row = attention_at(hypothesis, t, settings_.alignment_offset);
+      output.tokens.back() = dictionary_.translate(source[aligned_position(row, source.size())]);
+      replaced = true;
+    }
+    if (settings_.attention_weights) {
+      output.attention.push_back(attention_at(hypothesis, t, AlignmentOffset::predicting_step));
+    }
+  }
+  output.text = replaced ? target.join(output.tokens) : target.decode(hypothesis.tokens);
+  return output;
+}
+
+AttentionRow Translator::attention_at(const Hypothesis& hypothesis, size_t token,
+                                      AlignmentOffset offset) const {
+  std::vector<const AttentionRow*> rows;
+  rows.reserve(attending_.size());
+  for (const size_t n : attending_) {
+    rows.push_back(&hypothesis.attention[n][token + offset_for(*models_[n]->network, offset)]);
+  }
+  return mean_attention(rows);
+}
+
+}  // namespace regard

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/model.h"
+#include "search/beam_search.h"
+#include "search/search_settings.h"
+#include "text/dictionary.h"
+
+namespace regard {
+
+struct Output {
+  std::string text;
+  double score = 0;
+  double log_probability = 0;
+  std::vector<std::string> tokens;      // without the end mark
+  std::vector<AttentionRow> attention;  // if asked for: from the step that predicted each token
+};
+
+struct Translation {
+  // If attention is asked for: the positions that it covers, with an end mark if that is one.
+  std::vector<std::string> source_tokens;
+  std::vector<Output> outputs;  // from 1 to n_best, best first; a blank line gets one empty output
+  bool input_was_cut = false;
+  bool output_reached_limit = false;
+};
+
+// Raw text in, raw text out. One translator serves one thread; the models may be shared.
+class Translator {
+ public:
+  // Refuses settings that these models cannot serve.
+  Translator(Backend& backend, std::vector<const Model*> models, const SearchSettings& settings,
+             Dictionary dictionary = {});
+
+  std::vector<Translation> operator()(std::span<const std::string> lines);
+
+  // Whether some attention rows cover only a window of the source.
+  bool has_windows() const;
+
+ private:
+  SearchInput prepare(const std::string& line, Translation& translation) const;
+  void present(const std::string& line, const SearchInput& input,
+               std::span<const Hypothesis> hypotheses, Translation& translation) const;
+  Output present(const Hypothesis& hypothesis, std::span<const std::string> source) const;
+  AttentionRow attention_at(const Hypothesis& hypothesis, size_t token,
+                            AlignmentOffset offset) const;
+
+  std::vector<const Model*> models_;
+  std::vector<size_t> attending_;  // the models whose weights are over the same source tokens
+  SearchSettings settings_;
+  Dictionary dictionary_;
+  BeamSearch search_;
+};
+
+}  // namespace regard

@@ -1,0 +1,52 @@
+#include "train/checkpoint.h"
+
+#include <charconv>
+#include <filesystem>
+#include <functional>
+#include <map>
+
+#include "base/fail.h"
+
+namespace regard {
+namespace {
+
+// Removes all but the latest `count` files named `prefix`STEP, up to `step`. Any with a later step
+// are another run's.
+void prune(const std::filesystem::path& prefix, int step, int count) {
+  const std::string stem = prefix.filename();
+  std::map<int, std::filesystem::path, std::greater<>> latest_first;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::absolute(prefix).parent_path())) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(stem)) continue;
+    int number = 0;
+    std::from_chars(name.data() + stem.size(), name.data() + name.size(), number);
+    if (number <= step && name == stem + std::to_string(number)) latest_first[number] = entry;
+  }
+  for (const auto& [number, path] : latest_first) {
+    if (--count < 0) std::filesystem::remove(path);
+  }
+}
+
+}  // namespace
+
+void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
+                     const RunState& state) {
+  const Attachments attachments{optimizer.state(), {{"run", values_of(state)}}};
+  save_model(files.checkpoint(), model, attachments);
+  if (files.keep_checkpoints == 1) return;
+  const std::string prefix = files.checkpoint() + '-';
+  save_model(prefix + std::to_string(state.step), model, attachments);
+  prune(prefix, state.step, files.keep_checkpoints);
+}
+
+RunState read_run_state(const SafetensorsFile& checkpoint) {
+  const Options saved = read_section(checkpoint, "run");
+  if (!saved.contains("step")) {
+    refuse("{} is a model, not a checkpoint, so training cannot resume from it; move it away",
+           checkpoint.path());
+  }
+  return read_settings<RunState>(saved);
+}
+
+}  // namespace regard

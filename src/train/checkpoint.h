@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/model.h"
+#include "train/optimizer.h"
+#include "train/run_state.h"
+
+namespace regard {
+
+// A checkpoint is a model file with more in it, so every command can use one as a model.
+void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
+                     const RunState& state);
+
+// Refuses a model file that is not a checkpoint.
+RunState read_run_state(const SafetensorsFile& checkpoint);
+
+}  // namespace regard

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/safetensors.h"
+#include "nn/weights.h"
+#include "train/recipe.h"
+
+namespace regard {
+
+double default_rate(OptimizerKind kind);
+
+// Turns gradients into updates, and holds the running means that this takes.
+class Optimizer {
+ public:
+  Optimizer(Backend& backend, Weights& weights, OptimizerKind kind, double clip);
+
+  // Makes update number `step`, from 1, then clears the gradients and packs the new weights. If a
+  // gradient is not finite it changes nothing and returns false.
+  [[nodiscard]] bool update(int64_t step, double rate);
+
+  bool weights_are_finite();
+
+  // Views of the running means, for a checkpoint.
+  std::vector<StoredTensor> state() const;
+  void restore(const SafetensorsFile& checkpoint);
+
+ private:
+  bool is_finite(Tensor block);
+
+  Backend* backend_;
+  Weights* weights_;
+  OptimizerKind kind_;
+  double clip_;
+  Block squared_norm_{1, DType::f64};
+  std::vector<Block> means_;
+};
+
+}  // namespace regard

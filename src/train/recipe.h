@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+
+#include "base/settings.h"
+#include "metrics/metric.h"
+#include "nn/initialize.h"
+
+namespace regard {
+
+enum class OptimizerKind { adam, sgd, adadelta };
+enum class Schedule { constant, plateau, epoch_decay, inverse_sqrt, linear };
+enum class ValidationMetric { bleu, chrf, accuracy, loss };
+
+// The settings that decide what each update does. A resumed run must have the same.
+struct Recipe {
+  int batch_size = 64;
+  int sort_batches = 0;
+  bool reshuffle = true;
+  int seed = 1;
+  Initialization initialization = Initialization::uniform;
+  double label_smoothing = 0.1;
+
+  OptimizerKind optimizer = OptimizerKind::adam;
+  double learning_rate = 0;
+  double clip = 5;
+  Schedule schedule = Schedule::plateau;
+  int warmup_steps = 0;
+  int decay_from_epoch = 7;
+  double decay_factor = 0.5;
+  int decay_steps = 0;
+
+  int valid_every = 0;
+  ValidationMetric valid_metric = ValidationMetric::bleu;
+  MetricTokenizer valid_tokenize = MetricTokenizer::v13a;
+
+  void declare(SettingList& list);
+};
+
+// When a run ends. 0 is no limit. A resumed run may have others.
+struct Limits {
+  int epochs = 20;
+  int max_steps = 0;
+  Duration max_time;
+  int patience = 5;
+
+  void declare(SettingList& list);
+};
+
+// What a run writes.
+struct RunFiles {
+  std::string model;
+  bool overwrite = false;
+  bool resume = false;
+  Duration save_every{60};
+  int keep_checkpoints = 1;
+  std::string log;
+  int log_every = 100;
+
+  void declare(SettingList& list);
+
+  std::string checkpoint() const { return model + ".checkpoint"; }
+};
+
+}  // namespace regard

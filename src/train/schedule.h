@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "train/recipe.h"
+
+namespace regard {
+
+// The rate for update `step` in epoch `epoch`, both from 1, after `plateaus` stalled validations.
+// The recipe has a rate, and decay_steps if it is linear.
+double learning_rate(const Recipe& recipe, int64_t step, int epoch, int plateaus);
+
+}  // namespace regard

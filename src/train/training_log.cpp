@@ -1,0 +1,45 @@
+#include "train/training_log.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/platform.h"
+
+namespace regard {
+
+void Tally::add(const Tally& more, double memory) {
+  for (const auto field :
+       {&Tally::loss, &Tally::source_tokens, &Tally::target_tokens, &Tally::seconds}) {
+    this->*field = memory * this->*field + more.*field;
+  }
+}
+
+TrainingLog::TrainingLog(const std::string& path, uint64_t keep_bytes) {
+  if (!path.empty()) file_.emplace(path, keep_bytes);
+}
+
+void TrainingLog::write(int step, int epoch, double seconds, double learning_rate,
+                        const std::optional<Validation>& validation) {
+  const Tally tally = std::exchange(pending_, {});
+  if (!file_) return;
+  std::string line = fmt::format(
+      R"({{"step": {}, "epoch": {}, "seconds": {:.3f}, "loss": {:.6g}, "learning_rate": {:.6g}, )"
+      R"("target_tokens_per_second": {:.1f}, "source_tokens_per_second": {:.1f}, )"
+      R"("peak_memory_bytes": {})",
+      step, epoch, seconds, tally.loss_per_token(), learning_rate, tally.speed(),
+      tally.source_tokens / tally.seconds, peak_memory_bytes());
+  if (validation) {
+    line += fmt::format(R"(, "valid_loss": {})", validation->loss);
+    if (!validation->metric.empty()) {
+      line += fmt::format(R"(, "valid_{}": {})", validation->metric, validation->score);
+    }
+  }
+  file_->write(line + "}\n");
+}
+
+std::optional<uint64_t> TrainingLog::size() const {
+  return file_ ? std::optional(file_->size()) : std::nullopt;
+}
+
+}  // namespace regard

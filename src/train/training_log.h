@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/output_file.h"
+#include "train/validator.h"
+
+namespace regard {
+
+// What some updates added up to.
+struct Tally {
+  double loss = 0;  // negative log-likelihood
+  double source_tokens = 0;
+  double target_tokens = 0;  // with end marks
+  double seconds = 0;        // in those updates alone
+
+  // Scales what is here by `memory` first, so that a value under 1 follows recent updates.
+  void add(const Tally& more, double memory = 1);
+
+  double loss_per_token() const { return loss / target_tokens; }
+  double speed() const { return target_tokens / seconds; }
+};
+
+// The file of --log: a JSON object a line, each covering the updates since the line before.
+class TrainingLog {
+ public:
+  // With no path it writes nothing. Keeps the first `keep_bytes` of an earlier file.
+  TrainingLog(const std::string& path, uint64_t keep_bytes);
+
+  void add(const Tally& update) { pending_.add(update); }
+  void write(int step, int epoch, double seconds, double learning_rate,
+             const std::optional<Validation>& validation);
+
+  std::optional<uint64_t> size() const;
+
+ private:
+  std::optional<AppendedFile> file_;
+  Tally pending_;
+};
+
+}  // namespace regard

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "metrics/metric.h"
+#include "search/translator.h"
+#include "text/corpus.h"
+#include "train/recipe.h"
+
+namespace regard {
+
+struct Validation {
+  double loss = 0;     // per target token, without smoothing
+  std::string metric;  // the flag's word for it, or empty if only the loss is measured
+  double score = 0;
+};
+
+// Measures a model in training on held-out pairs. The score is what `translate` and `evaluate`
+// would give: raw text is translated, and compared with the references as they stand.
+class Validator {
+ public:
+  Validator(Backend& backend, const Model& model, const TextCorpus& pairs, const Recipe& recipe);
+
+  Validation operator()();
+
+  uint64_t fingerprint() const { return regard::fingerprint(corpus_); }
+  const std::string& metric() const { return metric_name_; }
+
+ private:
+  const Model* model_;
+  Context context_;
+  SearchSettings search_;
+  Translator translator_;
+  Corpus corpus_;
+  std::vector<std::string> sources_;
+  References references_;
+  std::string metric_name_;
+  std::unique_ptr<Metric> metric_;
+};
+
+}  // namespace regard
