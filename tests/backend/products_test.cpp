@@ -15,10 +15,11 @@ struct Sizes {
 
 // Around a tile's 6 rows, a panel's 2 to 32 columns, a block's 192 rows and its depth of 256, and
 // the 256 rows and depth of 1024 of one bf16 call. Each size takes each role in one of the passes.
+// At the last, oneDNN would prefer another layout than the packed one when it has three threads.
 constexpr Sizes kSizes[] = {{0, 9, 9},    {1, 1, 1},    {1, 33, 32},  {2, 16, 15},  {5, 17, 16},
                             {6, 32, 31},  {7, 3, 33},   {11, 48, 65}, {13, 255, 8}, {4, 256, 17},
                             {3, 257, 33}, {9, 35, 515}, {191, 9, 8},  {192, 5, 17}, {193, 17, 9},
-                            {2, 9, 192},  {3, 9, 193},  {257, 33, 9}, {1030, 8, 9}};
+                            {2, 9, 192},  {3, 9, 193},  {257, 33, 9}, {1030, 8, 9}, {4, 128, 128}};
 
 ::testing::Message describe(Sizes sizes) {
   return ::testing::Message() << sizes.rows << " rows, " << sizes.inputs << " to " << sizes.outputs;

@@ -1,4 +1,7 @@
 // What must hold for every kind of network.
+#include <numeric>
+
+#include "backend/cpu/bf16_products.h"
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
@@ -39,6 +42,27 @@ struct Trainee {
 
 Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp32}); }
 
+// Along a random direction: an error in any element shows, at the cost of only two passes.
+::testing::AssertionResult has_true_slope(const Weight& weight, Random random,
+                                          const std::function<double()>& loss) {
+  const std::vector<double> start = download<double>(weight.value);
+  const std::vector<double> gradient = download<double>(weight.grad);
+  std::vector<double> direction(start.size());
+  for (double& element : direction) element = random.normal();
+  Tensors t(DType::f64);
+  const Var distance{
+      t.of({0}),
+      t.of({std::inner_product(gradient.begin(), gradient.end(), direction.begin(), 0.0)})};
+  return has_true_gradient(distance, [&] {
+    std::vector<double> moved = start;
+    for (size_t i = 0; i < moved.size(); ++i) moved[i] += distance.value.get(0, 0) * direction[i];
+    upload<double>(weight.value, moved);
+    const double result = loss();
+    upload<double>(weight.value, start);
+    return result;
+  });
+}
+
 class EveryNetwork : public ::testing::TestWithParam<std::string> {
  protected:
   // Wide enough for whole vectors and panels, with remainders.
@@ -52,7 +76,9 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
   model.train(kBatch);
   const auto loss = [&] { return model.forward(kBatch, {kLoss.smoothing}).smoothed_loss(); };
   for (const Weight& weight : model.network->weights().all()) {
-    EXPECT_TRUE(has_true_gradient({weight.value, weight.grad}, loss)) << weight.name;
+    for (const uint64_t seed : {1, 2}) {
+      EXPECT_TRUE(has_true_slope(weight, Random(seed), loss)) << weight.name;
+    }
   }
 }
 
@@ -80,6 +106,20 @@ TEST_P(EveryNetwork, TunedBackEndMatchesTheReference) {
   Trainee expected(wide(), make_reference_backend(DType::f64));
   EXPECT_NEAR(actual.train(kBatch).smoothed_loss(), expected.train(kBatch).smoothed_loss(), 1e-4);
   EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
+}
+
+TEST(Bf16Network, GradientsDifferFromFp32OnlyByRounding) {
+  Backend backend = tuned();
+  backend.products = cpu::make_bf16_products(
+      cpu::Team(1), std::move(backend.products),
+      has_bf16_instructions() ? cpu::Bf16Storage::native : cpu::Bf16Storage::widened);
+  const std::string flags = "hidden-size=8 embedding-size=9 dropout=0";
+  Trainee actual(flags, std::move(backend));
+  Trainee expected(flags, tuned());
+  actual.train(kBatch);
+  expected.train(kBatch);
+  EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 0.05));
+  EXPECT_FALSE(near(actual.gradients(), expected.gradients(), 1e-4));
 }
 
 TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {

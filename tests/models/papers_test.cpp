@@ -117,6 +117,22 @@ TEST(Luong, LocalPIsRenormalisedOnlyOnRequest) {
               is_close_to({0, 0.054489, 0.244201, 0.402620, 0.244201, 0.054489}));
 }
 
+TEST(Luong, LocalAttentionLeavesTheRestOfTheMemoryUnread) {
+  for (const std::string window : {"local-m", "local-p", "global"}) {
+    Probe probe("attention=" + window);
+    if (window == "local-p") probe.clear("attention.position.weight");  // p = 3
+    const auto [memory, state] = probe.encode(kSource);
+    for (const int s : {0, 1, 5}) {
+      memory.states.value.set(s, 0, NAN);
+      memory.keys.value.set(s, 0, NAN);
+    }
+    const Tensor zero = probe.cx.indices(Tokens{0});
+    const Var y =
+        probe.network->decode(probe.cx, memory, {{{3, 0, 1}}, zero, {}, zero}, state).output;
+    EXPECT_EQ(std::isnan(y.value.get(0, 0)), window == "global") << window;
+  }
+}
+
 TEST(Luong, LocationGivesNoWeightBeyondItsSlots) {
   Probe probe("score=location location-slots=4");
   probe.clear("attention.query.weight");
@@ -200,6 +216,15 @@ TEST(Bahdanau, StartValuesFollowTheAppendix) {
     const Values values = download<double>(weight.value);
     EXPECT_NEAR(std::sqrt(inner(values, values) / values.size()), deviation, 0.2 * deviation);
   }
+}
+
+TEST(Glorot, StartValuesAreScaledToEachMatrix) {
+  const Probe probe("hidden-size=16");
+  initialize(probe.network->weights(), Initialization::glorot, Random(1));
+  const Values key = download<double>(probe.weight("attention.key.weight"));
+  EXPECT_NEAR(*std::max_element(key.begin(), key.end()), std::sqrt(6.0 / (16 + 16)), 0.02);
+  EXPECT_THAT(download<double>(probe.weight("output.bias")), Each(0));
+  expect_orthogonal_blocks(probe.weight("decoder.0.recurrent.weight"));
 }
 
 }  // namespace
