@@ -1,0 +1,195 @@
+#include "search/beam_search.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "backend/cpu/cpu.h"
+#include "backend/reference/reference.h"
+#include "search/scoring.h"
+#include "support/networks.h"
+
+namespace regard::testing {
+namespace {
+
+using Tokens = std::vector<Token>;
+constexpr VocabularySizes kSizes{.source = 7, .target = 4};
+constexpr int kLongest = 4;
+constexpr int kAllOutputs = 1 + 3 + 9 + 27 + 81;
+
+Tokens long_source() { return {2, 5, 3, 6, 4, 2}; }
+
+SearchInput input_for(const Tokens& source, int networks = 1) {
+  return {std::vector(networks, source), 0, kLongest};
+}
+
+std::vector<Hypothesis> search(Backend& backend, std::vector<const Network*> networks,
+                               const BeamOptions& options, const SearchInput& input) {
+  return BeamSearch(backend, std::move(networks), options)({&input, 1}).front();
+}
+
+// Every output there is, scored by teacher forcing, best first.
+std::vector<Hypothesis> exhaust(Backend& backend, const Network& network, const Tokens& source,
+                                double length_penalty) {
+  std::vector<Hypothesis> all(1);
+  for (size_t i = 0; all[i].tokens.size() < kLongest; ++i) {
+    for (Token token = 1; token < kSizes.target; ++token) {
+      all.push_back({all[i].tokens});
+      all.back().tokens.push_back(token);
+    }
+  }
+  std::vector<Example> examples(all.size());
+  for (size_t i = 0; i < all.size(); ++i) examples[i] = {source, all[i].tokens};
+  Context cx(backend);
+  const std::vector<double> totals = log_probabilities(cx, network, examples, 50);
+  for (size_t i = 0; i < all.size(); ++i) {
+    all[i].log_probability = totals[i];
+    all[i].score = totals[i] / std::pow(all[i].tokens.size() + 1, length_penalty);
+  }
+  std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.score > b.score; });
+  return all;
+}
+
+void expect_same(const std::vector<Hypothesis>& found, const std::vector<Hypothesis>& expected,
+                 double tolerance) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (size_t i = 0; i < found.size(); ++i) {
+    EXPECT_EQ(found[i].tokens, expected[i].tokens);
+    EXPECT_NEAR(found[i].log_probability, expected[i].log_probability, tolerance);
+    EXPECT_NEAR(found[i].score, expected[i].score, tolerance);
+  }
+}
+
+class EveryDecoder : public ::testing::TestWithParam<std::string> {
+ protected:
+  std::unique_ptr<Network> network_on(Backend& backend) {
+    return random_network(tiny_settings(GetParam()), kSizes, backend);
+  }
+  Backend exact = make_reference_backend(DType::f64);
+};
+
+INSTANTIATE_TEST_SUITE_P(, EveryDecoder, ::testing::ValuesIn(network_kinds()), KindName());
+
+TEST_P(EveryDecoder, AWideBeamEqualsExhaustiveSearch) {
+  const auto network = network_on(exact);
+  expect_same(search(exact, {network.get()}, {kAllOutputs, 0.7}, input_for(long_source())),
+              exhaust(exact, *network, long_source(), 0.7), 1e-10);
+}
+
+TEST_P(EveryDecoder, SearchAndTeacherForcingAgreeOnScoresAndAttention) {
+  Backend tuned = make_cpu_backend({.precision = Precision::fp32});
+  const auto network = network_on(tuned);
+  const Tokens source = long_source();
+  const SearchInput input{{source}, 5, 9};
+  const auto found =
+      search(tuned, {network.get()}, {.beam_size = 3, .keep_attention = true}, input);
+  ASSERT_EQ(found.size(), 3);
+  for (const Hypothesis& hypothesis : found) {
+    Context cx(tuned);
+    const Example example{source, hypothesis.tokens};
+    const TeacherForcing forced(cx, *network, {&example, 1});
+    EXPECT_NEAR(hypothesis.log_probability, forced.log_probabilities()[0], 1e-5);
+    const std::vector<AttentionRow> rows = forced.attention(0);
+    ASSERT_EQ(hypothesis.attention[0].size(), rows.size());
+    for (size_t t = 0; t < rows.size(); ++t) {
+      EXPECT_EQ(hypothesis.attention[0][t].start, rows[t].start);
+      EXPECT_EQ(hypothesis.attention[0][t].weights, rows[t].weights);
+    }
+  }
+}
+
+TEST_P(EveryDecoder, NeighboursAndThreadsChangeNoBit) {
+  Backend alone = make_cpu_backend({.precision = Precision::fp32});
+  Backend shared = make_cpu_backend({.threads = 2, .precision = Precision::fp32});
+  const auto network = network_on(alone);
+  const std::vector<SearchInput> inputs{
+      {{{3}}, 0, 2}, {{long_source()}, 3, 9}, {{{4, 4, 2}}, 0, 0}, {{{6, 5}}, 1, 12}};
+  const BeamOptions options{.beam_size = 4, .length_penalty = 1};
+  const auto together = BeamSearch(shared, {network.get()}, options)(inputs);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    expect_same(together[i], search(alone, {network.get()}, options, inputs[i]), 0);
+  }
+}
+
+TEST_P(EveryDecoder, AnEnsembleOfCopiesEqualsTheModel) {
+  const auto network = network_on(exact);
+  const auto single = search(exact, {network.get()}, {5}, input_for(long_source()));
+  for (const Mixture mixture : {Mixture::logits, Mixture::probabilities}) {
+    expect_same(search(exact, {network.get(), network.get(), network.get()}, {5, 0, mixture},
+                       input_for(long_source(), 3)),
+                single, 1e-12);
+  }
+}
+
+class Beam : public ::testing::Test {
+ protected:
+  Backend backend = make_reference_backend(DType::f64);
+  std::unique_ptr<Network> luong = random_network(tiny_settings(""), kSizes, backend);
+};
+
+TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
+  const auto bahdanau = random_network(tiny_settings("architecture=bahdanau"), kSizes, backend, 2);
+  const auto first_step = [&](const Network& network) {
+    Context cx(backend);
+    const Tokens source = long_source();
+    const Sequence sequence{source};
+    const Encoding encoding = network.encode(cx, {&sequence, 1});
+    const Tensor zero = cx.indices(Tokens{0});
+    const Var output =
+        network.decode(cx, encoding.memory, {{{0, 0, 1}}, zero, {}, zero}, encoding.state).output;
+    return download<double>(network.readout().log_probabilities(cx, output));
+  };
+  const std::vector<double> a = first_step(*luong);
+  const std::vector<double> b = first_step(*bahdanau);
+  double normalizer = 0;
+  for (size_t i = 0; i < a.size(); ++i) normalizer += std::exp((a[i] + b[i]) / 2);
+
+  const auto ending_at_once = [&](Mixture mixture) {
+    return search(backend, {luong.get(), bahdanau.get()}, {1, 0, mixture},
+                  {{long_source(), long_source()}, 0, 0})[0]
+        .log_probability;
+  };
+  EXPECT_NEAR(ending_at_once(Mixture::logits), (a[0] + b[0]) / 2 - std::log(normalizer), 1e-12);
+  EXPECT_NEAR(ending_at_once(Mixture::probabilities),
+              std::log((std::exp(a[0]) + std::exp(b[0])) / 2), 1e-12);
+}
+
+TEST_F(Beam, LengthLimitsAndBarredTokensLeaveExactlyTheOtherOutputs) {
+  std::vector<Hypothesis> allowed = exhaust(backend, *luong, long_source(), 0);
+  std::erase_if(allowed, [](const Hypothesis& h) {
+    return h.tokens.size() < 2 || h.tokens.size() > 3 || std::ranges::count(h.tokens, 2) > 0;
+  });
+  expect_same(search(backend, {luong.get()}, {.beam_size = kAllOutputs, .barred = {2}},
+                     {{long_source()}, 2, 3}),
+              allowed, 1e-10);
+}
+
+TEST_F(Beam, EndsEvenWhenEveryTokenIsBarred) {
+  const auto found = search(backend, {luong.get()}, {.beam_size = 2, .barred = {1, 2, 3}},
+                            {{long_source()}, 2, 3});
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_TRUE(found[0].tokens.empty());
+}
+
+TEST_F(Beam, SpellingsOfOneTextCountOnceWithTheBestScore) {
+  const auto text_of = [](std::span<const Token> tokens) {
+    std::string text;
+    for (const Token token : tokens) text += std::array{"", "a", "b", "ab"}[token];
+    return text;
+  };
+  std::vector<Hypothesis> distinct;
+  std::set<std::string> seen;
+  for (const Hypothesis& hypothesis : exhaust(backend, *luong, long_source(), 1)) {
+    if (seen.insert(text_of(hypothesis.tokens)).second) distinct.push_back(hypothesis);
+  }
+  ASSERT_LT(distinct.size(), kAllOutputs);
+  expect_same(search(backend, {luong.get()},
+                     {.beam_size = kAllOutputs, .length_penalty = 1, .text_of = text_of},
+                     input_for(long_source())),
+              distinct, 1e-10);
+}
+
+}  // namespace
+}  // namespace regard::testing

@@ -1,0 +1,65 @@
+#include "train/schedule.h"
+
+#include <gtest/gtest.h>
+
+#include "train/run_state.h"
+
+namespace regard {
+namespace {
+
+TEST(Schedule, EpochDecayFirstHalvesAtTheEpochNamed) {
+  const Recipe recipe{.learning_rate = 1, .schedule = Schedule::epoch_decay, .decay_from_epoch = 9};
+  EXPECT_EQ(learning_rate(recipe, 100, 8, 3), 1);
+  EXPECT_EQ(learning_rate(recipe, 100, 9, 3), 0.5);
+  EXPECT_EQ(learning_rate(recipe, 100, 12, 3), 0.0625);
+}
+
+TEST(Schedule, PlateauFallsOnceForEachStall) {
+  const Recipe recipe{.learning_rate = 2, .schedule = Schedule::plateau, .decay_factor = 0.25};
+  EXPECT_EQ(learning_rate(recipe, 1000, 30, 0), 2);
+  EXPECT_EQ(learning_rate(recipe, 1000, 30, 2), 0.125);
+}
+
+TEST(Schedule, InverseSquareRootPeaksAtTheEndOfWarmUp) {
+  const Recipe recipe{.learning_rate = 1, .schedule = Schedule::inverse_sqrt, .warmup_steps = 100};
+  EXPECT_EQ(learning_rate(recipe, 25, 1, 0), 0.25);
+  EXPECT_EQ(learning_rate(recipe, 100, 1, 0), 1);
+  EXPECT_EQ(learning_rate(recipe, 400, 1, 0), 0.5);
+}
+
+TEST(Schedule, LinearStillMovesOnItsLastStep) {
+  const Recipe recipe{
+      .learning_rate = 1, .schedule = Schedule::linear, .warmup_steps = 2, .decay_steps = 6};
+  std::vector<double> rates;
+  for (int step = 1; step <= 8; ++step) rates.push_back(learning_rate(recipe, step, 1, 0));
+  EXPECT_EQ(rates, (std::vector{0.5, 1.0, 1.0, 0.75, 0.5, 0.25, 0.0, 0.0}));
+}
+
+TEST(RunState, KeepsTheBestScoreAndBetweenEqualsTheLowerLoss) {
+  RunState state;
+  const auto validate = [&](double loss, double score) {
+    ++state.step;
+    return state.keep_if_best({loss, "bleu", score});
+  };
+  EXPECT_TRUE(validate(3, 0));
+  EXPECT_TRUE(validate(2, 0));
+  EXPECT_TRUE(validate(4, 10));
+  EXPECT_FALSE(validate(1, 9));
+  EXPECT_FALSE(validate(4, 10));
+  EXPECT_EQ(state.kept_step, 3);
+}
+
+TEST(RunState, StallsOnlyWhenNeitherScoreNorLossIsTheBestYet) {
+  RunState state;
+  std::vector<int> stalls;
+  for (const auto& [loss, score] :
+       {std::pair{3.0, 10.0}, {2.0, 9.0}, {2.5, 11.0}, {2.2, 10.5}, {2.0, 11.0}, {1.9, 0.0}}) {
+    state.count_stall({loss, "bleu", score});
+    stalls.push_back(state.stalls);
+  }
+  EXPECT_EQ(stalls, (std::vector{0, 0, 0, 1, 2, 0}));
+  EXPECT_EQ(state.plateaus, 2);
+}
+
+}  // namespace
+}  // namespace regard

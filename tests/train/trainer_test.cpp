@@ -1,0 +1,139 @@
+#include "train/trainer.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+#include "backend/cpu/cpu.h"
+#include "regard/error.h"
+#include "search/lexicon.h"
+#include "support/networks.h"
+#include "support/scratch.h"
+
+namespace regard::testing {
+namespace {
+
+// Each source word has one translation, and the order is kept.
+TextCorpus word_for_word(int pairs, uint64_t seed) {
+  TextCorpus text;
+  Random random(seed);
+  for (int i = 0; i < pairs; ++i) {
+    std::string source;
+    std::string target;
+    for (auto words = 2 + random.below(3); words > 0; --words) {
+      const auto letter = static_cast<char>(random.below(6));
+      source += {static_cast<char>('a' + letter), ' '};
+      target += {static_cast<char>('A' + letter), ' '};
+    }
+    target.pop_back();
+    text.push_back(source, target);
+  }
+  return text;
+}
+
+struct StopAt : Listener {
+  void progress(const Progress& now) override { reached = now.step == step; }
+  bool stop_requested() override { return reached; }
+  int step = 0;
+  bool reached = false;
+};
+
+class Training : public ::testing::Test {
+ protected:
+  Model new_model() const {
+    const auto learn = [&](auto side) {
+      return learn_tokenizer({TokenKind::word},
+                             [&](const LineVisitor& visit) {
+                               for (size_t i = 0; i < text.size(); ++i) visit((text.*side)(i));
+                             })
+          .tokenizer;
+    };
+    Model model{.settings = tiny_settings("embedding-size=8 hidden-size=16 dropout=0.1 " + flags),
+                .text = {TokenKind::word, TokenKind::word},
+                .source = learn(&TextCorpus::source),
+                .target = learn(&TextCorpus::target),
+                .search = {{"beam-size", "2"}}};
+    model.network = make_network(model.settings, model.vocabulary_sizes());
+    model.network->weights().allocate_values(DType::f32);
+    initialize(model.network->weights(), Initialization::glorot, Random(1));
+    return model;
+  }
+
+  // Resumes if `name` has a checkpoint.
+  void train(const std::string& name, int steps, int stop_at = 0) {
+    const RunFiles files{.model = scratch.path(name)};
+    std::optional<SafetensorsFile> checkpoint;
+    if (std::filesystem::exists(files.checkpoint())) checkpoint.emplace(files.checkpoint());
+    Model model = checkpoint ? read_model(*checkpoint) : new_model();
+    const Corpus corpus = encode_corpus(text, *model.source, *model.target, 0).corpus;
+    StopAt listener;
+    listener.step = stop_at;
+    Trainer trainer(backend, model, corpus, &valid, {recipe, {0, steps, {}, 0}, files}, listener);
+    if (checkpoint) trainer.resume_from(*checkpoint);
+    trainer.run();
+  }
+
+  Scratch scratch;
+  Backend backend = make_cpu_backend({});
+  TextCorpus text = word_for_word(200, 1);
+  TextCorpus valid = word_for_word(20, 2);
+  std::string flags;
+  Recipe recipe{
+      .batch_size = 16, .learning_rate = 0.02, .valid_metric = ValidationMetric::accuracy};
+};
+
+TEST_F(Training, AStoppedRunResumesToTheSameFiles) {
+  for (const auto kind : {OptimizerKind::adam, OptimizerKind::sgd, OptimizerKind::adadelta}) {
+    recipe.optimizer = kind;
+    const std::string name = std::to_string(static_cast<int>(kind));
+    train("whole" + name, 40);
+    EXPECT_THROW(train("parts" + name, 40, 17), Error);
+    EXPECT_NE(scratch.read("parts" + name), scratch.read("whole" + name));
+    train("parts" + name, 40);
+    EXPECT_TRUE(scratch.read("parts" + name) == scratch.read("whole" + name));
+  }
+}
+
+TEST_F(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
+  train("model", 5);
+  const std::string whole = scratch.read("model");
+  std::filesystem::remove(scratch.path("model"));
+  train("model", 5);
+  EXPECT_TRUE(scratch.read("model") == whole);
+}
+
+TEST_F(Training, RefusesToResumeOnOtherPairs) {
+  train("model", 2);
+  text = word_for_word(200, 3);
+  EXPECT_THROW(train("model", 4), InputError);
+}
+
+TEST_F(Training, DivergenceLeavesTheLastFilesAsTheyWere) {
+  train("model", 3);
+  const std::string model = scratch.read("model");
+  const std::string checkpoint = scratch.read("model.checkpoint");
+  recipe.learning_rate = 1e30;
+  EXPECT_THROW(train("model", 4), Error);
+  EXPECT_TRUE(scratch.read("model") == model);
+  EXPECT_TRUE(scratch.read("model.checkpoint") == checkpoint);
+}
+
+TEST_F(Training, LearnsATaskAndItsDictionary) {
+  flags = "attention=local-m window=0";  // so that the alignment is known
+  recipe.schedule = Schedule::linear;
+  train("model", 300);
+  const Model model = load_model(scratch.path("model"), backend);
+  Translator translate(backend, {&model}, {});
+  const auto translations = translate(std::vector<std::string>{"f a c", " ", "b e"});
+  EXPECT_EQ(translations[0].outputs[0].text, "F A C");
+  EXPECT_EQ(translations[1].outputs[0].text, "");
+  EXPECT_EQ(translations[2].outputs[0].text, "B E");
+
+  const EncodedCorpus pairs = encode_corpus(valid, *model.source, *model.target, 0);
+  EXPECT_EQ(
+      derive_dictionary(backend, model, valid, pairs, AlignmentOffset::predicting_step).text(),
+      "a\tA\t1\nb\tB\t1\nc\tC\t1\nd\tD\t1\ne\tE\t1\nf\tF\t1\n");
+}
+
+}  // namespace
+}  // namespace regard::testing
