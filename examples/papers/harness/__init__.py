@@ -1,0 +1,1 @@
+"""What the experiments share: running the program, keeping its work and presenting it."""
