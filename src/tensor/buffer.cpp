@@ -1,19 +1,38 @@
 #include "tensor/buffer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 
 #include "base/platform.h"
 
 namespace regard {
 
+// Large buffers bypass the heap, which would keep an arena's outgrown blocks resident.
 Buffer::Buffer(size_t bytes) : size_(bytes) {
   constexpr size_t kHugePage = size_t{2} << 20;
-  const size_t alignment = bytes >= kHugePage ? kHugePage : kCacheLine;
-  const size_t rounded = round_up(std::max<size_t>(bytes, 1), alignment);
-  data_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, rounded)));
-  if (!data_) throw std::bad_alloc();
-  if (alignment == kHugePage) prefer_huge_pages(data(), bytes / kHugePage * kHugePage);
+  if (bytes < kHugePage) {
+    const size_t rounded = round_up(std::max<size_t>(bytes, 1), kCacheLine);
+    data_.reset(static_cast<std::byte*>(std::aligned_alloc(kCacheLine, rounded)));
+    if (!data_) throw std::bad_alloc();
+    return;
+  }
+  // Linux starts a mapping of whole huge pages on one.
+  const size_t rounded = round_up(bytes, kHugePage);
+  void* memory = mmap(nullptr, rounded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  data_ = {static_cast<std::byte*>(memory), Free{rounded}};
+  prefer_huge_pages(memory, bytes / kHugePage * kHugePage);
+}
+
+void Buffer::Free::operator()(std::byte* memory) const {
+  if (mapped_bytes > 0) {
+    munmap(memory, mapped_bytes);
+  } else {
+    std::free(memory);
+  }
 }
 
 }  // namespace regard

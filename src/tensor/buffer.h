@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 
 namespace regard {
@@ -45,7 +44,8 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+    void operator()(std::byte* memory) const;
+    size_t mapped_bytes;  // 0 for memory from the heap
   };
   std::unique_ptr<std::byte, Free> data_;
   size_t size_ = 0;

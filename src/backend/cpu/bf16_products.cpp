@@ -33,6 +33,7 @@ using Order = dnnl::memory::format_tag;
 using Type = dnnl::memory::data_type;
 
 constexpr int kFewestOutputs = 8;
+constexpr int kTermsPerCycle = 64;
 constexpr int kMostRows = 256;    // in one call of a product
 constexpr int kMostDepth = 1024;  // in one call of a weight gradient
 
@@ -205,10 +206,10 @@ class Bf16Products final : public ProductKernels {
   // Calls take(r, row r of x w).
   template <class Take>
   void each_product_row(Tensor x, const Packed& w, int width, const Take& take) {
-    const Team::Loan loan(team_);
     for (int first = 0; first < x.rows; first += kMostRows) {
       const int count = std::min(kMostRows, x.rows - first);
       const int height = padded(count);
+      const Team::Loan loan(team_, int64_t{std::max(height, 8)} * x.cols * width / kTermsPerCycle);
       Product& product = prepare({height, x.cols, width, false}, [&] {
         return describe(operand(height, x.cols, Order::ab), w.memory.get_desc(),
                         result(height, width), false);

@@ -2,6 +2,10 @@
 
 #include <omp.h>
 
+#include <atomic>
+
+#include "backend/cpu/sharing_account.h"
+
 #if defined(__SSE2__)
 #include <xmmintrin.h>
 #endif
@@ -10,6 +14,7 @@ namespace regard::cpu {
 namespace {
 
 constexpr int64_t kLeastSharedCost = 8000;
+constexpr int64_t kLeastLentCost = 4 * kLeastSharedCost;
 
 #if defined(__SSE2__)
 // Vanishing gradients and idle optimiser state reach subnormal numbers, which cost many x86
@@ -26,6 +31,8 @@ struct SubnormalsAsZero {};
 
 }  // namespace
 
+Team::Team(int threads) : threads_(threads), account_(std::make_shared<SharingAccount>()) {}
+
 void Team::run(int count, int64_t cost, const void* body, void (*call)(const void*, Share)) const {
   const auto work = [&](int worker, int64_t workers) {
     [[maybe_unused]] const SubnormalsAsZero mode;
@@ -33,13 +40,23 @@ void Team::run(int count, int64_t cost, const void* body, void (*call)(const voi
     if (edge(worker) < edge(worker + 1)) call(body, {edge(worker), edge(worker + 1), worker});
   };
   if (threads_ == 1 || count < 2 || count * cost < kLeastSharedCost) return work(0, 1);
-    // Always the whole team: libgomp ends the threads that a smaller one leaves out.
+  using Clock = SharingAccount::Clock;
+  const Clock::time_point began = Clock::now();
+  if (!account_->worth_sharing(began)) return work(0, 1);
+
+  std::atomic<Clock::rep> busy = 0;
+  // Always the whole team: libgomp ends the threads that a smaller one leaves out.
 #pragma omp parallel num_threads(threads_)
-  work(omp_get_thread_num(), omp_get_num_threads());
+  {
+    const Clock::time_point own_start = Clock::now();
+    work(omp_get_thread_num(), omp_get_num_threads());
+    busy.fetch_add((Clock::now() - own_start).count(), std::memory_order_relaxed);
+  }
+  account_->record(began, Clock::now(), Clock::duration(busy.load()));
 }
 
-Team::Loan::Loan(const Team& team) : earlier_(omp_get_max_threads()) {
-  omp_set_num_threads(team.size());
+Team::Loan::Loan(const Team& team, int64_t cost) : earlier_(omp_get_max_threads()) {
+  omp_set_num_threads(cost < kLeastLentCost ? 1 : team.size());
 }
 
 Team::Loan::~Loan() { omp_set_num_threads(earlier_); }

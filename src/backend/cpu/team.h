@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 namespace regard::cpu {
+
+class SharingAccount;
 
 // A worker's part of a loop.
 struct Share {
@@ -11,16 +14,16 @@ struct Share {
   int worker = 0;  // below Team::size(), for picking scratch memory
 };
 
-// The threads that one back end uses. They are OpenMP's, and so oneDNN's too.
+// The threads that one back end uses. They are OpenMP's, and so oneDNN's too. Copies are one team.
 class Team {
  public:
-  explicit Team(int threads) : threads_(threads) {}
+  explicit Team(int threads);
 
   int size() const { return threads_; }
 
   // Calls body(share) on each worker with its part of [0, count). `cost` is a rough count of the
   // cycles that one item takes: a loop too short to pay for the hand-over stays on this thread.
-  // The body must not throw.
+  // The body must not throw, and its results must not depend on how the loop is divided.
   template <class Body>
   void parallel_for(int count, int64_t cost, const Body& body) const {
     run(count, cost, &body,
@@ -35,10 +38,11 @@ class Team {
     });
   }
 
-  // While one of these lives, a library that uses OpenMP takes this team's number of threads.
+  // While one of these lives, a library that uses OpenMP takes this team's number of threads, or
+  // one for a job of little `cost`.
   class Loan {
    public:
-    explicit Loan(const Team& team);
+    explicit Loan(const Team& team, int64_t cost = INT64_MAX);
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
     ~Loan();
@@ -51,6 +55,7 @@ class Team {
   void run(int count, int64_t cost, const void* body, void (*call)(const void*, Share)) const;
 
   int threads_;
+  std::shared_ptr<SharingAccount> account_;
 };
 
 }  // namespace regard::cpu

@@ -20,8 +20,7 @@ constexpr int kPanelWidth = 2 * kLanes;
 // out = base + left * panel, for up to kTileRows rows. Each element is one chain of multiply-adds
 // along the depth, whatever the tile's height, so a row's result is the same in any batch.
 struct Tile {
-  const float* left = nullptr;
-  ptrdiff_t left_stride = 0;     // unused when packed as [depth, kTileRows]
+  const float* left = nullptr;   // [depth, kTileRows]
   const float* panel = nullptr;  // [depth, kPanelWidth]
   int depth = 0;
   float* out = nullptr;
@@ -35,7 +34,7 @@ struct Tile {
 constexpr int kFetchEvery = 4;
 constexpr int kLineFloats = 16;
 
-template <int kRows, bool kPackedLeft>
+template <int kRows>
 HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const Wide d;
   hn::Vec<Wide> sums[kRows][2];
@@ -49,17 +48,16 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const float* left = tile.left;
   const float* panel = tile.panel;
   const float* upcoming = tile.upcoming;
-  const ptrdiff_t row_step = kPackedLeft ? 1 : tile.left_stride;
   const auto step = [&]() HWY_ATTR __attribute__((always_inline)) {
     const auto low = hn::Load(d, panel);
     const auto high = hn::Load(d, panel + kLanes);
 #pragma GCC unroll 6
     for (int r = 0; r < kRows; ++r) {
-      const auto factor = hn::Set(d, left[r * row_step]);
+      const auto factor = hn::Set(d, left[r]);
       sums[r][0] = hn::MulAdd(factor, low, sums[r][0]);
       sums[r][1] = hn::MulAdd(factor, high, sums[r][1]);
     }
-    left += kPackedLeft ? kTileRows : 1;
+    left += kTileRows;
     panel += kPanelWidth;
   };
   for (int k = tile.depth / kFetchEvery; k > 0; --k) {
@@ -98,21 +96,18 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
 
 // All `rows` rows against one panel, which stays in the first-level cache. Meanwhile the panel
 // that follows it in memory is fetched, a part by each tile.
-template <bool kPackedLeft>
-void multiply_panel(Tile tile, int rows) {
-  constexpr void (*kByHeight[kTileRows])(const Tile&) = {
-      multiply_tile<1, kPackedLeft>, multiply_tile<2, kPackedLeft>, multiply_tile<3, kPackedLeft>,
-      multiply_tile<4, kPackedLeft>, multiply_tile<5, kPackedLeft>, multiply_tile<6, kPackedLeft>};
+inline void multiply_panel(Tile tile, int rows) {
+  constexpr void (*kByHeight[kTileRows])(const Tile&) = {multiply_tile<1>, multiply_tile<2>,
+                                                         multiply_tile<3>, multiply_tile<4>,
+                                                         multiply_tile<5>, multiply_tile<6>};
   const int panel_size = tile.depth * kPanelWidth;
   for (int fetched = 0;; fetched += tile.depth / kFetchEvery * kLineFloats) {
-    // A tile under four rows has too few sums to hide their latency, so the last two share evenly.
-    const bool halve = !kPackedLeft && rows > kTileRows && rows < 2 * kTileRows;
-    const int height = halve ? rows / 2 : std::min(rows, kTileRows);
+    const int height = std::min(rows, kTileRows);
     tile.upcoming = tile.panel + (fetched < panel_size ? panel_size + fetched : 0);
     kByHeight[height - 1](tile);
     rows -= height;
     if (rows == 0) return;
-    tile.left += height * (kPackedLeft ? tile.depth : tile.left_stride);
+    tile.left += static_cast<ptrdiff_t>(tile.depth) * kTileRows;
     tile.out += height * tile.out_stride;
     if (tile.base != nullptr) tile.base += height * tile.base_stride;
   }
