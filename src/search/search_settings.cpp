@@ -23,7 +23,7 @@ void ModelSearch::declare(SettingList& list) {
 void declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {
   list.add("alignment-offset", offset, {"auto", "0", "1"},
            "Align a token by the step that predicts it (0) or the next (1); auto is 1 for Luong's "
-           "content scores");
+           "content scores on a one-way encoder");
 }
 
 void SearchSettings::declare(SettingList& list) {

@@ -173,7 +173,7 @@ AttentionRow Translator::attention_at(const Hypothesis& hypothesis, size_t token
   std::vector<const AttentionRow*> rows;
   rows.reserve(attending_.size());
   for (const size_t n : attending_) {
-    rows.push_back(&hypothesis.attention[n][token + offset_for(*models_[n]->network, offset)]);
+    rows.push_back(&hypothesis.attention[n][token + offset_for(*models_[n], offset)]);
   }
   return mean_attention(rows);
 }
