@@ -50,7 +50,7 @@ void run_dictionary(const Options& options, Listener& listener) {
         "model trained with --tokens word",
         settings.model);
   }
-  std::vector<std::string> inputs{settings.model};
+  std::vector<std::string> inputs{settings.model, config_path(options)};
   for (const auto& files : settings.input) inputs.insert(inputs.end(), files.begin(), files.end());
   Results results(settings.output, inputs, listener);
 

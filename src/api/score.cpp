@@ -54,6 +54,11 @@ Pair encode(const TextPair& text, const Model& model, const ScoreSettings& setti
   const auto warn = [&](const std::string& message) {
     listener.warn(reader.where() + ": " + message);
   };
+  if (text.was_cut) {
+    warn(fmt::format("the line is longer than {} MiB, so it was not scored; split it",
+                     LineReader::kMaxLineBytes >> 20));
+    return {};
+  }
   Pair pair{model.source->encode(text.source), model.target->encode(text.target)};
   if (std::ssize(pair.target) > settings.max_output_length) {
     warn(fmt::format("the target has {} tokens, so it was not scored; raise --max-output-length",
@@ -84,9 +89,9 @@ void run_score(const Options& options, Listener& listener) {
   if (settings.max_input_length == 0) {
     settings.max_input_length = read_settings<ModelSearch>(model.search).max_input_length;
   }
-  PairReader reader(settings.input, settings.reading.text);
+  PairReader reader(settings.input, settings.reading.text, LongLines::cut);
   std::vector<std::string> inputs = settings.input;
-  inputs.push_back(settings.model);
+  inputs.insert(inputs.end(), {settings.model, config_path(options)});
   Results results(settings.output, inputs, listener);
 
   Context cx(backend);

@@ -14,7 +14,7 @@ namespace regard {
 namespace {
 
 std::unique_ptr<Tokenizer> learn_side(const TrainSettings& settings, const TextCorpus& text,
-                                      bool source, Listener& listener) {
+                                      bool source, std::vector<std::string>& notes) {
   const TokenizerPlan plan{
       .kind = source ? settings.text.source_tokens : settings.text.target_tokens,
       .vocabulary_size = settings.data.vocabulary_size,
@@ -26,7 +26,7 @@ std::unique_ptr<Tokenizer> learn_side(const TrainSettings& settings, const TextC
       for (size_t i = 0; i < text.size(); ++i) visit(source ? text.source(i) : text.target(i));
     });
     for (const std::string& note : learnt.notes) {
-      listener.note(fmt::format("For the {}: {}", side, note));
+      notes.push_back(fmt::format("For the {}: {}", side, note));
     }
     return std::move(learnt.tokenizer);
   } catch (const InputError& error) {
@@ -47,11 +47,12 @@ void check_memory(const Weights& weights) {
   }
 }
 
-Model new_model(const TrainSettings& settings, const TextCorpus& text, Listener& listener) {
+Model new_model(const TrainSettings& settings, const TextCorpus& text,
+                std::vector<std::string>& notes) {
   Model model{.settings = settings.network,
               .text = settings.text,
-              .source = learn_side(settings, text, true, listener),
-              .target = learn_side(settings, text, false, listener),
+              .source = learn_side(settings, text, true, notes),
+              .target = learn_side(settings, text, false, notes),
               .training = settings.training_record()};
   model.network = make_network(model.settings, model.vocabulary_sizes());
   Weights& weights = model.network->weights();
@@ -111,6 +112,8 @@ void run_train(const Options& options, Listener& listener) {
   const RunFiles& files = settings.files;
   Backend backend = settings.machine.make_backend();
   const FileLock lock(files.model);
+  std::optional<FileLock> log_lock;
+  if (!files.log.empty()) log_lock.emplace(files.log);
   std::optional<SafetensorsFile> checkpoint;
   if (files.resume && std::filesystem::exists(files.checkpoint())) {
     checkpoint.emplace(files.checkpoint());
@@ -123,8 +126,9 @@ void run_train(const Options& options, Listener& listener) {
   std::optional<TextCorpus> text = TextCorpus::read(settings.train, settings.reading.text);
   std::optional<TextCorpus> valid;
   if (!settings.valid.empty()) valid = TextCorpus::read(settings.valid, settings.reading.text);
+  std::vector<std::string> notes;  // held back, so that a refusal is the only message
   Model model =
-      checkpoint ? resumed_model(settings, *checkpoint) : new_model(settings, *text, listener);
+      checkpoint ? resumed_model(settings, *checkpoint) : new_model(settings, *text, notes);
   const EncodedCorpus encoded =
       encode_corpus(*text, *model.source, *model.target, settings.data.max_length);
   text.reset();
@@ -135,6 +139,7 @@ void run_train(const Options& options, Listener& listener) {
   if (checkpoint) trainer.resume_from(*checkpoint);
   checkpoint.reset();
 
+  for (const std::string& note : notes) listener.note(note);
   if (!encoded.skipped.empty()) listener.warn("skipped training pairs: " + encoded.skipped);
   listener.note(fmt::format("Pairs:    {} for training, {} for validation", encoded.corpus.size(),
                             valid ? std::to_string(valid->size()) : "none"));

@@ -18,6 +18,27 @@ void choose_tokens(TokenKind& kind, const std::string& side, const TrainSettings
   }
 }
 
+// The flag --tokens also beats what a file says of one side.
+Options flags_over_file(const Options& flags) {
+  Options chosen = with_config(flags);
+  for (const std::string side : {"source-tokens", "target-tokens"}) {
+    if (flags.contains("tokens") && !flags.contains(side)) chosen.erase(side);
+  }
+  return chosen;
+}
+
+// A file such as `info` prints spells out every default, and those deserve no warning.
+Options without_idle_defaults(Options chosen, const Options& flags,
+                              const NetworkSettings& network) {
+  const Options values = values_of(network);
+  const Options defaults = values_of(NetworkSettings::defaults_for(network.architecture));
+  for (const auto& [name, uses] : defaults.all()) {
+    const bool is_default = values.contains(name) && values.all().at(name) == uses;
+    if (is_default && !flags.contains(name)) chosen.erase(name);
+  }
+  return chosen;
+}
+
 void choose_limits(TrainSettings& settings) {
   Limits& limits = settings.limits;
   const bool other_limit = limits.max_steps > 0 || limits.max_time.seconds > 0;
@@ -33,8 +54,8 @@ void choose_limits(TrainSettings& settings) {
   }
 }
 
-void check_outputs(const TrainSettings& settings) {
-  std::vector<std::string> files{settings.source_tokenizer, settings.target_tokenizer};
+void check_outputs(const TrainSettings& settings, const std::string& config) {
+  std::vector<std::string> files{config, settings.source_tokenizer, settings.target_tokenizer};
   for (const auto* corpora : {&settings.train, &settings.valid}) {
     for (const auto& corpus : *corpora) files.insert(files.end(), corpus.begin(), corpus.end());
   }
@@ -80,7 +101,7 @@ void TrainSettings::declare(SettingList& list) {
 }
 
 TrainSettings TrainSettings::resolve(const Options& flags, Listener& listener) {
-  const Options chosen = with_config(flags);
+  const Options chosen = flags_over_file(flags);
   Options stated = preset_options(read_settings<TrainSettings>(chosen).preset);
   // A preset's rate is for the preset's optimiser.
   if (chosen.contains("optimizer") && stated.contains("optimizer") &&
@@ -96,14 +117,15 @@ TrainSettings TrainSettings::resolve(const Options& flags, Listener& listener) {
       TrainSettings{.network = NetworkSettings::defaults_for(architecture), .stated = stated});
   require(!settings.train.empty(), "the training pairs", "--train SOURCE TARGET");
   require(!settings.files.model.empty(), "the model to write", "--model FILE");
-  check_outputs(settings);
+  check_outputs(settings, config_path(flags));
   choose_tokens(settings.text.source_tokens, "source", settings);
   choose_tokens(settings.text.target_tokens, "target", settings);
   choose_limits(settings);
   if (settings.recipe.learning_rate == 0) {
     settings.recipe.learning_rate = default_rate(settings.recipe.optimizer);
   }
-  for (const std::string& warning : settings.network.reconcile(chosen)) listener.warn(warning);
+  const Options meant = without_idle_defaults(chosen, flags, settings.network);
+  for (const std::string& warning : settings.network.reconcile(meant)) listener.warn(warning);
   return settings;
 }
 

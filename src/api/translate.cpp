@@ -134,7 +134,7 @@ void run_translate(const Options& options, Listener& listener) {
       dictionary.empty() ? Dictionary() : Dictionary::read(dictionary, settings.reading.text));
   LineReader reader(settings.input, settings.reading.text);
   std::vector<std::string> inputs = settings.models;
-  inputs.insert(inputs.end(), {settings.input, dictionary});
+  inputs.insert(inputs.end(), {settings.input, dictionary, config_path(options)});
   Results results(settings.output, inputs, listener);
   translate_lines(reader, translator, settings, results, listener);
   results.commit();

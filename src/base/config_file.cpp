@@ -146,12 +146,16 @@ std::string toml_value(const Options::Uses& uses) {
 
 Options read_config(const std::string& path) { return ConfigReader(path).read(); }
 
-Options with_config(const Options& flags) {
+std::string config_path(const Options& flags) {
   const auto config = flags.all().find("config");
-  if (config == flags.all().end()) return flags;
+  if (config == flags.all().end()) return "";
   const Options::Uses& uses = config->second;
   if (uses.size() != 1 || uses[0].size() != 1) refuse("--config takes exactly one TOML file");
-  const std::string& path = uses[0][0];
+  return uses[0][0];
+}
+
+Options with_config(const Options& flags) {
+  const std::string path = config_path(flags);
   Options options = path.empty() ? Options() : read_config(path);
   options.override_with(flags).erase("config");
   return options;

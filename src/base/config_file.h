@@ -13,6 +13,9 @@ Options read_config(const std::string& path);
 // `flags` laid over the file that their "config" names, if they name one, without "config" itself.
 Options with_config(const Options& flags);
 
+// The file that --config names, or "".
+std::string config_path(const Options& flags);
+
 // Text that read_config() reads back. TOML is UTF-8, so other bytes in a value do not survive.
 std::string to_toml(const Options& options);
 

@@ -21,6 +21,13 @@ std::vector<std::string> fields_of(const std::string& line) {
   return fields;
 }
 
+bool has_blank_second_column(std::string_view line) {
+  const size_t tab = line.find('\t');
+  if (tab == std::string_view::npos) return false;
+  line.remove_prefix(tab + 1);
+  return is_blank(line.substr(0, line.find('\t')));
+}
+
 bool read_probability(const std::string& field, double& probability) {
   std::istringstream stream(field);
   stream.imbue(std::locale::classic());
@@ -36,7 +43,9 @@ Dictionary Dictionary::read(const std::string& path, const ReadOptions& options)
     const std::vector<std::string> fields = fields_of(to_nfc(line));
     if (fields.empty()) continue;
     double probability = 1;
-    if (fields.size() < 2 || fields.size() > 3 ||
+    // With the translation left out, its probability would be taken for it.
+    const bool has_gap = fields.size() == 2 && has_blank_second_column(line);
+    if (has_gap || fields.size() < 2 || fields.size() > 3 ||
         (fields.size() == 3 && !read_probability(fields[2], probability))) {
       refuse(
           "{}, line {}: a dictionary line is a word, its translation and optionally a probability "

@@ -10,14 +10,19 @@ namespace regard {
 
 struct TextPair {
   std::string source, target;
+  bool was_cut = false;  // if so, either side may be incomplete
 };
+
+// What becomes of a line longer than LineReader::kMaxLineBytes.
+enum class LongLines { refuse, cut };
 
 // Streams pairs from two line-aligned files, or from one table: tab-separated, with no quoting,
 // the source in column 1 and the target in column 2. Every line gives a pair, so a blank row gives
-// a blank one. A line longer than LineReader::kMaxLineBytes is refused.
+// a blank one.
 class PairReader {
  public:
-  explicit PairReader(const std::vector<std::string>& files, const ReadOptions& options = {});
+  explicit PairReader(const std::vector<std::string>& files, const ReadOptions& options = {},
+                      LongLines long_lines = LongLines::refuse);
   PairReader(PairReader&&) noexcept;
   PairReader& operator=(PairReader&&) noexcept;
   ~PairReader();
@@ -34,6 +39,7 @@ class PairReader {
 
  private:
   std::unique_ptr<Format> format_;
+  LongLines long_lines_;
 };
 
 }  // namespace regard
