@@ -214,8 +214,12 @@ std::optional<std::string> Trainer::ending() const {
     return fmt::format("{} validations in a row brought nothing better", state_.stalls);
   }
   if (limits.max_time.seconds > 0 && state_.seconds >= limits.max_time.seconds) {
-    return fmt::format("--max-time was reached, and --max-steps {} in its place repeats this run",
-                       state_.step);
+    std::string flags = fmt::format("--max-steps {}", state_.step);
+    // Otherwise the rate would fall to 0 at that step.
+    if (plan_.recipe.schedule == Schedule::linear) {
+      flags += fmt::format(" --decay-steps {}", plan_.recipe.decay_steps);
+    }
+    return fmt::format("--max-time was reached, and {} in its place repeats this run", flags);
   }
   return std::nullopt;
 }

@@ -17,7 +17,6 @@ Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pai
   metric_name_ = values_of(recipe).all().at("valid-metric").front().front();
   metric_ = make_metric(metric_name_, {.tokenize = recipe.valid_tokenize});
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (pairs.source(i).empty() && pairs.target(i).empty()) continue;
     sources_.emplace_back(pairs.source(i));
     references_.push_back({std::string(pairs.target(i))});
   }
