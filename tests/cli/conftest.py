@@ -1,0 +1,52 @@
+import functools
+
+import pytest
+
+pytest.register_assert_rewrite("program")
+
+from program import train, write  # noqa: E402
+from tasks import QUICK, TRAIN, UNSEEN  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def pairs(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("data") / "train.tsv", TRAIN)
+
+
+@pytest.fixture(scope="session")
+def valid(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("data") / "valid.tsv", UNSEEN)
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, pairs):
+    """Gives a model of the numbers task, trained once for each set of flags."""
+
+    @functools.cache
+    def model_with(**flags):
+        path = tmp_path_factory.mktemp("model") / "numbers.regard"
+        train(pairs, path, **QUICK | {"max_steps": 300} | flags)
+        return path
+
+    return model_with
+
+
+@pytest.fixture(scope="session")
+def model(trained):
+    return trained(tokens="word")
+
+
+@pytest.fixture(scope="session", params=["word", "char", "subword"])
+def tokens(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def each_model(trained, tokens):
+    """Runs a test for every kind of token."""
+    return trained(tokens=tokens)

@@ -1,0 +1,58 @@
+"""Help, the version, and calls that are wrong before any file is read."""
+
+import re
+
+import pytest
+from program import lines, refusal, run
+
+FLAGS = {
+    "train": "--train --valid --model --preset --config --resume --max-time --threads",
+    "translate": "--model --input --output --beam-size --n-best --format --replace-unknown",
+    "score": "--model --input --length-penalty",
+    "evaluate": "--input --reference --metrics --tokenize --lowercase --by-length",
+    "dictionary": "--model --input --output",
+    "info": "--model --format",
+}
+
+
+def test_help_lists_every_command():
+    result = run("--help")
+    assert set(re.findall(r"^  ([a-z]+) ", result.stdout, re.MULTILINE)) >= FLAGS.keys()
+    assert result.stderr == ""
+
+
+def test_no_command_is_a_wrong_call_that_shows_the_help():
+    result = run(status=2)
+    assert (result.stdout, result.stderr) == ("", run("--help").stdout)
+
+
+def test_version():
+    assert re.fullmatch(r"regard \d+\.\d+\.\d+\n", run("--version").stdout)
+
+
+@pytest.mark.parametrize("name", FLAGS)
+def test_a_commands_help_has_an_example_and_its_flags(name):
+    text = run(name, "--help").stdout
+    assert f"  regard {name} --" in text
+    assert set(FLAGS[name].split()) <= set(re.findall(r"^  (--[a-z-]+)", text, re.MULTILINE))
+    assert max(map(len, lines(text))) <= 100
+    assert run("help", name).stdout == run(name, "--wrong", "-h").stdout == text
+
+
+@pytest.mark.parametrize("name", FLAGS)
+def test_a_command_alone_names_a_flag_that_it_needs(name):
+    assert re.search("--(train|model|reference)", refusal(name))
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("translat", "translate"),
+        ("translate --beam-sise 3", "--beam-size"),
+        ("translate --model", "--model"),
+        ("info stray.regard", "stray.regard"),
+        ("translate --model m --device cuda", "--device cpu"),
+    ],
+)
+def test_a_slip_gets_a_way_out(call, cause):
+    assert cause in refusal(*call.split())
