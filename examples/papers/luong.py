@@ -21,6 +21,7 @@ DROPOUT = 0.2
 
 BASE: Flags = {
     "preset": "luong",
+    "bias": True,
     "reverse-source": False,
     "dropout": 0,
     "attention": "none",
@@ -66,7 +67,8 @@ ALTERNATIVES = [
 NOTES = [
     "Each rung down to the ensemble adds to the one before, but local-p replaces global attention."
     " The last four rows are alternatives to local-p, without replacement of unknown words.",
-    f"Local windows have D = {WINDOW}, where the paper has 10. Dropout is {DROPOUT}.",
+    f"Local windows have D = {WINDOW}, where the paper has 10. Dropout is {DROPOUT}."
+    " Every network has biases, which Luong's own code leaves out.",
     "Unknown words are replaced from a dictionary derived from local-p's attention on the training"
     f" pairs. The ensemble does the same, and averages the logits of the {len(ENSEMBLE)} models"
     " with attention; the paper's has 8. Its weights and time are their sums.",

@@ -51,7 +51,7 @@ def training(sizes: Sizes, seed: int) -> Flags:
         "embedding-size": sizes.embedding,
         "vocabulary-size": sizes.vocabulary,
         "output-dropout": False,
-        "initialization": "uniform",
+        "initialization": "glorot",
         "optimizer": "adam",
         "learning-rate": sizes.learning_rate,
         "schedule": "linear",
@@ -72,9 +72,9 @@ def describe(sizes: Sizes, seed: int) -> list[str]:
         f"Every model has one layer of {sizes.hidden} units, embeddings of {sizes.embedding} and at"
         f" most {sizes.vocabulary:,} words a side, and trains for {sizes.steps:,} updates of"
         f" {BATCH_SIZE} pairs with seed {seed}.",
-        "Training is not the paper's, which needs far more updates. Weights start uniform in"
-        f" [-0.1, 0.1]. Adam's rate rises to {sizes.learning_rate} over the first"
-        f" {WARMUP_SHARE:.0%} of updates and falls in a straight line to 0.",
+        "Training is not the paper's, which needs far more updates. Start values are Glorot's,"
+        f" with orthogonal recurrences. Adam's rate rises to {sizes.learning_rate} over the"
+        f" first {WARMUP_SHARE:.0%} of updates and falls in a straight line to 0.",
         f"Search has a beam of {SEARCH['beam-size']} and, unlike the paper's, ranks by"
         " log-probability per token.",
         f"Brackets hold 95% bootstrap intervals and p is by paired bootstrap, from {RESAMPLES:,}"
