@@ -31,6 +31,9 @@ regard_layer(train    USES regard_search regard_metrics)
 regard_layer(report   USES regard_base HIDES ICU::uc)
 regard_layer(api      HIDES regard_backend regard_train regard_search regard_metrics regard_report
                             nlohmann_json::nlohmann_json)
+# Highway compiles a kernel file by having it include itself once for each instruction set.
+file(GLOB cpu_kernels src/backend/cpu/*.cpp)
+set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(regard_api PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(apps/cli)

@@ -20,6 +20,14 @@ if(REGARD_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Most of a file's compile time goes to the standard headers, so a layer's files are compiled
+# together. Names in unnamed namespaces must therefore differ within a layer.
+option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)  # GCC takes each of those files for a header
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

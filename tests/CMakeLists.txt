@@ -1,13 +1,13 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_custom_target(unit_tests)
+
 # regard_tests(NAME LIBRARY...) makes the program NAME_tests from tests/NAME.
 function(regard_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${name}_tests ${sources})
+  add_dependencies(unit_tests ${name}_tests)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   # A test's own code is not hot, and GoogleTest's macros are slow to optimise.

@@ -202,9 +202,9 @@ Measurement measure(const Metric& metric, std::span<const Statistics> output,
   const Bootstrap ours = bootstrap(metric, output, resampling);
   if (baseline.empty()) return {estimate(ours)};
   const Bootstrap theirs = bootstrap(metric, baseline, resampling);
-  return {estimate(ours), Comparison{.baseline = estimate(theirs),
-                                     .difference = ours.score - theirs.score,
-                                     .p_value = paired_p_value(ours, theirs)}};
+  return {estimate(ours), BaselineComparison{.baseline = estimate(theirs),
+                                             .difference = ours.score - theirs.score,
+                                             .p_value = paired_p_value(ours, theirs)}};
 }
 
 std::string full_signature(const Metric& metric, const EvaluateSettings& settings) {

@@ -16,7 +16,7 @@ struct Estimate {
   std::optional<Interval> interval;
 };
 
-struct Comparison {
+struct BaselineComparison {
   Estimate baseline;
   double difference = 0;  // the output's score less the baseline's
   double p_value = 1;
@@ -25,7 +25,7 @@ struct Comparison {
 // What one metric finds on one set of sentences.
 struct Measurement {
   Estimate output;
-  std::optional<Comparison> comparison;
+  std::optional<BaselineComparison> comparison;
 };
 
 struct BucketResult {

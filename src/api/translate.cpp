@@ -92,7 +92,7 @@ void translate_lines(LineReader& reader, Translator& translator, const Translate
         listener.warn(fmt::format(
             "{}, line {}: too long, so only its start was translated; split it, or raise "
             "--max-input-length from {}",
-            reader.name(), lines[i].number, settings.search.max_input_length));
+            reader.name(), lines[i].number, settings.search.model.max_input_length));
       }
       if (translations[i].output_reached_limit && at_limit++ == 0) first_at_limit = lines[i].number;
       answers += render(lines[i], translations[i], settings, translator.has_windows());

@@ -71,21 +71,21 @@ std::string checksum(std::string_view start, std::span<const StoredTensor> rest 
 }
 
 // Throws Json::type_error if the text is not UTF-8.
-std::string quote(const std::string& text) { return Json(text).dump(); }
+std::string json_string(const std::string& text) { return Json(text).dump(); }
 
 // Assembled in order, as the checksum must come first. Its digits are left as zeros.
 std::string header_text(std::span<const StoredTensor> tensors, const Metadata& metadata) {
   std::string header = std::string(kOpening) + std::string(kChecksumDigits, '0') + '"';
   for (const auto& [key, value] : metadata) {
-    if (key != "checksum") header += fmt::format(",{}:{}", quote(key), quote(value));
+    if (key != "checksum") header += fmt::format(",{}:{}", json_string(key), json_string(value));
   }
   header += '}';
   size_t offset = 0;
   for (const StoredTensor& tensor : tensors) {
     const size_t end = offset + tensor.bytes.size();
-    header +=
-        fmt::format(R"(,{}:{{"dtype":"{}","shape":{},"data_offsets":[{},{}]}})", quote(tensor.name),
-                    info_of(tensor.type).name, Json(tensor.shape).dump(), offset, end);
+    header += fmt::format(R"(,{}:{{"dtype":"{}","shape":{},"data_offsets":[{},{}]}})",
+                          json_string(tensor.name), info_of(tensor.type).name,
+                          Json(tensor.shape).dump(), offset, end);
     offset = end;
   }
   header += '}';
@@ -315,6 +315,7 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
 SafetensorsFile::SafetensorsFile(const std::string& path) : path_(path) {
   MappedFile file = map_file(path);
   std::tie(metadata_, tensors_) = Parser(path, file.bytes).parse();
+  bytes_ = {reinterpret_cast<const std::byte*>(file.bytes.data()), file.bytes.size()};
   mapping_ = std::move(file.owner);
 }
 

@@ -38,6 +38,8 @@ class SafetensorsFile {
   explicit SafetensorsFile(const std::string& path);
 
   const std::string& path() const { return path_; }
+  // The whole file.
+  std::span<const std::byte> bytes() const { return bytes_; }
   const std::map<std::string, std::string>& metadata() const { return metadata_; }
   // Sorted by name.
   const std::vector<StoredTensor>& tensors() const { return tensors_; }
@@ -47,6 +49,7 @@ class SafetensorsFile {
  private:
   std::string path_;
   std::shared_ptr<const void> mapping_;
+  std::span<const std::byte> bytes_;
   std::map<std::string, std::string> metadata_;
   std::vector<StoredTensor> tensors_;
 };

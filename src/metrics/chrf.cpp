@@ -15,7 +15,7 @@ constexpr int kBeta = 2;
 constexpr double kEpsilon = 1e-16;
 
 // The statistics hold these for each order in turn: characters first, then words.
-enum Count : size_t { kInOutput, kInReference, kMatched, kCountsPerOrder };
+enum OrderCount : size_t { kInOutput, kInReference, kMatched, kCountsPerOrder };
 
 void append_counts(Statistics& counts, const Ngrams& ngrams, const std::u32string& output,
                    const std::u32string& reference) {

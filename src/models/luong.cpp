@@ -78,8 +78,11 @@ class Luong final : public Network {
   const Readout& readout() const override { return W_s; }  // eq. 6
 
   bool reads_end_mark() const override { return false; }
-  // A content score compares the source with a state that has just read the previous token.
-  int alignment_offset() const override { return scores_content ? 1 : 0; }
+  // With the paper's one-way encoder, a content score finds the source of the token that was just
+  // read. With a two-way one it finds that of the token to come, as the location score does.
+  int alignment_offset() const override {
+    return scores_content && !encoder.shape().bidirectional ? 1 : 0;
+  }
 
  private:
   int n;

@@ -9,11 +9,6 @@ int offset_for(const Network& network, AlignmentOffset choice) {
   return choice == AlignmentOffset::next_step ? 1 : 0;
 }
 
-int offset_for(const Model& model, AlignmentOffset choice) {
-  if (choice == AlignmentOffset::automatic && model.settings.bidirectional) return 0;
-  return offset_for(*model.network, choice);
-}
-
 AttentionRow mean_attention(std::span<const AttentionRow* const> rows) {
   AttentionRow mean{rows.front()->start};
   for (const AttentionRow* row : rows) mean.start = std::min(mean.start, row->start);

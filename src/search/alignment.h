@@ -3,16 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "models/model.h"
 #include "models/teacher_forcing.h"
 #include "search/search_settings.h"
 
 namespace regard {
 
 int offset_for(const Network& network, AlignmentOffset choice);
-// Luong found his offset with a one-way encoder. With a two-way one, attention rests on the word
-// that is being predicted, so `automatic` is 0.
-int offset_for(const Model& model, AlignmentOffset choice);
 
 // The mean of several networks' weights, position by position, over all that any of them covers.
 AttentionRow mean_attention(std::span<const AttentionRow* const> rows);

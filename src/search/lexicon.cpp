@@ -15,7 +15,7 @@ Dictionary derive_dictionary(Backend& backend, const Model& model, const TextCor
   for (size_t i = 0; i < corpus.size(); ++i) examples[i] = {corpus.source[i], corpus.target[i]};
 
   std::unordered_map<std::string, std::map<std::string, int>> links;
-  const int shift = offset_for(model, offset);
+  const int shift = offset_for(*model.network, offset);
   const auto count_links = [&](const TeacherForcing& batch, std::span<const int> indices) {
     for (int b = 0; b < std::ssize(indices); ++b) {
       const size_t pair = encoded.kept[indices[b]];

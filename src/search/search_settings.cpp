@@ -27,7 +27,7 @@ void declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {
 }
 
 void SearchSettings::declare(SettingList& list) {
-  ModelSearch::declare(list);
+  model.declare(list);
   list.group("Search");
   list.add("n-best", n_best, {1, 1000}, "Different outputs for each line, at most the beam size");
   list.add("max-output-length", max_output_length, {1, kMostTokens},
@@ -53,12 +53,12 @@ int scaled(double ratio, size_t tokens, int margin) {
 }  // namespace
 
 int SearchSettings::shortest_output(size_t source_tokens) const {
-  return scaled(min_length_ratio, source_tokens, 0);
+  return scaled(model.min_length_ratio, source_tokens, 0);
 }
 
 int SearchSettings::longest_output(size_t source_tokens) const {
   if (max_output_length > 0) return max_output_length;
-  return scaled(max_length_ratio, source_tokens, max_length_margin);
+  return scaled(model.max_length_ratio, source_tokens, model.max_length_margin);
 }
 
 }  // namespace regard

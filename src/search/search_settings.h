@@ -24,7 +24,8 @@ enum class AlignmentOffset { automatic, predicting_step, next_step };
 
 void declare_alignment_offset(SettingList& list, AlignmentOffset& offset);
 
-struct SearchSettings : ModelSearch {
+struct SearchSettings {
+  ModelSearch model;
   int n_best = 1;
   int max_output_length = 0;
   int batch_size = 64;

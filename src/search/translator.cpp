@@ -42,8 +42,8 @@ std::vector<size_t> attending_models(std::span<const Model* const> models) {
 BeamOptions beam_options(const Tokenizer& target, const SearchSettings& settings) {
   std::vector<Token> barred = target.barred_from_output();
   if (!settings.allow_unknown) barred.push_back(kUnknownToken);
-  return {.beam_size = settings.beam_size,
-          .length_penalty = settings.length_penalty,
+  return {.beam_size = settings.model.beam_size,
+          .length_penalty = settings.model.length_penalty,
           .mixture = settings.ensemble,
           .barred = std::move(barred),
           .keep_attention = settings.attention_weights || settings.replace_unknown,
@@ -59,9 +59,9 @@ Translator::Translator(Backend& backend, std::vector<const Model*> models,
       settings_(settings),
       dictionary_(std::move(dictionary)),
       search_(backend, networks_of(models_), beam_options(*models_.front()->target, settings)) {
-  if (settings.n_best > settings.beam_size) {
+  if (settings.n_best > settings.model.beam_size) {
     refuse("--n-best {0} is more than the beam of {1} can hold; add --beam-size {0} or more",
-           settings.n_best, settings.beam_size);
+           settings.n_best, settings.model.beam_size);
   }
   if (attending_.empty() && (settings.attention_weights || settings.replace_unknown)) {
     refuse("{} needs attention, and this model was trained with none; leave the flag out",
@@ -93,7 +93,7 @@ std::vector<Translation> Translator::operator()(std::span<const std::string> lin
   }
 
   constexpr int kMostRows = 1024;  // each holds a score for every word of the vocabulary
-  const int batch_size = std::clamp(kMostRows / settings_.beam_size, 1, settings_.batch_size);
+  const int batch_size = std::clamp(kMostRows / settings_.model.beam_size, 1, settings_.batch_size);
   for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
     std::vector<SearchInput> batch(indices.size());
     for (size_t b = 0; b < batch.size(); ++b) batch[b] = std::move(inputs[indices[b]]);
@@ -111,8 +111,8 @@ SearchInput Translator::prepare(const std::string& line, Translation& translatio
   for (const Model* model : models_) {
     std::vector<Token> tokens = model->source->encode(line);
     if (tokens.empty()) return {};
-    if (std::ssize(tokens) > settings_.max_input_length) {
-      tokens = {tokens.begin(), tokens.begin() + settings_.max_input_length};
+    if (std::ssize(tokens) > settings_.model.max_input_length) {
+      tokens = {tokens.begin(), tokens.begin() + settings_.model.max_input_length};
       translation.input_was_cut = true;
     }
     input.sources.push_back(std::move(tokens));
@@ -173,7 +173,7 @@ AttentionRow Translator::attention_at(const Hypothesis& hypothesis, size_t token
   std::vector<const AttentionRow*> rows;
   rows.reserve(attending_.size());
   for (const size_t n : attending_) {
-    rows.push_back(&hypothesis.attention[n][token + offset_for(*models_[n], offset)]);
+    rows.push_back(&hypothesis.attention[n][token + offset_for(*models_[n]->network, offset)]);
   }
   return mean_attention(rows);
 }

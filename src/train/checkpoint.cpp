@@ -4,11 +4,15 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "base/fail.h"
+#include "base/output_file.h"
 
 namespace regard {
 namespace {
+
+constexpr const char* kScheduledModel = "run.scheduled_model";
 
 // Removes all but the latest `count` files named `prefix`STEP, up to `step`. Any with a later step
 // are another run's.
@@ -32,12 +36,26 @@ void prune(const std::filesystem::path& prefix, int step, int count) {
 
 void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
                      const RunState& state) {
-  const Attachments attachments{optimizer.state(), {{"run", values_of(state)}}};
+  Attachments attachments{optimizer.state(), {{"run", values_of(state)}}};
+  std::optional<SafetensorsFile> displaced;
+  if (state.kept_off_schedule() && state.kept_on_schedule.validated() &&
+      std::filesystem::exists(files.model)) {
+    const std::span<const std::byte> bytes = displaced.emplace(files.model).bytes();
+    attachments.tensors.push_back({kScheduledModel, StoredType::u8, {std::ssize(bytes)}, bytes});
+  }
   save_model(files.checkpoint(), model, attachments);
   if (files.keep_checkpoints == 1) return;
   const std::string prefix = files.checkpoint() + '-';
   save_model(prefix + std::to_string(state.step), model, attachments);
   prune(prefix, state.step, files.keep_checkpoints);
+}
+
+void restore_scheduled_model(const SafetensorsFile& checkpoint, const RunFiles& files) {
+  const StoredTensor* saved = checkpoint.find(kScheduledModel);
+  if (saved == nullptr) return;
+  OutputFile model(files.model);
+  model.write({reinterpret_cast<const char*>(saved->bytes.data()), saved->bytes.size()});
+  model.commit();
 }
 
 RunState read_run_state(const SafetensorsFile& checkpoint) {

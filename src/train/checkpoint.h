@@ -10,6 +10,10 @@ namespace regard {
 void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
                      const RunState& state);
 
+// A run's last validation may fall between scheduled ones and win. The checkpoint then holds the
+// model file that lost, since a longer run would have kept that one. This puts it back.
+void restore_scheduled_model(const SafetensorsFile& checkpoint, const RunFiles& files);
+
 // Refuses a model file that is not a checkpoint.
 RunState read_run_state(const SafetensorsFile& checkpoint);
 

@@ -18,7 +18,7 @@ struct Recipe {
   int sort_batches = 0;
   bool reshuffle = true;
   int seed = 1;
-  Initialization initialization = Initialization::uniform;
+  Initialization initialization = Initialization::glorot;
   double label_smoothing = 0.1;
 
   OptimizerKind optimizer = OptimizerKind::adam;

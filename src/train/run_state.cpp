@@ -11,32 +11,34 @@ void RunState::declare(SettingList& list) {
   list.add("seconds", seconds, kReal, "");
   list.add("data", data, "", "");
   list.add("log-bytes", log_bytes, {0, 0x1p53}, "");
-  list.add("kept-step", kept_step, kCount, "");
-  list.add("kept-score", kept_score, kReal, "");
-  list.add("kept-loss", kept_loss, kReal, "");
+  const auto add_kept = [&](const std::string& prefix, Kept& which) {
+    list.add(prefix + "-step", which.step, kCount, "");
+    list.add(prefix + "-score", which.score, kReal, "");
+    list.add(prefix + "-loss", which.loss, kReal, "");
+  };
+  add_kept("kept", kept);
+  add_kept("scheduled", kept_on_schedule);
   list.add("best-score", best_score, kReal, "");
   list.add("best-loss", best_loss, kReal, "");
   list.add("stalls", stalls, kCount, "");
   list.add("plateaus", plateaus, kCount, "");
 }
 
-bool RunState::keep_if_best(const Validation& validation) {
-  if (validation.score < kept_score ||
-      (validation.score == kept_score && validation.loss >= kept_loss)) {
-    return false;
-  }
-  kept_step = step;
-  kept_score = validation.score;
-  kept_loss = validation.loss;
-  return true;
-}
+bool RunState::record(const Validation& validation, bool scheduled) {
+  const bool best = validation.score > kept.score ||
+                    (validation.score == kept.score && validation.loss < kept.loss);
+  if (best) kept = {step, validation.score, validation.loss};
+  if (!scheduled) return best;
 
-void RunState::count_stall(const Validation& validation) {
+  kept_on_schedule = kept;
+  // A score is noisy, and a loss can rise while the score still improves. So a validation has
+  // stalled only if neither is the best yet.
   const bool stalled = validation.score <= best_score && validation.loss >= best_loss;
   stalls = stalled ? stalls + 1 : 0;
   plateaus += stalled ? 1 : 0;
   best_score = std::max(best_score, validation.score);
   best_loss = std::min(best_loss, validation.loss);
+  return best;
 }
 
 }  // namespace regard

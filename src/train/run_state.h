@@ -8,23 +8,30 @@
 
 namespace regard {
 
+constexpr double kHuge = std::numeric_limits<double>::max();
+
+// The weights of some step, and how they validated.
+struct Kept {
+  int step = 0;
+  double score = -kHuge;
+  double loss = kHuge;
+
+  bool validated() const { return loss < kHuge; }
+};
+
 // Beside the weights and the optimiser's means, this is all that a checkpoint needs: batches and
 // dropout masks are functions of the seed and the step.
 struct RunState {
-  static constexpr double kHuge = std::numeric_limits<double>::max();
-
   int step = 0;  // updates made
   double seconds = 0;
   std::string data;  // a fingerprint of the pairs
   double log_bytes = 0;
 
-  // The model file holds the weights of this step, which validated like so.
-  int kept_step = 0;
-  double kept_score = -kHuge;
-  double kept_loss = kHuge;
+  Kept kept;  // what the model file holds
 
-  // Only validations on the schedule count here. One made because a run ended must not change
+  // The rest count only validations on the schedule. One made because a run ended must not change
   // what the run does if it is resumed.
+  Kept kept_on_schedule;
   double best_score = -kHuge;
   double best_loss = kHuge;
   int stalls = 0;    // in a row
@@ -32,12 +39,9 @@ struct RunState {
 
   void declare(SettingList& list);
 
-  bool has_validated() const { return kept_loss < kHuge; }
-  // Whether this step's weights are the best so far. The loss decides between equal scores.
-  bool keep_if_best(const Validation& validation);
-  // A score is noisy, and a loss can rise while the score still improves. So a validation has
-  // stalled only if neither is the best yet.
-  void count_stall(const Validation& validation);
+  // Returns whether this step's weights are the best so far.
+  bool record(const Validation& validation, bool scheduled);
+  bool kept_off_schedule() const { return kept.validated() && kept.step != kept_on_schedule.step; }
 };
 
 }  // namespace regard

@@ -57,15 +57,17 @@ void Trainer::resume_from(const SafetensorsFile& checkpoint) {
   state_ = saved;
   earlier_seconds_ = saved.seconds;
   checkpoint_step_ = saved.step;
-  if (saved.kept_step != saved.step && !std::filesystem::exists(plan_.files.model)) {
+  if (state_.kept.step != saved.step && !std::filesystem::exists(plan_.files.model)) {
     listener_->warn(
         fmt::format("{} is gone; the checkpoint's weights take its place", plan_.files.model));
-    state_.kept_step = saved.step;
-    state_.kept_score = -RunState::kHuge;
-    state_.kept_loss = RunState::kHuge;
+    state_.kept = state_.kept_on_schedule = {saved.step};
   }
   // The run may have been killed between writing its checkpoint and its model.
-  if (state_.kept_step == state_.step) write_model();
+  if (state_.kept.step == state_.step) write_model();
+  if (saved.kept_off_schedule() && !ending()) {
+    restore_scheduled_model(checkpoint, plan_.files);
+    state_.kept = saved.kept_on_schedule.validated() ? saved.kept_on_schedule : Kept{saved.step};
+  }
 }
 
 void Trainer::run() {
@@ -98,7 +100,7 @@ void Trainer::run() {
       log_->write(state_.step, epoch(), state_.seconds, rate_used, validation);
     }
     // A model never exists without a checkpoint, or --resume would find it in the way.
-    const bool improved = state_.kept_step == state_.step;
+    const bool improved = scheduled && state_.kept.step == state_.step;
     if (improved && checkpoint_step_ > 0) write_model();
     if (save || (improved && checkpoint_step_ == 0)) {
       write_checkpoint();
@@ -142,11 +144,11 @@ Tally Trainer::update() {
 }
 
 Validation Trainer::validate(bool scheduled) {
+  context_ = Context(context_.backend());  // frees the arena, so the two peaks do not add up
   Validation validation = (*validator_)();
   if (!std::isfinite(validation.loss)) fail_diverged();
   state_.seconds = elapsed();
-  const bool best = state_.keep_if_best(validation);
-  if (scheduled) state_.count_stall(validation);
+  const bool best = state_.record(validation, scheduled);
   listener_->note(fmt::format("Epoch {}, step {}: training loss {:.4f}, {}{}", epoch(), state_.step,
                               recent_.loss_per_token(), describe(validation),
                               best ? " (best)" : ""));
@@ -156,12 +158,12 @@ Validation Trainer::validate(bool scheduled) {
 // Until there is a validation to choose by, the model is the latest weights.
 void Trainer::write_checkpoint() {
   if (!optimizer_.weights_are_finite()) fail_diverged();
-  if (!state_.has_validated()) state_.kept_step = state_.step;
+  if (!state_.kept.validated()) state_.kept.step = state_.step;
   if (const auto bytes = log_->size()) state_.log_bytes = static_cast<double>(*bytes);
   describe_outcome();
   save_checkpoint(plan_.files, *model_, optimizer_, state_);
   checkpoint_step_ = state_.step;
-  if (state_.kept_step == state_.step) write_model();
+  if (state_.kept.step == state_.step) write_model();
 }
 
 void Trainer::write_model() {
@@ -176,10 +178,10 @@ void Trainer::write_model() {
 void Trainer::describe_outcome() {
   model_->outcome = {{"steps", std::to_string(state_.step)},
                      {"pairs", std::to_string(corpus_->size())}};
-  if (state_.kept_step != state_.step || !state_.has_validated()) return;
-  model_->outcome.set("valid-loss", fmt::format("{:.4f}", state_.kept_loss));
+  if (state_.kept.step != state_.step || !state_.kept.validated()) return;
+  model_->outcome.set("valid-loss", fmt::format("{:.4f}", state_.kept.loss));
   if (!validator_->metric().empty()) {
-    model_->outcome.set("valid-" + validator_->metric(), fmt::format("{:.2f}", state_.kept_score));
+    model_->outcome.set("valid-" + validator_->metric(), fmt::format("{:.2f}", state_.kept.score));
   }
 }
 
@@ -244,9 +246,9 @@ void Trainer::report_progress(int first_step, Clock::time_point loop_began) cons
 void Trainer::report_result(const std::string& reason) const {
   listener_->note(fmt::format("Training {}.", reason));
   std::string kept =
-      fmt::format("{} holds the weights of step {}", plan_.files.model, state_.kept_step);
-  if (state_.has_validated()) {
-    kept += ": " + describe({state_.kept_loss, validator_->metric(), state_.kept_score});
+      fmt::format("{} holds the weights of step {}", plan_.files.model, state_.kept.step);
+  if (state_.kept.validated()) {
+    kept += ": " + describe({state_.kept.loss, validator_->metric(), state_.kept.score});
   }
   listener_->note(kept + '.');
 }

@@ -23,16 +23,19 @@ class Validator {
  public:
   Validator(Backend& backend, const Model& model, const TextCorpus& pairs, const Recipe& recipe);
 
-  Validation operator()();
+  // Its working memory is held only during the call.
+  Validation operator()() const;
 
   uint64_t fingerprint() const { return regard::fingerprint(corpus_); }
   const std::string& metric() const { return metric_name_; }
 
  private:
+  double loss() const;
+  double score() const;
+
+  Backend* backend_;
   const Model* model_;
-  Context context_;
   SearchSettings search_;
-  Translator translator_;
   Corpus corpus_;
   std::vector<std::string> sources_;
   References references_;

@@ -5,7 +5,7 @@ import pytest
 pytest.register_assert_rewrite("program")
 
 from program import train, write  # noqa: E402
-from tasks import QUICK, TRAIN, UNSEEN  # noqa: E402
+from tasks import THOROUGH, TRAIN, UNSEEN  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ def trained(tmp_path_factory, pairs):
     @functools.cache
     def model_with(**flags):
         path = tmp_path_factory.mktemp("model") / "numbers.regard"
-        train(pairs, path, **QUICK | {"max_steps": 300} | flags)
+        train(pairs, path, **THOROUGH | flags)
         return path
 
     return model_with

@@ -30,3 +30,5 @@ TRAIN = numbers(320, seed=1)
 UNSEEN = numbers(24, seed=2)
 # Settings under which a tiny model learns such a task in a few hundred steps.
 QUICK = {"hidden_size": 32, "embedding_size": 16, "dropout": 0, "learning_rate": 0.02}
+# With these it learns one without a slip, whatever the seed or the processor's rounding.
+THOROUGH = QUICK | {"initialization": "uniform", "schedule": "linear", "max_steps": 800}

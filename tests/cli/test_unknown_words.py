@@ -2,13 +2,14 @@
 
 import pytest
 from program import decoding, lines, refusal, run, search, train, translate, write
-from tasks import NUMBERS, QUICK, numbers
+from tasks import NUMBERS, THOROUGH, numbers
 
 TEXTS = ["one bonn two", "ulm three", "four five kiel"]
 NETWORKS = {
     "default": {},
     "local-m": {"attention": "local-m", "window": 2},
-    "bahdanau": {"architecture": "bahdanau"},
+    # This network can solve so short a task while looking elsewhere, so its window is fixed.
+    "bahdanau": {"architecture": "bahdanau", "attention": "local-m", "window": 0},
 }
 
 
@@ -20,7 +21,7 @@ def named_pairs(tmp_path_factory):
 @pytest.fixture(scope="module", params=NETWORKS)
 def model(request, named_pairs):
     path = named_pairs.with_name(f"{request.param}.regard")
-    train(named_pairs, path, min_count=2, max_steps=400, **QUICK | NETWORKS[request.param])
+    train(named_pairs, path, min_count=2, **THOROUGH | NETWORKS[request.param])
     return path
 
 

@@ -8,15 +8,15 @@
 namespace regard::testing {
 namespace {
 
-TEST(Alignment, OnlyLuongsContentScoresLookOneStepLater) {
+TEST(Alignment, OnlyLuongsContentScoresOnAOneWayEncoderLookOneStepLater) {
   const auto offset = [](const std::string& flags, AlignmentOffset choice) {
-    return offset_for(*make_network(tiny_settings(flags), {5, 5}), choice);
+    return offset_for(*make_network(tiny_settings("bidirectional=false " + flags), {5, 5}), choice);
   };
   for (const char* flags : {"score=dot", "score=general", "score=concat attention=local-p"}) {
     EXPECT_EQ(offset(flags, AlignmentOffset::automatic), 1) << flags;
     EXPECT_EQ(offset(flags, AlignmentOffset::predicting_step), 0) << flags;
   }
-  for (const char* flags : {"score=location", "architecture=bahdanau"}) {
+  for (const char* flags : {"score=location", "bidirectional=true", "architecture=bahdanau"}) {
     EXPECT_EQ(offset(flags, AlignmentOffset::automatic), 0) << flags;
     EXPECT_EQ(offset(flags, AlignmentOffset::next_step), 1) << flags;
   }

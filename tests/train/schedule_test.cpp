@@ -39,14 +39,14 @@ TEST(RunState, KeepsTheBestScoreAndBetweenEqualsTheLowerLoss) {
   RunState state;
   const auto validate = [&](double loss, double score) {
     ++state.step;
-    return state.keep_if_best({loss, "bleu", score});
+    return state.record({loss, "bleu", score}, true);
   };
   EXPECT_TRUE(validate(3, 0));
   EXPECT_TRUE(validate(2, 0));
   EXPECT_TRUE(validate(4, 10));
   EXPECT_FALSE(validate(1, 9));
   EXPECT_FALSE(validate(4, 10));
-  EXPECT_EQ(state.kept_step, 3);
+  EXPECT_EQ(state.kept.step, 3);
 }
 
 TEST(RunState, StallsOnlyWhenNeitherScoreNorLossIsTheBestYet) {
@@ -54,7 +54,7 @@ TEST(RunState, StallsOnlyWhenNeitherScoreNorLossIsTheBestYet) {
   std::vector<int> stalls;
   for (const auto& [loss, score] :
        {std::pair{3.0, 10.0}, {2.0, 9.0}, {2.5, 11.0}, {2.2, 10.5}, {2.0, 11.0}, {1.9, 0.0}}) {
-    state.count_stall({loss, "bleu", score});
+    state.record({loss, "bleu", score}, true);
     stalls.push_back(state.stalls);
   }
   EXPECT_EQ(stalls, (std::vector{0, 0, 0, 1, 2, 0}));

@@ -94,6 +94,23 @@ TEST_F(Training, AStoppedRunResumesToTheSameFiles) {
   }
 }
 
+TEST_F(Training, TheValidationThatEndsARunLeavesNoMarkOnALongerOne) {
+  recipe.valid_metric = ValidationMetric::loss;
+  recipe.valid_every = 10;
+  train("parts", 17);
+  const auto kept_step = [&](const std::string& name) {
+    return SafetensorsFile(scratch.path(name)).metadata().at("outcome.steps");
+  };
+  EXPECT_EQ(kept_step("parts"), "17");
+  recipe.learning_rate = 10;  // so that nothing later is better than step 10
+  train("parts", 20);
+  EXPECT_EQ(kept_step("parts"), "10");
+
+  recipe.learning_rate = 0.02;
+  train("ten", 10);
+  EXPECT_TRUE(scratch.read("parts") == scratch.read("ten"));
+}
+
 TEST_F(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
   train("model", 5);
   const std::string whole = scratch.read("model");

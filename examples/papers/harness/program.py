@@ -1,6 +1,7 @@
 """Runs the regard program, several copies side by side."""
 
 import asyncio
+import contextlib
 import ctypes
 import os
 import platform
@@ -93,7 +94,10 @@ class Program:
             finally:
                 if process.returncode is None:
                     process.terminate()
-                    await process.communicate()
+                # A task can be cancelled twice, and leaving now would kill a run that is saving.
+                while process.returncode is None:
+                    with contextlib.suppress(asyncio.CancelledError):
+                        await process.communicate()
         if process.returncode != 0:
             line = " ".join(["regard", command, *spell(flags)])
             raise Failure(f"{line}\nended with status {process.returncode}:\n{messages.decode()}")

@@ -3,9 +3,9 @@
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <tuple>
+#include <unordered_map>
 
 #include "backend/cpu/convert.h"
 #include "backend/cpu/cpu.h"
@@ -33,7 +33,7 @@ using Order = dnnl::memory::format_tag;
 using Type = dnnl::memory::data_type;
 
 constexpr int kFewestOutputs = 8;
-constexpr int kTermsPerCycle = 64;
+constexpr int64_t kFewestSharedTerms = 2'000'000;
 constexpr int kMostRows = 256;    // in one call of a product
 constexpr int kMostDepth = 1024;  // in one call of a weight gradient
 
@@ -83,12 +83,12 @@ class Bf16Products final : public ProductKernels {
     auto& w = static_cast<Packed&>(*packed);
     if (weight.rows < kFewestOutputs) return fp32_->pack(w.fp32, weight, pass);
 
-    const Team::Loan loan(team_);
     const bool forward = pass == Pass::forward;
     const int depth = forward ? weight.cols : weight.rows;
     const int width = forward ? weight.rows : weight.cols;
     if (!w.memory) {
       constexpr int kUsualRows = 64;
+      const Team::Loan alone(team_, false);  // so that any team can use the layout
       const Layout best =
           describe(operand(kUsualRows, depth, Order::ab), operand(depth, width, Order::any),
                    result(kUsualRows, width), false)
@@ -100,6 +100,7 @@ class Bf16Products final : public ProductKernels {
     append_rows(rows_, weight);
     dnnl::memory plain(operand(depth, width, forward ? Order::ba : Order::ab), engine(),
                        round_rows(right_, rows_, weight.rows, weight.cols));
+    const Team::Loan loan(team_, true);
     dnnl::reorder(plain, w.memory).execute(stream_, plain, w.memory);
     stream_.wait();
   }
@@ -134,14 +135,10 @@ class Bf16Products final : public ProductKernels {
       append_rows(rows_, dy);
       append_rows(x_rows_, x);
     }
-    const Team::Loan loan(team_);
     for (size_t first = 0; first < rows_.size(); first += kMostDepth) {
       const int count = static_cast<int>(std::min<size_t>(kMostDepth, rows_.size() - first));
       const int depth = round_up(count, 32);
-      Product& product = prepare({dw.rows, depth, dw.cols, true}, [&] {
-        return describe(operand(dw.rows, depth, Order::ba), operand(depth, dw.cols, Order::ab),
-                        result(dw.rows, dw.cols), true);
-      });
+      Product& product = prepare_gradient(dw.rows, depth, dw.cols);
       run(product, round_rows(left_, std::span(rows_).subspan(first, count), depth, dw.rows),
           round_rows(right_, std::span(x_rows_).subspan(first, count), depth, dw.cols), dw.data);
     }
@@ -154,6 +151,7 @@ class Bf16Products final : public ProductKernels {
     dnnl::matmul primitive;
     std::unordered_map<int, dnnl::memory> arguments;
     size_t scratch_bytes = 0;
+    bool shared = false;  // among the team's threads
   };
 
   static Layout operand(int rows, int cols, Order order) {
@@ -178,10 +176,34 @@ class Bf16Products final : public ProductKernels {
     return dense;
   }
 
-  template <class Describe>
-  Product& prepare(const Shape& shape, const Describe& describe_shape) {
+  Product& prepare_product(int rows, int depth, int width, const Layout& packed) {
+    const Shape shape{rows, depth, width, false};
     if (const auto known = products_.find(shape); known != products_.end()) return known->second;
-    const dnnl::matmul::primitive_desc plan = describe_shape();
+    const auto plan = [&](const Layout& right, bool shared) {
+      const Team::Loan loan(team_, shared);
+      return describe(operand(rows, depth, Order::ab), right, result(rows, width), false);
+    };
+    bool shared = int64_t{std::max(rows, 8)} * depth * width >= kFewestSharedTerms;
+    // With too little work for its threads, oneDNN wants narrower blocks than the weights have,
+    // and version 2 cannot be relied on to heed the ones that it is given.
+    if (DNNL_VERSION_MAJOR < 3 && shared) {
+      shared = plan(operand(depth, width, Order::any), true).weights_desc() == packed;
+    }
+    return keep(shape, plan(packed, shared), shared);
+  }
+
+  Product& prepare_gradient(int outputs, int depth, int inputs) {
+    const Shape shape{outputs, depth, inputs, true};
+    if (const auto known = products_.find(shape); known != products_.end()) return known->second;
+    const Team::Loan loan(team_, true);
+    return keep(shape,
+                describe(operand(outputs, depth, Order::ba), operand(depth, inputs, Order::ab),
+                         result(outputs, inputs), true),
+                true);
+  }
+
+  Product& keep(const Shape& shape, const dnnl::matmul::primitive_desc& plan, bool shared) {
+    const Team::Loan loan(team_, shared);
     const auto unbound = [](const Layout& layout) {
       return dnnl::memory(layout, engine(), DNNL_MEMORY_NONE);
     };
@@ -190,10 +212,12 @@ class Bf16Products final : public ProductKernels {
                                 {DNNL_ARG_WEIGHTS, unbound(plan.weights_desc())},
                                 {DNNL_ARG_DST, unbound(plan.dst_desc())},
                                 {DNNL_ARG_SCRATCHPAD, unbound(plan.scratchpad_desc())}},
-                               plan.scratchpad_desc().get_size()};
+                               plan.scratchpad_desc().get_size(),
+                               shared};
   }
 
   void run(Product& product, void* left, void* right, void* out) {
+    const Team::Loan loan(team_, product.shared);
     product.arguments[DNNL_ARG_SRC].set_data_handle(left);
     product.arguments[DNNL_ARG_WEIGHTS].set_data_handle(right);
     product.arguments[DNNL_ARG_DST].set_data_handle(out);
@@ -209,11 +233,7 @@ class Bf16Products final : public ProductKernels {
     for (int first = 0; first < x.rows; first += kMostRows) {
       const int count = std::min(kMostRows, x.rows - first);
       const int height = padded(count);
-      const Team::Loan loan(team_, int64_t{std::max(height, 8)} * x.cols * width / kTermsPerCycle);
-      Product& product = prepare({height, x.cols, width, false}, [&] {
-        return describe(operand(height, x.cols, Order::ab), w.memory.get_desc(),
-                        result(height, width), false);
-      });
+      Product& product = prepare_product(height, x.cols, width, w.memory.get_desc());
       rows_.clear();
       append_rows(rows_, x.slice_rows(first, count));
       auto* out = out_.reserve<float>(static_cast<size_t>(height) * width);

@@ -14,7 +14,6 @@ namespace regard::cpu {
 namespace {
 
 constexpr int64_t kLeastSharedCost = 8000;
-constexpr int64_t kLeastLentCost = 4 * kLeastSharedCost;
 
 #if defined(__SSE2__)
 // Vanishing gradients and idle optimiser state reach subnormal numbers, which cost many x86
@@ -55,8 +54,8 @@ void Team::run(int count, int64_t cost, const void* body, void (*call)(const voi
   account_->record(began, Clock::now(), Clock::duration(busy.load()));
 }
 
-Team::Loan::Loan(const Team& team, int64_t cost) : earlier_(omp_get_max_threads()) {
-  omp_set_num_threads(cost < kLeastLentCost ? 1 : team.size());
+Team::Loan::Loan(const Team& team, bool shared) : earlier_(omp_get_max_threads()) {
+  omp_set_num_threads(shared ? team.size() : 1);
 }
 
 Team::Loan::~Loan() { omp_set_num_threads(earlier_); }

@@ -39,10 +39,10 @@ class Team {
   }
 
   // While one of these lives, a library that uses OpenMP takes this team's number of threads, or
-  // one for a job of little `cost`.
+  // one if the job is not `shared`.
   class Loan {
    public:
-    explicit Loan(const Team& team, int64_t cost = INT64_MAX);
+    Loan(const Team& team, bool shared);
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
     ~Loan();
