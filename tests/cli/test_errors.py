@@ -82,7 +82,7 @@ DAMAGE = {
     "longer": lambda data: data + b"\0",
     "one bit of a weight": lambda data: data[:-3000] + bytes([data[-3000] ^ 1]) + data[-2999:],
     "a word": lambda data: data.replace(b"zwei", b"zwai"),
-    "a setting": lambda data: data.replace(b"plateau", b"plateav"),
+    "a setting": lambda data: data.replace(b"global", b"globam"),
     "text": lambda data: b"one two three\n" * 9,
 }
 
