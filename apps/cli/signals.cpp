@@ -26,7 +26,9 @@ void on_stop_signal(int signal) {
   clock_gettime(CLOCK_MONOTONIC, &clock);
   const int64_t now = int64_t{clock.tv_sec} * 1000 + clock.tv_nsec / 1'000'000;
   int64_t first = kNever;
-  if (!first_signal_time.compare_exchange_strong(first, now) && now - first > kEchoMilliseconds) {
+  const bool repeated = !first_signal_time.compare_exchange_strong(first, now);
+  // A closing terminal and its shell may each send a hang-up.
+  if (repeated && now - first > kEchoMilliseconds && signal != SIGHUP) {
     take_default_action(signal);
   }
 }
@@ -35,6 +37,11 @@ bool catch_stop_signals() {
   struct sigaction action {};
   action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
+  // Under nohup, a hang-up stays ignored.
+  struct sigaction hang_up {};
+  if (sigaction(SIGHUP, nullptr, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) {
+    sigaction(SIGHUP, &action, nullptr);
+  }
   return sigaction(SIGINT, &action, nullptr) == 0 && sigaction(SIGTERM, &action, nullptr) == 0;
 }
 

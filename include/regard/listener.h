@@ -11,7 +11,7 @@ struct Progress {
   int epoch = 0;                        // from 1
   double fraction = 0;                  // of the whole run; early stopping may end it sooner
   double seconds = 0;                   // since the run began, earlier sittings included
-  double seconds_left = 0;              // an estimate
+  double seconds_left = 0;              // an estimate; infinite if only early stopping ends it
   double loss = 0;                      // per target token, over recent updates
   double target_tokens_per_second = 0;  // over recent updates
 };

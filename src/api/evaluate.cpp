@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/evaluate_results.h"
+#include "api/job.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "base/line_reader.h"
@@ -40,6 +41,7 @@ struct EvaluateSettings {
   bool by_length = false;
   std::string source;
   int length_step = 10;
+  IdleMachineSettings machine;
 
   bool needs_bootstrap() const { return confidence || !baseline.empty(); }
 
@@ -72,6 +74,7 @@ struct EvaluateSettings {
     list.add("by-length", by_length, "Also score the sentences in groups, by source length");
     list.add("source", source, "FILE", "The text that was translated, for --by-length");
     list.add("length-step", length_step, {1, 1'000'000}, "The width of each group, in words");
+    machine.declare(list);
   }
 };
 
@@ -182,8 +185,7 @@ void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener
         "compared with scores on plain text; detokenise it, or use --tokenize none if the "
         "references are tokenised too");
   }
-  if (tokenizer != MetricTokenizer::zh && tokenizer != MetricTokenizer::character &&
-      looks_like_unspaced_chinese(set.references)) {
+  if (splits_chinese_badly(tokenizer, set.references)) {
     listener.warn(
         "the references are mostly Chinese, so BLEU will take whole clauses for words; use "
         "--tokenize zh");

@@ -16,11 +16,13 @@ enum class InfoFormat { text, json };
 struct InfoSettings {
   std::string model;
   InfoFormat format = InfoFormat::text;
+  IdleMachineSettings machine;
 
   void declare(SettingList& list) {
     list.group("Files");
     list.add("model", model, "FILE", "A model or a checkpoint");
     list.add("format", format, {"text", "json"}, "How to print the description");
+    machine.declare(list);
   }
 };
 

@@ -1,12 +1,13 @@
 #include "api/job.h"
 
 #include "base/fail.h"
+#include "base/gzip.h"
 #include "base/platform.h"
 
 namespace regard {
 
-void MachineSettings::declare(SettingList& list) {
-  list.group("Machine");
+void MachineSettings::declare(SettingList& list, std::string_view group) {
+  list.group(group);
   list.add("threads", threads, {1, 1024}, "By default, the cores that this process may use");
   list.add("precision", precision, {"auto", "fp32", "bf16"},
            "Of matrix products; auto is bf16 where the processor has it");
@@ -42,11 +43,12 @@ Results::Results(const std::string& path, std::span<const std::string> inputs, L
   if (path == "-") return;
   check_not_among("--output", path, inputs);
   file_.emplace(path);
+  gzipped_ = path.ends_with(".gz");
 }
 
 void Results::write(std::string_view lines) {
   if (file_) {
-    file_->write(lines);
+    file_->write(gzipped_ ? gzip(lines) : lines);
   } else {
     listener_->write(lines);
   }

@@ -22,8 +22,17 @@ struct MachineSettings {
   Precision precision = Precision::automatic;
   Device device = Device::cpu;
 
-  void declare(SettingList& list);
+  void declare(SettingList& list, std::string_view group = "Machine");
   Backend make_backend() const;
+};
+
+// For a command that runs no network, so that a script can give every command the same flags.
+struct IdleMachineSettings {
+  MachineSettings unused;
+
+  void declare(SettingList& list) {
+    unused.declare(list, "Machine (accepted, but not needed here)");
+  }
 };
 
 // --encoding, and --config, which with_config() has dealt with by the time settings are read.
@@ -41,7 +50,8 @@ void require(bool given, std::string_view what, std::string_view usage);
 void check_not_among(std::string_view flag, const std::string& output,
                      std::span<const std::string> others);
 
-// Where results go: the file of --output, which appears only once it is whole, or the listener.
+// Where results go: the file of --output, which appears only once it is whole and is gzipped if
+// its name ends in .gz, or the listener.
 class Results {
  public:
   Results(const std::string& path, std::span<const std::string> inputs, Listener& listener);
@@ -52,6 +62,7 @@ class Results {
  private:
   Listener* listener_;
   std::optional<OutputFile> file_;
+  bool gzipped_ = false;
 };
 
 // Hands a reader's items to `answer` in groups: as many as have arrived, up to a bound. So a file

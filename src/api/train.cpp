@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
+#include <utility>
 
+#include "api/earlier_run.h"
 #include "api/summary.h"
 #include "api/train_settings.h"
 #include "base/fail.h"
@@ -12,6 +13,16 @@
 
 namespace regard {
 namespace {
+
+constexpr size_t kManyPairs = 10'000;  // from here on, learning subwords is a wait
+
+bool looks_like_two_tables(const TextCorpus& text) {
+  const auto has_tab = [](std::string_view side) { return side.find('\t') != side.npos; };
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (!has_tab(text.source(i)) || !has_tab(text.target(i))) return false;
+  }
+  return true;
+}
 
 std::unique_ptr<Tokenizer> learn_side(const TrainSettings& settings, const TextCorpus& text,
                                       bool source, std::vector<std::string>& notes) {
@@ -62,29 +73,6 @@ Model new_model(const TrainSettings& settings, const TextCorpus& text,
   return model;
 }
 
-void check_same(const Options& saved, const Options& now, const std::string& checkpoint) {
-  const auto value = [](const Options& options, const std::string& name) {
-    return options.contains(name) ? options.all().at(name).front().front() : "";
-  };
-  for (const Options* options : {&saved, &now}) {
-    for (const auto& [name, uses] : options->all()) {
-      if (value(saved, name) == value(now, name)) continue;
-      refuse(
-          "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "
-          "start again with --overwrite in place of --resume",
-          checkpoint, name, value(saved, name), value(now, name));
-    }
-  }
-}
-
-Model resumed_model(const TrainSettings& settings, const SafetensorsFile& checkpoint) {
-  Model model = read_model(checkpoint);
-  check_same(values_of(model.settings), values_of(settings.network), checkpoint.path());
-  check_same(values_of(model.text), values_of(settings.text), checkpoint.path());
-  check_same(model.training, settings.training_record(), checkpoint.path());
-  return model;
-}
-
 // Unless told otherwise, search must be able to read and write whatever was trained on.
 ModelSearch fit_search(const TrainSettings& settings, const Corpus& corpus) {
   ModelSearch search = settings.search;
@@ -114,32 +102,45 @@ void run_train(const Options& options, Listener& listener) {
   const FileLock lock(files.model);
   std::optional<FileLock> log_lock;
   if (!files.log.empty()) log_lock.emplace(files.log);
-  std::optional<SafetensorsFile> checkpoint;
-  if (files.resume && std::filesystem::exists(files.checkpoint())) {
-    checkpoint.emplace(files.checkpoint());
-  } else if (!files.overwrite && std::filesystem::exists(files.model)) {
-    refuse("{} exists already{}; add --overwrite to replace it, {}or choose another --model",
-           files.model, files.resume ? ", and has no checkpoint to resume from" : "",
-           files.resume ? "" : "--resume to carry on training it, ");
+  if (finished_without_checkpoint(settings)) {
+    return listener.note(fmt::format(
+        "{} exists and its checkpoint is gone, so its run counts as finished. To train it again, "
+        "use --overwrite.",
+        files.model));
   }
+  std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
 
   std::optional<TextCorpus> text = TextCorpus::read(settings.train, settings.reading.text);
   std::optional<TextCorpus> valid;
   if (!settings.valid.empty()) valid = TextCorpus::read(settings.valid, settings.reading.text);
+  if (!checkpoint && text->size() >= kManyPairs) {
+    listener.note(fmt::format("Learning tokens from {} pairs...", text->size()));
+  }
+  const bool tables = looks_like_two_tables(*text);
   std::vector<std::string> notes;  // held back, so that a refusal is the only message
   Model model =
       checkpoint ? resumed_model(settings, *checkpoint) : new_model(settings, *text, notes);
   const EncodedCorpus encoded =
       encode_corpus(*text, *model.source, *model.target, settings.data.max_length);
   text.reset();
-  model.search = values_of(fit_search(settings, encoded.corpus));
+  const Options stored_search =
+      std::exchange(model.search, values_of(fit_search(settings, encoded.corpus)));
 
   Trainer trainer(backend, model, encoded.corpus, valid ? &*valid : nullptr,
                   {settings.recipe, settings.limits, files, began}, listener);
-  if (checkpoint) trainer.resume_from(*checkpoint);
+  if (checkpoint) {
+    trainer.check_same_pairs(*checkpoint);
+    check_same(stored_search, model.search, checkpoint->path());
+    trainer.resume_from(*checkpoint);
+  }
   checkpoint.reset();
 
   for (const std::string& note : notes) listener.note(note);
+  if (tables) {
+    listener.warn(
+        "every source and target holds a tab. Two files after one --train are source and target; "
+        "for two tables, give --train twice");
+  }
   if (!encoded.skipped.empty()) listener.warn("skipped training pairs: " + encoded.skipped);
   listener.note(fmt::format("Pairs:    {} for training, {} for validation", encoded.corpus.size(),
                             valid ? std::to_string(valid->size()) : "none"));

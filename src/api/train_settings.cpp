@@ -54,6 +54,32 @@ void choose_limits(TrainSettings& settings) {
   }
 }
 
+void choose_schedule(TrainSettings& settings) {
+  Recipe& recipe = settings.recipe;
+  if (recipe.learning_rate == 0) recipe.learning_rate = default_rate(recipe.optimizer);
+  // Falling from the first step, the rate would be a tenth by the hundredth.
+  if (recipe.schedule == Schedule::inverse_sqrt && !settings.stated.contains("warmup-steps")) {
+    recipe.warmup_steps = 1000;
+  }
+}
+
+void warn_of_idle_flags(const TrainSettings& settings, const Options& flags, Listener& listener) {
+  const auto needs = [&](const std::string& flag, bool met, std::string_view requirement) {
+    if (flags.contains(flag) && !met) {
+      listener.warn(fmt::format("--{} has no effect without {}", flag, requirement));
+    }
+  };
+  const Schedule schedule = settings.recipe.schedule;
+  for (const char* flag : {"valid-every", "valid-metric", "valid-tokenize", "patience"}) {
+    needs(flag, !settings.valid.empty(), "--valid");
+  }
+  needs("schedule", schedule != Schedule::plateau || !settings.valid.empty(), "--valid");
+  needs("decay-from-epoch", schedule == Schedule::epoch_decay, "--schedule epoch-decay");
+  needs("decay-steps", schedule == Schedule::linear, "--schedule linear");
+  needs("decay-factor", schedule == Schedule::plateau || schedule == Schedule::epoch_decay,
+        "--schedule plateau or epoch-decay");
+}
+
 void check_outputs(const TrainSettings& settings, const std::string& config) {
   std::vector<std::string> files{config, settings.source_tokenizer, settings.target_tokenizer};
   for (const auto* corpora : {&settings.train, &settings.valid}) {
@@ -64,6 +90,8 @@ void check_outputs(const TrainSettings& settings, const std::string& config) {
     files.push_back(output);
   }
   check_not_among("--log", settings.files.log, files);
+  if (settings.files.log == "-")
+    refuse("--log takes a file; for standard output, name /dev/stdout");
 }
 
 }  // namespace
@@ -121,11 +149,10 @@ TrainSettings TrainSettings::resolve(const Options& flags, Listener& listener) {
   choose_tokens(settings.text.source_tokens, "source", settings);
   choose_tokens(settings.text.target_tokens, "target", settings);
   choose_limits(settings);
-  if (settings.recipe.learning_rate == 0) {
-    settings.recipe.learning_rate = default_rate(settings.recipe.optimizer);
-  }
+  choose_schedule(settings);
   const Options meant = without_idle_defaults(chosen, flags, settings.network);
   for (const std::string& warning : settings.network.reconcile(meant)) listener.warn(warning);
+  warn_of_idle_flags(settings, flags, listener);
   return settings;
 }
 

@@ -27,7 +27,8 @@ struct TranslateSettings {
     list.add("input", input, "FILE", "The text to translate, a sentence a line");
     list.add("output", output, "FILE", "Where the translations go");
     list.add("format", format, {"text", "moses", "jsonl"},
-             "The best text alone, or every output with its scores; --n-best implies moses");
+             "The best text alone, or every output with its scores; moses by default if --n-best "
+             "is above 1");
     list.add("draw-attention", draw_attention, "Follow each translation with a heat map");
     reading.declare(list);
     search.declare(list);

@@ -15,4 +15,9 @@ bool looks_tokenized(std::span<const std::string> lines);
 // Whether most letters are Han ideographs, with no spaces between words.
 bool looks_like_unspaced_chinese(const References& references);
 
+inline bool splits_chinese_badly(MetricTokenizer tokenizer, const References& references) {
+  return tokenizer != MetricTokenizer::zh && tokenizer != MetricTokenizer::character &&
+         looks_like_unspaced_chinese(references);
+}
+
 }  // namespace regard

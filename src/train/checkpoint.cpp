@@ -14,9 +14,11 @@ namespace {
 
 constexpr const char* kScheduledModel = "run.scheduled_model";
 
-// Removes all but the latest `count` files named `prefix`STEP, up to `step`. Any with a later step
-// are another run's.
-void prune(const std::filesystem::path& prefix, int step, int count) {
+std::string numbered_prefix(const RunFiles& files) { return files.checkpoint() + '-'; }
+
+// Removes all but the latest `count` numbered checkpoints.
+void prune(const RunFiles& files, int count) {
+  const std::filesystem::path prefix = numbered_prefix(files);
   const std::string stem = prefix.filename();
   std::map<int, std::filesystem::path, std::greater<>> latest_first;
   for (const auto& entry :
@@ -25,7 +27,7 @@ void prune(const std::filesystem::path& prefix, int step, int count) {
     if (!name.starts_with(stem)) continue;
     int number = 0;
     std::from_chars(name.data() + stem.size(), name.data() + name.size(), number);
-    if (number <= step && name == stem + std::to_string(number)) latest_first[number] = entry;
+    if (name == stem + std::to_string(number)) latest_first[number] = entry;
   }
   for (const auto& [number, path] : latest_first) {
     if (--count < 0) std::filesystem::remove(path);
@@ -45,9 +47,13 @@ void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer&
   }
   save_model(files.checkpoint(), model, attachments);
   if (files.keep_checkpoints == 1) return;
-  const std::string prefix = files.checkpoint() + '-';
-  save_model(prefix + std::to_string(state.step), model, attachments);
-  prune(prefix, state.step, files.keep_checkpoints);
+  save_model(numbered_prefix(files) + std::to_string(state.step), model, attachments);
+  prune(files, files.keep_checkpoints);
+}
+
+void remove_checkpoints(const RunFiles& files) {
+  std::filesystem::remove(files.checkpoint());
+  if (files.overwrite) prune(files, 0);
 }
 
 void restore_scheduled_model(const SafetensorsFile& checkpoint, const RunFiles& files) {

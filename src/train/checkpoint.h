@@ -10,6 +10,9 @@ namespace regard {
 void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
                      const RunState& state);
 
+// Those of an earlier run, which --resume would otherwise take for the new run's.
+void remove_checkpoints(const RunFiles& files);
+
 // A run's last validation may fall between scheduled ones and win. The checkpoint then holds the
 // model file that lost, since a longer run would have kept that one. This puts it back.
 void restore_scheduled_model(const SafetensorsFile& checkpoint, const RunFiles& files);

@@ -8,6 +8,7 @@ void RunState::declare(SettingList& list) {
   constexpr Range<int> kCount{0, std::numeric_limits<int>::max()};
   constexpr Range<double> kReal{-kHuge, kHuge};
   list.add("step", step, kCount, "");
+  list.add("finished", finished, "");
   list.add("seconds", seconds, kReal, "");
   list.add("data", data, "", "");
   list.add("log-bytes", log_bytes, {0, 0x1p53}, "");

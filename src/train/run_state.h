@@ -23,6 +23,7 @@ struct Kept {
 // dropout masks are functions of the seed and the step.
 struct RunState {
   int step = 0;  // updates made
+  bool finished = false;
   double seconds = 0;
   std::string data;  // a fingerprint of the pairs
   double log_bytes = 0;

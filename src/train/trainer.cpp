@@ -39,24 +39,27 @@ Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const Tex
       context_(backend),
       optimizer_(backend, model.network->weights(), plan_.recipe.optimizer, plan_.recipe.clip),
       steps_per_epoch_(divide_up<size_t>(corpus.size(), plan_.recipe.batch_size)) {
-  if (valid != nullptr) validator_.emplace(backend, model, *valid, plan_.recipe);
+  if (valid != nullptr) validator_.emplace(backend, model, *valid, plan_.recipe, listener);
   state_.data =
       fmt::format("{:x}-{:x}", fingerprint(corpus), validator_ ? validator_->fingerprint() : 0);
   if (plan_.recipe.decay_steps == 0) plan_.recipe.decay_steps = last_step();
 }
 
-void Trainer::resume_from(const SafetensorsFile& checkpoint) {
-  const RunState saved = read_run_state(checkpoint);
-  if (saved.data != state_.data) {
+void Trainer::check_same_pairs(const SafetensorsFile& checkpoint) const {
+  if (read_run_state(checkpoint).data != state_.data) {
     refuse(
         "{} was made from other training or validation pairs; give the original files, or start "
         "again with --overwrite in place of --resume",
         checkpoint.path());
   }
+}
+
+void Trainer::resume_from(const SafetensorsFile& checkpoint) {
+  check_same_pairs(checkpoint);
+  const RunState saved = read_run_state(checkpoint);
   optimizer_.restore(checkpoint);
   state_ = saved;
   earlier_seconds_ = saved.seconds;
-  checkpoint_step_ = saved.step;
   if (state_.kept.step != saved.step && !std::filesystem::exists(plan_.files.model)) {
     listener_->warn(
         fmt::format("{} is gone; the checkpoint's weights take its place", plan_.files.model));
@@ -74,6 +77,7 @@ void Trainer::run() {
   if (const auto reason = ending()) return report_result("had already finished: " + *reason);
   if (state_.step > 0) listener_->note(fmt::format("Resuming after step {}.", state_.step));
   log_.emplace(plan_.files.log, static_cast<uint64_t>(state_.log_bytes));
+  if (state_.step == 0) remove_checkpoints(plan_.files);
   const int first_step = state_.step;
   const Clock::time_point loop_began = Clock::now();
   Clock::time_point saved = loop_began;
@@ -95,15 +99,14 @@ void Trainer::run() {
     const std::optional<std::string> reason = ending();
     asked_to_stop = asked_to_stop || listener_->stop_requested();
     const bool leaving = reason || asked_to_stop;
-    const bool save = leaving || seconds_since(saved) >= plan_.files.save_every.seconds;
     if (leaving || validation || state_.step % plan_.files.log_every == 0) {
       log_->write(state_.step, epoch(), state_.seconds, rate_used, validation);
     }
-    // A model never exists without a checkpoint, or --resume would find it in the way.
-    const bool improved = scheduled && state_.kept.step == state_.step;
-    if (improved && checkpoint_step_ > 0) write_model();
-    if (save || (improved && checkpoint_step_ == 0)) {
-      write_checkpoint();
+    const bool worth_keeping =
+        validation && (state_.kept.step == state_.step || plan_.files.keep_checkpoints > 1);
+    if (leaving || worth_keeping || seconds_since(saved) >= plan_.files.save_every.seconds) {
+      state_.finished = reason.has_value();
+      save();
       saved = Clock::now();
     }
     if (reason) return report_result("finished: " + *reason);
@@ -149,29 +152,26 @@ Validation Trainer::validate(bool scheduled) {
   if (!std::isfinite(validation.loss)) fail_diverged();
   state_.seconds = elapsed();
   const bool best = state_.record(validation, scheduled);
-  listener_->note(fmt::format("Epoch {}, step {}: training loss {:.4f}, {}{}", epoch(), state_.step,
+  listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", epoch(), state_.step,
                               recent_.loss_per_token(), describe(validation),
                               best ? " (best)" : ""));
   return validation;
 }
 
-// Until there is a validation to choose by, the model is the latest weights.
-void Trainer::write_checkpoint() {
+// The checkpoint goes first, so it always knows of the model that is on disk. Until there is a
+// validation to choose by, the model is the latest weights.
+void Trainer::save() {
   if (!optimizer_.weights_are_finite()) fail_diverged();
   if (!state_.kept.validated()) state_.kept.step = state_.step;
   if (const auto bytes = log_->size()) state_.log_bytes = static_cast<double>(*bytes);
   describe_outcome();
   save_checkpoint(plan_.files, *model_, optimizer_, state_);
-  checkpoint_step_ = state_.step;
   if (state_.kept.step == state_.step) write_model();
 }
 
 void Trainer::write_model() {
-  if (model_step_ == state_.step) return;
-  if (!optimizer_.weights_are_finite()) fail_diverged();
   describe_outcome();
   save_model(plan_.files.model, *model_);
-  model_step_ = state_.step;
 }
 
 // Neither times nor limits go in, so that one seed gives one file however the run was divided.
@@ -230,6 +230,9 @@ void Trainer::report_progress(int first_step, Clock::time_point loop_began) cons
   const auto steps = static_cast<double>(last_step());
   double fraction = state_.step / steps;
   double left = (steps - state_.step) * seconds_since(loop_began) / (state_.step - first_step);
+  if (plan_.limits.epochs == 0 && plan_.limits.max_steps == 0) {
+    left = std::numeric_limits<double>::infinity();
+  }
   if (const double allowed = plan_.limits.max_time.seconds; allowed > 0) {
     fraction = std::clamp(state_.seconds / allowed, fraction, 1.0);
     left = std::clamp(allowed - state_.seconds, 0.0, left);

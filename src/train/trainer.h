@@ -32,7 +32,8 @@ class Trainer {
   Trainer(Backend& backend, Model& model, const Corpus& corpus, const TextCorpus* valid,
           TrainingPlan plan, Listener& listener);
 
-  // Refuses a checkpoint that was made from other pairs.
+  // Both refuse a checkpoint that was made from other pairs.
+  void check_same_pairs(const SafetensorsFile& checkpoint) const;
   void resume_from(const SafetensorsFile& checkpoint);
 
   // Throws if it is asked to stop, after saving, or if the loss stops being finite.
@@ -41,7 +42,7 @@ class Trainer {
  private:
   Tally update();
   Validation validate(bool scheduled);
-  void write_checkpoint();
+  void save();
   void write_model();
   void describe_outcome();
   [[noreturn]] void fail_diverged() const;
@@ -69,8 +70,6 @@ class Trainer {
   std::vector<std::vector<int32_t>> batches_;  // of the current epoch
   double earlier_seconds_ = 0;
   Tally recent_;
-  int checkpoint_step_ = 0;  // of the files on disk; 0 if this run has written none
-  int model_step_ = 0;
 };
 
 }  // namespace regard

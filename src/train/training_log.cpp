@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "base/platform.h"
@@ -13,6 +15,16 @@ void Tally::add(const Tally& more, double memory) {
        {&Tally::loss, &Tally::source_tokens, &Tally::target_tokens, &Tally::seconds}) {
     this->*field = memory * this->*field + more.*field;
   }
+}
+
+bool holds_other_than_a_log(const std::string& path) {
+  std::error_code ignored;
+  // /dev/stdout leads to whatever the shell has opened for it.
+  if (path.starts_with("/dev/") || !std::filesystem::is_regular_file(path, ignored)) return false;
+  constexpr std::string_view kOpening = R"({"step": )";
+  std::string start(kOpening.size(), '\0');
+  start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
+  return !kOpening.starts_with(start);
 }
 
 TrainingLog::TrainingLog(const std::string& path, uint64_t keep_bytes) {

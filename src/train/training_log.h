@@ -22,6 +22,9 @@ struct Tally {
   double speed() const { return target_tokens / seconds; }
 };
 
+// Whether starting a log at `path` would destroy something else.
+bool holds_other_than_a_log(const std::string& path);
+
 // The file of --log: a JSON object a line, each covering the updates since the line before.
 class TrainingLog {
  public:

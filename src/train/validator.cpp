@@ -2,12 +2,13 @@
 
 #include <numeric>
 
+#include "metrics/advice.h"
 #include "search/scoring.h"
 
 namespace regard {
 
 Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pairs,
-                     const Recipe& recipe)
+                     const Recipe& recipe, Listener& listener)
     : backend_(&backend),
       model_(&model),
       search_(read_settings<SearchSettings>(model.search)),
@@ -19,6 +20,12 @@ Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pai
   for (size_t i = 0; i < pairs.size(); ++i) {
     sources_.emplace_back(pairs.source(i));
     references_.push_back({std::string(pairs.target(i))});
+  }
+  if (recipe.valid_metric == ValidationMetric::bleu &&
+      splits_chinese_badly(recipe.valid_tokenize, references_)) {
+    listener.warn(
+        "the validation targets are mostly Chinese, so BLEU will take whole clauses for words; add "
+        "--valid-tokenize zh");
   }
 }
 

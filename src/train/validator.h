@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "metrics/metric.h"
+#include "regard/listener.h"
 #include "search/translator.h"
 #include "text/corpus.h"
 #include "train/recipe.h"
@@ -21,7 +22,8 @@ struct Validation {
 // would give: raw text is translated, and compared with the references as they stand.
 class Validator {
  public:
-  Validator(Backend& backend, const Model& model, const TextCorpus& pairs, const Recipe& recipe);
+  Validator(Backend& backend, const Model& model, const TextCorpus& pairs, const Recipe& recipe,
+            Listener& listener);
 
   // Its working memory is held only during the call.
   Validation operator()() const;

@@ -92,12 +92,17 @@ def test_lengths_pool_the_test_sets_and_changes_start_afresh(data):
     assert first.isdisjoint(files())
 
 
+def runs_under_way():
+    return sum(log.stat().st_size > 0 for log in Path().rglob("log.jsonl"))
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_carries_on(data, stop):
     write_pairs("iwslt15-en-vi/train.{}.gz", ["en", "vi"], [2, 3, 4])
     line = command("bahdanau", 120)
     with subprocess.Popen(line, env=ENVIRONMENT, stderr=subprocess.PIPE) as process:
-        wait_until(lambda: any(log.stat().st_size for log in Path().rglob("log.jsonl")), process)
+        # A run whose start is cancelled half-way is killed, so one alone may not be saved.
+        wait_until(lambda: runs_under_way() >= 2, process)
         process.send_signal(stop)
         assert b"Traceback" not in process.stderr.read()
     assert not Path("out/bahdanau.md").exists()

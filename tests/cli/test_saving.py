@@ -169,7 +169,9 @@ def test_resume_starts_afresh_and_leaves_a_finished_run_alone(pairs):
 def test_resume_does_not_replace_a_model_that_has_no_checkpoint(pairs):
     train(pairs, max_steps=2)
     CHECKPOINT.unlink()
-    assert "no checkpoint" in refusal("train", **training(pairs, resume=True))
+    before = snapshot()
+    assert "checkpoint is gone" in train(pairs, resume=True).stderr
+    assert snapshot() == before
 
 
 def test_resume_brings_back_a_deleted_model(pairs):

@@ -45,7 +45,7 @@ def test_speed_counts_end_marks_and_no_padding():
     [
         ({"schedule": "constant", "warmup_steps": 2}, [0.5, 1, 1, 1]),
         ({"schedule": "linear"}, [1, 0.75, 0.5, 0.25]),
-        ({"schedule": "inverse-sqrt"}, [1, 2**-0.5, 3**-0.5, 0.5]),
+        ({"schedule": "inverse-sqrt", "warmup_steps": 0}, [1, 2**-0.5, 3**-0.5, 0.5]),
         ({"schedule": "epoch-decay", "decay_from_epoch": 3}, [1, 1, 0.5, 0.25]),
     ],
     ids=str,
