@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace regard::cli {
@@ -19,7 +20,7 @@ double fraction_done(const Progress& now) {
 
 std::string time_left(double seconds) {
   constexpr double kBeyondEstimate = 1e9;
-  if (!(seconds >= 0 && seconds < kBeyondEstimate)) return "?";
+  if (std::isnan(seconds) || seconds < 0 || seconds >= kBeyondEstimate) return "?";
   const auto whole = static_cast<int>(seconds);
   if (whole < 60) return fmt::format("{}s", whole);
   if (whole < 3600) return fmt::format("{}m{:02}s", whole / 60, whole % 60);

@@ -121,6 +121,7 @@ void run_translate(const Options& options, Listener& listener) {
   std::vector<Model> models;
   models.reserve(settings.models.size());
   std::vector<const Model*> ensemble;
+  ensemble.reserve(settings.models.size());
   for (const std::string& path : settings.models) {
     ensemble.push_back(&models.emplace_back(load_model(path, backend)));
   }

@@ -70,7 +70,7 @@ std::string to_nfc(std::string_view text) {
   icu::StringByteSink<std::string> sink(&composed, length);
   UErrorCode status = U_ZERO_ERROR;
   if (const auto* nfc = icu::Normalizer2::getNFCInstance(status)) {
-    nfc->normalizeUTF8(0, {text.data(), length}, sink, nullptr, status);
+    nfc->normalizeUTF8(0, icu::StringPiece(text), sink, nullptr, status);
   }
   if (U_FAILURE(status)) fail("ICU could not normalise the text: {}", u_errorName(status));
   return composed;

@@ -17,6 +17,7 @@ std::u32string decode(std::string_view text) {
   characters.reserve(text.size());
   for (size_t i = 0; i < text.size();) {
     UChar32 c = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro
     U8_NEXT_OR_FFFD(bytes, i, text.size(), c);
     characters.push_back(c);
   }

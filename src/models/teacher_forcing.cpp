@@ -19,6 +19,7 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
   steps_ = time_steps(lengths);
 
   std::vector<Sequence> sources;
+  sources.reserve(examples.size());
   for (const int i : order_) sources.push_back({examples[i].source, examples[i].id});
   std::vector<int32_t> sentences(order_.size());
   std::iota(sentences.begin(), sentences.end(), 0);

@@ -60,6 +60,7 @@ BeamSearch::Choices BeamSearch::predict() {
   cx.begin_inference();
   const auto column = [&](int Node::*field) {
     std::vector<int32_t> values;
+    values.reserve(rows);
     for (const Node& node : layer.nodes) values.push_back(node.*field);
     return cx.indices(values);
   };
@@ -137,12 +138,13 @@ void BeamSearch::finish(const Node& ended) {
   Hypothesis found{.log_probability = ended.log_probability};
   found.attention.resize(trail_.back().attention.size());
   int row = ended.parent;
-  for (auto layer = trail_.rbegin(); layer != trail_.rend(); ++layer) {
+  for (size_t t = trail_.size(); t-- > 0;) {
+    const Layer& layer = trail_[t];
     for (size_t n = 0; n < found.attention.size(); ++n) {
-      if (!layer->attention[n].empty()) found.attention[n].push_back(layer->attention[n][row]);
+      if (!layer.attention[n].empty()) found.attention[n].push_back(layer.attention[n][row]);
     }
-    found.tokens.push_back(layer->nodes[row].token);
-    row = layer->nodes[row].parent;
+    found.tokens.push_back(layer.nodes[row].token);
+    row = layer.nodes[row].parent;
   }
   found.tokens.pop_back();  // the mark that the decoder started from
   std::reverse(found.tokens.begin(), found.tokens.end());

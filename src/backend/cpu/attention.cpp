@@ -137,7 +137,7 @@ int64_t row_cost(const AttentionStep& step) {
 
 class Attention final : public AttentionKernels {
  public:
-  explicit Attention(Team team) : team_(team), dscores_(team.size()) {}
+  explicit Attention(const Team& team) : team_(team), dscores_(team.size()) {}
 
   void attend(const AttentionStep& step) override {
     team_.for_each(step.query.rows(), row_cost(step), [&](int r) HWY_ATTR { attend_row(step, r); });
@@ -161,7 +161,7 @@ class Attention final : public AttentionKernels {
 
 }  // namespace
 
-std::unique_ptr<AttentionKernels> new_attention(Team team) {
+std::unique_ptr<AttentionKernels> new_attention(const Team& team) {
   return std::make_unique<Attention>(team);
 }
 
@@ -171,7 +171,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_attention);
-std::unique_ptr<AttentionKernels> make_attention(Team team) {
+std::unique_ptr<AttentionKernels> make_attention(const Team& team) {
   return HWY_DYNAMIC_DISPATCH(new_attention)(team);
 }
 }  // namespace regard::cpu

@@ -75,7 +75,7 @@ struct Packed final : PackedMatrix {
 template <class Operand>
 class Bf16Products final : public ProductKernels {
  public:
-  Bf16Products(Team team, std::unique_ptr<ProductKernels> fp32)
+  Bf16Products(const Team& team, std::unique_ptr<ProductKernels> fp32)
       : team_(team), fp32_(std::move(fp32)) {}
 
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
@@ -253,7 +253,8 @@ class Bf16Products final : public ProductKernels {
 
 }  // namespace
 
-std::unique_ptr<ProductKernels> make_bf16_products(Team team, std::unique_ptr<ProductKernels> fp32,
+std::unique_ptr<ProductKernels> make_bf16_products(const Team& team,
+                                                   std::unique_ptr<ProductKernels> fp32,
                                                    Bf16Storage storage) {
   if (storage == Bf16Storage::widened) {
     return std::make_unique<Bf16Products<float>>(team, std::move(fp32));

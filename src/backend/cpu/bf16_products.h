@@ -15,7 +15,8 @@ enum class Bf16Storage {
 
 // Products with bf16 operands and fp32 sums. Those with only a few outputs, such as local
 // attention's position, are left to `fp32`.
-std::unique_ptr<ProductKernels> make_bf16_products(Team team, std::unique_ptr<ProductKernels> fp32,
+std::unique_ptr<ProductKernels> make_bf16_products(const Team& team,
+                                                   std::unique_ptr<ProductKernels> fp32,
                                                    Bf16Storage storage = Bf16Storage::native);
 
 }  // namespace regard::cpu

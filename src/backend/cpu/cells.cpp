@@ -44,7 +44,7 @@ std::array<Tensor, 4> quarters(Tensor gates) {
 
 class Cells final : public CellKernels {
  public:
-  explicit Cells(Team team) : team_(team) {}
+  explicit Cells(const Team& team) : team_(team) {}
 
   void tanh(Tensor y, Tensor u) override {
     map([](auto d, auto out, auto in) HWY_ATTR { out.store(tanh_of(d, in.load())); }, y, u);
@@ -157,7 +157,7 @@ class Cells final : public CellKernels {
 
 }  // namespace
 
-std::unique_ptr<CellKernels> new_cells(Team team) { return std::make_unique<Cells>(team); }
+std::unique_ptr<CellKernels> new_cells(const Team& team) { return std::make_unique<Cells>(team); }
 
 }  // namespace regard::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -165,6 +165,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_cells);
-std::unique_ptr<CellKernels> make_cells(Team team) { return HWY_DYNAMIC_DISPATCH(new_cells)(team); }
+std::unique_ptr<CellKernels> make_cells(const Team& team) {
+  return HWY_DYNAMIC_DISPATCH(new_cells)(team);
+}
 }  // namespace regard::cpu
 #endif

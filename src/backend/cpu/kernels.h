@@ -6,11 +6,11 @@
 namespace regard::cpu {
 
 // Each of these picks the best instruction set that Highway is allowed at the time of the call.
-std::unique_ptr<ProductKernels> make_products(Team team);
-std::unique_ptr<RowKernels> make_rows(Team team);
-std::unique_ptr<CellKernels> make_cells(Team team);
-std::unique_ptr<AttentionKernels> make_attention(Team team);
-std::unique_ptr<SoftmaxKernels> make_softmax(Team team);
-std::unique_ptr<UpdateKernels> make_updates(Team team);
+std::unique_ptr<ProductKernels> make_products(const Team& team);
+std::unique_ptr<RowKernels> make_rows(const Team& team);
+std::unique_ptr<CellKernels> make_cells(const Team& team);
+std::unique_ptr<AttentionKernels> make_attention(const Team& team);
+std::unique_ptr<SoftmaxKernels> make_softmax(const Team& team);
+std::unique_ptr<UpdateKernels> make_updates(const Team& team);
 
 }  // namespace regard::cpu

@@ -19,7 +19,7 @@ namespace {
 
 class Products final : public ProductKernels {
  public:
-  explicit Products(Team team) : team_(team), scratch_(team.size()) {
+  explicit Products(const Team& team) : team_(team), scratch_(team.size()) {
     for (Scratch& scratch : scratch_)
       scratch.tiles.reserve<float>(size_t{kBlockDepth} * kBlockRows);
   }
@@ -131,7 +131,7 @@ class Products final : public ProductKernels {
       pack_transposed_tiles(scratch.tiles.as<float>(), std::span(dy_rows_).subspan(first, depth),
                             row, rows);
       for (int panel = 0; panel < scratch.x.count(); ++panel) {
-        float* out = &dw.row(row)[panel * kPanelWidth];
+        float* out = dw.row(row) + ptrdiff_t{panel} * kPanelWidth;
         multiply_panel({.left = scratch.tiles.as<float>(),
                         .panel = scratch.x.at(0, panel),
                         .depth = depth,
@@ -152,7 +152,9 @@ class Products final : public ProductKernels {
 
 }  // namespace
 
-std::unique_ptr<ProductKernels> new_products(Team team) { return std::make_unique<Products>(team); }
+std::unique_ptr<ProductKernels> new_products(const Team& team) {
+  return std::make_unique<Products>(team);
+}
 
 }  // namespace regard::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -160,7 +162,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_products);
-std::unique_ptr<ProductKernels> make_products(Team team) {
+std::unique_ptr<ProductKernels> make_products(const Team& team) {
   return HWY_DYNAMIC_DISPATCH(new_products)(team);
 }
 }  // namespace regard::cpu

@@ -33,7 +33,7 @@ HWY_INLINE auto dropped(D d, uint32_t row_seed, int first, int32_t threshold) {
 
 class Rows final : public RowKernels {
  public:
-  explicit Rows(Team team) : team_(team) {}
+  explicit Rows(const Team& team) : team_(team) {}
 
   void zero(Tensor y) override {
     team_.for_each(y.rows, y.cols / 8, [&](int r) { std::fill_n(y.row(r), y.cols, 0.0F); });
@@ -102,7 +102,7 @@ class Rows final : public RowKernels {
 
 }  // namespace
 
-std::unique_ptr<RowKernels> new_rows(Team team) { return std::make_unique<Rows>(team); }
+std::unique_ptr<RowKernels> new_rows(const Team& team) { return std::make_unique<Rows>(team); }
 
 }  // namespace regard::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -110,6 +110,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_rows);
-std::unique_ptr<RowKernels> make_rows(Team team) { return HWY_DYNAMIC_DISPATCH(new_rows)(team); }
+std::unique_ptr<RowKernels> make_rows(const Team& team) {
+  return HWY_DYNAMIC_DISPATCH(new_rows)(team);
+}
 }  // namespace regard::cpu
 #endif

@@ -89,7 +89,7 @@ void top_k_row(float* best, int32_t* columns, int k, const float* scores, int si
 
 class Softmax final : public SoftmaxKernels {
  public:
-  explicit Softmax(Team team) : team_(team) {}
+  explicit Softmax(const Team& team) : team_(team) {}
 
   void cross_entropy(Tensor losses, Tensor logits, Tensor targets, CrossEntropy how) override {
     team_.for_each(logits.rows, int64_t{2} * logits.cols, [&](int r) HWY_ATTR {
@@ -125,7 +125,9 @@ class Softmax final : public SoftmaxKernels {
 
 }  // namespace
 
-std::unique_ptr<SoftmaxKernels> new_softmax(Team team) { return std::make_unique<Softmax>(team); }
+std::unique_ptr<SoftmaxKernels> new_softmax(const Team& team) {
+  return std::make_unique<Softmax>(team);
+}
 
 }  // namespace regard::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -133,7 +135,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_softmax);
-std::unique_ptr<SoftmaxKernels> make_softmax(Team team) {
+std::unique_ptr<SoftmaxKernels> make_softmax(const Team& team) {
   return HWY_DYNAMIC_DISPATCH(new_softmax)(team);
 }
 }  // namespace regard::cpu

@@ -41,7 +41,7 @@ struct RunningMean {
 
 class Updates final : public UpdateKernels {
  public:
-  explicit Updates(Team team) : team_(team) {}
+  explicit Updates(const Team& team) : team_(team) {}
 
   void sum_squares(Tensor sum, Tensor x) override {
     partial_sums_.resize(divide_up(x.cols, kChunk));
@@ -114,7 +114,9 @@ class Updates final : public UpdateKernels {
 
 }  // namespace
 
-std::unique_ptr<UpdateKernels> new_updates(Team team) { return std::make_unique<Updates>(team); }
+std::unique_ptr<UpdateKernels> new_updates(const Team& team) {
+  return std::make_unique<Updates>(team);
+}
 
 }  // namespace regard::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -122,7 +124,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace regard::cpu {
 HWY_EXPORT(new_updates);
-std::unique_ptr<UpdateKernels> make_updates(Team team) {
+std::unique_ptr<UpdateKernels> make_updates(const Team& team) {
   return HWY_DYNAMIC_DISPATCH(new_updates)(team);
 }
 }  // namespace regard::cpu
