@@ -42,17 +42,6 @@ RECIPE: Flags = {
 }
 
 
-def flags_for(window: str, score: str) -> Flags:
-    flags: Flags = {"attention": window} | ({} if window == "global" else {"window": 4})
-    flags["score"] = score
-    if window == "local-p":
-        # A window that has slipped off the right symbol gets no gradient that leads back to it,
-        # so it needs gentler steps. The location score cannot search the window, and learns slowly.
-        rate = 0.005 if score == "location" else 0.002
-        flags |= {"learning-rate": rate, "clip": 1, "warmup-steps": 200}
-    return flags
-
-
 def write_data(folder: Path) -> None:
     """With 20^20 sequences and more to draw from, no two splits share one."""
     for split, count in SPLITS.items():
@@ -87,8 +76,9 @@ async def run(program: Program, folder: Path, steps: int) -> bool:
         if window == "none":
             score = await accuracy(program, folder, task, {"attention": window}, steps)
             return [task, window, *[f"{score:.1f}"] * len(SCORES)], score < MOST_WITHOUT
+        network: Flags = {"attention": window} | ({} if window == "global" else {"window": 4})
         scores = await asyncio.gather(
-            *(accuracy(program, folder, task, flags_for(window, s), steps) for s in SCORES)
+            *(accuracy(program, folder, task, network | {"score": s}, steps) for s in SCORES)
         )
         return [task, window, *(f"{s:.1f}" for s in scores)], min(scores) >= LEAST_WITH_ATTENTION
 
