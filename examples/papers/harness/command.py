@@ -39,6 +39,7 @@ class Setup:
     sizes: Sizes
     seed: int
     jobs: int
+    precision: str
 
 
 Experiment = Callable[[Workshop], Coroutine[Any, Any, Outcome]]
@@ -69,6 +70,12 @@ def read_setup(name: str, description: str | None, full: Sizes, quick: Sizes) ->
     ]:
         parser.add_argument(flag, type=positive, default=default, metavar="N", help=text)
     parser.add_argument(
+        "--precision",
+        choices=["fp32", "bf16"],
+        default="fp32",
+        help="bf16 is faster where the processor has it (default: fp32)",
+    )
+    parser.add_argument(
         "--output", type=Path, metavar="FOLDER", help=f"default: build/papers/{name}[-quick]"
     )
     flags = parser.parse_args()
@@ -78,7 +85,7 @@ def read_setup(name: str, description: str | None, full: Sizes, quick: Sizes) ->
     embedding = max(1, sizes.embedding * hidden // sizes.hidden)
     sizes = replace(sizes, hidden=hidden, embedding=embedding, steps=flags.steps or sizes.steps)
     folder = flags.output or build_folder() / "papers" / (f"{name}-quick" if flags.quick else name)
-    return Setup(name, folder, sizes, flags.seed, flags.jobs)
+    return Setup(name, folder, sizes, flags.seed, flags.jobs, flags.precision)
 
 
 def as_markdown(setup: Setup, outcome: Outcome) -> str:
@@ -87,7 +94,7 @@ def as_markdown(setup: Setup, outcome: Outcome) -> str:
         outcome.corpus.description,
         *outcome.notes,
         *recipe.describe(setup.sizes, setup.seed),
-        f"Times are by the clock, for one thread of {machines} in fp32.",
+        f"Times are by the clock, for one thread of {machines} in {setup.precision}.",
         f"BLEU signature: `{outcome.rows[0].score.signature}`",
     ]
     parts = [
@@ -107,6 +114,7 @@ def as_json(setup: Setup, outcome: Outcome, version: str) -> str:
         "machine": {"system": platform.platform(), "cores": usable_cores(), "jobs": setup.jobs},
         "sizes": asdict(setup.sizes),
         "seed": setup.seed,
+        "precision": setup.precision,
         "search": recipe.SEARCH,
         "scoring": recipe.SCORING,
         "models": {name: asdict(model) for name, model in outcome.models.items()},
@@ -129,7 +137,8 @@ def conduct(setup: Setup, experiment: Experiment) -> None:
             old.unlink(missing_ok=True)
         program = Program(path, setup.jobs, lock)
         training = recipe.training(setup.sizes, setup.seed)
-        outcome = asyncio.run(experiment(Workshop(program, version, work, training)))
+        workshop = Workshop(program, version, work, training, recipe.machine(setup.precision))
+        outcome = asyncio.run(experiment(workshop))
         write_whole(record, as_json(setup, outcome, version))
         write_whole(figure, outcome.figure)
         write_whole(page, as_markdown(setup, outcome))

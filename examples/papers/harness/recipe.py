@@ -8,10 +8,6 @@ BATCH_SIZE = 64
 WARMUP_SHARE = 0.05
 RESAMPLES = 10000
 
-# One thread, since small models scale better across processes. One precision, so that the
-# processor does not choose it.
-MACHINE: Flags = {"threads": 1, "precision": "fp32"}
-
 # The presets' limits differ, and Luong's would cut long translations short.
 LENGTHS: Flags = {
     "length-penalty": 1,
@@ -41,6 +37,11 @@ class Sizes:
     vocabulary: int
     steps: int
     learning_rate: float
+
+
+def machine(precision: str) -> Flags:
+    """One thread, since small models scale better across processes."""
+    return {"threads": 1, "precision": precision}
 
 
 def training(sizes: Sizes, seed: int) -> Flags:

@@ -43,11 +43,14 @@ def read_score(result: dict[str, Any], signature: str) -> Score:
 
 
 class Workshop:
-    def __init__(self, program: Program, version: str, folder: Path, training: Flags) -> None:
+    def __init__(
+        self, program: Program, version: str, folder: Path, training: Flags, machine: Flags
+    ) -> None:
         self._program = program
         self._version = version
         self._folder = folder
         self._training = training
+        self._machine = machine
 
     async def train_all(self, networks: dict[str, Flags], corpus: Corpus) -> dict[str, Model]:
         """List the slowest networks last. They start first, so that the cores finish together."""
@@ -95,7 +98,7 @@ class Workshop:
         ]
 
     async def _train(self, name: str, network: Flags, corpus: Corpus) -> Model:
-        flags = self._training | network | recipe.MACHINE | {"train": corpus.train}
+        flags = self._training | network | self._machine | {"train": corpus.train}
         if corpus.valid:
             flags |= recipe.VALIDATION | {"valid": corpus.valid}
         folder = self._path(name, "", flags)
@@ -137,7 +140,7 @@ class Workshop:
     async def _output(
         self, name: str, suffix: str, command: str, flags: Flags, announce: str
     ) -> Path:
-        flags = flags | recipe.MACHINE
+        flags = flags | self._machine
         path = self._path(name, suffix, flags)
         if not path.exists():
             write_whole(path, await self._program.run(command, flags, announce))
