@@ -14,7 +14,9 @@ from harness.program import Failure, Flags, Program, build_folder, find_program,
 from harness.tables import table
 
 ALPHABET = "abcdefghijklmnopqrst"
-SPLITS = {"train": 100_000, "valid": 200, "test": 1000}
+# How many sequences, and their least length. Short ones show a window where to start.
+SPLITS = {"train": (100_000, 1), "valid": (200, 20), "test": (1000, 20)}
+LONGEST = 30
 TASKS = {"copy": 1, "reverse": -1}
 SCORES = ["dot", "general", "concat", "location"]
 # A local-m window moves forward with the target, so it cannot reach what reversing needs.
@@ -30,6 +32,7 @@ RECIPE: Flags = {
     "label-smoothing": 0,
     "initialization": "glorot",
     "batch-size": 32,
+    "sort-batches": 1,
     "learning-rate": 0.01,
     "schedule": "linear",
     "valid-every": 500,
@@ -43,10 +46,11 @@ RECIPE: Flags = {
 
 
 def write_data(folder: Path) -> None:
-    """With 20^20 sequences and more to draw from, no two splits share one."""
-    for split, count in SPLITS.items():
+    """With 20^20 long sequences and more to draw from, no two splits share one."""
+    for split, (count, shortest) in SPLITS.items():
         draw = random.Random(split)
-        lines = ["".join(draw.choices(ALPHABET, k=draw.randint(20, 30))) for _ in range(count)]
+        lengths = [draw.randint(shortest, LONGEST) for _ in range(count)]
+        lines = ["".join(draw.choices(ALPHABET, k=length)) for length in lengths]
         for task, direction in TASKS.items():
             (folder / f"{split}.{task}").write_text("".join(f"{s[::direction]}\n" for s in lines))
 
@@ -77,6 +81,8 @@ async def run(program: Program, folder: Path, steps: int) -> bool:
             score = await accuracy(program, folder, task, {"attention": window}, steps)
             return [task, window, *[f"{score:.1f}"] * len(SCORES)], score < MOST_WITHOUT
         network: Flags = {"attention": window} | ({} if window == "global" else {"window": 4})
+        if window == "local-p" and task == "reverse":
+            network["position-guide"] = 0  # it would draw the window the wrong way
         scores = await asyncio.gather(
             *(accuracy(program, folder, task, network | {"score": s}, steps) for s in SCORES)
         )

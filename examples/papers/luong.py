@@ -18,6 +18,7 @@ QUICK = Sizes(hidden=128, embedding=128, vocabulary=2000, steps=2300, learning_r
 # The paper's D = 10 spans 21 words, and these sentences average 13.
 WINDOW = 3
 DROPOUT = 0.2
+GUIDED_STEPS = 1000
 
 BASE: Flags = {
     "preset": "luong",
@@ -42,7 +43,8 @@ NETWORKS: dict[str, Flags] = {
     "general": FED | {"score": "general"},
     "concat": FED | {"score": "concat"},
     "local-m": LOCAL_P | {"attention": "local-m"},
-    "local-p": LOCAL_P,
+    "unguided": LOCAL_P,
+    "local-p": LOCAL_P | {"position-guide": GUIDED_STEPS},
     "bahdanau": {"preset": "bahdanau", "dropout": DROPOUT},
 }
 ENSEMBLE = ["location", "feeding", "general", "concat", "local-m", "local-p", "bahdanau"]
@@ -61,14 +63,17 @@ ALTERNATIVES = [
     System("general", "Global (general)", "local-p", 17.3),
     System("concat", "Global (concat)", "general", None),
     System("local-m", "Local-m (general)", "local-p", 18.6),
+    System("unguided", "Local-p with no guide", "local-p", None),
     System("bahdanau", "Bahdanau", "local-p", None),
 ]
 
 NOTES = [
     "Each rung down to the ensemble adds to the one before, but local-p replaces global attention."
-    " The last four rows are alternatives to local-p, without replacement of unknown words.",
+    " The last five rows are alternatives to local-p, without replacement of unknown words.",
     f"Local windows have D = {WINDOW}, where the paper has 10. Dropout is {DROPOUT}."
     " Every network has biases, which Luong's own code leaves out.",
+    f"For its first {GUIDED_STEPS:,} updates local-p's window is drawn to the diagonal, less and"
+    " less. The paper has no such guide; one row shows what Adam does without it.",
     "Unknown words are replaced from a dictionary derived from local-p's attention on the training"
     f" pairs. The ensemble does the same, and averages the logits of the {len(ENSEMBLE)} models"
     " with attention; the paper's has 8. Its weights and time are their sums.",

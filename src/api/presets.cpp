@@ -34,6 +34,7 @@ Options luong() {
           {"bias", "false"},
           {"attention", "local-p"},
           {"window", "10"},
+          {"position-guide", "0"},
           {"score", "general"},
           {"input-feeding", "true"},
           {"dropout", "0.2"},

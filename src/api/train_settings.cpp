@@ -61,6 +61,10 @@ void choose_schedule(TrainSettings& settings) {
   if (recipe.schedule == Schedule::inverse_sqrt && !settings.stated.contains("warmup-steps")) {
     recipe.warmup_steps = 1000;
   }
+  if (settings.network.attention == AttentionKind::local_p &&
+      !settings.stated.contains("position-guide")) {
+    recipe.position_guide = 1000;
+  }
 }
 
 void warn_of_idle_flags(const TrainSettings& settings, const Options& flags, Listener& listener) {
@@ -74,6 +78,8 @@ void warn_of_idle_flags(const TrainSettings& settings, const Options& flags, Lis
     needs(flag, !settings.valid.empty(), "--valid");
   }
   needs("schedule", schedule != Schedule::plateau || !settings.valid.empty(), "--valid");
+  needs("position-guide", settings.network.attention == AttentionKind::local_p,
+        "--attention local-p");
   needs("decay-from-epoch", schedule == Schedule::epoch_decay, "--schedule epoch-decay");
   needs("decay-steps", schedule == Schedule::linear, "--schedule linear");
   needs("decay-factor", schedule == Schedule::plateau || schedule == Schedule::epoch_decay,

@@ -12,11 +12,10 @@ AttentionRow read_attention(const AttentionWeights& step, int row) {
 
 TeacherForcing::TeacherForcing(Context& cx, const Network& network,
                                std::span<const Example> examples, CrossEntropy how) {
-  std::vector<int> lengths;
-  for (const Example& example : examples) lengths.push_back(example.target.size() + 1);
-  order_ = longest_first(lengths);
-  std::sort(lengths.rbegin(), lengths.rend());
-  steps_ = time_steps(lengths);
+  for (const Example& example : examples) lengths_.push_back(example.target.size() + 1);
+  order_ = longest_first(lengths_);
+  std::sort(lengths_.rbegin(), lengths_.rend());
+  steps_ = time_steps(lengths_);
 
   std::vector<Sequence> sources;
   sources.reserve(examples.size());
@@ -41,6 +40,14 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
   Decoding decoding = network.decode(cx, encoding.memory, target, std::move(encoding.state));
   losses_ = network.readout().loss(cx, decoding.output, cx.indices(answers), how);
   attention_ = std::move(decoding.attention);
+}
+
+void TeacherForcing::guide_windows(Context& cx, double scale) const {
+  for (size_t t = 0; t < attention_.size() && attention_[t].u; ++t) {
+    std::vector<double> places(steps_[t].rows);
+    for (size_t r = 0; r < places.size(); ++r) places[r] = (steps_[t].position + 0.5) / lengths_[r];
+    guide_window(cx, attention_[t], places, scale);
+  }
 }
 
 std::vector<double> TeacherForcing::log_probabilities() const {

@@ -29,6 +29,10 @@ class TeacherForcing {
   TeacherForcing(Context& cx, const Network& network, std::span<const Example> examples,
                  CrossEntropy how = {});
 
+  // Adds to the loss a term, of weight `scale`, that draws local-p's window to the diagonal: as far
+  // through the source as each token is through its target. Call it before backward().
+  void guide_windows(Context& cx, double scale) const;
+
   // End marks are counted in all of these.
   int target_tokens() const { return losses_.rows; }
   // For each example, in the order given.
@@ -39,6 +43,7 @@ class TeacherForcing {
 
  private:
   std::vector<int> order_;  // the example in each row of a step
+  std::vector<int> lengths_;  // of its target, with the end mark
   std::vector<Step> steps_;
   Tensor losses_;
   std::vector<AttentionWeights> attention_;

@@ -22,7 +22,14 @@ Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
     cx.defer_gradient(*v, dv);
   }
   cx.on_backward([=](Backend& backend) { backend.attention->attend_backward(step, dv); });
-  return {step.context, {step.weights, step.extents}};
+  return {step.context, {step.weights, step.extents, step.u}};
+}
+
+void guide_window(Context& cx, const AttentionWeights& where, std::span<const double> places,
+                  double scale) {
+  const Tensor wanted = cx.tensor(where.u.rows(), 1);
+  upload(wanted, places);
+  cx.backend().attention->guide(where.u, wanted, scale);
 }
 
 }  // namespace regard

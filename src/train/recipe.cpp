@@ -20,6 +20,9 @@ void Recipe::declare(SettingList& list) {
            "Start values: in [-0.1, 0.1] as Luong's, Bahdanau's, or scaled to each matrix");
   list.add("label-smoothing", label_smoothing, {0, 0.95},
            "Share of each target that is spread over the vocabulary");
+  list.add("position-guide", position_guide, {0, kAny},
+           "For this many updates, draw local-p's window to the diagonal, less and less; with "
+           "local-p and no preset, 1000");
 
   list.group("Optimiser");
   list.add("optimizer", optimizer, {"adam", "sgd", "adadelta"}, "How gradients become updates");

@@ -20,6 +20,7 @@ struct Recipe {
   int seed = 1;
   Initialization initialization = Initialization::glorot;
   double label_smoothing = 0.1;
+  int position_guide = 0;
 
   OptimizerKind optimizer = OptimizerKind::adam;
   double learning_rate = 0;

@@ -32,4 +32,10 @@ double learning_rate(const Recipe& recipe, int64_t step, int epoch, int plateaus
   return recipe.learning_rate * rise * decay(recipe, updates, epoch, plateaus);
 }
 
+double guide_weight(const Recipe& recipe, int64_t step) {
+  constexpr double kFirstWeight = 3;
+  if (step >= recipe.position_guide) return 0;
+  return kFirstWeight * (1 - static_cast<double>(step) / recipe.position_guide);
+}
+
 }  // namespace regard

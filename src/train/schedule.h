@@ -10,4 +10,7 @@ namespace regard {
 // The recipe has a rate, and decay_steps if it is linear.
 double learning_rate(const Recipe& recipe, int64_t step, int epoch, int plateaus);
 
+// The weight in the loss of the guide for local-p's window, at update `step`.
+double guide_weight(const Recipe& recipe, int64_t step);
+
 }  // namespace regard

@@ -135,8 +135,11 @@ Tally Trainer::update() {
 
   // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it.
   context_.begin_training(random.at("dropout").at(state_.step));
-  const TeacherForcing batch(context_, *model_->network, examples,
-                             {recipe.label_smoothing, 1.0 / static_cast<double>(examples.size())});
+  const double share = 1.0 / static_cast<double>(examples.size());
+  const TeacherForcing batch(context_, *model_->network, examples, {recipe.label_smoothing, share});
+  if (const double weight = guide_weight(recipe, state_.step); weight > 0) {
+    batch.guide_windows(context_, weight * share);
+  }
   context_.backward();
   const std::vector<double> totals = batch.log_probabilities();
   tally.loss = -std::accumulate(totals.begin(), totals.end(), 0.0);

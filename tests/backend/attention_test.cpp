@@ -54,6 +54,13 @@ TEST_P(Tuned, Attention) {
   }
 }
 
+TEST_P(Tuned, WindowGuide) {
+  expect_twins(1e-6, [](Backend& b, Tensors& t) {
+    const Var u = t.variable(7, 1, 5);
+    b.attention->guide(u, t.random(7, 1), 0.3);
+  });
+}
+
 TEST_P(Tuned, AttentionSurvivesHugeScores) {
   expect_twins(1e-6, [](Backend& b, Tensors& t) {
     AttentionStep step = random_step(t, {"", Comparison::slots, {}}, {3, 3}, 3);

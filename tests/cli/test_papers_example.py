@@ -60,13 +60,13 @@ def test_the_ladder_has_every_rung_and_is_made_once(data):
     assert first.stdout in Path("out/luong.md").read_text()
 
     rows = {row["system"]["name"]: row for row in found["rows"]}
-    assert len(rows) == 12
+    assert len(rows) == 13
     assert len(rows["ensemble"]["models"]) == 7
     for name, row in rows.items():
         assert row["score"]["low"] <= row["score"]["high"]
         assert (row["score"]["p_value"] is None) == (name == "base")
     models = found["models"].values()
-    assert len({json.dumps(model["settings"]) for model in models}) == 10
+    assert len({json.dumps(model["settings"]) for model in models}) == 11
     assert {model["steps"] for model in models} == {3}
 
     again = run("luong")

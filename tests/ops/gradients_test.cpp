@@ -171,6 +171,20 @@ TEST_F(Gradients, Attention) {
   }
 }
 
+TEST_F(Gradients, WindowGuide) {
+  const Var u = input(2, 1);
+  const std::array places{0.1, 0.75};
+  check_loss([&] {
+    guide_window(cx, {.u = u}, places, 0.5);
+    double loss = 0;
+    for (int r = 0; r < u.rows(); ++r) {
+      const double share = 1 / (1 + std::exp(-u.value.get(r, 0)));
+      loss -= places[r] * std::log(share) + (1 - places[r]) * std::log(1 - share);
+    }
+    return 0.5 * loss;
+  });
+}
+
 TEST_F(Gradients, SmoothedLossOverOneChunkAndSeveral) {
   for (const int rows : {1, 259}) {
     const Var x = input(rows, 1);

@@ -49,6 +49,15 @@ TEST(RunState, KeepsTheBestScoreAndBetweenEqualsTheLowerLoss) {
   EXPECT_EQ(state.kept.step, 3);
 }
 
+TEST(Schedule, TheWindowsGuideFadesToNothing) {
+  const Recipe guided{.position_guide = 4};
+  EXPECT_DOUBLE_EQ(guide_weight(guided, 1), 2.25);
+  EXPECT_DOUBLE_EQ(guide_weight(guided, 3), 0.75);
+  EXPECT_EQ(guide_weight(guided, 4), 0);
+  EXPECT_EQ(guide_weight(guided, 5), 0);
+  EXPECT_EQ(guide_weight(Recipe(), 1), 0);
+}
+
 TEST(RunState, StallsOnlyWhenNeitherScoreNorLossIsTheBestYet) {
   RunState state;
   std::vector<int> stalls;

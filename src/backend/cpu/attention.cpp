@@ -154,6 +154,14 @@ class Attention final : public AttentionKernels {
     });
   }
 
+  void guide(Var u, Tensor places, double scale) override {
+    const Single d;
+    for (int r = 0; r < u.rows(); ++r) {
+      const float place = hn::GetLane(sigmoid_of(d, hn::LoadU(d, u.value.row(r))));
+      *u.grad.row(r) += static_cast<float>(scale) * (place - *places.row(r));
+    }
+  }
+
  private:
   Team team_;
   std::vector<Buffer> dscores_;  // one for each worker

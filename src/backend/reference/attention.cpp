@@ -112,6 +112,12 @@ class Attention final : public AttentionKernels {
     each_element(dv, [&](int r, int c) { dv.set(r, c, 0); });
     for (int r = 0; r < step.query.rows(); ++r) attend_row_backward(step, r, dv);
   }
+
+  void guide(Var u, Tensor places, double scale) override {
+    for (int r = 0; r < u.rows(); ++r) {
+      u.grad.add(r, 0, scale * (1 / (1 + std::exp(-u.value.get(r, 0))) - places.get(r, 0)));
+    }
+  }
 };
 
 }  // namespace

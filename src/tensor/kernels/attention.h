@@ -94,6 +94,8 @@ class AttentionKernels {
   // Adds to the gradients of query, keys, values and u, and writes each row's share of v's
   // gradient to dv [rows, k]. No two rows may attend to the same sentence.
   virtual void attend_backward(const AttentionStep& step, Tensor dv) = 0;
+  // du += scale * (sig(u) - places), the gradient of their cross-entropy. All are [rows, 1].
+  virtual void guide(Var u, Tensor places, double scale) = 0;
 };
 
 }  // namespace regard
