@@ -12,7 +12,7 @@ struct DictionarySettings {
   std::string model;
   std::vector<std::vector<std::string>> input;
   std::string output = "-";
-  ReadingSettings reading;
+  TableSettings reading;
   AlignmentOffset alignment_offset = AlignmentOffset::automatic;
   int max_length = 250;
   MachineSettings machine;
@@ -54,7 +54,7 @@ void run_dictionary(const Options& options, Listener& listener) {
   for (const auto& files : settings.input) inputs.insert(inputs.end(), files.begin(), files.end());
   Results results(settings.output, inputs, listener);
 
-  const TextCorpus text = TextCorpus::read(settings.input, settings.reading.text);
+  const TextCorpus text = TextCorpus::read(settings.input, settings.reading.table);
   const EncodedCorpus pairs =
       encode_corpus(text, *model.source, *model.target, settings.max_length);
   if (!pairs.skipped.empty()) listener.warn("skipped pairs: " + pairs.skipped);

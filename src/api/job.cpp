@@ -24,6 +24,11 @@ void ReadingSettings::declare(SettingList& list) {
   list.add("config", config, "FILE", "Read settings from a TOML file; flags beat it");
 }
 
+void TableSettings::declare(SettingList& list) {
+  list.add("encoding", table.text.encoding, "NAME", "The encoding of the text files");
+  list.add("config", config, "FILE", "Read settings from a TOML file; flags beat it");
+}
+
 void require(bool given, std::string_view what, std::string_view usage) {
   if (!given) refuse("name {} with {}", what, usage);
 }

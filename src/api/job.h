@@ -11,6 +11,7 @@
 #include "base/settings.h"
 #include "regard/error.h"
 #include "regard/listener.h"
+#include "tables/table_options.h"
 
 // What the commands have in common.
 namespace regard {
@@ -38,6 +39,14 @@ struct IdleMachineSettings {
 // --encoding, and --config, which with_config() has dealt with by the time settings are read.
 struct ReadingSettings {
   ReadOptions text;
+  std::string config;
+
+  void declare(SettingList& list);
+};
+
+// The same for a command that reads pairs or tables.
+struct TableSettings {
+  TableOptions table;
   std::string config;
 
   void declare(SettingList& list);

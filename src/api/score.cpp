@@ -7,7 +7,7 @@
 #include "search/beam_search.h"
 #include "search/scoring.h"
 #include "search/search_settings.h"
-#include "text/pairs.h"
+#include "tables/pairs.h"
 
 namespace regard {
 namespace {

@@ -110,9 +110,9 @@ void run_train(const Options& options, Listener& listener) {
   }
   std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
 
-  std::optional<TextCorpus> text = TextCorpus::read(settings.train, settings.reading.text);
+  std::optional<TextCorpus> text = TextCorpus::read(settings.train, settings.reading.table);
   std::optional<TextCorpus> valid;
-  if (!settings.valid.empty()) valid = TextCorpus::read(settings.valid, settings.reading.text);
+  if (!settings.valid.empty()) valid = TextCorpus::read(settings.valid, settings.reading.table);
   if (!checkpoint && text->size() >= kManyPairs) {
     listener.note(fmt::format("Learning tokens from {} pairs...", text->size()));
   }

@@ -24,7 +24,7 @@ struct DataSettings {
 struct TrainSettings {
   std::vector<std::vector<std::string>> train, valid;
   RunFiles files;
-  ReadingSettings reading;
+  TableSettings reading;
   Preset preset = Preset::none;
   TokenKind tokens = TokenKind::subword;
   TextSettings text;

@@ -5,7 +5,6 @@
 
 #include "base/fail.h"
 #include "base/random.h"
-#include "text/pairs.h"
 
 namespace regard {
 namespace {
@@ -16,26 +15,6 @@ void add_to_list(std::string& list, std::string_view item) {
 }
 
 }  // namespace
-
-TextCorpus TextCorpus::read(const std::vector<std::vector<std::string>>& corpora,
-                            const ReadOptions& options) {
-  TextCorpus text;
-  std::string names;
-  for (const auto& files : corpora) {
-    PairReader reader(files, options);
-    for (TextPair pair; reader.next(pair);) text.push_back(pair.source, pair.target);
-    for (const auto& file : files) add_to_list(names, file == "-" ? "standard input" : file);
-  }
-  if (!names.empty()) text.name_ = names;
-  return text;
-}
-
-void TextCorpus::push_back(std::string_view source, std::string_view target) {
-  for (const std::string_view side : {source, target}) {
-    text_ += side;
-    offsets_.push_back(text_.size());
-  }
-}
 
 EncodedCorpus encode_corpus(const TextCorpus& text, const Tokenizer& source,
                             const Tokenizer& target, int max_length) {

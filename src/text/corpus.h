@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/line_reader.h"
+#include "tables/text_corpus.h"
 #include "text/tokenizer.h"
 
 namespace regard {
@@ -36,33 +36,6 @@ struct Corpus {
   Sentences source, target;
 
   size_t size() const { return source.size(); }
-};
-
-// Pairs as their files have them. Training goes over the text several times, and a pipe can be
-// read only once, so it is kept.
-class TextCorpus {
- public:
-  // Each corpus is a list of files as PairReader takes it.
-  static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
-                         const ReadOptions& options = {});
-
-  void push_back(std::string_view source, std::string_view target);
-
-  size_t size() const { return offsets_.size() / 2; }
-  std::string_view source(size_t i) const { return field(2 * i); }
-  std::string_view target(size_t i) const { return field(2 * i + 1); }
-
-  // For messages: the files that it was read from.
-  const std::string& name() const { return name_; }
-
- private:
-  std::string_view field(size_t i) const {
-    return {text_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
-  }
-
-  std::string name_ = "the corpus";
-  std::string text_;  // source, target, source, target, ...
-  std::vector<size_t> offsets_{0};
 };
 
 struct EncodedCorpus {

@@ -1,4 +1,4 @@
-#include "text/pairs.h"
+#include "tables/pairs.h"
 
 #include <algorithm>
 #include <string_view>

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tables/table_options.h"
+
+namespace regard {
+
+// Pairs as their files have them. Training goes over the text several times, and a pipe can be
+// read only once, so it is kept.
+class TextCorpus {
+ public:
+  // Each corpus is a list of files as PairReader takes it.
+  static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
+                         const TableOptions& options = {});
+
+  void push_back(std::string_view source, std::string_view target);
+
+  size_t size() const { return offsets_.size() / 2; }
+  std::string_view source(size_t i) const { return field(2 * i); }
+  std::string_view target(size_t i) const { return field(2 * i + 1); }
+
+  // For messages: the files that it was read from.
+  const std::string& name() const { return name_; }
+  // Whether each source ends in a tab and its feature tags.
+  bool has_features() const { return has_features_; }
+  // For the user: how the files were read, and what was odd about them.
+  const std::vector<std::string>& notes() const { return notes_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  std::string_view field(size_t i) const {
+    return {text_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
+  }
+
+  std::string name_ = "the corpus";
+  bool has_features_ = false;
+  std::vector<std::string> notes_, warnings_;
+  std::string text_;  // source, target, source, target, ...
+  std::vector<size_t> offsets_{0};
+};
+
+}  // namespace regard
