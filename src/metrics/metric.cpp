@@ -8,6 +8,8 @@
 #include "metrics/accuracy.h"
 #include "metrics/bleu.h"
 #include "metrics/chrf.h"
+#include "metrics/error_rates.h"
+#include "metrics/ter.h"
 
 namespace regard {
 namespace {
@@ -21,7 +23,11 @@ constexpr std::array kKnownMetrics{
     KnownMetric{"bleu", make_bleu},
     KnownMetric{"chrf", make_chrf},
     KnownMetric{"chrf++", make_chrf_plus_plus},
+    KnownMetric{"ter", make_ter},
     KnownMetric{"accuracy", make_accuracy},
+    KnownMetric{"word-error", make_word_error},
+    KnownMetric{"phone-error", make_phone_error},
+    KnownMetric{"edit-distance", make_edit_distance},
 };
 
 }  // namespace

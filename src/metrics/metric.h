@@ -18,12 +18,13 @@ enum class ChrfSmoothing {
   epsilon,          // the original chrF++.py: the mean of every order's F-score
 };
 
-// As in sacreBLEU, chrF heeds neither `tokenize` nor `lowercase`: it has switches of its own.
+// As in sacreBLEU, chrF and TER heed neither `tokenize` nor `lowercase`: they have their own.
 struct MetricOptions {
   MetricTokenizer tokenize = MetricTokenizer::v13a;
   bool lowercase = false;
   bool chrf_lowercase = false;
   ChrfSmoothing chrf_smoothing = ChrfSmoothing::automatic;
+  bool ter_case_sensitive = false;
 };
 
 // What a metric counts in one sentence. Those of a corpus are the sums, element by element.
@@ -51,6 +52,8 @@ class Metric {
   // Every setting that bears on the score, as in "nrefs:1|case:mixed|tok:13a".
   virtual std::string signature(size_t reference_count) const = 0;
   virtual bool higher_is_better() const { return true; }
+  // Whether it is defined over distinct sources, so that a source with several rows counts once.
+  virtual bool counts_sources_once() const { return false; }
 
   // Takes UTF-8 text and at least one reference. The result has the same size for every sentence.
   virtual Statistics statistics(std::string_view hypothesis,

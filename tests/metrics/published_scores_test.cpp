@@ -53,6 +53,19 @@ TEST_F(PublishedScores, Wmt17EnglishToGerman) {
   EXPECT_EQ(wmt17_row("online-A"), "20.7965 54.4/26.6/14.9/8.7 62880 61287 52.0023 49.0443");
 }
 
+// These are sacreBLEU 2.6.0's. The README has Tercom's, which agree to their three figures.
+TEST_F(PublishedScores, Wmt17EditRates) {
+  const References expected = references("wmt17-en-de/reference.de");
+  const auto ter = [&](const std::string& system) {
+    const std::vector<std::string> output = lines("wmt17-en-de/" + system + ".de");
+    return fmt::format("{:.4f}", corpus_score(*make_metric("ter"), output, expected));
+  };
+  EXPECT_EQ(ter("C-3MA"), "66.8824");
+  EXPECT_EQ(ter("FBK"), "63.6231");
+  EXPECT_EQ(ter("LIUM-NMT"), "63.2521");
+  EXPECT_EQ(ter("online-A"), "68.9683");
+}
+
 TEST_F(PublishedScores, TensorFlowTutorial) {
   References expected = references("tf-nmt/deen_ref_bpe");
   constexpr std::string_view kJoiner = "@@ ";
