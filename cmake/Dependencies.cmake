@@ -6,6 +6,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(pugixml REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(SentencePiece REQUIRED IMPORTED_TARGET sentencepiece)
 
@@ -15,3 +16,10 @@ find_library(ONEDNN_LIBRARY dnnl REQUIRED)
 add_library(OneDNN UNKNOWN IMPORTED)
 set_target_properties(OneDNN PROPERTIES IMPORTED_LOCATION ${ONEDNN_LIBRARY}
                                         INTERFACE_INCLUDE_DIRECTORIES ${ONEDNN_INCLUDE_DIR})
+
+# libcsv comes with neither a CMake package nor a pkg-config file.
+find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(LIBCSV_LIBRARY csv REQUIRED)
+add_library(LibCSV UNKNOWN IMPORTED)
+set_target_properties(LibCSV PROPERTIES IMPORTED_LOCATION ${LIBCSV_LIBRARY}
+                                        INTERFACE_INCLUDE_DIRECTORIES ${LIBCSV_INCLUDE_DIR})

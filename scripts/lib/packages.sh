@@ -16,6 +16,8 @@ needs_for() {
       header   fmt/format.h             libfmt-dev            fmt
       header   nlohmann/json.hpp        nlohmann-json3-dev    nlohmann-json
       header   toml++/toml.h            libtomlplusplus-dev   tomlplusplus
+      header   csv.h                    libcsv-dev            libcsv
+      header   pugixml.hpp              libpugixml-dev        pugixml
       header   CLI/CLI.hpp              libcli11-dev          cli11
       header   hwy/highway.h            libhwy-dev            highway
       header   oneapi/dnnl/dnnl.hpp     libdnnl-dev           onednn

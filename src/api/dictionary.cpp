@@ -23,6 +23,7 @@ struct DictionarySettings {
     list.add("input", input, "PAIRS", "The pairs to align, usually those it was trained on");
     list.add("output", output, "FILE", "Where the dictionary goes, for `translate --dictionary`");
     reading.declare(list);
+    reading.declare_languages(list);
     list.group("Alignment");
     declare_alignment_offset(list, alignment_offset);
     list.add("max-length", max_length, {1, kMostTokens},
@@ -54,9 +55,11 @@ void run_dictionary(const Options& options, Listener& listener) {
   for (const auto& files : settings.input) inputs.insert(inputs.end(), files.begin(), files.end());
   Results results(settings.output, inputs, listener);
 
-  const TextCorpus text = TextCorpus::read(settings.input, settings.reading.table);
+  const TextCorpus text = TextCorpus::read(settings.input, settings.reading.for_model(model.text));
   const EncodedCorpus pairs =
       encode_corpus(text, *model.source, *model.target, settings.max_length);
+  for (const std::string& note : text.notes()) listener.note(note);
+  for (const std::string& warning : text.warnings()) listener.warn(warning);
   if (!pairs.skipped.empty()) listener.warn("skipped pairs: " + pairs.skipped);
   results.write(derive_dictionary(backend, model, text, pairs, settings.alignment_offset).text());
   results.commit();

@@ -9,9 +9,9 @@
 
 #include "api/evaluate_results.h"
 #include "api/job.h"
+#include "api/test_set.h"
 #include "base/config_file.h"
 #include "base/fail.h"
-#include "base/line_reader.h"
 #include "base/settings.h"
 #include "metrics/advice.h"
 #include "metrics/bootstrap.h"
@@ -24,72 +24,73 @@ namespace {
 enum class ResultFormat { text, json };
 
 struct EvaluateSettings {
-  std::string input = "-";
-  std::vector<std::string> references;
-  std::string encoding = "utf-8";
+  TestFiles files;
+  TableSettings reading;
   ResultFormat format = ResultFormat::text;
-  std::string config;
 
   std::string metrics = "bleu,chrf";
   MetricOptions metric_options;
 
   bool confidence = false;
-  std::string baseline;
   int resamples = Resampling{}.count;
   int seed = Resampling{}.seed;
 
   bool by_length = false;
-  std::string source;
   int length_step = 10;
   IdleMachineSettings machine;
 
-  bool needs_bootstrap() const { return confidence || !baseline.empty(); }
+  bool needs_bootstrap() const { return confidence || !files.baseline.empty(); }
 
   void declare(SettingList& list) {
     list.group("Files");
-    list.add("input", input, "FILE", "The output to score, a sentence a line; - is standard input");
-    list.add("reference", references, "FILE", "Right answers: one file for each alternative");
-    list.add("encoding", encoding, "NAME", "The encoding of the text files");
+    list.add("input", files.output, "FILE",
+             "The output to score, a sentence a line; - is standard input");
+    list.add("reference", files.references, "FILE",
+             "Right answers: a table, or a file of lines for each alternative");
+    list.add("source", files.source, "FILE",
+             "The text that was translated, for --by-length, word-error and phone-error");
     list.add("format", format, {"text", "json"}, "How to print the scores");
-    list.add("config", config, "FILE", "Read settings from a TOML file; flags beat it");
+    list.add("output-column", files.output_column, "COLUMN",
+             "Read the output, and any baseline, from this column of a table");
+    reading.declare(list);
+    reading.declare_languages(list);
 
     list.group("Metrics");
     list.add("metrics", metrics, "NAME,...",
              fmt::format("Any of {}", fmt::join(metric_names(), ", ")));
     list.add("tokenize", metric_options.tokenize, {"13a", "intl", "char", "zh", "none"},
              "How BLEU finds words, as in sacreBLEU");
-    list.add("lowercase", metric_options.lowercase, "Ignore case in BLEU and accuracy");
+    list.add("lowercase", metric_options.lowercase, "Ignore case in all but chrF and TER");
     list.add("chrf-lowercase", metric_options.chrf_lowercase, "Ignore case in chrF and chrF++");
     list.add("chrf-smoothing", metric_options.chrf_smoothing,
              {"auto", "effective-order", "epsilon"},
              "auto is effective-order for chrF and epsilon for chrF++");
+    list.add("ter-case-sensitive", metric_options.ter_case_sensitive, "Heed case in TER");
 
     list.group("Significance");
     list.add("confidence", confidence, "Give each score a 95% bootstrap interval");
-    list.add("baseline", baseline, "FILE", "Another output, to compare with by paired bootstrap");
+    list.add("baseline", files.baseline, "FILE",
+             "Another output, to compare with by paired bootstrap");
     list.add("resamples", resamples, {1, 1'000'000}, "How many test sets the bootstrap draws");
     list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "The seed of those draws");
 
     list.group("Sentence length");
     list.add("by-length", by_length, "Also score the sentences in groups, by source length");
-    list.add("source", source, "FILE", "The text that was translated, for --by-length");
     list.add("length-step", length_step, {1, 1'000'000}, "The width of each group, in words");
     machine.declare(list);
   }
 };
 
-void check_files_named(const EvaluateSettings& settings, Listener& listener) {
-  if (settings.references.empty()) {
+void check_files_named(const EvaluateSettings& settings) {
+  const TestFiles& files = settings.files;
+  if (files.references.empty()) {
     refuse("there is nothing to score against; name the right answers with --reference FILE");
   }
-  if (settings.by_length && settings.source.empty()) {
+  if (settings.by_length && !files.has_sources(settings.reading.table)) {
     refuse("--by-length counts source words; name the text that was translated with --source FILE");
   }
-  if (!settings.by_length && !settings.source.empty()) {
-    listener.warn("--source is not used; add --by-length to score by source length");
-  }
-  std::vector<std::string> paths = settings.references;
-  paths.insert(paths.end(), {settings.input, settings.baseline, settings.source});
+  std::vector<std::string> paths = files.references;
+  paths.insert(paths.end(), {files.output, files.baseline, files.source});
   if (std::ranges::count(paths, "-") > 1) {
     refuse(
         "standard input can stand for only one file; name the output with --input FILE, and "
@@ -109,73 +110,6 @@ std::vector<std::string> listed_metrics(std::string list) {
     refuse("--metrics names no metric; choose from {}", fmt::join(metric_names(), ", "));
   }
   return names;
-}
-
-// Reads files that must all have as many lines as the first.
-class AlignedFiles {
- public:
-  AlignedFiles(const std::string& encoding, Listener& listener)
-      : options_{.encoding = encoding, .keep_byte_order_mark = true}, listener_(listener) {}
-
-  std::vector<std::string> read(const std::string& path) {
-    std::vector<std::string> lines = read_lines(path, options_);
-    const std::string name = name_of(path);
-    if (lines.empty()) refuse("{} is empty; it needs a line for each sentence", name);
-    if (line_count_ == 0) {
-      first_name_ = name;
-      line_count_ = lines.size();
-    } else if (lines.size() != line_count_) {
-      refuse("{} has {} {} but {} has {}; line n of each must belong to the same sentence", name,
-             lines.size(), lines.size() == 1 ? "line" : "lines", first_name_, line_count_);
-    }
-    return lines;
-  }
-
-  // As `read`, for text whose every character counts in the score.
-  std::vector<std::string> read_scored(const std::string& path) {
-    std::vector<std::string> lines = read(path);
-    if (lines.front().starts_with("\xEF\xBB\xBF")) {
-      listener_.warn(fmt::format(
-          "{} starts with a byte-order mark, which is scored as part of line 1, as sacreBLEU "
-          "does; save the file without it",
-          name_of(path)));
-    }
-    return lines;
-  }
-
- private:
-  static std::string name_of(const std::string& path) {
-    return path == "-" ? "standard input" : path;
-  }
-
-  ReadOptions options_;
-  Listener& listener_;
-  std::string first_name_;
-  size_t line_count_ = 0;
-};
-
-struct TestSet {
-  References references;
-  std::vector<LengthBucket> buckets;  // empty without --by-length
-  std::vector<std::string> baseline;  // empty without --baseline
-  std::vector<std::string> output;
-};
-
-// The output comes last: it may be a slow pipe, and a fault in another file should not wait on it.
-TestSet read_test_set(const EvaluateSettings& settings, Listener& listener) {
-  AlignedFiles files(settings.encoding, listener);
-  TestSet set;
-  for (const std::string& path : settings.references) {
-    std::vector<std::string> lines = files.read_scored(path);
-    set.references.resize(lines.size());
-    for (size_t i = 0; i < lines.size(); ++i) set.references[i].push_back(std::move(lines[i]));
-  }
-  if (settings.by_length) {
-    set.buckets = bucket_by_length(files.read(settings.source), settings.length_step);
-  }
-  if (!settings.baseline.empty()) set.baseline = files.read_scored(settings.baseline);
-  set.output = files.read_scored(settings.input);
-  return set;
 }
 
 void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener& listener) {
@@ -209,8 +143,14 @@ Measurement measure(const Metric& metric, std::span<const Statistics> output,
                                              .p_value = paired_p_value(ours, theirs)}};
 }
 
-std::string full_signature(const Metric& metric, const EvaluateSettings& settings) {
-  std::string signature = metric.signature(settings.references.size());
+std::string full_signature(const Metric& metric, std::span<const TestSet::Item> items,
+                           const EvaluateSettings& settings) {
+  const auto [fewest, most] = std::ranges::minmax(
+      items, {}, [](const TestSet::Item& item) { return item.references.size(); });
+  std::string signature = metric.signature(most.references.size());
+  if (fewest.references.size() != most.references.size()) {
+    signature.replace(0, signature.find('|'), "nrefs:var");  // as sacreBLEU has it
+  }
   signature += "|version:regard-" REGARD_VERSION;
   if (settings.needs_bootstrap()) {
     // sacreBLEU puts these after the first field.
@@ -220,16 +160,40 @@ std::string full_signature(const Metric& metric, const EvaluateSettings& setting
   return signature;
 }
 
+std::vector<Statistics> statistics_of(const Metric& metric, std::span<const std::string> outputs,
+                                      std::span<const TestSet::Item> items) {
+  if (outputs.empty()) return {};
+  std::vector<Statistics> statistics;
+  statistics.reserve(items.size());
+  for (const auto& [row, references] : items) {
+    try {
+      statistics.push_back(metric.statistics(outputs[row], references));
+    } catch (const InputError& error) {
+      refuse("{} of sentence {}: {}", metric.name(), row + 1, error.what());
+    }
+  }
+  return statistics;
+}
+
+std::vector<LengthBucket> length_buckets(const TestSet& set, std::span<const TestSet::Item> items,
+                                         const EvaluateSettings& settings) {
+  if (!settings.by_length) return {};
+  std::vector<std::string> sources;
+  sources.reserve(items.size());
+  for (const TestSet::Item& item : items) sources.push_back(set.sources[item.row]);
+  return bucket_by_length(sources, settings.length_step);
+}
+
 MetricResult evaluate(const Metric& metric, const TestSet& set, const EvaluateSettings& settings) {
-  const std::vector<Statistics> output = sentence_statistics(metric, set.output, set.references);
-  std::vector<Statistics> baseline;
-  if (!set.baseline.empty()) baseline = sentence_statistics(metric, set.baseline, set.references);
+  const std::vector<TestSet::Item> items = set.items_for(metric);
+  const std::vector<Statistics> output = statistics_of(metric, set.output, items);
+  const std::vector<Statistics> baseline = statistics_of(metric, set.baseline, items);
 
   MetricResult result{.name = metric.name(),
-                      .signature = full_signature(metric, settings),
+                      .signature = full_signature(metric, items, settings),
                       .details = metric.details(sum_statistics(output)),
                       .overall = measure(metric, output, baseline, settings)};
-  for (const LengthBucket& bucket : set.buckets) {
+  for (const LengthBucket& bucket : length_buckets(set, items, settings)) {
     const Measurement measurement =
         measure(metric, bucket.select(output),
                 baseline.empty() ? baseline : bucket.select(baseline), settings);
@@ -245,14 +209,19 @@ std::vector<OptionInfo> evaluate_options() { return describe_settings<EvaluateSe
 
 void run_evaluate(const Options& options, Listener& listener) {
   const auto settings = read_settings<EvaluateSettings>(with_config(options));
-  check_files_named(settings, listener);
+  check_files_named(settings);
   const std::vector<std::string> names = listed_metrics(settings.metrics);
   std::vector<std::unique_ptr<Metric>> metrics;
   metrics.reserve(names.size());
   for (const std::string& name : names)
     metrics.push_back(make_metric(name, settings.metric_options));
 
-  const TestSet set = read_test_set(settings, listener);
+  const TestSet set = read_test_set(settings.files, settings.reading.table, listener);
+  const bool groups_sources = std::ranges::any_of(
+      metrics, [](const auto& metric) { return metric->counts_sources_once(); });
+  if (!settings.files.source.empty() && !settings.by_length && !groups_sources) {
+    listener.warn("--source is not used; it serves --by-length, word-error and phone-error");
+  }
   if (std::ranges::find(names, "bleu") != names.end()) {
     advise_on_tokenizer(set, settings.metric_options.tokenize, listener);
   }

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/gzip.h"
 #include "base/platform.h"
+#include "models/model.h"
 
 namespace regard {
 
@@ -19,14 +20,32 @@ Backend MachineSettings::make_backend() const {
   return make_cpu_backend({threads > 0 ? threads : usable_threads(), precision});
 }
 
-void ReadingSettings::declare(SettingList& list) {
-  list.add("encoding", text.encoding, "NAME", "The encoding of the text files");
+void TableSettings::declare(SettingList& list) {
+  list.add("source-column", table.source_column, "COLUMN",
+           "In a table: a number from 1, or a header name");
+  list.add("target-column", table.target_column, "COLUMN", "The same for the target");
+  list.add("features-column", table.features_column, "COLUMN",
+           "The same for tags such as V;PST, which are read with the source; or none");
+  list.add("header", table.header, {"auto", "yes", "no"}, "Whether a table has a row of names");
+  list.add("table-format", table.format,
+           {"auto", "tsv", "csv", "csv-comma", "csv-semicolon", "csv-tab", "jsonl", "pipes", "tmx",
+            "lines"},
+           "auto goes by the content; pipes is source ||| target");
+  list.add("encoding", table.text.encoding, "NAME", "The encoding of the text files");
   list.add("config", config, "FILE", "Read settings from a TOML file; flags beat it");
 }
 
-void TableSettings::declare(SettingList& list) {
-  list.add("encoding", table.text.encoding, "NAME", "The encoding of the text files");
-  list.add("config", config, "FILE", "Read settings from a TOML file; flags beat it");
+void TableSettings::declare_languages(SettingList& list) {
+  list.add("source-language", table.source_language, "CODE",
+           "Picks the source from TMX, or from a table whose header names languages");
+  list.add("target-language", table.target_language, "CODE", "The same for the target");
+}
+
+TableOptions TableSettings::for_model(const TextSettings& model) const {
+  TableOptions options = table;
+  if (options.source_language.empty()) options.source_language = model.source_language;
+  if (options.target_language.empty()) options.target_language = model.target_language;
+  return options;
 }
 
 void require(bool given, std::string_view what, std::string_view usage) {

@@ -16,6 +16,8 @@
 // What the commands have in common.
 namespace regard {
 
+struct TextSettings;
+
 enum class Device { cpu, cuda };
 
 struct MachineSettings {
@@ -36,21 +38,25 @@ struct IdleMachineSettings {
   }
 };
 
-// --encoding, and --config, which with_config() has dealt with by the time settings are read.
-struct ReadingSettings {
-  ReadOptions text;
-  std::string config;
-
-  void declare(SettingList& list);
-};
-
-// The same for a command that reads pairs or tables.
+// How to read pairs or tables, and --config, which with_config() has dealt with by the time
+// settings are read.
 struct TableSettings {
   TableOptions table;
   std::string config;
 
   void declare(SettingList& list);
+  // For every command but `train`, where these flags belong to the model.
+  void declare_languages(SettingList& list);
+  // Takes what the flags left open from a model.
+  TableOptions for_model(const TextSettings& model) const;
 };
+
+// Tells the user how files were read. `Read` is a reader of pairs or of a table, at its end.
+template <class Read>
+void report_reading(const Read& reader, Listener& listener) {
+  listener.note(reader.note());
+  for (const std::string& warning : reader.warnings()) listener.warn(warning);
+}
 
 // Refuses a call without a flag that it needs. `usage` is the flag with its placeholder.
 void require(bool given, std::string_view what, std::string_view usage);

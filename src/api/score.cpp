@@ -16,7 +16,7 @@ struct ScoreSettings {
   std::string model;
   std::vector<std::string> input;
   std::string output = "-";
-  ReadingSettings reading;
+  TableSettings reading;
   double length_penalty = 0;
   int max_input_length = 0;
   int max_output_length = 10'000;
@@ -26,10 +26,10 @@ struct ScoreSettings {
   void declare(SettingList& list) {
     list.group("Files");
     list.add("model", model, "FILE", "The model");
-    list.add("input", input, "PAIRS",
-             "Two line-aligned files, or one with a tab between source and target");
+    list.add("input", input, "PAIRS", "Two line-aligned files, or one table");
     list.add("output", output, "FILE", "Where the scores go");
     reading.declare(list);
+    reading.declare_languages(list);
     list.group("Scoring");
     list.add("length-penalty", length_penalty, {0, 10},
              "Divide each log-probability by the target's length to this power");
@@ -45,6 +45,7 @@ struct ScoreSettings {
 // A pair with no source has no score.
 struct Pair {
   std::vector<Token> source, target;
+  bool is_answered = true;  // a title or a header is not
 
   size_t bytes() const { return (source.size() + target.size()) * sizeof(Token); }
 };
@@ -54,6 +55,7 @@ Pair encode(const TextPair& text, const Model& model, const ScoreSettings& setti
   const auto warn = [&](const std::string& message) {
     listener.warn(reader.where() + ": " + message);
   };
+  if (!text.is_answered()) return {.is_answered = false};
   if (text.was_cut) {
     warn(fmt::format("the line is longer than {} MiB, so it was not scored; split it",
                      LineReader::kMaxLineBytes >> 20));
@@ -89,7 +91,8 @@ void run_score(const Options& options, Listener& listener) {
   if (settings.max_input_length == 0) {
     settings.max_input_length = read_settings<ModelSearch>(model.search).max_input_length;
   }
-  PairReader reader(settings.input, settings.reading.text, LongLines::cut);
+  const auto reader =
+      open_pairs(settings.input, settings.reading.for_model(model.text), ReadMode::streamed);
   std::vector<std::string> inputs = settings.input;
   inputs.insert(inputs.end(), {settings.model, config_path(options)});
   Results results(settings.output, inputs, listener);
@@ -97,16 +100,17 @@ void run_score(const Options& options, Listener& listener) {
   Context cx(backend);
   const auto read = [&]() -> std::optional<Pair> {
     TextPair text;
-    if (!reader.next(text)) return std::nullopt;
-    return encode(text, model, settings, reader, listener);
+    if (!reader->next(text)) return std::nullopt;
+    return encode(text, model, settings, *reader, listener);
   };
-  answer_in_groups<Pair>(reader, read, [&](const std::vector<Pair>& pairs) {
+  answer_in_groups<Pair>(*reader, read, [&](const std::vector<Pair>& pairs) {
     std::vector<Example> examples(pairs.size());
     for (size_t i = 0; i < pairs.size(); ++i) examples[i] = {pairs[i].source, pairs[i].target};
     const std::vector<double> totals =
         log_probabilities(cx, *model.network, examples, settings.batch_size);
     std::string lines;
     for (size_t i = 0; i < pairs.size(); ++i) {
+      if (!pairs[i].is_answered) continue;
       const double score =
           normalized_score(totals[i], pairs[i].target.size(), settings.length_penalty);
       lines += pairs[i].source.empty() ? "\n" : fmt::format("{:.6f}\n", score);
@@ -114,6 +118,7 @@ void run_score(const Options& options, Listener& listener) {
     results.write(lines);
   });
   results.commit();
+  if (settings.input.size() == 1) report_reading(*reader, listener);
 }
 
 }  // namespace regard

@@ -16,11 +16,12 @@
 
 #include "base/descriptor.h"
 #include "base/fail.h"
+#include "base/file_kinds.h"
 #include "base/unicode.h"
 
-// Bytes pass through File, Gunzip and Decoder, and LineReader::Stream cuts them into lines. Each
-// stage has a `read` that appends a bounded chunk, perhaps an empty one, and holds back nothing
-// that it could pass on. That is what answers a pipe at once, and what gzread does not do.
+// Bytes pass through File, Gunzip, Opening and Decoder, and LineReader::Stream cuts them into
+// lines. Each stage has a `read` that appends a bounded chunk, perhaps an empty one, and holds back
+// nothing that it could pass on. That is what answers a pipe at once, and what gzread does not do.
 
 namespace regard {
 namespace {
@@ -145,10 +146,41 @@ class Gunzip {
   std::array<char, kChunkBytes> chunk_;
 };
 
+// Lets the first bytes be seen before they are decoded.
+class Opening {
+ public:
+  explicit Opening(Gunzip& bytes) : bytes_(bytes) {}
+
+  std::string_view peek() {
+    while (held_.empty() && fetch(held_, Wait::yes) != Flow::ended) continue;
+    return held_;
+  }
+
+  Flow read(std::string& out, Wait wait) {
+    if (held_.empty()) return fetch(out, wait);
+    out += std::exchange(held_, {});
+    return Flow::flowing;
+  }
+
+ private:
+  Flow fetch(std::string& out, Wait wait) {
+    const Flow flow = bytes_.read(out, wait);
+    if (!out.empty() && !std::exchange(began_, true) && starts_like_workbook(out)) {
+      refuse("this is a workbook or a zip archive, not text; unpack an archive, or {}",
+             kHowToSaveWorkbook);
+    }
+    return flow;
+  }
+
+  Gunzip& bytes_;
+  std::string held_;
+  bool began_ = false;
+};
+
 // Converts to UTF-8, in whole characters. On bad bytes it appends the text before them and throws.
 class Decoder {
  public:
-  Decoder(Gunzip& bytes, const std::string& encoding) : bytes_(bytes), encoding_(encoding) {
+  Decoder(Opening& bytes, const std::string& encoding) : bytes_(bytes), encoding_(encoding) {
     UErrorCode status = U_ZERO_ERROR;
     converter_.adoptInstead(ucnv_open(encoding.c_str(), &status));
     ucnv_setToUCallBack(converter_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
@@ -185,7 +217,7 @@ class Decoder {
   }
 
  private:
-  Gunzip& bytes_;
+  Opening& bytes_;
   std::string encoding_;
   icu::LocalUConverterPointer converter_;
   std::string input_;
@@ -199,8 +231,32 @@ class LineReader::Stream {
   Stream(const std::string& path, const ReadOptions& options)
       : file_(path),
         gunzip_(file_),
-        decoder_(gunzip_, options.encoding),
-        expects_mark_(!options.keep_byte_order_mark) {}
+        opening_(gunzip_),
+        decoder_(opening_, options.encoding),
+        expects_mark_(!options.keep_byte_order_mark) {
+    if (is_named_like_workbook(path)) {
+      refuse("{} is a workbook, not text; {}", path, kHowToSaveWorkbook);
+    }
+  }
+
+  std::string_view first_bytes() try { return opening_.peek(); } catch (const InputError& error) {
+    refuse("{}: {}", name(), error.what());
+  }
+
+  std::string read_all(As form, size_t most_bytes) try {
+    std::string all;
+    const auto read = [&] {
+      return form == As::text ? decoder_.read(all, Wait::yes) : opening_.read(all, Wait::yes);
+    };
+    while (read() != Flow::ended) {
+      if (all.size() > most_bytes) {
+        refuse("a file of this kind may be {} MiB long; split it", most_bytes >> 20);
+      }
+    }
+    return all;
+  } catch (const InputError& error) {
+    refuse("{}: {}", name(), error.what());
+  }
 
   // Reads on until there is a line, a fault or the end. False if it would have had to wait.
   bool advance(Wait wait) {
@@ -271,6 +327,7 @@ class LineReader::Stream {
 
   File file_;
   Gunzip gunzip_;
+  Opening opening_;
   Decoder decoder_;
   bool expects_mark_;
   bool ended_ = false;
@@ -303,6 +360,11 @@ bool LineReader::next_whole(std::string& line) {
         name(), line_number(), kMaxLineBytes >> 20);
   }
   return true;
+}
+
+std::string_view LineReader::first_bytes() { return stream_->first_bytes(); }
+std::string LineReader::read_all(As form, size_t most_bytes) {
+  return stream_->read_all(form, most_bytes);
 }
 
 bool LineReader::ready() { return stream_->advance(Wait::no); }

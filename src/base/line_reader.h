@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace regard {
@@ -14,7 +15,7 @@ struct ReadOptions {
 };
 
 // Streams the lines of a file or pipe, gzipped or not, as valid UTF-8. A line ends at LF or CRLF
-// and nowhere else, and the last one needs no newline.
+// and nowhere else, and the last one needs no newline. A spreadsheet's own file is refused.
 class LineReader {
  public:
   // A longer line is cut at a character boundary, and the rest of it is skipped.
@@ -33,6 +34,13 @@ class LineReader {
   bool next_whole(std::string& line);
   // Whether `next` would return without waiting.
   bool ready();
+
+  // These two are for a format that is not made of lines, and come before any line is read.
+  // The file's start, unzipped but not decoded: as much as has arrived, and empty only at its end.
+  std::string_view first_bytes();
+  enum class As { bytes, text };
+  // The whole file, unzipped. Refuses more than `most_bytes`.
+  std::string read_all(As form, size_t most_bytes);
 
   // Both describe the line last returned. Lines count from 1.
   int64_t line_number() const;

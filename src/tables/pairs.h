@@ -4,42 +4,30 @@
 #include <string>
 #include <vector>
 
-#include "base/line_reader.h"
+#include "tables/table_options.h"
+#include "tables/text_pair.h"
 
 namespace regard {
 
-struct TextPair {
-  std::string source, target;
-  bool was_cut = false;  // if so, either side may be incomplete
-};
-
-// What becomes of a line longer than LineReader::kMaxLineBytes.
-enum class LongLines { refuse, cut };
-
-// Streams pairs from two line-aligned files, or from one table: tab-separated, with no quoting,
-// the source in column 1 and the target in column 2. Every line gives a pair, so a blank row gives
-// a blank one.
+// Streams pairs from two line-aligned files, or from one table.
 class PairReader {
  public:
-  explicit PairReader(const std::vector<std::string>& files, const ReadOptions& options = {},
-                      LongLines long_lines = LongLines::refuse);
-  PairReader(PairReader&&) noexcept;
-  PairReader& operator=(PairReader&&) noexcept;
-  ~PairReader();
+  virtual ~PairReader() = default;
 
-  // False at the end of the input.
-  bool next(TextPair& pair);
+  // Every row gives one, whose kind says if it is data. False at the end of the input.
+  virtual bool next(TextPair& pair) = 0;
   // Whether the next pair has arrived, as LineReader::ready.
-  bool ready();
+  virtual bool ready() = 0;
   // For messages about the pair last returned: "a.tsv, line 3" or "a.en and a.de, line 3".
-  std::string where() const;
+  virtual std::string where() const = 0;
 
-  // One way of laying pairs out in files.
-  class Format;
-
- private:
-  std::unique_ptr<Format> format_;
-  LongLines long_lines_;
+  // These describe what has been read so far.
+  virtual bool has_features() const { return false; }
+  virtual std::string note() const = 0;
+  virtual std::vector<std::string> warnings() const { return {}; }
 };
+
+std::unique_ptr<PairReader> open_pairs(const std::vector<std::string>& files,
+                                       const TableOptions& options, ReadMode reading);
 
 }  // namespace regard

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,11 +14,14 @@ namespace regard {
 // read only once, so it is kept.
 class TextCorpus {
  public:
-  // Each corpus is a list of files as PairReader takes it.
+  // Each corpus is a list of files as open_pairs takes it. A table's titles, headers and blank
+  // rows are counted in the notes and left out.
   static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
                          const TableOptions& options = {});
 
   void push_back(std::string_view source, std::string_view target);
+  // These pairs, in this order, under the same name and with no notes.
+  TextCorpus select(std::span<const size_t> pairs) const;
 
   size_t size() const { return offsets_.size() / 2; }
   std::string_view source(size_t i) const { return field(2 * i); }
@@ -42,5 +46,10 @@ class TextCorpus {
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};
 };
+
+// Writes, whole or not at all, a table that reads back with no flags to the same pairs, less any
+// that are blank on both sides. It is TSV, with a header if there are features; text that TSV
+// cannot hold makes it JSON Lines. A name that ends in .gz gets it gzipped.
+void write_pairs(const std::string& path, const TextCorpus& pairs);
 
 }  // namespace regard

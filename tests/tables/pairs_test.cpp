@@ -1,40 +1,27 @@
 #include "tables/pairs.h"
 
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
+#include "tables/reading.h"
 
-#include "support/refusal.h"
-#include "support/scratch.h"
-#include "tables/text_corpus.h"
-
-namespace regard {
+namespace regard::testing {
 namespace {
 
 using ::testing::HasSubstr;
-using testing::refusal;
-using Strings = std::vector<std::string>;
 
-// Each pair as "source|target".
-Strings read_pairs(const Strings& files) {
-  PairReader reader(files);
-  Strings pairs;
-  for (TextPair pair; reader.next(pair);) pairs.push_back(pair.source + '|' + pair.target);
-  return pairs;
-}
+Strings read_pairs(const Strings& files) { return listed(TextCorpus::read({files})); }
 
 TEST(Pairs, ComeFromAlignedFiles) {
-  const testing::Scratch scratch;
+  const Scratch scratch;
   const Strings files{scratch.write("en", "a\tb\n\nc"), scratch.write("de", "x\r\ny\r\nz\r\n")};
   EXPECT_EQ(read_pairs(files), (Strings{"a\tb|x", "|y", "c|z"}));
 
-  PairReader reader(files);
+  const auto reader = open_pairs(files, {}, ReadMode::streamed);
   TextPair pair;
-  ASSERT_TRUE(reader.ready() && reader.next(pair));
-  EXPECT_EQ(reader.where(), files[0] + " and " + files[1] + ", line 1");
+  ASSERT_TRUE(reader->ready() && reader->next(pair));
+  EXPECT_EQ(reader->where(), files[0] + " and " + files[1] + ", line 1");
 }
 
 TEST(Pairs, RefuseUnequalFilesWithBothCounts) {
-  const testing::Scratch scratch;
+  const Scratch scratch;
   const std::string three = scratch.write("three", "a\nb\nc\n");
   const std::string four = scratch.write("four", "a\nb\nc\nd\n");
   const std::string one = scratch.write("one", "a");
@@ -48,24 +35,9 @@ TEST(Pairs, RefuseUnequalFilesWithBothCounts) {
               HasSubstr(four + " has 4 lines but " + one + " has 1 line;"));
 }
 
-TEST(Pairs, ComeFromATableWithNoQuoting) {
-  const testing::Scratch scratch;
-  EXPECT_EQ(read_pairs({scratch.write("t", "\"ab\ta b\ncd\tc d\n")}),
-            (Strings{"\"ab|a b", "cd|c d"}));
-  EXPECT_EQ(read_pairs({scratch.write("t", "a\tb\textra\n\n \n\tc\nd\t\te")}),
-            (Strings{"a|b", "|", "|", "|c", "d|"}));
-}
-
-TEST(Pairs, RefuseARowWithNoTab) {
-  const testing::Scratch scratch;
-  EXPECT_THAT(refusal([&] { read_pairs({scratch.write("t.tsv", "a\tb\nc,d\n")}); }),
-              HasSubstr("t.tsv, line 2: the row has no tab"));
-}
-
 TEST(Pairs, RefuseALineThatWouldBeCut) {
-  const testing::Scratch scratch;
-  const std::string table = scratch.write("t", "a\t" + std::string(LineReader::kMaxLineBytes, 'b'));
-  EXPECT_THAT(refusal([&] { read_pairs({table}); }), HasSubstr("line 1: the line is longer"));
+  EXPECT_THAT(refusal_of("a\t" + std::string(LineReader::kMaxLineBytes, 'b')),
+              HasSubstr("line 1: the line is longer"));
 }
 
 TEST(Pairs, NeedOneOrTwoFiles) {
@@ -74,16 +46,64 @@ TEST(Pairs, NeedOneOrTwoFiles) {
   EXPECT_THAT(refusal([] { read_pairs({"-", "-"}); }), HasSubstr("standard input"));
 }
 
-TEST(Corpus, JoinsSeveralCorpora) {
-  const testing::Scratch scratch;
-  const TextCorpus text = TextCorpus::read(
-      {{scratch.write("t", "a\tb\n\n")}, {scratch.write("en", "c c"), scratch.write("de", "d")}});
-  ASSERT_EQ(text.size(), 3);
-  EXPECT_EQ(text.target(0), "b");
-  EXPECT_EQ(text.source(1), "");
-  EXPECT_EQ(text.source(2), "c c");
-  EXPECT_EQ(text.target(2), "d");
+TEST(Pairs, BeforeAFaultAreStillStreamed) {
+  const Scratch scratch;
+  const auto reader = open_pairs({scratch.write("t", "a\tb\nc\t\xFF\n")}, {}, ReadMode::streamed);
+  TextPair pair;
+  ASSERT_TRUE(reader->next(pair));
+  EXPECT_EQ(pair.target, "b");
+  EXPECT_THAT(refusal([&] { reader->next(pair); }), HasSubstr("line 2: the text is not valid"));
+}
+
+TEST(Corpus, JoinsFilesOfDifferentFormats) {
+  const Scratch scratch;
+  const TextCorpus text = TextCorpus::read({{scratch.write("t", "a\tb\n\n")},
+                                            {scratch.write("en", "c c"), scratch.write("de", "d")},
+                                            {scratch.write("c", "source;target\ne;f\n")}});
+  EXPECT_EQ(listed(text), (Strings{"a|b", "c c|d", "e|f"}));
+  ASSERT_EQ(text.notes().size(), 3);
+  EXPECT_THAT(text.notes()[0], HasSubstr(R"(1 pair, the first "a" -> "b"; skipped 1 blank row)"));
+}
+
+TEST(Corpus, RefusesFeaturesInOnlySomeFiles) {
+  const Scratch scratch;
+  const std::string with = scratch.write("with", "lemma,form,tags\na,b,N\n");
+  const std::string without = scratch.write("without", "a\tb\n");
+  EXPECT_THAT(refusal([&] {
+                TextCorpus::read({{without}, {with}});
+              }),
+              HasSubstr("tags in " + with + " but none in " + without));
+}
+
+TEST(Corpus, SelectionKeepsTheNameAndFeatures) {
+  const TextCorpus text = corpus_in("a\tb\tN\nc\td\tV\n", {.features_column = "3"});
+  const TextCorpus part = text.select(std::vector<size_t>{1});
+  EXPECT_EQ(listed(part), Strings{"c\tV|d"});
+  EXPECT_EQ(part.name(), text.name());
+  EXPECT_TRUE(part.has_features());
+}
+
+TEST(Corpus, IsWrittenAsATableThatReadsBack) {
+  const Scratch scratch;
+  const std::vector<std::pair<std::string, std::string>> awkward{
+      {"a, b", "\"c"}, {"source", "target"}, {"en", "de"},     {"a\tb", "c"},
+      {"a", "b\r"},    {"<?xml", "b"},       {"\uFEFFa", "b"}, {"", "b"},
+      {"sep=", ""},    {"{\"a\":1}", " "},   {"a ||| b", "c"}};
+  for (const char* name : {"split.tsv", "split.csv", "split.gz"}) {
+    for (const auto& [source, target] : awkward) {
+      TextCorpus text;
+      text.push_back(source, target);
+      text.push_back("x", "y");
+      write_pairs(scratch.path(name), text);
+      EXPECT_EQ(read_pairs({scratch.path(name)}), listed(text)) << name;
+    }
+  }
+  write_pairs(scratch.path("plain"), corpus_in("a,b\n"));
+  EXPECT_EQ(scratch.read("plain"), "a\tb\n");
+  write_pairs(scratch.path("tagged"), corpus_in("N,a,b\n", {.features_column = "1"}));
+  EXPECT_EQ(scratch.read("tagged"), "source\ttarget\tfeatures\na\tb\tN\n");
+  EXPECT_EQ(read_pairs({scratch.path("tagged")}), Strings{"a\tN|b"});
 }
 
 }  // namespace
-}  // namespace regard
+}  // namespace regard::testing

@@ -1,0 +1,190 @@
+#include "tables/table_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/unicode.h"
+#include "tables/column_names.h"
+#include "tables/header.h"
+#include "tables/json_rows.h"
+#include "tables/separated_rows.h"
+#include "tables/tmx_rows.h"
+#include "tables/wording.h"
+
+namespace regard {
+namespace {
+
+// Joined files repeat their header, perhaps after a byte-order mark or in other letter case.
+bool repeats_header(const std::vector<std::string>& cells, const std::vector<std::string>& names) {
+  constexpr size_t kSlack = 8;
+  const auto same = [](const std::string& cell, const std::string& name) {
+    return cell.size() <= name.size() + kSlack && folded_name(cell) == folded_name(name);
+  };
+  // In a single column, the header's word may well be one of the list.
+  return names.size() > 1 && std::ranges::equal(cells, names, same);
+}
+
+}  // namespace
+
+TableReader::TableReader(const std::string& path, TableOptions options, NeededSides sides,
+                         ReadMode reading)
+    : options_(std::move(options)),
+      sides_(sides),
+      reading_(reading),
+      file_(path, options_.text),
+      lines_(line_rows(file_, reading), reading) {}
+
+// Does nothing while only blank lines have come.
+void TableReader::open_rows() {
+  if (!std::exchange(began_, true)) {
+    const std::string_view start = file_.first_bytes();
+    had_mark_ = start.starts_with("\uFEFF") || start.starts_with("\xFF\xFE");
+    if (is_tmx(name(), start, options_.format)) {
+      layout_.dialect = {TableFormat::tmx};
+      rows_.emplace(tmx_rows(file_, options_.text), reading_);
+      return;
+    }
+  }
+  const FirstRows& lines = lines_.sample();
+  if (!lines_.holds_text()) return;
+  layout_.dialect = find_dialect(name(), lines, options_, sides_);
+  rows_.emplace(layout_.dialect.format == TableFormat::jsonl
+                    ? json_rows(lines_, name())
+                    : separated_rows(lines_, layout_.dialect, name()),
+                reading_);
+}
+
+// Does nothing while only blank rows have come.
+void TableReader::settle_layout() {
+  try {
+    if (!rows_) open_rows();
+    if (!rows_) return;
+    const FirstRows& rows = rows_->sample();
+    if (!rows_->holds_text()) return;
+    layout_ = find_layout(layout_.dialect, rows, rows_->source().keys(), options_, sides_, name());
+    doubts_ = doubts_about(layout_, rows, options_, name());
+  } catch (const InputError&) {
+    // A fault that cut the sample short is the likelier cause.
+    lines_.throw_any_fault();
+    if (rows_) rows_->throw_any_fault();
+    throw;
+  }
+}
+
+bool TableReader::next(TableRow& result) {
+  if (layout_.width == 0) settle_layout();
+  RawRow row;
+  if (!(rows_ ? *rows_ : lines_).next(row)) return false;
+  number_ = row.number;
+  result = {};
+  result.number = row.number;
+  result.kind = classify(row);
+  result.was_cut = row.was_cut;
+  if (result.kind == RowKind::data) {
+    if (!row.was_cut) take_sides(row, result);
+    if (tally_.data++ == 0) {
+      tally_.first = static_cast<const TextPair&>(result);
+      tally_.first_might_be_header =
+          options_.header == HeaderRow::automatic && might_be_header(row);
+    }
+  }
+  result.cells = std::move(row.cells);
+  return true;
+}
+
+RowKind TableReader::classify(const RawRow& row) {
+  if (row.number == layout_.header_line) return RowKind::header;
+  const auto count_as = [](size_t& count, RowKind kind) {
+    ++count;
+    return kind;
+  };
+  if (row.blank()) {
+    // The gap between a title and its header belongs to neither the data nor its answers.
+    const bool is_gap = row.number < layout_.header_line && !titles_.empty();
+    return count_as(tally_.blank, is_gap ? RowKind::title : RowKind::blank);
+  }
+  if (row.number < layout_.header_line) titles_.push_back(row.cells);
+  if (row.number < layout_.header_line ||
+      (row.cells.size() < layout_.width && std::ranges::count(titles_, row.cells) > 0)) {
+    return count_as(tally_.titles, RowKind::title);
+  }
+  if (layout_.header_line > 0 && repeats_header(row.cells, layout_.names)) {
+    return count_as(tally_.repeated_headers, RowKind::header);
+  }
+  if (layout_.dialect.format == TableFormat::tmx &&
+      (is_blank(row.cells[layout_.source]) ||
+       (layout_.target && is_blank(row.cells[*layout_.target])))) {
+    return count_as(tally_.incomplete_units, RowKind::blank);
+  }
+  return RowKind::data;
+}
+
+void TableReader::check_width(const RawRow& row) const {
+  const Dialect& dialect = layout_.dialect;
+  if (dialect.is_keyed()) return;
+  if (row.cells.size() == 1 && (layout_.source > 0 || layout_.target || layout_.features)) {
+    refuse("{}: the row has no {}; {}", where(), dialect.separator_name(),
+           tally_.data == 0 && layout_.header_line == 0
+               ? "if it is a title, delete it, or add --header yes if a header follows"
+               : "put one between its columns, or give two line-aligned files");
+  }
+  if (dialect.format == TableFormat::csv && row.cells.size() > layout_.width &&
+      !std::all_of(row.cells.begin() + layout_.width, row.cells.end(), is_blank)) {
+    refuse(
+        "{}: the row has {} cells but the table has {}; put quotes around a cell that holds a {}",
+        where(), row.cells.size(), counted(layout_.width, "column"), dialect.separator_name());
+  }
+}
+
+// On one line. Spreadsheets may leave out the empty cells at a row's end.
+std::string TableReader::text_in(const RawRow& row, size_t column) {
+  if (column >= row.cells.size()) return "";
+  if (column != layout_.features && std::ranges::count(row.lists, column) > 0) {
+    refuse(
+        "{}: {} is a list, which only features may be; give one text, and a line of its own to "
+        "each alternative",
+        where(), excerpt(layout_.names[column]));
+  }
+  const std::string& text = row.cells[column];
+  if (text.find('\n') == text.npos) return text;
+  ++tally_.joined_cells;
+  std::string joined;
+  for (const char c : text) {
+    if (c == '\n' && joined.ends_with('\r')) joined.pop_back();
+    joined += c == '\n' ? ' ' : c;
+  }
+  return joined;
+}
+
+void TableReader::take_sides(const RawRow& row, TextPair& pair) {
+  check_width(row);
+  pair.source = text_in(row, layout_.source);
+  if (layout_.target) pair.target = text_in(row, *layout_.target);
+  if (!layout_.features) return;
+  if (is_blank(pair.source)) return pair.source.clear();  // tags alone are no source
+  std::string tags = text_in(row, *layout_.features);
+  std::ranges::replace(pair.source, '\t', ' ');
+  std::ranges::replace(tags, '\t', ' ');
+  pair.source += '\t' + tags;
+}
+
+std::string TableReader::place(int64_t number) const {
+  return fmt::format("{} {}", layout_.dialect.format == TableFormat::tmx ? "unit" : "line", number);
+}
+
+std::string TableReader::where() const { return fmt::format("{}, {}", name(), place(number_)); }
+
+std::string TableReader::note() const {
+  return tally_.describe(name(), layout_,
+                         rows_ ? rows_->source().remarks() : std::vector<std::string>());
+}
+
+std::vector<std::string> TableReader::warnings() const {
+  if (!rows_) return {};
+  std::vector<std::string> all = rows_->source().warnings();
+  all.insert(all.end(), doubts_.begin(), doubts_.end());
+  return all;
+}
+
+}  // namespace regard

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/line_reader.h"
+#include "tables/layout.h"
+#include "tables/rows.h"
+#include "tables/table_tally.h"
+#include "tables/text_pair.h"
+
+namespace regard {
+
+struct TableRow : TextPair {
+  std::vector<std::string> cells;  // all of them, as the file has them
+  int64_t number = 0;              // of its first line, or of its unit in TMX
+};
+
+// Streams a table in any format, and says of every row what it is.
+class TableReader {
+ public:
+  TableReader(const std::string& path, TableOptions options, NeededSides sides, ReadMode reading);
+  TableReader(const TableReader&) = delete;
+  TableReader& operator=(const TableReader&) = delete;
+
+  // False at the end of the input.
+  bool next(TableRow& row);
+  // Whether `next` would return without waiting.
+  bool ready() { return rows_ ? rows_->ready() : lines_.ready(); }
+
+  // Known from the first row that is not blank.
+  const TableLayout& layout() const { return layout_; }
+  bool had_byte_order_mark() const { return had_mark_; }
+
+  const std::string& name() const { return file_.name(); }
+  // For messages: "line 3" or "unit 3", and "a.tsv, line 3" for the row last returned.
+  std::string place(int64_t number) const;
+  std::string where() const;
+  // For the user, about the rows so far.
+  std::string note() const;
+  std::vector<std::string> warnings() const;
+
+ private:
+  void open_rows();
+  void settle_layout();
+  RowKind classify(const RawRow& row);
+  void check_width(const RawRow& row) const;
+  std::string text_in(const RawRow& row, size_t column);
+  void take_sides(const RawRow& row, TextPair& pair);
+
+  TableOptions options_;
+  NeededSides sides_;
+  ReadMode reading_;
+
+  LineReader file_;
+  Lookahead lines_;
+  std::optional<Lookahead> rows_;  // once the format is known
+  bool began_ = false;
+  bool had_mark_ = false;
+
+  TableLayout layout_;
+  std::vector<std::vector<std::string>> titles_;
+  int64_t number_ = 0;  // of the row last returned
+  TableTally tally_;
+  std::vector<std::string> doubts_;
+};
+
+}  // namespace regard

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tables/table_reader.h"
+
+namespace regard {
+
+// Gives a user's table back with further columns, fit to open in a spreadsheet. It keeps the
+// table's separator; JSON Lines and TMX, which have none, become CSV.
+class TableWriter {
+ public:
+  TableWriter(const TableReader& table, size_t added_columns)
+      : table_(table), added_columns_(added_columns) {}
+
+  // Whole lines. Call it for every row, in order; a row that is not data gets no `outputs`.
+  std::string write(const TableRow& row, std::span<const std::string> outputs);
+
+ private:
+  std::string beginning() const;
+  std::vector<std::string> added_names() const;
+  std::string widened(std::vector<std::string> cells, std::span<const std::string> added) const;
+  std::string line_of(std::span<const std::string> cells) const;
+  bool is_csv() const;
+
+  const TableReader& table_;
+  size_t added_columns_;
+  bool wrote_a_line_ = false, wrote_beginning_ = false;
+};
+
+// Puts an apostrophe before a cell that a spreadsheet would run as a formula.
+std::string guard_formula(std::string_view cell);
+// Takes such an apostrophe away again.
+std::string unguard_formula(std::string_view cell);
+
+}  // namespace regard

@@ -1,0 +1,33 @@
+#include "tables/wording.h"
+
+#include <fmt/core.h>
+
+#include "base/unicode.h"
+
+namespace regard {
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t kMostBytes = 48;
+  const std::string_view start = cut_at_character(text, kMostBytes);
+  std::string shown;
+  for (const std::string_view character : split_characters(start)) {
+    const bool is_control = character < " " || (character >= "\x7F" && character < "\u00A0");
+    shown += is_control ? " " : character;
+  }
+  return fmt::format("\"{}{}\"", shown, start.size() < text.size() ? "..." : "");
+}
+
+std::string excerpts(std::span<const std::string> texts) {
+  constexpr size_t kMostShown = 30;
+  std::string list;
+  for (size_t i = 0; i < texts.size() && i < kMostShown; ++i) {
+    list += (i == 0 ? "" : ", ") + excerpt(texts[i]);
+  }
+  return texts.size() > kMostShown ? list + ", ..." : list;
+}
+
+}  // namespace regard

@@ -1,0 +1,71 @@
+#include "tables/reading.h"
+
+namespace regard::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::string variant(const std::string& language, const std::string& segment) {
+  return "<tuv xml:lang='" + language + "'><seg>" + segment + "</seg></tuv>";
+}
+
+std::string memory_of_units(const Strings& units, const std::string& prologue = "") {
+  std::string xml = prologue + "<tmx version='1.4'><header srclang='en-US'/><body>";
+  for (const std::string& unit : units) xml += "<tu>" + unit + "</tu>";
+  return xml + "</body></tmx>";
+}
+
+TEST(Tmx, HasAColumnForEachLanguageWhateverItsCaseOrRegion) {
+  const std::string xml =
+      memory_of_units({variant("de-DE", "a") + variant("EN-us", "b"), variant("en", "alone"),
+                       variant("en-GB", "c") + variant("de", "d")});
+  EXPECT_EQ(pairs_in(xml), (Strings{"b|a", "c|d"}));
+  EXPECT_EQ(pairs_in(xml, {.source_language = "DE-at"}), (Strings{"a|b", "d|c"}));
+  EXPECT_THAT(note_on(xml), HasSubstr("skipped 1 unit lacking a language"));
+  EXPECT_THAT(refusal_of(xml, {.target_language = "fr"}), HasSubstr(R"(one of "en", "de")"));
+}
+
+TEST(Tmx, AsksWhichOfSeveralLanguagesAndKeepsRegionsThatShareAUnit) {
+  const std::string xml =
+      memory_of_units({variant("en", "a") + variant("pt-BR", "b") + variant("pt-PT", "c")});
+  EXPECT_THAT(refusal_of(xml), HasSubstr("--target-language"));
+  EXPECT_EQ(pairs_in(xml, {.target_language = "pt-PT"}), Strings{"a|c"});
+  EXPECT_THAT(refusal_of(xml, {.target_language = "pt"}), HasSubstr("more than one"));
+}
+
+TEST(Tmx, KeepsTextAndDropsFormattingCodes) {
+  const std::string marked = "<bpt i='1'>&lt;b></bpt>a<ept i='1'>&lt;/b></ept> <hi>b<ph/></hi>";
+  EXPECT_EQ(
+      pairs_in(memory_of_units({variant("en", marked) + variant("de", "&amp;\n<![CDATA[<]]>")})),
+      Strings{"a b|& <"});
+}
+
+TEST(Tmx, MayBeUtf16OrOneLongLine) {
+  const std::string unit = variant("en", "a") + variant("de", "&#228;");
+  std::string wide = "\xFF\xFE";
+  for (const char c : memory_of_units({unit}, "<?xml version='1.0'?>")) wide += {c, '\0'};
+  EXPECT_EQ(pairs_in(wide), Strings{"a|ä"});
+  EXPECT_EQ(pairs_in(wide, {.text = {.encoding = "utf-16"}}), Strings{"a|ä"});
+  EXPECT_EQ(corpus_in(memory_of_units(Strings(15'000, unit))).size(), 15'000);
+}
+
+TEST(Tmx, LoadsNoDtdAndNoEntity) {
+  const Scratch scratch;
+  const std::string prologue =
+      "<!DOCTYPE tmx SYSTEM '" + scratch.write("dtd", "<!ENTITY d 'loaded'>") +
+      "' [<!ENTITY e SYSTEM '" + scratch.write("outside", "loaded") + "'>]>";
+  const TextCorpus text =
+      corpus_in(memory_of_units({variant("en", "&d;") + variant("de", "&e;")}, prologue));
+  EXPECT_EQ(listed(text), Strings{"&d;|&e;"});
+  EXPECT_THAT(text.warnings().at(0), HasSubstr("never loaded"));
+}
+
+TEST(Tmx, RefusesOtherOrBrokenXml) {
+  EXPECT_THAT(refusal_of("<tmx>\n<body>\n</tmx>"), HasSubstr("line 3: the XML is broken"));
+  EXPECT_THAT(refusal_of("<?xml version='1.0'?><xliff/>"), HasSubstr("<xliff>"));
+  EXPECT_THAT(refusal_of(memory_of_units({variant("en", "\xE4") + variant("de", "a")})),
+              HasSubstr("unit 1: the text is not valid utf-8"));
+}
+
+}  // namespace
+}  // namespace regard::testing
