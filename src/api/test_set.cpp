@@ -96,7 +96,10 @@ class TestSetReader {
     if (file.data_rows() == 0) refuse("{} is empty; it needs a row for each sentence", file.name);
     file.has_features = table.layout().features.has_value();
     if (sides == NeededSides::both) notes_.push_back(table.note());
-    for (const std::string& warning : table.warnings()) warnings_.push_back(warning);
+    for (const std::string& warning : table.warnings()) {
+      // The references and the output may be one table.
+      if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+    }
     return file;
   }
 

@@ -10,7 +10,8 @@ namespace {
 
 struct CsvTrial {
   CsvFit fit;
-  bool space_follows_every_separator = true;
+  // The cells after a separator that start with a space, and the ones that start with other text.
+  size_t spaced = 0, tight = 0;
 };
 
 CsvTrial try_csv(const FirstRows& lines, char separator, bool padded) {
@@ -25,9 +26,11 @@ CsvTrial try_csv(const FirstRows& lines, char separator, bool padded) {
     RawRow row{.cells = parser.take_cells()};
     if (row.blank()) continue;
     ++(row.cells.size() == 1 && trial.fit.rows == 0 ? trial.fit.titles : trial.fit.rows);
-    for (size_t i = 1; i < row.cells.size(); ++i) {
-      const std::string& cell = row.cells[i];
-      if (!cell.empty() && cell.front() != ' ') trial.space_follows_every_separator = false;
+    // Before a quote, a writer may leave the space out.
+    const bool has_quoted_cell =
+        line.cells.front().find(std::string{separator, '"'}) != std::string::npos;
+    for (size_t i = 1; i < row.cells.size() && !has_quoted_cell; ++i) {
+      if (!row.cells[i].empty()) ++(row.cells[i].front() == ' ' ? trial.spaced : trial.tight);
     }
     if (row.cells.size() > 1) wide.push_back(std::move(row));
   }
@@ -40,13 +43,11 @@ CsvTrial try_csv(const FirstRows& lines, char separator, bool padded) {
 
 CsvFit fit_csv(const FirstRows& lines, char separator) {
   const CsvTrial exact = try_csv(lines, separator, false);
-  const std::string padding{separator, ' '};
-  const bool has_padding = std::ranges::any_of(lines, [&](const RawRow& line) {
-    return !line.was_cut && line.cells.front().find(padding) != std::string::npos;
-  });
-  if (!has_padding || !exact.space_follows_every_separator) return exact.fit;
+  if (exact.tight > 0) return exact.fit;
   const CsvFit padded = try_csv(lines, separator, true).fit;
-  return padded.agreeing > 0 && padded.agreeing >= exact.fit.agreeing ? padded : exact.fit;
+  const bool is_padded = padded.agreeing > exact.fit.agreeing ||
+                         (padded.agreeing == exact.fit.agreeing && exact.spaced > 0);
+  return is_padded ? padded : exact.fit;
 }
 
 }  // namespace regard

@@ -12,6 +12,7 @@ namespace regard {
 namespace {
 
 constexpr size_t kMostTitleRows = 10;
+constexpr size_t kMostRowsSetOff = 3;  // of a title that only the blank row after it gives away
 
 enum class NameEvidence { none, codes, words };
 
@@ -99,7 +100,7 @@ class HeaderSearch {
       above += rows_[i].blank() ? 0 : 1;
       widest = std::max(widest, rows_[i].filled());
     }
-    return widest < rows_[row].filled() || (above <= 3 && rows_[row - 1].blank());
+    return widest < rows_[row].filled() || (above <= kMostRowsSetOff && rows_[row - 1].blank());
   }
 
   // In a list of short words, "it, es" is one pair among others.
@@ -127,6 +128,17 @@ std::optional<size_t> find_header(const FirstRows& rows, const TableOptions& opt
   if (const auto row = search.by_known_names()) return row;
   if (const auto row = search.by_shape()) return row;
   return options.header == HeaderRow::yes ? search.first_candidate() : std::nullopt;
+}
+
+std::optional<size_t> find_end_of_title(const FirstRows& rows) {
+  const auto is_narrow = [](const RawRow& row) { return row.filled() == 1; };
+  const auto wide = std::ranges::find_if(rows, [](const RawRow& row) { return row.filled() > 1; });
+  const size_t above = std::count_if(rows.begin(), wide, is_narrow);
+  if (wide == rows.end() || above == 0 || above > kMostRowsSetOff || !std::prev(wide)->blank() ||
+      std::any_of(wide, rows.end(), is_narrow)) {
+    return std::nullopt;
+  }
+  return wide - rows.begin();
 }
 
 bool might_be_header(const RawRow& row) {

@@ -106,9 +106,23 @@ class RecordFlattener final : public nlohmann::json::json_sax_t {
   std::string fault_;
 };
 
+// The fullest record sets the columns' order, so that a gap in the first does not change it.
+std::vector<std::string> keys_of_fullest(const FirstRows& lines) {
+  std::vector<std::string> most;
+  for (const RawRow& line : lines) {
+    std::vector<std::string> keys;
+    RawRow unused;
+    RecordFlattener flattener(keys, unused);
+    if (line.was_cut || !nlohmann::json::sax_parse(line.cells.front(), &flattener)) continue;
+    if (keys.size() > most.size()) most = std::move(keys);
+  }
+  return most;
+}
+
 class JsonRows final : public RowSource {
  public:
-  JsonRows(RowSource& lines, std::string file) : lines_(lines), file_(std::move(file)) {}
+  JsonRows(Lookahead& lines, std::string file)
+      : lines_(lines), file_(std::move(file)), keys_(keys_of_fullest(lines.sample())) {}
 
   bool next(RawRow& row) override {
     if (!lines_.next(row)) return false;
@@ -133,7 +147,7 @@ class JsonRows final : public RowSource {
 
 }  // namespace
 
-std::unique_ptr<RowSource> json_rows(RowSource& lines, std::string file) {
+std::unique_ptr<RowSource> json_rows(Lookahead& lines, std::string file) {
   return std::make_unique<JsonRows>(lines, std::move(file));
 }
 

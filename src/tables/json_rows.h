@@ -11,7 +11,7 @@
 namespace regard {
 
 // The keys of nested objects are joined by dots, and the items of a list by semicolons.
-std::unique_ptr<RowSource> json_rows(RowSource& lines, std::string file);
+std::unique_ptr<RowSource> json_rows(Lookahead& lines, std::string file);
 
 bool is_json_object(std::string_view line);
 

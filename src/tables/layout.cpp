@@ -206,14 +206,17 @@ TableLayout find_layout(const Dialect& dialect, const FirstRows& rows,
   if (!dialect.is_keyed()) {
     if (const auto header = find_header(rows, options, file)) {
       layout.names = rows[*header].cells;
-      layout.header_line = rows[*header].number;
+      layout.first_line = layout.header_line = rows[*header].number;
+    } else if (const auto first = find_end_of_title(rows);
+               first && options.header != HeaderRow::no) {
+      layout.first_line = rows[*first].number;
     }
   }
   // In CSV a wider row is a mistake of quoting. In the others, it only has further columns.
   layout.width = layout.names.empty() ? usual_width(rows) : layout.names.size();
   if (dialect.format != TableFormat::csv) {
     for (const RawRow& row : rows) {
-      if (row.number >= layout.header_line) layout.width = std::max(layout.width, row.cells.size());
+      if (row.number >= layout.first_line) layout.width = std::max(layout.width, row.cells.size());
     }
   }
   return ColumnChoice(layout, rows, options, sides, file).choose();

@@ -17,6 +17,7 @@ struct TableLayout {
   Dialect dialect;
   std::vector<std::string> names;  // the header's cells or the keys, if there are any
   int64_t header_line = 0;         // 0 if no row is a header
+  int64_t first_line = 0;          // what comes before it is a title
   size_t width = 0;
 
   size_t source = 0;

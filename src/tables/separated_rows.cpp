@@ -1,5 +1,6 @@
 #include "tables/separated_rows.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -34,8 +35,8 @@ class SplitRows final : public RowSource {
       if (is_pipes_ && start > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
       if (is_pipes_ && end != line.npos && cell.ends_with(' ')) cell.remove_suffix(1);
       row.cells.emplace_back(cell);
-      if (!is_pipes_) watch_for_quoting(cell, row.number);
     }
+    if (!is_pipes_) watch_for_quoting(row);
     return true;
   }
 
@@ -48,28 +49,38 @@ class SplitRows final : public RowSource {
     if (quoted_cells_ > 0 && bare_cells_ == 0) {
       return {fmt::format("{}: every cell is in quotes. {}", file_, kWayOut)};
     }
-    if (doubled_quote_line_ == 0) return {};
-    return {fmt::format("{}, line {}: a cell is in quotes, with doubled quotes inside. {}", file_,
-                        doubled_quote_line_, kWayOut)};
+    if (quoted_line_ == 0) return {};
+    return {fmt::format("{}, line {}: a cell seems to be quoted as in CSV. {}", file_, quoted_line_,
+                        kWayOut)};
   }
 
  private:
-  void watch_for_quoting(std::string_view cell, int64_t line) {
-    if (cell.size() < 2 || !cell.starts_with('"') || !cell.ends_with('"')) {
+  // Spreadsheets quote a cell that holds a quote, a tab or a line break, even in TSV.
+  void watch_for_quoting(const RawRow& row) {
+    const size_t width_above = std::exchange(last_width_, row.cells.size());
+    for (const std::string& cell : row.cells) {
+      const bool is_quoted = cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
+      quoted_cells_ += is_quoted ? 1 : 0;
       // Programs that quote every text leave numbers bare.
-      if (cell.find_first_not_of("0123456789.-") != cell.npos) ++bare_cells_;
-      return;
+      if (!is_quoted && cell.find_first_not_of("0123456789.-") != cell.npos) ++bare_cells_;
+      if (quoted_line_ > 0 || !cell.starts_with('"')) continue;
+      const auto quotes = std::ranges::count(cell, '"');
+      const bool breaks_row = quotes % 2 == 1 && width_above > 1 && last_width_ != width_above;
+      if (breaks_row || (is_quoted && quotes > 2 && is_one_csv_cell(cell)))
+        quoted_line_ = row.number;
     }
-    ++quoted_cells_;
-    const std::string_view inside = cell.substr(1, cell.size() - 2);
-    if (doubled_quote_line_ == 0 && inside.find("\"\"") != inside.npos) doubled_quote_line_ = line;
+  }
+
+  static bool is_one_csv_cell(std::string_view text) {
+    return CsvParser('\t', false).feed(text) == CsvParser::Outcome::row;
   }
 
   RowSource& lines_;
   bool is_pipes_;
   std::string file_;
   size_t quoted_cells_ = 0, bare_cells_ = 0;
-  int64_t doubled_quote_line_ = 0;
+  size_t last_width_ = 0;
+  int64_t quoted_line_ = 0;
 };
 
 class CsvRows final : public RowSource {

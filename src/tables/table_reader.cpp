@@ -100,12 +100,12 @@ RowKind TableReader::classify(const RawRow& row) {
     return kind;
   };
   if (row.blank()) {
-    // The gap between a title and its header belongs to neither the data nor its answers.
-    const bool is_gap = row.number < layout_.header_line && !titles_.empty();
+    // The gap after a title belongs to neither the data nor its answers.
+    const bool is_gap = row.number < layout_.first_line && !titles_.empty();
     return count_as(tally_.blank, is_gap ? RowKind::title : RowKind::blank);
   }
-  if (row.number < layout_.header_line) titles_.push_back(row.cells);
-  if (row.number < layout_.header_line ||
+  if (row.number < layout_.first_line) titles_.push_back(row.cells);
+  if (row.number < layout_.first_line ||
       (row.cells.size() < layout_.width && std::ranges::count(titles_, row.cells) > 0)) {
     return count_as(tally_.titles, RowKind::title);
   }

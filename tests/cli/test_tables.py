@@ -38,7 +38,9 @@ def as_csv(rows, **dialect):
 
 
 def as_tmx(pairs):
-    unit = '<tu><tuv xml:lang="de"><seg>{1}</seg></tuv><tuv xml:lang="EN-US"><seg>{0}</seg></tuv></tu>'
+    unit = (
+        '<tu><tuv xml:lang="de"><seg>{1}</seg></tuv><tuv xml:lang="EN-US"><seg>{0}</seg></tuv></tu>'
+    )
     body = "\n".join(unit.format(*pair) for pair in pairs)
     return f'<?xml version="1.0"?>\n<tmx><header srclang="en"/><body>{body}</body></tmx>'
 

@@ -13,6 +13,8 @@ TEST(Formats, GiveTheSamePairsHoweverTheTableWasSaved) {
            "a b, c\nd, é\n",
            "\"a b\", \"c\"\n\"d\", \"é\"\n",
            "\uFEFF\"source\",\"target\"\n\"a b\",\"c\"\nd,é\n",
+           "a b, c\n\"d\",\"é\"\n",
+           "My words\t\n\t\na b\tc\nd\té\n",
            "sep=;\na b;c\nd;é\n",
            "a b ||| c\nd ||| é\n",
            "\n \nMy words\n\nSOURCE\tTARGET\na b\tc\n\t\nd\té\n\n",
@@ -68,7 +70,9 @@ TEST(Tsv, InQuotesGetsAWarningAndAWayOut) {
   const char* table = "\"a\"\t\"b\"\n\"c\"\t\"d\"\n";
   EXPECT_THAT(corpus_in(table).warnings().at(0), HasSubstr("every cell is in quotes"));
   EXPECT_EQ(pairs_in(table, {.format = TableFormat::csv_tab}), (Strings{"a|b", "c|d"}));
-  EXPECT_THAT(corpus_in("a\t\"b \"\"c\"\"\"\n").warnings().at(0), HasSubstr("doubled quotes"));
+  EXPECT_THAT(corpus_in("a\t\"b \"\"c\"\"\"\n").warnings().at(0), HasSubstr("quoted as in CSV"));
+  EXPECT_THAT(corpus_in("a\tb\n\"c\td\"\te\n").warnings().at(0), HasSubstr("line 2: a cell seems"));
+  EXPECT_TRUE(corpus_in("a\t\"Why?\"\"So.\" \"Oh.\"\n\"b\tc\n").warnings().empty());
   EXPECT_TRUE(corpus_in("\"Go.\"\t\"Geh.\"\nNo.\tNein.\n").warnings().empty());
 }
 
@@ -97,6 +101,10 @@ TEST(JsonLines, KeepNumbersAsWrittenAndJoinListsOfFeatures) {
   EXPECT_EQ(pairs_in(R"({"tags": ["V", "PST"], "a": "go", "b": null})"), Strings{"go\tV;PST|"});
   EXPECT_EQ(pairs_in(R"({"t": {"de": "x\r\ny", "en": "z"}})", {.source_column = "EN"}),
             Strings{"z|x y"});
+}
+
+TEST(JsonLines, KeepTheirOrderIfTheFirstRecordHasAGap) {
+  EXPECT_EQ(pairs_in("{\"b\": \"x\"}\n{\"a\": \"y\", \"b\": \"z\"}\n"), (Strings{"|x", "y|z"}));
 }
 
 TEST(JsonLines, RefuseWhatIsNotOneFlatRecordALine) {
