@@ -69,7 +69,7 @@ std::optional<Dialect> declared_dialect(const Clues& clues) {
   return dialect;
 }
 
-const CsvFit& better_fit(const CsvFit& commas, const CsvFit& semicolons, const Clues& clues) {
+CsvFit better_fit(const CsvFit& commas, const CsvFit& semicolons, const Clues& clues) {
   if (commas.agreeing == semicolons.agreeing && commas.agreeing > 0) {
     refuse(
         "{}: commas and semicolons part its rows equally well; say which is the separator, with "

@@ -47,7 +47,7 @@ struct Shape {
 bool is_label(std::string_view cell, const Shape& shape) {
   return shape.letters >= 2 && shape.letters <= 40 && shape.words <= 4 &&
          2 * shape.words <= shape.letters && cell.find_first_of("!?,;") == cell.npos &&
-         !(cell.ends_with('.') && shape.letters > 3);
+         (!cell.ends_with('.') || shape.letters <= 3);
 }
 
 bool stands_out(const Shape& label, const Shape& beneath) {

@@ -26,7 +26,7 @@ class TableReader {
   TableReader& operator=(const TableReader&) = delete;
 
   // False at the end of the input.
-  bool next(TableRow& row);
+  bool next(TableRow& result);
   // Whether `next` would return without waiting.
   bool ready() { return rows_ ? rows_->ready() : lines_.ready(); }
 

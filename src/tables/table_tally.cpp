@@ -28,7 +28,7 @@ std::string describe_columns(const TableLayout& layout) {
 }
 
 std::string describe_format(const TableLayout& layout, bool is_doubtful) {
-  const std::string format = layout.dialect.name();
+  std::string format = layout.dialect.name();
   if (layout.dialect.is_keyed()) return format;
   if (layout.header_line > 0)
     return fmt::format("{}, header on line {}", format, layout.header_line);

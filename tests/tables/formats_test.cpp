@@ -22,8 +22,8 @@ TEST(Formats, GiveTheSamePairsHoweverTheTableWasSaved) {
            "Words, spring term\n\nen,de\na b,c\n\uFEFFEN,DE\nd,é\n",
            ",target,notes,source\n0,c,,a b\n1,é,x,d\n",
            "{\"in\": \"a b\", \"out\": \"c\"}\n\n{\"out\": \"\\u00e9\", \"in\": \"d\"}\n",
-           "{\"id\":1,\"translation\":{\"en\":\"a b\",\"de\":\"c\"}}\n"
-           "{\"id\":2,\"translation\":{\"en\":\"d\",\"de\":\"é\"},\"seen\":[1,2]}\n",
+           ("{\"id\":1,\"translation\":{\"en\":\"a b\",\"de\":\"c\"}}\n"
+            "{\"id\":2,\"translation\":{\"en\":\"d\",\"de\":\"é\"},\"seen\":[1,2]}\n"),
        }) {
     for (const char* name : {"t", "t.tsv", "t.csv"}) {
       EXPECT_EQ(pairs_in(table, {}, name), (Strings{"a b|c", "d|é"})) << name << '\n' << table;
