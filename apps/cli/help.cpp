@@ -40,9 +40,9 @@ std::string flag_entry(const OptionInfo& flag, int width) {
   std::string shown_default = flag.default_value;
   if (flag.kind == Kind::list && !term.ends_with("...")) term += "...";
   if (flag.kind == Kind::toggle) {
-    const bool on = flag.default_value == "true";
-    term = (on ? "--[no-]" : "--") + flag.name;
-    shown_default = on ? "on" : "";
+    if (shown_default == "true") shown_default = "on";
+    if (shown_default == "false") shown_default = "";
+    term = (shown_default.empty() ? "--" : "--[no-]") + flag.name;
   }
   return entry(term, flag.help, kFlagColumn, width,
                shown_default.empty() ? "" : fmt::format("(default: {})", shown_default));

@@ -33,9 +33,9 @@ RECIPE: Flags = {
     "initialization": "glorot",
     "batch-size": 32,
     "sort-batches": 1,
-    "learning-rate": 0.01,
+    "learning-rate": 0.005,
     "schedule": "linear",
-    "valid-every": 500,
+    "valid-every": 1000,
     "valid-metric": "accuracy",
     "patience": 0,
     "beam-size": 1,
@@ -97,7 +97,7 @@ async def run(program: Program, folder: Path, steps: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=positive, default=3000, help="updates for each model")
+    parser.add_argument("--steps", type=positive, default=6000, help="updates for each model")
     parser.add_argument("--jobs", type=positive, default=usable_cores(), help="models at a time")
     parser.add_argument("--output", type=Path, default=build_folder() / "papers/copy-and-reverse")
     flags = parser.parse_args()

@@ -29,6 +29,8 @@ class Options {
   Options& erase(const std::string& name);
 
   bool contains(const std::string& name) const { return uses_.contains(name); }
+  // The first word given for `name`, or "" if there is none.
+  std::string value(const std::string& name) const;
   const std::map<std::string, Uses>& all() const { return uses_; }
 
   bool operator==(const Options&) const = default;

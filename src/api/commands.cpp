@@ -1,3 +1,4 @@
+#include "api/average.h"
 #include "api/dictionary.h"
 #include "api/evaluate.h"
 #include "api/info.h"
@@ -23,6 +24,9 @@ std::span<const Command> commands() {
       {"dictionary", "Derive a word dictionary from pairs and a model's attention",
        "regard dictionary --model en-de.regard --input train.en train.de --output en-de.tsv",
        dictionary_options, run_dictionary},
+      {"average", "Average the weights of checkpoints into one model",
+       "regard average --model en-de.regard.checkpoint-* --output mean.regard", average_options,
+       run_average},
       {"info", "Describe a model", "regard info --model en-de.regard", info_options, run_info},
   };
   return kCommands;

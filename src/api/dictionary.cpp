@@ -55,9 +55,8 @@ void run_dictionary(const Options& options, Listener& listener) {
   for (const auto& files : settings.input) inputs.insert(inputs.end(), files.begin(), files.end());
   Results results(settings.output, inputs, listener);
 
-  const TextCorpus text = TextCorpus::read(settings.input, settings.reading.for_model(model.text));
-  const EncodedCorpus pairs =
-      encode_corpus(text, *model.source, *model.target, settings.max_length);
+  const TextCorpus text = TextCorpus::read(settings.input, settings.reading.for_model(model));
+  const EncodedCorpus pairs = encode_corpus(text, model.codec(), settings.max_length);
   for (const std::string& note : text.notes()) listener.note(note);
   for (const std::string& warning : text.warnings()) listener.warn(warning);
   if (!pairs.skipped.empty()) listener.warn("skipped pairs: " + pairs.skipped);

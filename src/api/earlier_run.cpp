@@ -8,13 +8,12 @@
 
 namespace regard {
 
-bool finished_without_checkpoint(const TrainSettings& settings) {
-  const RunFiles& files = settings.files;
+bool finished_without_checkpoint(const TrainRequest& request, const RunFiles& files) {
   if (!files.resume || files.overwrite || !std::filesystem::exists(files.model) ||
       std::filesystem::exists(files.checkpoint())) {
     return false;
   }
-  resumed_model(settings, SafetensorsFile(files.model));
+  settings_of_run(request, SafetensorsFile(files.model));
   return true;
 }
 
@@ -39,27 +38,22 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
   return std::nullopt;
 }
 
-Model resumed_model(const TrainSettings& settings, const SafetensorsFile& file) {
-  Model model = read_model(file);
-  check_same(values_of(model.settings), values_of(settings.network), file.path());
-  check_same(values_of(model.text), values_of(settings.text), file.path());
-  check_same(model.training, settings.training_record(), file.path());
-  return model;
-}
-
-void check_same(const Options& saved, const Options& now, const std::string& path) {
-  const auto value = [](const Options& options, const std::string& name) {
-    return options.contains(name) ? options.all().at(name).front().front() : "";
-  };
-  for (const Options* options : {&saved, &now}) {
-    for (const auto& [name, uses] : options->all()) {
-      if (value(saved, name) == value(now, name)) continue;
-      refuse(
-          "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "
-          "start again with --overwrite in place of --resume",
-          path, name, value(saved, name), value(now, name));
-    }
+Options settings_of_run(const TrainRequest& request, const SafetensorsFile& file) {
+  const Options saved = read_model_outline(file).all_settings();
+  const TrainSettings asked = request.settings(saved);
+  const Options now = Model{.settings = asked.network,
+                            .text = asked.text,
+                            .search = values_of(asked.search),
+                            .training = asked.training_record()}
+                          .all_settings();
+  for (const auto& [name, uses] : now.all()) {
+    if (saved.value(name) == now.value(name)) continue;
+    refuse(
+        "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "
+        "start again with --overwrite in place of --resume",
+        file.path(), name, saved.value(name), now.value(name));
   }
+  return saved;
 }
 
 }  // namespace regard

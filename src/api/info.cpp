@@ -26,19 +26,11 @@ struct InfoSettings {
   }
 };
 
-Options all_settings(const Model& model) {
-  Options settings = values_of(model.settings);
-  settings.override_with(values_of(model.text)).override_with(model.training);
-  if (model.text.source_language.empty()) settings.erase("source-language");
-  if (model.text.target_language.empty()) settings.erase("target-language");
-  return settings.override_with(model.search);
-}
-
 // Numbers and switches get their JSON types.
 Json typed(const Options& options) {
   Json object = Json::object();
   for (const auto& [name, uses] : options.all()) {
-    const std::string& text = uses.front().front();
+    const std::string& text = options.value(name);
     const bool is_name = name.ends_with("-language");
     const Json value = is_name ? Json() : Json::parse(text, nullptr, false);
     object[name] = value.is_number() || value.is_boolean() ? value : Json(text);
@@ -55,8 +47,9 @@ std::string as_json(const Model& model) {
                   {"weights", model.network->weights().count()},
                   {"source_vocabulary", model.source->size()},
                   {"target_vocabulary", model.target->size()},
+                  {"tags", model.tags ? model.tags->size() - kMarkCount : 0},
                   {"outcome", typed(model.outcome)},
-                  {"settings", typed(all_settings(model))},
+                  {"settings", typed(model.all_settings())},
                   {"tensors", tensors}};
   return info.dump(2) + '\n';
 }
@@ -66,7 +59,7 @@ std::string as_text(const Model& model) {
   std::vector<std::string> lines = summarize(model);
   std::string outcome;
   for (const auto& [name, uses] : model.outcome.all()) {
-    outcome += (outcome.empty() ? "" : ", ") + name + ' ' + uses.front().front();
+    outcome += (outcome.empty() ? "" : ", ") + name + ' ' + model.outcome.value(name);
   }
   lines.push_back("Trained:  " + outcome);
   lines.push_back("Format:   version " + std::to_string(kFormatVersion));
@@ -76,7 +69,7 @@ std::string as_text(const Model& model) {
         line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
     text += "# " + line + '\n';
   }
-  return text + '\n' + to_toml(all_settings(model));
+  return text + '\n' + to_toml(model.all_settings());
 }
 
 }  // namespace

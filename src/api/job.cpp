@@ -15,9 +15,11 @@ void MachineSettings::declare(SettingList& list, std::string_view group) {
   list.add("device", device, {"cpu", "cuda"}, "Where to compute");
 }
 
+int MachineSettings::thread_count() const { return threads > 0 ? threads : usable_threads(); }
+
 Backend MachineSettings::make_backend() const {
   if (device == Device::cuda) refuse("this Regard has no CUDA back end; use --device cpu");
-  return make_cpu_backend({threads > 0 ? threads : usable_threads(), precision});
+  return make_cpu_backend({thread_count(), precision});
 }
 
 void TableSettings::declare(SettingList& list) {
@@ -41,10 +43,11 @@ void TableSettings::declare_languages(SettingList& list) {
   list.add("target-language", table.target_language, "CODE", "The same for the target");
 }
 
-TableOptions TableSettings::for_model(const TextSettings& model) const {
+TableOptions TableSettings::for_model(const Model& model) const {
   TableOptions options = table;
-  if (options.source_language.empty()) options.source_language = model.source_language;
-  if (options.target_language.empty()) options.target_language = model.target_language;
+  if (options.source_language.empty()) options.source_language = model.text.source_language;
+  if (options.target_language.empty()) options.target_language = model.text.target_language;
+  options.model_has_features = model.tags != nullptr;
   return options;
 }
 

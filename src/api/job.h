@@ -16,7 +16,7 @@
 // What the commands have in common.
 namespace regard {
 
-struct TextSettings;
+struct Model;
 
 enum class Device { cpu, cuda };
 
@@ -26,6 +26,7 @@ struct MachineSettings {
   Device device = Device::cpu;
 
   void declare(SettingList& list, std::string_view group = "Machine");
+  int thread_count() const;
   Backend make_backend() const;
 };
 
@@ -48,7 +49,7 @@ struct TableSettings {
   // For every command but `train`, where these flags belong to the model.
   void declare_languages(SettingList& list);
   // Takes what the flags left open from a model.
-  TableOptions for_model(const TextSettings& model) const;
+  TableOptions for_model(const Model& model) const;
 };
 
 // Tells the user how files were read. `Read` is a reader of pairs or of a table, at its end.

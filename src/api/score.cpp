@@ -1,6 +1,7 @@
 #include "api/score.h"
 
 #include "api/job.h"
+#include "api/symbol_warnings.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "models/model.h"
@@ -44,10 +45,11 @@ struct ScoreSettings {
 
 // A pair with no source has no score.
 struct Pair {
-  std::vector<Token> source, target;
+  Source source;
+  std::vector<Token> target;
   bool is_answered = true;  // a title or a header is not
 
-  size_t bytes() const { return (source.size() + target.size()) * sizeof(Token); }
+  size_t bytes() const { return (source.tokens.size() + target.size()) * sizeof(Token); }
 };
 
 Pair encode(const TextPair& text, const Model& model, const ScoreSettings& settings,
@@ -61,19 +63,20 @@ Pair encode(const TextPair& text, const Model& model, const ScoreSettings& setti
                      LineReader::kMaxLineBytes >> 20));
     return {};
   }
-  Pair pair{model.source->encode(text.source), model.target->encode(text.target)};
+  const Codec codec = model.codec();
+  Pair pair{codec.read(text.source, settings.max_input_length)};
+  pair.target = codec.read_target(text.target, pair.source);
   if (std::ssize(pair.target) > settings.max_output_length) {
     warn(fmt::format("the target has {} tokens, so it was not scored; raise --max-output-length",
                      pair.target.size()));
     return {};
   }
-  if (pair.source.empty() && !pair.target.empty()) {
+  if (pair.source.tokens.empty() && !pair.target.empty()) {
     warn("the source is empty, so the pair has no score");
   }
-  if (std::ssize(pair.source) > settings.max_input_length) {
+  if (pair.source.was_cut) {
     warn(fmt::format("only the first {} tokens of the source were read; raise --max-input-length",
                      settings.max_input_length));
-    pair.source = {pair.source.begin(), pair.source.begin() + settings.max_input_length};
   }
   return pair;
 }
@@ -92,20 +95,25 @@ void run_score(const Options& options, Listener& listener) {
     settings.max_input_length = read_settings<ModelSearch>(model.search).max_input_length;
   }
   const auto reader =
-      open_pairs(settings.input, settings.reading.for_model(model.text), ReadMode::streamed);
+      open_pairs(settings.input, settings.reading.for_model(model), ReadMode::streamed);
   std::vector<std::string> inputs = settings.input;
   inputs.insert(inputs.end(), {settings.model, config_path(options)});
   Results results(settings.output, inputs, listener);
 
   Context cx(backend);
+  SymbolWarnings symbols(listener);
   const auto read = [&]() -> std::optional<Pair> {
     TextPair text;
     if (!reader->next(text)) return std::nullopt;
-    return encode(text, model, settings, *reader, listener);
+    Pair pair = encode(text, model, settings, *reader, listener);
+    symbols.check(novelty_of(pair.source, model), [&] { return reader->where(); });
+    return pair;
   };
   answer_in_groups<Pair>(*reader, read, [&](const std::vector<Pair>& pairs) {
     std::vector<Example> examples(pairs.size());
-    for (size_t i = 0; i < pairs.size(); ++i) examples[i] = {pairs[i].source, pairs[i].target};
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      examples[i] = {pairs[i].source.tokens, pairs[i].target, 0, pairs[i].source.copies};
+    }
     const std::vector<double> totals =
         log_probabilities(cx, *model.network, examples, settings.batch_size);
     std::string lines;
@@ -113,11 +121,12 @@ void run_score(const Options& options, Listener& listener) {
       if (!pairs[i].is_answered) continue;
       const double score =
           normalized_score(totals[i], pairs[i].target.size(), settings.length_penalty);
-      lines += pairs[i].source.empty() ? "\n" : fmt::format("{:.6f}\n", score);
+      lines += pairs[i].source.tokens.empty() ? "\n" : fmt::format("{:.6f}\n", score);
     }
     results.write(lines);
   });
   results.commit();
+  symbols.finish();
   if (settings.input.size() == 1) report_reading(*reader, listener);
 }
 

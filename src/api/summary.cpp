@@ -8,7 +8,7 @@ namespace regard {
 namespace {
 
 std::string describe(const Tokenizer& tokenizer, const std::string& language) {
-  constexpr std::array kKinds{"words", "characters", "subwords"};
+  constexpr std::array kKinds{"words", "characters", "subwords", "decomposed characters"};
   return fmt::format("{} {}{}", tokenizer.size() - kMarkCount,
                      kKinds.at(static_cast<size_t>(tokenizer.kind())),
                      language.empty() ? "" : " (" + language + ")");
@@ -20,7 +20,7 @@ std::vector<std::string> summarize(const Model& model) {
   const NetworkSettings& network = model.settings;
   const Options all = values_of(network).override_with(model.training);
   const auto flag = [&](const std::string& name) {
-    return all.contains(name) ? all.all().at(name).front().front() : "unknown";
+    return all.contains(name) ? all.value(name) : "unknown";
   };
   std::string attention = flag("attention");
   if (network.attends()) {
@@ -28,8 +28,10 @@ std::vector<std::string> summarize(const Model& model) {
     attention +=
         fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
   }
+  if (network.copy) attention += "; copies";
   return {
-      fmt::format("Tokens:   {} to {}", describe(*model.source, model.text.source_language),
+      fmt::format("Tokens:   {}{} to {}", describe(*model.source, model.text.source_language),
+                  model.tags ? fmt::format(" and {} tags", model.tags->size() - kMarkCount) : "",
                   describe(*model.target, model.text.target_language)),
       fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),

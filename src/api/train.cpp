@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "api/earlier_run.h"
+#include "api/first_look.h"
+#include "api/new_model.h"
 #include "api/summary.h"
-#include "api/train_settings.h"
+#include "api/training_text.h"
 #include "base/fail.h"
-#include "base/platform.h"
+#include "train/choices.h"
 #include "train/trainer.h"
 
 namespace regard {
@@ -16,137 +18,135 @@ namespace {
 
 constexpr size_t kManyPairs = 10'000;  // from here on, learning subwords is a wait
 
-bool looks_like_two_tables(const TextCorpus& text) {
-  const auto has_tab = [](std::string_view side) { return side.find('\t') != side.npos; };
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (!has_tab(text.source(i)) || !has_tab(text.target(i))) return false;
+// What the user states beats what a resumed run or a base model has `settled`, and that beats what
+// is chosen from the data. A preset leaves nothing to choose.
+TrainSettings settle(const TrainRequest& request, const Options& settled, const Backend& backend,
+                     TrainingText& text) {
+  const TrainSettings asked = request.settings(settled);
+  if (asked.preset != Preset::none) return asked;
+  const std::vector<Choice> choices =
+      choose_settings(text.train, text.valid ? &*text.valid : nullptr,
+                      {.stated = Options(settled).override_with(request.stated()),
+                       .fine_tuning = !asked.fine_tune.empty(),
+                       .threads = asked.machine.thread_count(),
+                       .bf16 = backend.description.find("bf16") != std::string::npos});
+  Options rest = settled;
+  for (const Choice& choice : choices) {
+    rest.override_with(choice.settings);
+    text.notes.push_back((&choice == &choices.front() ? "Chosen:   " : "          ") +
+                         choice.describe());
   }
-  return true;
-}
-
-std::unique_ptr<Tokenizer> learn_side(const TrainSettings& settings, const TextCorpus& text,
-                                      bool source, std::vector<std::string>& notes) {
-  const TokenizerPlan plan{
-      .kind = source ? settings.text.source_tokens : settings.text.target_tokens,
-      .vocabulary_size = settings.data.vocabulary_size,
-      .min_count = settings.data.min_count,
-      .existing_model = source ? settings.source_tokenizer : settings.target_tokenizer};
-  const std::string_view side = source ? "source" : "target";
-  try {
-    LearntTokenizer learnt = learn_tokenizer(plan, [&](const LineVisitor& visit) {
-      for (size_t i = 0; i < text.size(); ++i) visit(source ? text.source(i) : text.target(i));
-    });
-    for (const std::string& note : learnt.notes) {
-      notes.push_back(fmt::format("For the {}: {}", side, note));
-    }
-    return std::move(learnt.tokenizer);
-  } catch (const InputError& error) {
-    refuse("the {} side of {}: {}", side, text.name(), error.what());
-  }
-}
-
-// Values, gradients, two running means and two packed copies.
-void check_memory(const Weights& weights) {
-  constexpr double kBytesPerWeight = 6 * sizeof(float);
-  const double needed = static_cast<double>(weights.count()) * kBytesPerWeight;
-  const auto available = static_cast<double>(usable_memory_bytes());
-  if (needed > available) {
-    refuse(
-        "training {} weights takes about {:.1f} GB, and this process may use {:.1f} GB; lower "
-        "--hidden-size, --layers or --vocabulary-size",
-        weights.count(), needed / 1e9, available / 1e9);
-  }
-}
-
-Model new_model(const TrainSettings& settings, const TextCorpus& text,
-                std::vector<std::string>& notes) {
-  Model model{.settings = settings.network,
-              .text = settings.text,
-              .source = learn_side(settings, text, true, notes),
-              .target = learn_side(settings, text, false, notes),
-              .training = settings.training_record()};
-  model.network = make_network(model.settings, model.vocabulary_sizes());
-  Weights& weights = model.network->weights();
-  check_memory(weights);
-  weights.allocate_values(DType::f32);
-  initialize(weights, settings.recipe.initialization, Random(settings.recipe.seed).at("weights"));
-  return model;
+  return request.settings(rest);
 }
 
 // Unless told otherwise, search must be able to read and write whatever was trained on.
-ModelSearch fit_search(const TrainSettings& settings, const Corpus& corpus) {
-  ModelSearch search = settings.search;
+ModelSearch fit_search(ModelSearch search, const Options& stated, const Corpus& corpus) {
+  size_t longest = 0;
+  double ratio = 0;
   for (size_t i = 0; i < corpus.size(); ++i) {
-    const auto source = static_cast<int>(corpus.source[i].size());
+    const auto source = static_cast<double>(corpus.source[i].size());
     const auto target = static_cast<double>(corpus.target[i].size());
-    if (!settings.stated.contains("max-input-length")) {
-      search.max_input_length = std::max(search.max_input_length, source);
-    }
-    if (!settings.stated.contains("max-length-ratio")) {
-      const double ratio = std::ceil((target + 1 - search.max_length_margin) / source);
-      search.max_length_ratio = std::clamp(ratio, search.max_length_ratio, 1000.0);
-    }
+    longest = std::max(longest, corpus.source[i].size());
+    ratio = std::max(ratio, std::ceil((target + 1 - search.max_length_margin) / source));
+  }
+  if (!stated.contains("max-input-length")) {
+    search.max_input_length = std::max(search.max_input_length, static_cast<int>(longest));
+  }
+  if (!stated.contains("max-length-ratio")) {
+    search.max_length_ratio = std::clamp(ratio, search.max_length_ratio, 1000.0);
   }
   return search;
 }
 
+// All that a run needs before its first update. Its notes are held back until then, so that a
+// refusal is the only message.
+struct Preparation {
+  TrainingText text;
+  TrainSettings settings;
+  Model model;
+  EncodedCorpus encoded;
+};
+
+Preparation prepare(const TrainRequest& request, const std::optional<SafetensorsFile>& checkpoint,
+                    const Backend& backend, Listener& listener) {
+  std::optional<Model> base;
+  Options settled;
+  if (checkpoint) {
+    settled = settings_of_run(request, *checkpoint);
+  } else if (const std::string path = request.stated().value("fine-tune"); !path.empty()) {
+    settled = inherited_settings(request, base.emplace(read_model(SafetensorsFile(path))), path);
+  }
+  TrainingText text(request.settings(settled), base ? &*base : nullptr);
+  const TrainSettings settings = settle(request, settled, backend, text);
+  text.split(settings);
+  if (!checkpoint && text.train.size() >= kManyPairs && settings.text.has_subwords()) {
+    listener.note(fmt::format("Learning subwords from {} pairs...", text.train.size()));
+  }
+  Model model = checkpoint ? read_model(*checkpoint)
+                           : new_model(settings, text.train, base ? &*base : nullptr, text.notes);
+  EncodedCorpus encoded = encode_corpus(text.train, model.codec(), settings.data.max_length);
+  if (!checkpoint) {
+    model.search = values_of(fit_search(settings.search, request.stated(), encoded.corpus));
+  }
+  if (!encoded.skipped.empty())
+    text.warnings.push_back("skipped training pairs: " + encoded.skipped);
+  return {std::move(text), settings, std::move(model), std::move(encoded)};
+}
+
+void announce(const Preparation& run, const Backend& backend, Listener& listener) {
+  for (const std::string& note : run.text.notes) listener.note(note);
+  for (const std::string& warning : run.text.warnings) listener.warn(warning);
+  const std::optional<TextCorpus>& valid = run.text.valid;
+  listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",
+                            run.encoded.corpus.size(),
+                            valid ? std::to_string(valid->size()) : "none",
+                            run.settings.data.hold_out > 0 ? " held out" : ""));
+  for (const std::string& line : summarize(run.model)) listener.note(line);
+  listener.note("Machine:  " + backend.description);
+}
+
 }  // namespace
 
-std::vector<OptionInfo> train_options() { return describe_settings<TrainSettings>(); }
+std::vector<OptionInfo> train_options() {
+  std::vector<OptionInfo> options = describe_settings<TrainSettings>();
+  for (OptionInfo& option : options) {
+    if (is_chosen_from_data(option.name)) option.default_value = "from the data";
+  }
+  return options;
+}
 
 void run_train(const Options& options, Listener& listener) {
   const Clock::time_point began = Clock::now();
-  const TrainSettings settings = TrainSettings::resolve(options, listener);
-  const RunFiles& files = settings.files;
-  Backend backend = settings.machine.make_backend();
+  const TrainRequest request(options);
+  const auto asked = read_settings<TrainSettings>(request.stated());
+  const RunFiles& files = asked.files;
+  Backend backend = asked.machine.make_backend();
   const FileLock lock(files.model);
   std::optional<FileLock> log_lock;
   if (!files.log.empty()) log_lock.emplace(files.log);
-  if (finished_without_checkpoint(settings)) {
+  if (finished_without_checkpoint(request, files)) {
     return listener.note(fmt::format(
         "{} exists and its checkpoint is gone, so its run counts as finished. To train it again, "
         "use --overwrite.",
         files.model));
   }
   std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
-
-  std::optional<TextCorpus> text = TextCorpus::read(settings.train, settings.reading.table);
-  std::optional<TextCorpus> valid;
-  if (!settings.valid.empty()) valid = TextCorpus::read(settings.valid, settings.reading.table);
-  if (!checkpoint && text->size() >= kManyPairs) {
-    listener.note(fmt::format("Learning tokens from {} pairs...", text->size()));
+  TextCorpus samples;
+  {
+    Preparation run = prepare(request, checkpoint, backend, listener);
+    const std::optional<TextCorpus>& valid = run.text.valid;
+    samples = pick_samples(valid ? *valid : run.text.train);
+    run.text.train = {};
+    Trainer trainer(backend, run.model, run.encoded.corpus, valid ? &*valid : nullptr,
+                    {run.settings.recipe, run.settings.limits, files, began}, listener);
+    if (checkpoint) trainer.resume_from(*checkpoint);
+    checkpoint.reset();
+    run.text.save_split(run.settings);
+    for (const std::string& warning : request.warnings(run.settings)) listener.warn(warning);
+    announce(run, backend, listener);
+    trainer.run();
   }
-  const bool tables = looks_like_two_tables(*text);
-  std::vector<std::string> notes;  // held back, so that a refusal is the only message
-  Model model =
-      checkpoint ? resumed_model(settings, *checkpoint) : new_model(settings, *text, notes);
-  const EncodedCorpus encoded =
-      encode_corpus(*text, *model.source, *model.target, settings.data.max_length);
-  text.reset();
-  const Options stored_search =
-      std::exchange(model.search, values_of(fit_search(settings, encoded.corpus)));
-
-  Trainer trainer(backend, model, encoded.corpus, valid ? &*valid : nullptr,
-                  {settings.recipe, settings.limits, files, began}, listener);
-  if (checkpoint) {
-    trainer.check_same_pairs(*checkpoint);
-    check_same(stored_search, model.search, checkpoint->path());
-    trainer.resume_from(*checkpoint);
-  }
-  checkpoint.reset();
-
-  for (const std::string& note : notes) listener.note(note);
-  if (tables) {
-    listener.warn(
-        "every source and target holds a tab. Two files after one --train are source and target; "
-        "for two tables, give --train twice");
-  }
-  if (!encoded.skipped.empty()) listener.warn("skipped training pairs: " + encoded.skipped);
-  listener.note(fmt::format("Pairs:    {} for training, {} for validation", encoded.corpus.size(),
-                            valid ? std::to_string(valid->size()) : "none"));
-  for (const std::string& line : summarize(model)) listener.note(line);
-  listener.note("Machine:  " + backend.description);
-  trainer.run();
+  for (const std::string& line : first_look(backend, files.model, samples)) listener.note(line);
 }
 
 }  // namespace regard

@@ -11,19 +11,11 @@
 
 namespace regard {
 
-// How text becomes training pairs.
-struct DataSettings {
-  int vocabulary_size = 0;
-  int min_count = 1;
-  int max_length = 250;
-
-  void declare(SettingList& list);
-};
-
 // Everything that `train` is told.
 struct TrainSettings {
   std::vector<std::vector<std::string>> train, valid;
   RunFiles files;
+  std::string fine_tune, save_split;
   TableSettings reading;
   Preset preset = Preset::none;
   TokenKind tokens = TokenKind::subword;
@@ -36,15 +28,29 @@ struct TrainSettings {
   ModelSearch search;
   MachineSettings machine;
 
-  Options stated;  // by the user or the preset, as against defaults
-
   void declare(SettingList& list);
 
-  // Flags over the config file, over the preset, over the defaults. Refuses what cannot work.
-  static TrainSettings resolve(const Options& flags, Listener& listener);
-
+  bool validates() const { return !valid.empty() || data.hold_out > 0; }
   // The settings, beside the network's, that a model records and a resumed run must repeat.
   Options training_record() const { return values_of(recipe).override_with(values_of(data)); }
+};
+
+// What a user asks of `train`: flags over the config file, over the preset.
+class TrainRequest {
+ public:
+  // Refuses what cannot work.
+  explicit TrainRequest(const Options& flags);
+
+  const Options& stated() const { return stated_; }
+  // What is stated, over `rest`, over the defaults. Refuses what cannot work.
+  TrainSettings settings(const Options& rest = {}) const;
+  // For settings that were asked for and have no effect.
+  std::vector<std::string> warnings(const TrainSettings& settings) const;
+
+ private:
+  Options flags_;
+  Options chosen_;  // by flag or file
+  Options stated_;  // by those or the preset
 };
 
 }  // namespace regard

@@ -2,6 +2,7 @@
 
 #include "api/job.h"
 #include "api/source_reader.h"
+#include "api/symbol_warnings.h"
 #include "api/translation_formats.h"
 #include "base/config_file.h"
 #include "base/fail.h"
@@ -121,6 +122,7 @@ void warn_if_cut(const SourceRow& row, const Translation& translation, const Sou
 void translate_rows(SourceReader& reader, Translator& translator, const TranslateSettings& settings,
                     Results& results, Listener& listener) {
   Renderer render(settings, reader, translator.has_windows());
+  SymbolWarnings symbols(listener);
   int64_t at_limit = 0;
   int64_t first_at_limit = 0;
   const auto read = [&] { return reader.next(); };
@@ -131,11 +133,14 @@ void translate_rows(SourceReader& reader, Translator& translator, const Translat
     std::string answers;
     for (size_t i = 0; i < rows.size(); ++i) {
       warn_if_cut(rows[i], translations[i], reader, settings, listener);
+      symbols.check(translations[i].novelty,
+                    [&] { return reader.name() + ", " + reader.place(rows[i].number); });
       if (translations[i].output_reached_limit && at_limit++ == 0) first_at_limit = rows[i].number;
       answers += render(rows[i], translations[i]);
     }
     results.write(answers);
   });
+  symbols.finish();
   if (at_limit > 0) {
     listener.warn(
         fmt::format("the output reached its length limit on {} of {} lines, first on {}; "
@@ -167,7 +172,7 @@ void run_translate(const Options& options, Listener& listener) {
   settings.reconcile(chosen);
 
   const std::string& dictionary = settings.search.dictionary;
-  const TableOptions table = settings.reading.for_model(models.front().text);
+  const TableOptions table = settings.reading.for_model(models.front());
   Translator translator(
       backend, ensemble, settings.search,
       dictionary.empty() ? Dictionary() : Dictionary::read(dictionary, table.text));

@@ -64,6 +64,12 @@ Options& Options::erase(const std::string& name) {
   return *this;
 }
 
+std::string Options::value(const std::string& name) const {
+  const auto found = uses_.find(name);
+  if (found == uses_.end() || found->second.empty() || found->second.front().empty()) return "";
+  return found->second.front().front();
+}
+
 std::string nearest_name(std::string_view typed, std::span<const std::string> known) {
   if (typed.size() > kLongestName) return "";
   const std::string name = as_flag_name(typed);

@@ -246,4 +246,10 @@ void SettingList::refuse_unknown(std::string_view name) const {
   refuse("unknown setting --{}; did you mean --{}?", name, nearest);
 }
 
+void IdleFlags::needs(const std::string& flag, bool met, std::string_view requirement) {
+  if (chosen_.contains(flag) && !met) {
+    warnings_.push_back(fmt::format("--{} has no effect without {}", flag, requirement));
+  }
+}
+
 }  // namespace regard

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "regard/options.h"
@@ -89,6 +90,20 @@ class SettingList {
   std::vector<Setting> settings_;
 };
 
+// Gathers a warning for each chosen setting that has no effect.
+class IdleFlags {
+ public:
+  explicit IdleFlags(Options chosen, std::vector<std::string> earlier = {})
+      : chosen_(std::move(chosen)), warnings_(std::move(earlier)) {}
+
+  void needs(const std::string& flag, bool met, std::string_view requirement);
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  Options chosen_;
+  std::vector<std::string> warnings_;
+};
+
 // These serve any struct that has `void declare(SettingList&)`.
 
 template <class Settings>
@@ -104,6 +119,19 @@ Options values_of(Settings settings) {
   SettingList list;
   settings.declare(list);
   return list.values();
+}
+
+// Those of `options` that the struct has.
+template <class Settings>
+Options part_for(const Options& options) {
+  Settings settings;
+  SettingList list;
+  settings.declare(list);
+  Options part = options;
+  for (const auto& [name, uses] : options.all()) {
+    if (!list.has(name)) part.erase(name);
+  }
+  return part;
 }
 
 template <class Settings>

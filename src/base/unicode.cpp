@@ -1,6 +1,7 @@
 #include "base/unicode.h"
 
 #include <unicode/bytestream.h>
+#include <unicode/casemap.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
@@ -39,6 +40,30 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char byte) { return U8_IS_SINGLE(byte); });
 }
 
+// What rewrite(sink, status) makes of `text`.
+template <class Rewrite>
+std::string rewritten(std::string_view text, const Rewrite& rewrite) {
+  if (text.size() > std::numeric_limits<int32_t>::max()) {
+    refuse("a text of {} bytes is too long; split it into sentences", text.size());
+  }
+  if (!is_valid_utf8(text)) refuse("the text is not valid UTF-8; convert it to UTF-8 first");
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result, static_cast<int32_t>(text.size()));
+  UErrorCode status = U_ZERO_ERROR;
+  rewrite(sink, status);
+  if (U_FAILURE(status)) fail("ICU could not convert the text: {}", u_errorName(status));
+  return result;
+}
+
+std::string normalized(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+  if (is_ascii(text)) return std::string(text);
+  return rewritten(text, [&](icu::ByteSink& sink, UErrorCode& status) {
+    if (const auto* normalizer = form(status)) {
+      normalizer->normalizeUTF8(0, icu::StringPiece(text), sink, nullptr, status);
+    }
+  });
+}
+
 }  // namespace
 
 bool is_valid_utf8(std::string_view bytes) {
@@ -59,21 +84,22 @@ std::string to_valid_utf8(std::string_view bytes) {
 }
 
 std::string to_nfc(std::string_view text) {
-  if (is_ascii(text)) return std::string(text);
-  if (text.size() > std::numeric_limits<int32_t>::max()) {
-    refuse("a text of {} bytes is too long; split it into sentences", text.size());
-  }
-  if (!is_valid_utf8(text)) refuse("the text is not valid UTF-8; convert it to UTF-8 first");
+  return normalized(text, icu::Normalizer2::getNFCInstance);
+}
 
-  const auto length = static_cast<int32_t>(text.size());
-  std::string composed;
-  icu::StringByteSink<std::string> sink(&composed, length);
-  UErrorCode status = U_ZERO_ERROR;
-  if (const auto* nfc = icu::Normalizer2::getNFCInstance(status)) {
-    nfc->normalizeUTF8(0, icu::StringPiece(text), sink, nullptr, status);
-  }
-  if (U_FAILURE(status)) fail("ICU could not normalise the text: {}", u_errorName(status));
-  return composed;
+std::string to_nfd(std::string_view text) {
+  return normalized(text, icu::Normalizer2::getNFDInstance);
+}
+
+std::string to_case(std::string_view text, LetterCase letter_case) {
+  if (letter_case == LetterCase::mixed) return std::string(text);
+  return rewritten(text, [&](icu::ByteSink& sink, UErrorCode& status) {
+    if (letter_case == LetterCase::lower) {
+      icu::CaseMap::utf8ToLower("", 0, icu::StringPiece(text), sink, nullptr, status);
+    } else {
+      icu::CaseMap::utf8ToUpper("", 0, icu::StringPiece(text), sink, nullptr, status);
+    }
+  });
 }
 
 bool is_blank(std::string_view text) {

@@ -15,6 +15,14 @@ std::string to_valid_utf8(std::string_view bytes);
 // Composes accents and changes nothing else. Refuses text that is not UTF-8.
 std::string to_nfc(std::string_view text);
 
+// The same, but takes accents off their letters, and Hangul syllables apart.
+std::string to_nfd(std::string_view text);
+
+enum class LetterCase { mixed, lower, upper };
+
+// By Unicode's rules for no particular language. `mixed` changes nothing.
+std::string to_case(std::string_view text, LetterCase letter_case);
+
 // Whether there is nothing but Unicode's White_Space.
 bool is_blank(std::string_view text);
 

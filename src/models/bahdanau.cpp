@@ -3,7 +3,6 @@
 // the maxout size.
 #include "models/bahdanau.h"
 
-#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -19,7 +18,7 @@ class Bahdanau final : public Network {
  public:
   Bahdanau(const NetworkSettings& settings, VocabularySizes sizes)
       : n(settings.hidden_size),
-        l(settings.maxout_size > 0 ? settings.maxout_size : std::max(1, n / 2)),
+        l(settings.output_size()),
         order(settings.step_order),
         encoder(scope("encoder"), {.vocabulary = sizes.source,
                                    .embedding_size = settings.embedding_size,
@@ -29,19 +28,24 @@ class Bahdanau final : public Network {
                                    .reverse_source = settings.reverse_source,
                                    .end_mark = kEndToken,
                                    .dropout = settings.dropout}),
-        E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size),
+        E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
+            settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.layers, settings.cell_shape(n),
               settings.dropout),
-        C(scope("decoder.context"), settings.source_size(), settings.cell_shape(n).gates(),
-          Bias::no),
         U_o(scope("deep_output.state"), n, 2 * l, Bias{settings.bias}),
         V_o(scope("deep_output.embedding"), settings.embedding_size, 2 * l, Bias::no),
         C_o(scope("deep_output.context"), settings.source_size(), 2 * l, Bias::no),
-        W_o(scope("output"), l, sizes.target, Bias{settings.bias}),
+        W_o(scope("output"), E_y, settings.readout_shape()),
         drop_embedding(scope("decoder.embedding"), settings.dropout),
         drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
     for (int layer = 0; layer < settings.layers; ++layer) {
       W_s.emplace_back(scope("decoder") / layer / "start", n, n, Bias{settings.bias});
+    }
+    if (order == StepOrder::conditional) {
+      second = make_cell(scope("decoder.second"), settings.source_size(), settings.cell_shape(n));
+    } else {
+      C.emplace(scope("decoder.context"), settings.source_size(), settings.cell_shape(n).gates(),
+                Bias::no);
     }
     if (settings.attends()) {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
@@ -62,6 +66,7 @@ class Bahdanau final : public Network {
     } else {
       state.carried = finals.back().h;  // section 2.1: one context for every step
     }
+    memory.copy_keys = W_o.keys(cx, memory.states);
     return {memory, std::move(state)};
   }
 
@@ -78,19 +83,26 @@ class Bahdanau final : public Network {
     std::vector<AttentionWeights> alignments;
     for (const Step& i : target.steps) {
       state.keep_first_rows(i.rows);
-      const auto update = [&] {  // s = f(s, y, c)
+      const StepKeys keys(target.keys, i);
+      const auto update = [&] {  // s = f(s, y, c), or the conditional GRU's s' = f(s, y)
         const Sum gates = embedded.slice_rows(i.first_row - idle_rows, i.rows);
-        cells.step(cx, C.add_to(cx, gates, state.carried), state.layers, i.of(target.keys));
+        cells.step(cx, C ? C->add_to(cx, gates, state.carried) : gates, state.layers, keys);
       };
-      if (order == StepOrder::released && i.position > 0) update();  // with the step before's c
+      // The released code's update has the step before's c.
+      if (second || (order == StepOrder::released && i.position > 0)) update();
       const Var previous = state.top();
       if (attention) {  // eqs. 5 and 6
         const auto [c, alpha] = (*attention)(cx, previous, source, target.sentences, i.position);
         state.carried = c;  // [rows, 2n]
         alignments.push_back(alpha);
       }
-      if (order != StepOrder::released) update();
-      states.push_back(order == StepOrder::body ? state.top() : previous);  // eq. 4, or A.2.2
+      if (second) {  // Sennrich et al. (2017), section 2: s = f'(s', c)
+        CellState& top = state.layers.back();
+        top = second->step(cx, second->project(cx, state.carried), top, keys.sequences);
+      } else if (order != StepOrder::released) {
+        update();
+      }
+      states.push_back(order == StepOrder::appendix ? previous : state.top());  // A.2.2, or eq. 4
       contexts.push_back(state.carried);
     }
 
@@ -126,7 +138,9 @@ class Bahdanau final : public Network {
   CellStack cells;
   std::vector<Linear> W_s;
   std::optional<Attention> attention;
-  Linear C, U_o, V_o, C_o;
+  std::optional<Linear> C;
+  std::unique_ptr<Cell> second;  // in the place of C
+  Linear U_o, V_o, C_o;
   Readout W_o;
   Dropout drop_embedding, drop_output;
 };

@@ -1,5 +1,6 @@
 // Luong, Pham and Manning (2015), "Effective Approaches to Attention-based Neural Machine
-// Translation". n is the hidden size, and ha is the paper's attentional state h~.
+// Translation". n is the hidden size, and ha is the paper's attentional state h~. Its size, m, is n
+// unless embeddings are tied.
 #include "models/luong.h"
 
 #include <optional>
@@ -15,6 +16,7 @@ class Luong final : public Network {
  public:
   Luong(const NetworkSettings& settings, VocabularySizes sizes)
       : n(settings.hidden_size),
+        m(settings.output_size()),
         scores_content(settings.score != ScoreKind::location),
         encoder(scope("encoder"), {.vocabulary = sizes.source,
                                    .embedding_size = settings.embedding_size,
@@ -23,19 +25,20 @@ class Luong final : public Network {
                                    .bidirectional = settings.bidirectional,
                                    .reverse_source = settings.reverse_source,
                                    .dropout = settings.dropout}),
-        E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size),
+        E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
+            settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.layers, settings.cell_shape(n),
               settings.dropout),
-        W_s(scope("output"), n, sizes.target, Bias{settings.bias}),
+        W_s(scope("output"), E_y, settings.readout_shape()),
         drop_embedding(scope("decoder.embedding"), settings.dropout),
         drop_fed(scope("decoder.feeding"), settings.dropout),
         drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
     if (settings.attends()) {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
-      W_c.emplace(scope("decoder.combine"), 2 * n, n, Bias::no);
+      W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
     }
     if (settings.input_feeding) {
-      W_feed.emplace(scope("decoder.feeding"), n, settings.cell_shape(n).gates(), Bias::no);
+      W_feed.emplace(scope("decoder.feeding"), m, settings.cell_shape(n).gates(), Bias::no);
     }
   }
 
@@ -43,7 +46,8 @@ class Luong final : public Network {
   Encoding encode(Context& cx, std::span<const Sequence> sources) const override {
     auto [memory, finals] = encoder(cx, sources);
     if (attention) memory.keys = attention->keys(cx, memory.states);
-    const Var first_ha = W_feed ? zeros(cx, memory.spans.rows, n) : Var{};
+    memory.copy_keys = W_s.keys(cx, memory.states);
+    const Var first_ha = W_feed ? zeros(cx, memory.spans.rows, m) : Var{};
     return {memory, {std::move(finals), first_ha}};
   }
 
@@ -56,9 +60,9 @@ class Luong final : public Network {
     std::vector<AttentionWeights> alignments;
     for (const Step& t : target.steps) {
       state.keep_first_rows(t.rows);
-      const Tensor keys = t.of(target.keys);
+      const StepKeys keys(target.keys, t);
       // Section 3.3: the first layer reads [E_y y_{t-1}; ha_{t-1}].
-      if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.carried, keys));
+      if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.carried, keys.tokens));
       cells.step(cx, t.of(embedded), state.layers, keys);
       const Var h = state.top();  // eq. 3: [rows, n]
       if (!attention) {
@@ -66,7 +70,7 @@ class Luong final : public Network {
         continue;
       }
       const auto [c, a] = (*attention)(cx, h, source, target.sentences, t.position);  // eqs. 7-10
-      const Var ha = tanh(cx, W_c->sum(cx, join(cx, c, h)));  // eq. 5: [rows, n]
+      const Var ha = tanh(cx, W_c->sum(cx, join(cx, c, h)));  // eq. 5: [rows, m]
       if (W_feed) state.carried = ha;
       outputs.push_back(ha);
       alignments.push_back(a);
@@ -85,7 +89,7 @@ class Luong final : public Network {
   }
 
  private:
-  int n;
+  int n, m;
   bool scores_content;
   Encoder encoder;
   Embedding E_y;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* kSourceTokenizer = "tokenizer.source";
 constexpr const char* kTargetTokenizer = "tokenizer.target";
+constexpr const char* kTagTokenizer = "tokenizer.tags";
 
 StoredTensor stored(const Weight& weight) {
   const Tensor value = weight.value;
@@ -44,14 +45,27 @@ void check_format(const SafetensorsFile& file) {
 
 }  // namespace
 
+void declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
+                        std::string_view help) {
+  list.add(name, kind, {"word", "char", "subword", "decomposed"}, help);
+}
+
 void TextSettings::declare(SettingList& list) {
   list.group("Text");
-  list.add("source-tokens", source_tokens, {"word", "char", "subword"},
-           "The kind of token for the source alone");
-  list.add("target-tokens", target_tokens, {"word", "char", "subword"},
-           "The kind of token for the target alone");
+  declare_token_kind(list, "source-tokens", source_tokens,
+                     "The kind of token for the source alone");
+  declare_token_kind(list, "target-tokens", target_tokens,
+                     "The kind of token for the target alone");
+  list.add("fold-case", fold_case, {"none", "lower", "upper"}, "Read every source in this case");
   list.add("source-language", source_language, "CODE", "Stored in the model, such as en");
   list.add("target-language", target_language, "CODE", "Stored in the model, such as de");
+}
+
+Options Model::all_settings() const {
+  Options all = values_of(settings).override_with(values_of(text)).override_with(training);
+  if (text.source_language.empty()) all.erase("source-language");
+  if (text.target_language.empty()) all.erase("target-language");
+  return all.override_with(search);
 }
 
 std::vector<int64_t> stored_shape(const Weight& weight) {
@@ -71,20 +85,22 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
                                               {"format_version", std::to_string(kFormatVersion)}};
   for (const auto& [section, options] : sections) {
     for (const auto& [name, uses] : options.all()) {
-      metadata[fmt::format("{}.{}", section, name)] = uses.at(0).at(0);
+      metadata[fmt::format("{}.{}", section, name)] = options.value(name);
     }
   }
 
   const std::string source = model.source->save();
   const std::string target = model.target->save();
+  const std::string tags = model.tags ? model.tags->save() : "";
   std::vector<StoredTensor> tensors = attachments.tensors;
+  if (model.tags) tensors.push_back(stored(kTagTokenizer, tags));
   tensors.push_back(stored(kSourceTokenizer, source));
   tensors.push_back(stored(kTargetTokenizer, target));
   for (const Weight& weight : model.network->weights().all()) tensors.push_back(stored(weight));
   write_safetensors(path, tensors, metadata);
 }
 
-Model read_model(const SafetensorsFile& file, DType real) {
+Model read_model_outline(const SafetensorsFile& file) {
   check_format(file);
   Model model{.search = read_section(file, "search"),
               .training = read_section(file, "training"),
@@ -94,11 +110,18 @@ Model read_model(const SafetensorsFile& file, DType real) {
     model.text = read_settings<TextSettings>(read_section(file, "text"));
     model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
     model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
+    if (file.find(kTagTokenizer) != nullptr) {
+      model.tags = read_tokenizer(file, kTagTokenizer, TokenKind::word);
+    }
     model.network = make_network(model.settings, model.vocabulary_sizes());
   } catch (const InputError& error) {
     refuse("{} is not a model that this Regard can use: {}", file.path(), error.what());
   }
+  return model;
+}
 
+Model read_model(const SafetensorsFile& file, DType real) {
+  Model model = read_model_outline(file);
   // Every shape is checked first, so a small file cannot claim a large amount of memory.
   Weights& weights = model.network->weights();
   for (const Weight& weight : weights.all()) read_tensor(file, stored(weight));

@@ -7,17 +7,25 @@
 
 #include "base/safetensors.h"
 #include "models/network.h"
-#include "text/tokenizer.h"
+#include "text/codec.h"
 
 namespace regard {
+
+void declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
+                        std::string_view help);
 
 // What a model knows about its text.
 struct TextSettings {
   TokenKind source_tokens = TokenKind::subword;
   TokenKind target_tokens = TokenKind::subword;
+  LetterCase fold_case = LetterCase::mixed;
   std::string source_language, target_language;
 
   void declare(SettingList& list);
+
+  bool has_subwords() const {
+    return source_tokens == TokenKind::subword || target_tokens == TokenKind::subword;
+  }
 };
 
 // All that a model file holds.
@@ -25,12 +33,18 @@ struct Model {
   NetworkSettings settings;
   TextSettings text;
   std::unique_ptr<Tokenizer> source, target;
+  std::unique_ptr<Tokenizer> tags;  // only if it reads feature tags
   std::unique_ptr<Network> network;
   Options search;    // what `translate` does unless told otherwise
   Options training;  // the settings that it was trained with, for the record
   Options outcome;   // how far it was trained, and how it scored
 
-  VocabularySizes vocabulary_sizes() const { return {source->size(), target->size()}; }
+  // Every setting that it records, as `train` takes them.
+  Options all_settings() const;
+  Codec codec() const {
+    return {source.get(), target.get(), tags.get(), text.fold_case, settings.copy};
+  }
+  VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
 };
 
 constexpr int kFormatVersion = 1;
@@ -45,6 +59,8 @@ std::vector<int64_t> stored_shape(const Weight& weight);
 
 void save_model(const std::string& path, const Model& model, const Attachments& attachments = {});
 
+// All but the weights' values, for which no memory is taken.
+Model read_model_outline(const SafetensorsFile& file);
 // The weights are of type `real`, and are not yet packed.
 Model read_model(const SafetensorsFile& file, DType real = DType::f32);
 // Ready for use with `backend`, or with any other back end of the same kind.

@@ -9,6 +9,7 @@
 #include "nn/sequences.h"
 #include "ops/activations.h"
 #include "ops/attend.h"
+#include "text/tokenizer.h"
 
 namespace regard {
 
@@ -28,7 +29,7 @@ struct TargetSteps {
   std::vector<Step> steps;
   Tensor tokens;     // [rows of all steps, 1] i32: the token before each, at first the end mark
   Tensor keys;       // the same shape: row_key() of each. Only dropout needs them
-  Tensor sentences;  // [rows of the first step, 1] i32: which sentence of the memory each is for
+  Tensor sentences;  // the same shape: which sentence of the memory each is for
 };
 
 struct Encoding {
@@ -66,6 +67,11 @@ class Network {
   // Which attention shows a target token's source: 0 for that of the step which predicts the
   // token, and 1 for that of the step which takes it as input.
   virtual int alignment_offset() const = 0;
+
+  // What the decoder reads after writing `token`: one that only a copy can write is unknown to it.
+  Token as_input(Token token) const {
+    return token < readout().vocabulary() ? token : kUnknownToken;
+  }
 
   Weights& weights() { return weights_; }
   const Weights& weights() const { return weights_; }

@@ -1,5 +1,7 @@
 #include "models/network_settings.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
 
 namespace regard {
@@ -20,10 +22,16 @@ void NetworkSettings::declare(SettingList& list) {
   list.add("bias", bias, "Give cells and output layers a bias");
   list.add("dropout", dropout, {0, 0.95}, "Share of each recurrent layer's input that is dropped");
   list.add("output-dropout", output_dropout, "Apply dropout before the softmax too");
+  list.add("state-dropout", state_dropout, {0, 0.95},
+           "Share of each cell's own state that is dropped, alike at every step");
+  list.add("layer-norm", layer_norm, "Normalise the gates of every cell");
+  list.add("tie-embeddings", tie_embeddings, "Use the target embeddings as the output layer too");
+  list.add("copy", copy, "Let the output copy source tokens, also those never seen in training");
   list.add("gru-reset", gru_reset, {"before", "after"},
            "Reset before the recurrent product, as Bahdanau does, or after it, as cuDNN does");
-  list.add("step-order", step_order, {"body", "appendix", "released"},
-           "Follow the main text of Bahdanau's paper, its appendix, or its released code");
+  list.add("step-order", step_order, {"body", "appendix", "released", "conditional"},
+           "Follow the main text of Bahdanau's paper, its appendix or its released code, or attend "
+           "between two updates, as the conditional GRU does");
   list.add("maxout-size", maxout_size, {1, kLargest},
            "Outputs of Bahdanau's maxout layer; by default half the hidden size");
 
@@ -52,31 +60,29 @@ NetworkSettings NetworkSettings::defaults_for(Architecture architecture) {
           .input_feeding = false};
 }
 
-std::vector<std::string> NetworkSettings::reconcile(const Options& chosen) {
-  const bool luong = architecture == Architecture::luong;
-  if (!chosen.contains("input-feeding") && !(luong && attends())) input_feeding = false;
+void NetworkSettings::reconcile(const Options& chosen) {
+  const bool can_feed = architecture == Architecture::luong && attends();
+  if (!chosen.contains("input-feeding") && !can_feed) input_feeding = false;
   check();
+}
 
-  std::vector<std::string> warnings;
-  const auto needs = [&](const std::string& flag, bool met, std::string_view requirement) {
-    if (chosen.contains(flag) && !met) {
-      warnings.push_back(fmt::format("--{} has no effect without {}", flag, requirement));
-    }
-  };
+std::vector<std::string> NetworkSettings::idle(const Options& chosen) const {
+  IdleFlags flags(chosen);
+  const bool luong = architecture == Architecture::luong;
   const bool concat = attends() && score == ScoreKind::concat;
-  needs("score", attends(), "attention");
-  needs("window", attends() && attention != AttentionKind::global,
-        "--attention local-m or local-p");
-  needs("renormalize", attention == AttentionKind::local_p, "--attention local-p");
-  needs("concat-form", concat, "--score concat");
-  needs("attention-size", concat && concat_form == ConcatForm::full,
-        "--score concat and --concat-form full");
-  needs("location-slots", attention == AttentionKind::global && score == ScoreKind::location,
-        "--attention global and --score location");
-  needs("gru-reset", cell == CellKind::gru, "--cell gru");
-  needs("step-order", !luong, "--architecture bahdanau");
-  needs("maxout-size", !luong, "--architecture bahdanau");
-  return warnings;
+  flags.needs("score", attends(), "attention");
+  flags.needs("window", attends() && attention != AttentionKind::global,
+              "--attention local-m or local-p");
+  flags.needs("renormalize", attention == AttentionKind::local_p, "--attention local-p");
+  flags.needs("concat-form", concat, "--score concat");
+  flags.needs("attention-size", concat && concat_form == ConcatForm::full,
+              "--score concat and --concat-form full");
+  flags.needs("location-slots", attention == AttentionKind::global && score == ScoreKind::location,
+              "--attention global and --score location");
+  flags.needs("gru-reset", cell == CellKind::gru, "--cell gru");
+  flags.needs("step-order", !luong, "--architecture bahdanau");
+  flags.needs("maxout-size", !luong, "--architecture bahdanau");
+  return flags.warnings();
 }
 
 void NetworkSettings::check() const {
@@ -102,6 +108,13 @@ void NetworkSettings::check() const {
         "--score general, or --no-bidirectional",
         source_size(), hidden_size);
   }
+  if (tie_embeddings && output_size() != embedding_size) {
+    refuse(
+        "--tie-embeddings needs the decoder's output, of {}, to be as large as an embedding, of "
+        "{}; change --embedding-size or {}",
+        output_size(), embedding_size,
+        architecture == Architecture::luong ? "--hidden-size" : "--maxout-size");
+  }
   if (attention == AttentionKind::local_p && window == 0) {
     refuse("--attention local-p needs --window 1 or more, since its Gaussian has sigma = D / 2");
   }
@@ -109,6 +122,22 @@ void NetworkSettings::check() const {
 
 int NetworkSettings::direction_size() const {
   return architecture == Architecture::luong && bidirectional ? hidden_size / 2 : hidden_size;
+}
+
+int NetworkSettings::output_size() const {
+  if (architecture == Architecture::luong) {
+    return tie_embeddings && attends() ? embedding_size : hidden_size;
+  }
+  if (maxout_size > 0) return maxout_size;
+  return tie_embeddings ? embedding_size : std::max(1, hidden_size / 2);
+}
+
+CellShape NetworkSettings::cell_shape(int size) const {
+  return {cell, gru_reset, Bias{bias}, size, layer_norm, state_dropout};
+}
+
+ReadoutShape NetworkSettings::readout_shape() const {
+  return {output_size(), Bias{bias}, copy ? source_size() : 0};
 }
 
 ScoreShape NetworkSettings::score_shape() const {

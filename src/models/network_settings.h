@@ -5,6 +5,7 @@
 
 #include "base/settings.h"
 #include "nn/cells.h"
+#include "nn/readout.h"
 #include "nn/scores.h"
 
 namespace regard {
@@ -14,8 +15,8 @@ enum class Architecture { luong, bahdanau };
 enum class AttentionKind { none, global, local_m, local_p };
 
 // Which state Bahdanau et al.'s output layer reads, and which word updates it. Their main text,
-// their appendix and their released code all differ.
-enum class StepOrder { body, appendix, released };
+// their appendix and their released code all differ. `conditional` is Sennrich et al.'s (2017).
+enum class StepOrder { body, appendix, released, conditional };
 
 // Everything that decides which function a network computes.
 struct NetworkSettings {
@@ -29,6 +30,10 @@ struct NetworkSettings {
   bool bias = true;
   double dropout = 0.3;
   bool output_dropout = true;
+  double state_dropout = 0;
+  bool layer_norm = false;
+  bool tie_embeddings = false;
+  bool copy = false;
   GruReset gru_reset = GruReset::before;
   StepOrder step_order = StepOrder::body;
   int maxout_size = 0;
@@ -48,15 +53,20 @@ struct NetworkSettings {
   static NetworkSettings defaults_for(Architecture architecture);
 
   // Fits inherited settings to those that the user chose, which are named in `chosen`. Refuses
-  // choices that contradict each other, and returns a warning for each that has no effect.
-  std::vector<std::string> reconcile(const Options& chosen);
+  // choices that contradict each other.
+  void reconcile(const Options& chosen);
+  // A warning for each of those choices that has no effect.
+  std::vector<std::string> idle(const Options& chosen) const;
   // Refuses settings from which no network can be built.
   void check() const;
 
   bool attends() const { return attention != AttentionKind::none; }
   int direction_size() const;  // of one direction of the encoder
   int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
-  CellShape cell_shape(int size) const { return {cell, gru_reset, Bias{bias}, size}; }
+  int output_size() const;  // of what the decoder gives the read-out
+  Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }
+  CellShape cell_shape(int size) const;
+  ReadoutShape readout_shape() const;
   ScoreShape score_shape() const;
   Window window_shape() const;
 };

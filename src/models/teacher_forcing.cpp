@@ -19,9 +19,9 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
 
   std::vector<Sequence> sources;
   sources.reserve(examples.size());
-  for (const int i : order_) sources.push_back({examples[i].source, examples[i].id});
-  std::vector<int32_t> sentences(order_.size());
-  std::iota(sentences.begin(), sentences.end(), 0);
+  for (const int i : order_)
+    sources.push_back({examples[i].source, examples[i].id, examples[i].copies});
+  std::vector<int32_t> sentences;
   std::vector<int32_t> inputs;
   std::vector<int32_t> answers;
   std::vector<int32_t> keys;
@@ -29,7 +29,8 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
     const size_t t = step.position;
     for (int r = 0; r < step.rows; ++r) {
       const Example& example = examples[order_[r]];
-      inputs.push_back(t == 0 ? kEndToken : example.target[t - 1]);
+      sentences.push_back(r);
+      inputs.push_back(t == 0 ? kEndToken : network.as_input(example.target[t - 1]));
       answers.push_back(t == example.target.size() ? kEndToken : example.target[t]);
       keys.push_back(row_key(example.id, step.position));
     }
@@ -38,7 +39,8 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
   Encoding encoding = network.encode(cx, sources);
   const TargetSteps target{steps_, cx.indices(inputs), cx.indices(keys), cx.indices(sentences)};
   Decoding decoding = network.decode(cx, encoding.memory, target, std::move(encoding.state));
-  losses_ = network.readout().loss(cx, decoding.output, cx.indices(answers), how);
+  losses_ = network.readout().loss(cx, decoding.output, encoding.memory, target.sentences,
+                                   cx.indices(answers), how);
   attention_ = std::move(decoding.attention);
 }
 

@@ -4,15 +4,9 @@
 #include <vector>
 
 #include "models/network.h"
-#include "text/tokenizer.h"
+#include "text/example.h"
 
 namespace regard {
-
-// Neither side has an end mark. The source is not empty.
-struct Example {
-  std::span<const Token> source, target;
-  uint64_t id = 0;  // its place in the corpus
-};
 
 // The weights of one target token, over the source positions from `start` on.
 struct AttentionRow {
@@ -42,7 +36,7 @@ class TeacherForcing {
   std::vector<AttentionRow> attention(int example) const;
 
  private:
-  std::vector<int> order_;  // the example in each row of a step
+  std::vector<int> order_;    // the example in each row of a step
   std::vector<int> lengths_;  // of its target, with the end mark
   std::vector<Step> steps_;
   Tensor losses_;

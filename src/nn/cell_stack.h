@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "nn/cells.h"
+#include "nn/sequences.h"
 
 namespace regard {
 
@@ -21,10 +22,10 @@ class CellStack {
   const Cell& operator[](size_t layer) const { return *cells_[layer]; }
 
   // `gates` is everything that reaches the first layer's gates but its own state.
-  void step(Context& cx, Sum gates, std::vector<CellState>& states, Tensor row_keys) const {
+  void step(Context& cx, Sum gates, std::vector<CellState>& states, const StepKeys& keys) const {
     for (size_t l = 0; l < cells_.size(); ++l) {
-      if (l > 0) gates = cells_[l]->project(cx, dropouts_[l](cx, states[l - 1].h, row_keys));
-      states[l] = cells_[l]->step(cx, gates, states[l]);
+      if (l > 0) gates = cells_[l]->project(cx, dropouts_[l](cx, states[l - 1].h, keys.tokens));
+      states[l] = cells_[l]->step(cx, gates, states[l], keys.sequences);
     }
   }
 

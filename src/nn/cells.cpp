@@ -8,14 +8,16 @@ class Lstm final : public Cell {
  public:
   Lstm(const Scope& scope, int inputs, const CellShape& shape)
       : Cell(scope, inputs, shape),
-        U(scope / "recurrent", shape.size, shape.gates(), Bias::no, Role::recurrent) {}
+        U(scope / "recurrent", shape.size, shape.gates(), Bias::no, Role::recurrent),
+        norm(scope / "norm", shape.gates(), shape.layer_norm) {}
 
-  CellState step(Context& cx, Sum gates, CellState previous) const override {
-    return lstm(cx, U.add_to(cx, gates, previous.h), previous.m);
+  CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const override {
+    return lstm(cx, norm(cx, U.add_to(cx, gates, drop_state(cx, previous.h, keys))), previous.m);
   }
 
  private:
   Linear U;
+  Norm norm;
 };
 
 // Bahdanau et al. (2015), appendix A.1.1. Gates are in the order z, r, candidate, and z weights
@@ -27,26 +29,29 @@ class Gru final : public Cell {
         reset_(shape.reset),
         U_zr(scope / "recurrent_gates", shape.size, 2 * shape.size, Bias::no, Role::recurrent),
         U(scope / "recurrent_candidate", shape.size, shape.size,
-          reset_ == GruReset::after ? shape.bias : Bias::no, Role::recurrent) {}
+          reset_ == GruReset::after ? shape.bias : Bias::no, Role::recurrent),
+        norm_zr(scope / "norm_gates", 2 * shape.size, shape.layer_norm),
+        norm(scope / "norm_candidate", shape.size, shape.layer_norm) {}
 
-  CellState step(Context& cx, Sum gates, CellState previous) const override {
+  CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const override {
     const int n = size();
-    const Var h = previous.h;
-    U_zr.add_to(cx, gates.slice_cols(0, 2 * n), h);
-    const Sum z = gates.slice_cols(0, n);
-    const Sum r = gates.slice_cols(n, n);
+    const Var h = drop_state(cx, previous.h, keys);
+    const Sum zr = norm_zr(cx, U_zr.add_to(cx, gates.slice_cols(0, 2 * n), h));
+    const Sum z = zr.slice_cols(0, n);
+    const Sum r = zr.slice_cols(n, n);
     const Sum candidate = gates.slice_cols(2 * n, n);
     if (reset_ == GruReset::before) {
       U.add_to(cx, candidate, gate(cx, r, h));  // U (r * h), as in the paper
     } else {
       add(cx, candidate, gate(cx, r, U(cx, h)));  // r * (U h + b'), as in cuDNN
     }
-    return {blend(cx, z, candidate, h)};
+    return {blend(cx, z, norm(cx, candidate), previous.h)};
   }
 
  private:
   GruReset reset_;
   Linear U_zr, U;
+  Norm norm_zr, norm;
 };
 
 }  // namespace

@@ -18,6 +18,8 @@ struct CellShape {
   GruReset reset = GruReset::before;
   Bias bias = Bias::yes;
   int size = 0;
+  bool layer_norm = false;
+  double state_dropout = 0;
 
   int gates() const { return (kind == CellKind::lstm ? 4 : 3) * size; }
 };
@@ -27,17 +29,24 @@ struct CellShape {
 class Cell {
  public:
   Cell(const Scope& scope, int inputs, const CellShape& shape)
-      : shape_(shape), input_(scope / "input", inputs, shape.gates(), shape.bias) {}
+      : drop_state(scope / "state", shape.state_dropout),
+        shape_(shape),
+        input_(scope / "input", inputs, shape.gates(), shape.bias) {}
   virtual ~Cell() = default;
 
   Sum project(Context& cx, Var x) const { return input_.sum(cx, x); }
-  virtual CellState step(Context& cx, Sum gates, CellState previous) const = 0;
+  // A row's key is the same at every step, so its state keeps one dropout mask (Gal and Ghahramani,
+  // 2016).
+  virtual CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const = 0;
 
   // The state whose output is h, with an empty memory cell.
   CellState state_of(Context& cx, Var h) const {
     return {h, shape_.kind == CellKind::lstm ? zeros(cx, h.rows(), shape_.size) : Var{}};
   }
   int size() const { return shape_.size; }
+
+ protected:
+  Dropout drop_state;
 
  private:
   CellShape shape_;

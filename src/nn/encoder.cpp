@@ -15,11 +15,13 @@ struct Text {
       lengths.push_back(length);
       tokens.insert(tokens.end(), sentence.tokens.begin(), sentence.tokens.end());
       if (end_mark) tokens.push_back(*end_mark);
+      copies.insert(copies.end(), sentence.copies.begin(), sentence.copies.end());
+      copies.resize(tokens.size(), -1);
       for (int s = 0; s < length; ++s) keys.push_back(row_key(sentence.example, s));
     }
   }
 
-  std::vector<int32_t> tokens, keys, spans;
+  std::vector<int32_t> tokens, copies, keys, spans;
   std::vector<int> lengths;
 };
 
@@ -30,6 +32,7 @@ struct Reading {
   Tensor from_text;  // for each row of the steps, its row in the text
   Tensor to_text;    // the inverse
   Tensor last_rows;  // for each sentence, the row of its last step
+  Tensor keys;       // for each row of the first step, the dropout key of its sentence
 };
 
 Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, bool backward) {
@@ -42,6 +45,8 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
   std::vector<int32_t> from_text(text.tokens.size());
   std::vector<int32_t> to_text(text.tokens.size());
   std::vector<int32_t> last_rows(order.size());
+  std::vector<int32_t> keys(order.size());
+  for (size_t r = 0; r < order.size(); ++r) keys[r] = text.keys[text.spans[size_t{2} * order[r]]];
   for (const Step& step : steps) {
     for (int r = 0; r < step.rows; ++r) {
       const size_t sentence = order[r];
@@ -53,7 +58,8 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
       to_text[text_row] = last_rows[sentence] = step.first_row + r;
     }
   }
-  return {std::move(steps), cx.indices(from_text), cx.indices(to_text), cx.indices(last_rows)};
+  return {std::move(steps), cx.indices(from_text), cx.indices(to_text), cx.indices(last_rows),
+          cx.indices(keys)};
 }
 
 struct Sweep {
@@ -67,7 +73,8 @@ Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
   std::vector<Var> h;
   std::vector<Var> m;
   for (const Step& step : reading.steps) {
-    state = cell.step(cx, step.of(gates), state.first_rows(step.rows));
+    state = cell.step(cx, step.of(gates), state.first_rows(step.rows),
+                      reading.keys.slice_rows(0, step.rows));
     h.push_back(state.h);
     m.push_back(state.m);
   }
@@ -111,7 +118,8 @@ EncodedSource Encoder::operator()(Context& cx, std::span<const Sequence> sentenc
   }
   return {{.states = x,
            .spans = cx.indices(text.spans, 2),
-           .longest = static_cast<int>(onward.steps.size())},
+           .longest = static_cast<int>(onward.steps.size()),
+           .copies = cx.indices(text.copies)},
           std::move(finals)};
 }
 

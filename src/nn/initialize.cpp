@@ -39,12 +39,15 @@ Values orthogonal_blocks(size_t rows, size_t n, Random& random) {
 
 Values start_values(const Weight& weight, Initialization scheme, Random random) {
   const Tensor shape = weight.value;
+  if (weight.role == Role::gain) return Values(shape.size(), 1);
   if (scheme == Initialization::uniform) return uniform(shape.size(), 0.1, random);
   if (weight.role == Role::bias) return Values(shape.size());
   if (weight.role == Role::recurrent) return orthogonal_blocks(shape.rows, shape.cols, random);
   if (scheme == Initialization::glorot) {
     // A token picks one row of its table, so the table's height does not scale it.
     if (weight.role == Role::embedding) return uniform(shape.size(), 1, random);
+    if (weight.role == Role::tied)
+      return uniform(shape.size(), std::sqrt(3.0 / shape.cols), random);
     return uniform(shape.size(), std::sqrt(6.0 / (shape.rows + shape.cols)), random);
   }
   if (weight.role == Role::score_vector) return Values(shape.size());

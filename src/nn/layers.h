@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nn/weights.h"
+#include "ops/activations.h"
 #include "ops/linear.h"
 #include "ops/rows.h"
 
@@ -23,9 +24,6 @@ class Linear {
     return add_product(cx, sum, x, *w_);
   }
 
-  const Weight& weight() const { return *w_; }
-  const Weight* bias() const { return b_; }
-
  private:
   const Weight* w_;
   const Weight* b_;
@@ -33,13 +31,31 @@ class Linear {
 
 class Embedding {
  public:
-  Embedding(const Scope& scope, int vocabulary, int size)
-      : table_(&(scope / "weight").weight(Role::embedding, vocabulary, size)) {}
+  Embedding(const Scope& scope, int vocabulary, int size, Role role = Role::embedding)
+      : table_(&(scope / "weight").weight(role, vocabulary, size)) {}
 
   Var operator()(Context& cx, Tensor tokens) const { return embed(cx, *table_, tokens); }
 
+  const Weight& table() const { return *table_; }
+
  private:
   const Weight* table_;
+};
+
+// Layer normalisation of a weighted sum, or nothing if it is not `wanted`.
+class Norm {
+ public:
+  Norm(const Scope& scope, int size, bool wanted)
+      : gain_(wanted ? &(scope / "gain").weight(Role::gain, 1, size) : nullptr),
+        bias_(wanted ? &(scope / "bias").weight(Role::bias, 1, size) : nullptr) {}
+
+  Sum operator()(Context& cx, Sum u) const {
+    return gain_ != nullptr ? normalize(cx, u, *gain_, *bias_) : u;
+  }
+
+ private:
+  const Weight* gain_;
+  const Weight* bias_;
 };
 
 // Its name keeps its masks apart from those of every other place in the model.

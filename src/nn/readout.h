@@ -1,31 +1,45 @@
 #pragma once
 
+#include <optional>
+
 #include "nn/layers.h"
+#include "nn/sequences.h"
 #include "ops/loss.h"
 
 namespace regard {
 
-// Turns a decoder's output into a distribution over the next token: softmax(W x + b).
+struct ReadoutShape {
+  int inputs = 0;
+  Bias bias = Bias::yes;
+  int copied_size = 0;  // of the source's states, if they may be copied from; otherwise 0
+};
+
+// Turns a decoder's output x into a distribution over the next token: softmax(W x + b).
+//
+// With copying (Gu et al., 2016, section 3.2), source position s joins that softmax with the score
+// x . tanh(W_k hs_s), and its probability goes to the token that stands there.
 class Readout {
  public:
-  Readout(const Scope& scope, int inputs, int vocabulary, Bias bias)
-      : logits_(scope, inputs, vocabulary, bias) {}
+  // If the decoder's embedding is tied, its table is W (Press and Wolf, 2017).
+  Readout(const Scope& scope, const Embedding& embedding, const ReadoutShape& shape);
 
-  // As softmax_loss.
-  Tensor loss(Context& cx, Var x, Tensor targets, CrossEntropy how) const {
-    return softmax_loss(cx, x, logits_.weight(), logits_.bias(), targets, how);
-  }
+  int vocabulary() const { return w_->value.rows; }
+  bool copies() const { return W_k.has_value(); }
 
-  // [rows, vocabulary], for search. It has no backward pass.
-  Tensor log_probabilities(Context& cx, Var x) const {
-    assert(!cx.recording());
-    const Tensor y = logits_.sum(cx, x).value;
-    cx.backend().softmax->log_softmax(y);
-    return y;
-  }
+  // What copying can compute once for each source; absent without copying.
+  Var keys(Context& cx, Var source_states) const;
+
+  // Row r of x belongs to sentence sentences[r] of the memory. As softmax_loss and log_softmax.
+  Tensor loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
+              CrossEntropy how) const;
+  Tensor log_probabilities(Context& cx, Var x, const Memory& source, Tensor sentences) const;
 
  private:
-  Linear logits_;
+  Softmax softmax(const Memory& source, Tensor sentences) const;
+
+  const Weight* w_;
+  const Weight* b_;
+  std::optional<Linear> W_k;
 };
 
 }  // namespace regard

@@ -11,6 +11,8 @@ namespace regard {
 struct Sequence {
   std::span<const int32_t> tokens;
   uint64_t example = 0;  // its place in the corpus, which picks its dropout masks
+  // For a network that copies: the output token that each position would write, or -1.
+  std::span<const int32_t> copies;
 };
 
 // Names a token for dropout, whatever batch it is in.
@@ -31,6 +33,15 @@ struct Step {
   }
 };
 
+// What picks the dropout masks of one step's rows: [rows, 1] i32 each.
+struct StepKeys {
+  // `all_steps` has the row_key() of every token. A sequence is named by its first.
+  StepKeys(Tensor all_steps, const Step& step)
+      : tokens(step.of(all_steps)), sequences(all_steps.slice_rows(0, step.rows)) {}
+
+  Tensor tokens, sequences;
+};
+
 // `lengths` must be falling.
 std::vector<Step> time_steps(std::span<const int> lengths);
 
@@ -44,6 +55,8 @@ struct Memory {
   Var keys;      // [source tokens, k]: the part of the score that depends on the source alone
   Tensor spans;  // [sentences, 2] i32: first row and length
   int longest = 0;
+  Var copy_keys;  // for a network that copies: Readout::keys
+  Tensor copies;  // [source tokens, 1] i32, as in Sequence
 };
 
 }  // namespace regard

@@ -16,6 +16,18 @@ Var maxout(Context& cx, Sum u) {
   return y;
 }
 
+Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias) {
+  const Tensor y = cx.tensor(u.value.rows, u.value.cols);
+  const Normalization norm{u.value, gain.value, bias.value, cx.tensor(y.rows, 1)};
+  cx.backend().cells->normalize(y, norm);
+  if (!cx.recording()) return {y};
+  const Tensor dgain = cx.tensor(y.rows, y.cols);
+  cx.on_backward([=](Backend& backend) { backend.cells->normalize_backward(dgain, y, norm); });
+  cx.defer_gradient(gain, dgain);
+  cx.defer_gradient(bias, y);
+  return {y};
+}
+
 CellState lstm(Context& cx, Sum gates, Var previous_m) {
   const Var h = cx.variable(previous_m.rows(), previous_m.cols());
   const Var m = cx.variable(previous_m.rows(), previous_m.cols());

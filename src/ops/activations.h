@@ -14,6 +14,7 @@ struct CellState {
 // Each consumes the Sums that it is given. The formulas are in tensor/kernels/cells.h.
 Var tanh(Context& cx, Sum u);
 Var maxout(Context& cx, Sum u);
+Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias);
 CellState lstm(Context& cx, Sum gates, Var previous_m);
 Var gate(Context& cx, Sum r, Var x);
 Var blend(Context& cx, Sum z, Sum candidate, Var previous);

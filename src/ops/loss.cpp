@@ -3,31 +3,86 @@
 #include <algorithm>
 
 namespace regard {
+namespace {
+
+// Room for the logits of some rows, which successive chunks of a batch use in turn.
+class Logits {
+ public:
+  Logits(Context& cx, const Softmax& softmax, int most_rows)
+      : backend_(&cx.backend()), softmax_(softmax), vocabulary_(softmax.w->value.rows) {
+    // Whole pairs of vectors, so that a row's sum has one order whatever the longest source is.
+    constexpr int kColumnStep = 32;
+    const int longest = softmax.source.longest;
+    const bool copies = static_cast<bool>(softmax.source.keys);
+    room_ =
+        cx.tensor(most_rows, copies ? round_up(vocabulary_ + longest, kColumnStep) : vocabulary_);
+    if (copies) shares_ = cx.tensor(most_rows, longest);
+  }
+
+  // `x` is the batch's rows from `first` on.
+  Tensor forward(Var x, int first) const {
+    const Tensor logits = room_.slice_rows(0, x.rows());
+    backend_->products->multiply(logits.slice_cols(0, vocabulary_), x.value, *softmax_.w->forward,
+                                 softmax_.b != nullptr ? softmax_.b->value : Tensor{});
+    if (shares_) backend_->copying->merge(logits, copy_step(x, first));
+    return logits;
+  }
+
+  // Once their gradient has taken the logits' place.
+  void backward(Var x, int first) const {
+    const Tensor dlogits = room_.slice_rows(0, x.rows());
+    if (shares_) backend_->copying->merge_backward(dlogits, copy_step(x, first));
+    const Factors use{.dy = dlogits.slice_cols(0, vocabulary_), .x = x.value};
+    backend_->products->multiply_add(x.grad, use.dy, *softmax_.w->backward);
+    backend_->products->add_weight_gradient(softmax_.w->grad, {&use, 1});
+    if (softmax_.b != nullptr) backend_->rows->add_row_sum(softmax_.b->grad, use.dy);
+  }
+
+ private:
+  CopyStep copy_step(Var x, int first) const {
+    const CopySource& source = softmax_.source;
+    return {.x = x,
+            .keys = source.keys,
+            .copies = source.copies,
+            .spans = source.spans,
+            .sentences = source.sentences.slice_rows(first, x.rows()),
+            .vocabulary = vocabulary_,
+            .shares = shares_.slice_rows(0, x.rows())};
+  }
+
+  Backend* backend_;
+  Softmax softmax_;
+  int vocabulary_;
+  Tensor room_, shares_;
+};
+
+}  // namespace
 
 // The logits of a whole batch would be its largest tensor by far. So a chunk of rows goes forward
 // and straight back while it is in cache, and the next chunk takes its place.
-Tensor softmax_loss(Context& cx, Var x, const Weight& w, const Weight* b, Tensor targets,
-                    CrossEntropy how) {
+Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how) {
   constexpr int kMostRows = 256;
-  Backend& backend = cx.backend();
   if (!cx.recording()) how.gradient_scale = 0;
+  how.vocabulary = softmax.w->value.rows;
   const int chunk_rows = divide_up(x.rows(), divide_up(x.rows(), kMostRows));
   const Tensor losses = cx.tensor(x.rows(), 2);
-  const Tensor scratch = cx.tensor(chunk_rows, w.value.rows);
+  const Logits logits(cx, softmax, chunk_rows);
   for (int first = 0; first < x.rows(); first += chunk_rows) {
     const int count = std::min(chunk_rows, x.rows() - first);
     const Var chunk = x.slice_rows(first, count);
-    const Tensor logits = scratch.slice_rows(0, count);
-    backend.products->multiply(logits, chunk.value, *w.forward, b != nullptr ? b->value : Tensor{});
-    backend.softmax->cross_entropy(losses.slice_rows(first, count), logits,
-                                   targets.slice_rows(first, count), how);
-    if (how.gradient_scale == 0) continue;
-    const Factors use{.dy = logits, .x = chunk.value};
-    backend.products->multiply_add(chunk.grad, use.dy, *w.backward);
-    backend.products->add_weight_gradient(w.grad, {&use, 1});
-    if (b != nullptr) backend.rows->add_row_sum(b->grad, use.dy);
+    cx.backend().softmax->cross_entropy(losses.slice_rows(first, count),
+                                        logits.forward(chunk, first),
+                                        targets.slice_rows(first, count), how);
+    if (how.gradient_scale != 0) logits.backward(chunk, first);
   }
   return losses;
+}
+
+Tensor log_softmax(Context& cx, Var x, const Softmax& softmax) {
+  assert(!cx.recording());
+  const Tensor y = Logits(cx, softmax, x.rows()).forward(x, 0);
+  cx.backend().softmax->log_softmax(y);
+  return y;
 }
 
 }  // namespace regard

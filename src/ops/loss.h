@@ -4,12 +4,29 @@
 
 namespace regard {
 
-// The cross-entropy of softmax(W x + b) against `targets`, as [rows, 2]: the negative
-// log-likelihood, and the same with label smoothing. `b` may be null.
+// What rows may copy from, as in CopyStep. With no keys, nothing is copied.
+struct CopySource {
+  Var keys;
+  Tensor copies, spans, sentences;
+  int longest = 0;
+};
+
+// softmax(W x + b), in which the source's positions may take part. `b` may be null.
+struct Softmax {
+  const Weight* w = nullptr;
+  const Weight* b = nullptr;
+  CopySource source;
+};
+
+// The cross-entropy against `targets`, as [rows, 2]: the negative log-likelihood, and the same with
+// label smoothing.
 //
 // When recording, this is where gradients start: it adds those of gradient_scale times the summed
-// smoothed loss to x, W and b.
-Tensor softmax_loss(Context& cx, Var x, const Weight& w, const Weight* b, Tensor targets,
-                    CrossEntropy how);
+// smoothed loss to x, W, b and the keys.
+Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how);
+
+// A column for each token of the vocabulary, and then any for those that only a copy can write. It
+// has no backward pass.
+Tensor log_softmax(Context& cx, Var x, const Softmax& softmax);
 
 }  // namespace regard

@@ -10,15 +10,17 @@ namespace regard {
 // What a weight is for. It decides the start values, and whether the weight is packed.
 enum class Role {
   embedding,     // [vocabulary, size]
+  tied,          // an embedding that is also the output layer's matrix
   matrix,        // [outputs, inputs], as are the next two
   recurrent,     // a square block for each gate
   score_matrix,  // inside an attention score
-  score_vector,  // [1, size], as is the next
+  score_vector,  // [1, size], as are the next two
   bias,
+  gain,
 };
 
 struct Weight {
-  bool is_vector() const { return role == Role::score_vector || role == Role::bias; }
+  bool is_vector() const { return role >= Role::score_vector; }
   bool is_multiplied() const { return !is_vector() && role != Role::embedding; }
 
   std::string name;

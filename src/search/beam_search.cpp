@@ -44,7 +44,9 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
   encodings_.clear();
   for (size_t n = 0; n < networks_.size(); ++n) {
     std::vector<Sequence> sources;
-    for (const SearchInput& input : inputs) sources.push_back({input.sources[n]});
+    for (const SearchInput& input : inputs) {
+      sources.push_back({.tokens = input.sources[n].tokens, .copies = input.sources[n].copies});
+    }
     encodings_.push_back(networks_[n]->encode(source_context_, sources));
   }
   finished_.assign(inputs.size(), {});
@@ -58,36 +60,47 @@ BeamSearch::Choices BeamSearch::predict() {
   const int rows = static_cast<int>(layer.nodes.size());
   Context& cx = step_contexts_[position % 2];
   cx.begin_inference();
-  const auto column = [&](int Node::*field) {
-    std::vector<int32_t> values;
-    values.reserve(rows);
-    for (const Node& node : layer.nodes) values.push_back(node.*field);
+  const auto column = [&](const auto& of) {
+    std::vector<int32_t> values(rows);
+    std::ranges::transform(layer.nodes, values.begin(), of);
     return cx.indices(values);
   };
   const Tensor parents = column(&Node::parent);
-  const TargetSteps step{.steps = {{position, 0, rows}},
-                         .tokens = column(&Node::token),
-                         .sentences = column(&Node::sentence)};
+  const TargetSteps step{
+      .steps = {{position, 0, rows}},
+      .tokens = column([&](const Node& node) { return networks_.front()->as_input(node.token); }),
+      .sentences = column(&Node::sentence)};
 
   std::vector<Tensor> opinions;
   for (size_t n = 0; n < networks_.size(); ++n) {
     auto& [memory, state] = encodings_[n];
     Decoding decoding = networks_[n]->decode(cx, memory, step, state.select(cx, parents));
     state = std::move(decoding.state);
-    opinions.push_back(networks_[n]->readout().log_probabilities(cx, decoding.output));
+    opinions.push_back(
+        networks_[n]->readout().log_probabilities(cx, decoding.output, memory, step.sentences));
     if (!options_.keep_attention) continue;
     std::vector<AttentionRow>& kept = layer.attention.emplace_back();
     for (int r = 0; r < rows && !decoding.attention.empty(); ++r) {
       kept.push_back(read_attention(decoding.attention.front(), r));
     }
   }
+  return choose(cx, combine(cx, std::move(opinions)));
+}
 
-  SoftmaxKernels& softmax = *cx.backend().softmax;
+Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> opinions) const {
+  if (opinions.size() == 1) return opinions.front();
+  int columns = std::ranges::min(opinions, {}, &Tensor::cols).cols;
+  if (!options_.extras) columns = networks_.front()->readout().vocabulary();
+  for (Tensor& opinion : opinions) opinion = opinion.slice_cols(0, columns);
   const Tensor scores = opinions.front();
-  if (opinions.size() > 1) {
-    softmax.mix(scores, opinions, options_.mixture);
-    if (options_.mixture == Mixture::logits) softmax.log_softmax(scores);
-  }
+  cx.backend().softmax->mix(scores, opinions, options_.mixture);
+  if (options_.mixture == Mixture::logits) cx.backend().softmax->log_softmax(scores);
+  return scores;
+}
+
+BeamSearch::Choices BeamSearch::choose(Context& cx, Tensor scores) const {
+  SoftmaxKernels& softmax = *cx.backend().softmax;
+  const int rows = scores.rows;
   if (!options_.barred.empty()) softmax.bar(scores, cx.indices(options_.barred));
   // Whether a row may end depends on its sentence, so the end mark is kept out of the contest.
   static_assert(kEndToken == 0);
@@ -96,7 +109,9 @@ BeamSearch::Choices BeamSearch::predict() {
   softmax.top_k(best, columns, scores.slice_cols(1, scores.cols - 1));
   Choices choices{download<double>(scores.slice_cols(0, 1)), download<double>(best),
                   download<Token>(columns)};
-  for (Token& token : choices.tokens) ++token;
+  for (size_t i = 0; i < choices.tokens.size(); ++i) {
+    choices.tokens[i] = choices.scores[i] > kImpossible / 2 ? choices.tokens[i] + 1 : kEndToken;
+  }
   return choices;
 }
 
@@ -127,14 +142,14 @@ void BeamSearch::extend(const SearchInput& input, int first_row, int end_row,
   for (const Node& candidate : candidates) {
     if (finished_[sentence].size() + next.size() - earlier == beam) break;
     if (candidate.token == kEndToken) {
-      finish(candidate);
+      finish(candidate, input);
     } else {
       next.push_back(candidate);
     }
   }
 }
 
-void BeamSearch::finish(const Node& ended) {
+void BeamSearch::finish(const Node& ended, const SearchInput& input) {
   Hypothesis found{.log_probability = ended.log_probability};
   found.attention.resize(trail_.back().attention.size());
   int row = ended.parent;
@@ -153,7 +168,7 @@ void BeamSearch::finish(const Node& ended) {
       normalized_score(found.log_probability, found.tokens.size(), options_.length_penalty);
 
   std::vector<Finished>& finished = finished_[ended.sentence];
-  std::string text = options_.text_of ? options_.text_of(found.tokens) : "";
+  std::string text = options_.text_of ? options_.text_of(found.tokens, input) : "";
   const auto twin = std::find_if(finished.begin(), finished.end(), [&](const Finished& other) {
     return options_.text_of && other.text == text;
   });

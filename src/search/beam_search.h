@@ -7,8 +7,15 @@
 #include <vector>
 
 #include "models/teacher_forcing.h"
+#include "text/codec.h"
 
 namespace regard {
+
+struct SearchInput {
+  std::vector<Source> sources;  // as each network reads it; none is empty
+  int min_length = 0;           // of the output, without its end mark
+  int max_length = 0;
+};
 
 struct BeamOptions {
   int beam_size = 1;
@@ -17,13 +24,9 @@ struct BeamOptions {
   std::vector<Token> barred;
   bool keep_attention = false;
   // If given, hypotheses with the same text count as one. Subwords can spell a text in many ways.
-  std::function<std::string(std::span<const Token>)> text_of;
-};
-
-struct SearchInput {
-  std::vector<std::vector<Token>> sources;  // as each network reads it; none is empty
-  int min_length = 0;                       // of the output, without its end mark
-  int max_length = 0;
+  std::function<std::string(std::span<const Token>, const SearchInput&)> text_of;
+  // Whether the networks agree on the tokens beyond the vocabulary, so that those may be written.
+  bool extras = true;
 };
 
 struct Hypothesis {
@@ -73,9 +76,11 @@ class BeamSearch {
 
   void encode(std::span<const SearchInput> inputs);
   Choices predict();
+  Tensor combine(Context& cx, std::vector<Tensor> opinions) const;
+  Choices choose(Context& cx, Tensor scores) const;
   void extend(const SearchInput& input, int first_row, int end_row, const Choices& choices,
               std::vector<Node>& next);
-  void finish(const Node& ended);
+  void finish(const Node& ended, const SearchInput& input);
 
   std::vector<const Network*> networks_;
   BeamOptions options_;

@@ -10,25 +10,24 @@ namespace regard {
 
 Dictionary derive_dictionary(Backend& backend, const Model& model, const TextCorpus& pairs,
                              const EncodedCorpus& encoded, AlignmentOffset offset) {
-  const Corpus& corpus = encoded.corpus;
-  std::vector<Example> examples(corpus.size());
-  for (size_t i = 0; i < corpus.size(); ++i) examples[i] = {corpus.source[i], corpus.target[i]};
-
+  const Codec codec = model.codec();
   std::unordered_map<std::string, std::map<std::string, int>> links;
   const int shift = offset_for(*model.network, offset);
   const auto count_links = [&](const TeacherForcing& batch, std::span<const int> indices) {
     for (int b = 0; b < std::ssize(indices); ++b) {
       const size_t pair = encoded.kept[indices[b]];
-      const std::vector<std::string> source = model.source->spell(pairs.source(pair));
+      const Source read = codec.read(pairs.source(pair));
+      const std::vector<std::string> source = codec.spell(pairs.source(pair), read);
       const std::vector<std::string> target = model.target->spell(pairs.target(pair));
       const std::vector<AttentionRow> rows = batch.attention(b);
       for (size_t t = 0; t < target.size(); ++t) {
-        ++links[source[aligned_position(rows[t + shift], source.size())]][target[t]];
+        ++links[source[aligned_position(rows[t + shift], read.text_tokens)]][target[t]];
       }
     }
   };
   Context cx(backend);
-  force_in_batches(cx, *model.network, examples, SearchSettings().batch_size, count_links);
+  force_in_batches(cx, *model.network, encoded.corpus.examples(), SearchSettings().batch_size,
+                   count_links);
 
   Dictionary dictionary;
   for (const auto& [source, targets] : links) {

@@ -10,8 +10,8 @@ void force_in_batches(
     Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
     const std::function<void(const TeacherForcing&, std::span<const int>)>& visit) {
   std::vector<int> lengths;
-  for (const auto& [source, target, id] : examples) {
-    lengths.push_back(source.empty() ? 0 : std::max(source.size(), target.size()));
+  for (const Example& pair : examples) {
+    lengths.push_back(pair.source.empty() ? 0 : std::max(pair.source.size(), pair.target.size()));
   }
   for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
     std::vector<Example> batch(indices.size());

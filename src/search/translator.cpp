@@ -14,6 +14,12 @@ bool same_tokens(const Tokenizer& a, const Tokenizer& b) {
   return &a == &b || (a.kind() == b.kind() && a.save() == b.save());
 }
 
+// Whether two models find the same positions in a line.
+bool same_source(const Model& a, const Model& b) {
+  return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case &&
+         (a.tags == nullptr) == (b.tags == nullptr);
+}
+
 std::vector<const Network*> networks_of(std::span<const Model* const> models) {
   std::vector<const Network*> networks;
   for (const Model* model : models) {
@@ -32,22 +38,29 @@ std::vector<size_t> attending_models(std::span<const Model* const> models) {
   std::vector<size_t> attending;
   for (size_t n = 0; n < models.size(); ++n) {
     if (models[n]->settings.attends() &&
-        (attending.empty() || same_tokens(*models[n]->source, *models[attending[0]]->source))) {
+        (attending.empty() || same_source(*models[n], *models[attending[0]]))) {
       attending.push_back(n);
     }
   }
   return attending;
 }
 
-BeamOptions beam_options(const Tokenizer& target, const SearchSettings& settings) {
-  std::vector<Token> barred = target.barred_from_output();
+BeamOptions beam_options(std::span<const Model* const> models, const SearchSettings& settings) {
+  const Codec codec = models.front()->codec();
+  std::vector<Token> barred = codec.target->barred_from_output();
   if (!settings.allow_unknown) barred.push_back(kUnknownToken);
   return {.beam_size = settings.model.beam_size,
           .length_penalty = settings.model.length_penalty,
           .mixture = settings.ensemble,
           .barred = std::move(barred),
           .keep_attention = settings.attention_weights || settings.replace_unknown,
-          .text_of = [&target](std::span<const Token> tokens) { return target.decode(tokens); }};
+          .text_of =
+              [codec](std::span<const Token> tokens, const SearchInput& input) {
+                return codec.write(tokens, input.sources.front());
+              },
+          .extras = std::ranges::all_of(models, [&](const Model* model) {
+            return model->settings.copy && same_source(*model, *models.front());
+          })};
 }
 
 }  // namespace
@@ -58,7 +71,7 @@ Translator::Translator(Backend& backend, std::vector<const Model*> models,
       attending_(attending_models(models_)),
       settings_(settings),
       dictionary_(std::move(dictionary)),
-      search_(backend, networks_of(models_), beam_options(*models_.front()->target, settings)) {
+      search_(backend, networks_of(models_), beam_options(models_, settings)) {
   if (settings.n_best > settings.model.beam_size) {
     refuse("--n-best {0} is more than the beam of {1} can hold; add --beam-size {0} or more",
            settings.n_best, settings.model.beam_size);
@@ -88,7 +101,8 @@ std::vector<Translation> Translator::operator()(std::span<const std::string> lin
   std::vector<int> lengths;
   for (size_t i = 0; i < lines.size(); ++i) {
     const SearchInput& input = inputs.emplace_back(prepare(lines[i], translations[i]));
-    lengths.push_back(input.sources.empty() ? 0 : static_cast<int>(input.sources.front().size()));
+    lengths.push_back(
+        input.sources.empty() ? 0 : static_cast<int>(input.sources.front().tokens.size()));
     if (input.sources.empty()) translations[i].outputs.emplace_back();
   }
 
@@ -109,16 +123,15 @@ std::vector<Translation> Translator::operator()(std::span<const std::string> lin
 SearchInput Translator::prepare(const std::string& line, Translation& translation) const {
   SearchInput input;
   for (const Model* model : models_) {
-    std::vector<Token> tokens = model->source->encode(line);
-    if (tokens.empty()) return {};
-    if (std::ssize(tokens) > settings_.model.max_input_length) {
-      tokens = {tokens.begin(), tokens.begin() + settings_.model.max_input_length};
-      translation.input_was_cut = true;
-    }
-    input.sources.push_back(std::move(tokens));
+    Source source = model->codec().read(line, settings_.model.max_input_length);
+    if (source.tokens.empty()) return {};
+    translation.input_was_cut = translation.input_was_cut || source.was_cut;
+    input.sources.push_back(std::move(source));
   }
-  input.min_length = settings_.shortest_output(input.sources.front().size());
-  input.max_length = settings_.longest_output(input.sources.front().size());
+  const Source& first = input.sources.front();
+  translation.novelty = novelty_of(first, *models_.front());
+  input.min_length = settings_.shortest_output(first.tokens.size());
+  input.max_length = settings_.longest_output(first.tokens.size());
   return input;
 }
 
@@ -126,8 +139,7 @@ void Translator::present(const std::string& line, const SearchInput& input,
                          std::span<const Hypothesis> hypotheses, Translation& translation) const {
   std::vector<std::string> source;
   if (settings_.attention_weights || settings_.replace_unknown) {
-    source = models_[attending_.front()]->source->spell(line);
-    source.resize(input.sources[attending_.front()].size());
+    source = models_[attending_.front()]->codec().spell(line, input.sources[attending_.front()]);
   }
   if (settings_.attention_weights) {
     translation.source_tokens = source;
@@ -140,31 +152,30 @@ void Translator::present(const std::string& line, const SearchInput& input,
   std::vector<Output>& outputs = translation.outputs;
   for (const Hypothesis& hypothesis : hypotheses) {
     if (std::ssize(outputs) == settings_.n_best) break;
-    Output output = present(hypothesis, source);
+    Output output = present(hypothesis, input, source);
     // Replacing unknown words can make two texts the same.
     const auto same = [&](const Output& other) { return other.text == output.text; };
     if (std::none_of(outputs.begin(), outputs.end(), same)) outputs.push_back(std::move(output));
   }
 }
 
-Output Translator::present(const Hypothesis& hypothesis,
+Output Translator::present(const Hypothesis& hypothesis, const SearchInput& input,
                            std::span<const std::string> source) const {
-  const Tokenizer& target = *models_.front()->target;
+  const Codec codec = models_.front()->codec();
   Output output{.score = hypothesis.score, .log_probability = hypothesis.log_probability};
-  bool replaced = false;
   for (size_t t = 0; t < hypothesis.tokens.size(); ++t) {
-    output.tokens.push_back(target.piece(hypothesis.tokens[t]));
+    output.tokens.push_back(codec.piece(hypothesis.tokens[t], input.sources.front()));
     if (settings_.replace_unknown && hypothesis.tokens[t] == kUnknownToken) {
       // Luong et al. (2015), section 4.1, after Jean et al. (2015).
       const AttentionRow row = attention_at(hypothesis, t, settings_.alignment_offset);
-      output.tokens.back() = dictionary_.translate(source[aligned_position(row, source.size())]);
-      replaced = true;
+      const int words = input.sources[attending_.front()].text_tokens;
+      output.tokens.back() = dictionary_.translate(source[aligned_position(row, words)]);
     }
     if (settings_.attention_weights) {
       output.attention.push_back(attention_at(hypothesis, t, AlignmentOffset::predicting_step));
     }
   }
-  output.text = replaced ? target.join(output.tokens) : target.decode(hypothesis.tokens);
+  output.text = codec.target->join(output.tokens);
   return output;
 }
 

@@ -6,6 +6,7 @@
 
 #include "models/model.h"
 #include "search/beam_search.h"
+#include "search/novelty.h"
 #include "search/search_settings.h"
 #include "text/dictionary.h"
 
@@ -23,6 +24,7 @@ struct Translation {
   // If attention is asked for: the positions that it covers, with an end mark if that is one.
   std::vector<std::string> source_tokens;
   std::vector<Output> outputs;  // from 1 to n_best, best first; a blank line gets one empty output
+  Novelty novelty;
   bool input_was_cut = false;
   bool output_reached_limit = false;
 };
@@ -43,7 +45,8 @@ class Translator {
   SearchInput prepare(const std::string& line, Translation& translation) const;
   void present(const std::string& line, const SearchInput& input,
                std::span<const Hypothesis> hypotheses, Translation& translation) const;
-  Output present(const Hypothesis& hypothesis, std::span<const std::string> source) const;
+  Output present(const Hypothesis& hypothesis, const SearchInput& input,
+                 std::span<const std::string> source) const;
   AttentionRow attention_at(const Hypothesis& hypothesis, size_t token,
                             AlignmentOffset offset) const;
 

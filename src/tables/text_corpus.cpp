@@ -26,6 +26,7 @@ TextCorpus TextCorpus::read(const std::vector<std::vector<std::string>>& corpora
           "--features-column none",
           text.has_features_ ? before : files[0], text.has_features_ ? files[0] : before);
     }
+    if (files.size() > 1) text.has_alternatives_ = false;
     text.notes_.push_back(reader->note());
     for (const std::string& warning : reader->warnings()) text.warnings_.push_back(warning);
     for (const auto& file : files) names.push_back(file == "-" ? "standard input" : file);

@@ -31,6 +31,8 @@ class TextCorpus {
   const std::string& name() const { return name_; }
   // Whether each source ends in a tab and its feature tags.
   bool has_features() const { return has_features_; }
+  // Whether pairs with one source give alternative answers: so they do, except in aligned files.
+  bool has_alternatives() const { return has_alternatives_; }
   // For the user: how the files were read, and what was odd about them.
   const std::vector<std::string>& notes() const { return notes_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -42,6 +44,7 @@ class TextCorpus {
 
   std::string name_ = "the corpus";
   bool has_features_ = false;
+  bool has_alternatives_ = true;
   std::vector<std::string> notes_, warnings_;
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};

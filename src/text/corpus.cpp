@@ -16,8 +16,19 @@ void add_to_list(std::string& list, std::string_view item) {
 
 }  // namespace
 
-EncodedCorpus encode_corpus(const TextCorpus& text, const Tokenizer& source,
-                            const Tokenizer& target, int max_length) {
+std::vector<Example> Corpus::examples() const {
+  std::vector<Example> all(size());
+  for (size_t i = 0; i < all.size(); ++i) all[i] = (*this)[i];
+  return all;
+}
+
+void Corpus::push_back(const Example& pair) {
+  source.push_back(pair.source);
+  target.push_back(pair.target);
+  copies.push_back(pair.copies);
+}
+
+EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length) {
   if (text.size() == 0) refuse("there are no pairs in {}; give one pair a line", text.name());
 
   EncodedCorpus encoded;
@@ -25,17 +36,17 @@ EncodedCorpus encode_corpus(const TextCorpus& text, const Tokenizer& source,
   size_t too_long = 0;
   size_t shortest_too_long = std::numeric_limits<size_t>::max();
   for (size_t i = 0; i < text.size(); ++i) {
-    const std::vector<Token> source_tokens = source.encode(text.source(i));
-    const std::vector<Token> target_tokens = target.encode(text.target(i));
-    const size_t length = std::max(source_tokens.size(), target_tokens.size());
-    if (source_tokens.empty() || target_tokens.empty()) {
+    const Source source = codec.read(text.source(i));
+    const std::vector<Token> target = codec.read_target(text.target(i), source);
+    const size_t length = std::max(source.tokens.size(), target.size());
+    if (source.tokens.empty() || target.empty()) {
       ++empty;
     } else if (max_length > 0 && length > static_cast<size_t>(max_length)) {
       ++too_long;
       shortest_too_long = std::min(shortest_too_long, length);
     } else {
-      encoded.corpus.source.push_back(source_tokens);
-      encoded.corpus.target.push_back(target_tokens);
+      encoded.corpus.push_back(
+          {.source = source.tokens, .target = target, .copies = source.copies});
       encoded.kept.push_back(i);
     }
   }

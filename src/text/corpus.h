@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "tables/text_corpus.h"
-#include "text/tokenizer.h"
+#include "text/codec.h"
+#include "text/example.h"
 
 namespace regard {
 
@@ -33,9 +33,13 @@ class Sentences {
 };
 
 struct Corpus {
-  Sentences source, target;
+  Sentences source, target, copies;
 
   size_t size() const { return source.size(); }
+  Example operator[](size_t i) const { return {source[i], target[i], i, copies[i]}; }
+  std::vector<Example> examples() const;
+
+  void push_back(const Example& pair);
 };
 
 struct EncodedCorpus {
@@ -46,8 +50,7 @@ struct EncodedCorpus {
 
 // Skips pairs with a blank side, or with a side of more than `max_length` tokens (0: no limit).
 // Refuses if no pair is left.
-EncodedCorpus encode_corpus(const TextCorpus& text, const Tokenizer& source,
-                            const Tokenizer& target, int max_length);
+EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length);
 
 // Tells whether a resumed run has the same pairs in the same order. Equal on every machine.
 uint64_t fingerprint(const Corpus& corpus);

@@ -15,7 +15,13 @@ PieceTokenizer::PieceTokenizer() {
 
 Token PieceTokenizer::add_piece(std::string_view piece, Role role) {
   pieces_.push_back({to_valid_utf8(piece), role});
+  if (role == Role::text && size() > kMarkCount) tokens_.emplace(pieces_.back().text, size() - 1);
   return size() - 1;
+}
+
+std::optional<Token> PieceTokenizer::find(std::string_view piece) const {
+  const auto found = tokens_.find(piece);
+  return found == tokens_.end() ? std::nullopt : std::optional(found->second);
 }
 
 const PieceTokenizer::Piece& PieceTokenizer::at(Token token) const {

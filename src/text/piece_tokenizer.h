@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "text/text_map.h"
 #include "text/tokenizer.h"
 
 namespace regard {
@@ -17,6 +18,7 @@ class PieceTokenizer : public Tokenizer {
   std::string piece(Token token) const final;
   std::string decode(std::span<const Token> tokens) const final;
   std::string join(std::span<const std::string> pieces) const final;
+  std::optional<Token> find(std::string_view piece) const final;
   std::vector<Token> barred_from_output() const final;
 
  protected:
@@ -40,6 +42,7 @@ class PieceTokenizer : public Tokenizer {
   const Piece& at(Token token) const;
 
   std::vector<Piece> pieces_;
+  TextMap<Token> tokens_;  // of all text pieces but the unknown mark
 };
 
 [[noreturn]] void refuse_blank_training_text();

@@ -1,9 +1,12 @@
 #include "text/subword_training.h"
 
+#include <sentencepiece_processor.h>
 #include <sentencepiece_trainer.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cassert>
 #include <cerrno>
 #include <cstdint>
 #include <fstream>
@@ -117,6 +120,17 @@ std::string train_model(const std::vector<std::string>& passages, int size) {
   return model;
 }
 
+// A model that holds this piece and nothing else. Protocol buffers that are joined end to end
+// merge, and SentencePiece has no call that adds a piece.
+std::string model_of_one_piece(const std::string& piece, float score) {
+  const auto field = [](char tag, const std::string& bytes) {
+    assert(bytes.size() < 128);  // a piece has at most 16 characters, so one byte holds its length
+    return std::string{tag, static_cast<char>(bytes.size())} + bytes;
+  };
+  const auto bits = std::bit_cast<std::array<char, sizeof(float)>>(score);
+  return field('\x0a', field('\x0a', piece) + '\x15' + std::string(bits.begin(), bits.end()));
+}
+
 // Stops once it has more than any model holds.
 std::string read_model_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -153,6 +167,22 @@ LearntTokenizer learn_subwords(int vocabulary_size, const ForEachLine& for_each_
         "the vocabulary has {} subwords, not {}: there is too little text for more", size, wanted));
   }
   return learnt;
+}
+
+std::unique_ptr<Tokenizer> grow_subwords(const Tokenizer& old, int vocabulary_size,
+                                         const ForEachLine& for_each_line) {
+  sentencepiece::SentencePieceProcessor fresh;
+  const std::string learnt = learn_subwords(vocabulary_size, for_each_line).tokenizer->save();
+  if (!fresh.LoadFromSerializedProto(learnt).ok()) fail("SentencePiece refused its own model");
+  const auto is_new = [&](std::string_view text) { return !old.find(text); };
+  std::string saved = old.save();
+  for (int id = kMarkCount + kBytePieces; id < fresh.GetPieceSize(); ++id) {
+    const std::string& piece = fresh.IdToPiece(id);
+    if (is_new(piece) && std::ranges::any_of(split_characters(piece), is_new)) {
+      saved += model_of_one_piece(piece, fresh.GetScore(id));
+    }
+  }
+  return load_tokenizer(TokenKind::subword, saved);
 }
 
 LearntTokenizer adopt_subwords(const std::string& path, const ForEachLine& for_each_line) {

@@ -11,6 +11,10 @@ namespace regard {
 // does not fit. The result depends on the arguments and SentencePiece's version alone.
 LearntTokenizer learn_subwords(int vocabulary_size, const ForEachLine& for_each_line);
 
+// As grow_tokenizer.
+std::unique_ptr<Tokenizer> grow_subwords(const Tokenizer& old, int vocabulary_size,
+                                         const ForEachLine& for_each_line);
+
 // Takes a user's model with its own normalisation, and notes how many lines that changes.
 LearntTokenizer adopt_subwords(const std::string& path, const ForEachLine& for_each_line);
 

@@ -2,6 +2,7 @@
 
 #include <sentencepiece_processor.h>
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -53,6 +54,10 @@ class Subwords final : public PieceTokenizer {
     return segment<std::string>(text);
   }
 
+  bool is_stand_in(Token token) const override {
+    return token == kUnknownToken || std::ranges::binary_search(byte_tokens_, token);
+  }
+
   std::string save() const override { return saved_; }
 
  private:
@@ -62,6 +67,7 @@ class Subwords final : public PieceTokenizer {
     const std::string& piece = processor_->IdToPiece(id);
     if (processor_->IsByte(id)) {  // spelt like <0x0A>
       bytes_[piece] = static_cast<char>(std::stoi(piece.substr(1), nullptr, 16));
+      byte_tokens_.push_back(size());
     }
     const bool is_control = processor_->IsControl(id) || processor_->IsUnused(id);
     return add_piece(piece, is_control ? Role::control : Role::text);
@@ -99,6 +105,7 @@ class Subwords final : public PieceTokenizer {
   std::string saved_;
   std::vector<Token> tokens_;                    // by SentencePiece's id
   std::unordered_map<std::string, char> bytes_;  // by piece: all 256, or none
+  std::vector<Token> byte_tokens_;
   bool adds_space_before_ = false;
   bool adds_space_after_ = false;
 };

@@ -23,4 +23,16 @@ LearntTokenizer learn_tokenizer(const TokenizerPlan& plan, const ForEachLine& fo
   return {learn_vocabulary(plan, for_each_line), {}};
 }
 
+std::unique_ptr<Tokenizer> grow_tokenizer(const Tokenizer& old, const TokenizerPlan& plan,
+                                          const ForEachLine& for_each_line) {
+  if (old.kind() == TokenKind::subword)
+    return grow_subwords(old, plan.vocabulary_size, for_each_line);
+  const std::unique_ptr<Tokenizer> fresh = learn_vocabulary(plan, for_each_line);
+  std::string saved = old.save();
+  for (Token token = kMarkCount; token < fresh->size(); ++token) {
+    if (!old.find(fresh->piece(token))) saved += fresh->piece(token) + '\n';
+  }
+  return load_tokenizer(old.kind(), saved);
+}
+
 }  // namespace regard

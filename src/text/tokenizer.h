@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,7 +20,8 @@ constexpr int kMarkCount = 2;
 constexpr std::string_view kEndPiece = "</s>";
 constexpr std::string_view kUnknownPiece = "<unk>";
 
-enum class TokenKind { word, character, subword };
+// `decomposed` is characters with accents and Hangul syllables taken apart (NFD).
+enum class TokenKind { word, character, subword, decomposed };
 
 // Turns text into tokens and back. Text is composed (NFC) and otherwise unchanged, except that
 // word tokens forget which white space parted them. Threads may share a tokeniser.
@@ -42,6 +44,12 @@ class Tokenizer {
   virtual std::string join(std::span<const std::string> pieces) const = 0;
   // For display: "</s>", "<unk>" or the token's text. Always valid UTF-8.
   virtual std::string piece(Token token) const = 0;
+
+  // The token that has this piece. No piece finds a mark.
+  virtual std::optional<Token> find(std::string_view piece) const = 0;
+  // Whether `encode` gives this token only for text that the tokeniser was not learnt from: the
+  // unknown mark, and the bytes that subwords fall back on.
+  virtual bool is_stand_in(Token token) const = 0;
 
   // What search must never emit, in rising order: tokens that hold LF or CR, control pieces, and
   // the unknown mark where `encode` never gives it.
@@ -75,5 +83,10 @@ using LineVisitor = std::function<void(std::string_view)>;
 using ForEachLine = std::function<void(const LineVisitor&)>;
 
 LearntTokenizer learn_tokenizer(const TokenizerPlan& plan, const ForEachLine& for_each_line);
+
+// `old` with further tokens for what it lacks of these lines. Its own tokens keep their numbers.
+// Subwords gain only pieces with a new character, so that known text is split as before.
+std::unique_ptr<Tokenizer> grow_tokenizer(const Tokenizer& old, const TokenizerPlan& plan,
+                                          const ForEachLine& for_each_line);
 
 }  // namespace regard

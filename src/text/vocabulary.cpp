@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <unordered_map>
 #include <utility>
 
 #include "base/fail.h"
@@ -13,16 +11,8 @@
 namespace regard {
 namespace {
 
-struct TextHash {
-  using is_transparent = void;
-  size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
-};
-
-// Looks a string_view up without copying it.
-template <class Value>
-using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
-
 std::string_view unit_name(TokenKind kind) {
+  if (kind == TokenKind::decomposed) return "decomposed character";
   return kind == TokenKind::word ? "word" : "character";
 }
 
@@ -33,18 +23,18 @@ std::vector<std::string_view> split(TokenKind kind, std::string_view text) {
 template <class Visit>
 void for_each_unit(TokenKind kind, std::string_view text, Visit visit) {
   if (is_blank(text)) return;
-  const std::string composed = to_nfc(text);
-  for (const std::string_view unit : split(kind, composed)) visit(unit);
+  const std::string normal = kind == TokenKind::decomposed ? to_nfd(text) : to_nfc(text);
+  for (const std::string_view unit : split(kind, normal)) visit(unit);
 }
 
 class Vocabulary final : public PieceTokenizer {
  public:
   explicit Vocabulary(TokenKind kind) : kind_(kind) {}
 
-  // False if it was there already. The marks are not in `tokens_`, so no text finds them.
+  // False if it was there already.
   bool add(std::string_view unit) {
-    if (tokens_.contains(unit)) return false;
-    tokens_.emplace(unit, add_piece(unit));
+    if (find(unit)) return false;
+    add_piece(unit);
     return true;
   }
 
@@ -53,8 +43,7 @@ class Vocabulary final : public PieceTokenizer {
   std::vector<Token> encode(std::string_view text) const override {
     std::vector<Token> tokens;
     for_each_unit(kind_, text, [&](std::string_view unit) {
-      const auto found = tokens_.find(unit);
-      tokens.push_back(found == tokens_.end() ? kUnknownToken : found->second);
+      tokens.push_back(find(unit).value_or(kUnknownToken));
     });
     return tokens;
   }
@@ -64,6 +53,8 @@ class Vocabulary final : public PieceTokenizer {
     for_each_unit(kind_, text, [&](std::string_view unit) { pieces.emplace_back(unit); });
     return pieces;
   }
+
+  bool is_stand_in(Token token) const override { return token == kUnknownToken; }
 
   // A line that names the kind, then a line for each token after the marks.
   std::string save() const override {
@@ -85,17 +76,12 @@ class Vocabulary final : public PieceTokenizer {
   bool has_unknowns() const override { return true; }
 
   TokenKind kind_;
-  TextMap<Token> tokens_;
 };
 
 TextMap<int64_t> count_units(TokenKind kind, const ForEachLine& for_each_line) {
   TextMap<int64_t> counts;
   for_each_line([&](std::string_view line) {
-    for_each_unit(kind, line, [&](std::string_view unit) {
-      auto found = counts.find(unit);
-      if (found == counts.end()) found = counts.emplace(unit, 0).first;
-      ++found->second;
-    });
+    for_each_unit(kind, line, [&](std::string_view unit) { ++entry(counts, unit); });
   });
   counts.erase("\n");  // it parts the saved entries, and no line from a file holds it
   return counts;

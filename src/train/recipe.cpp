@@ -2,12 +2,26 @@
 
 #include <limits>
 
+#include "search/search_settings.h"
+
 namespace regard {
 namespace {
 
 constexpr int kAny = std::numeric_limits<int>::max();
 
 }  // namespace
+
+void DataSettings::declare(SettingList& list) {
+  list.add("vocabulary-size", vocabulary_size, {1, 1'000'000},
+           "Most tokens on each side; by default all words or characters, or --subwords");
+  list.add("subwords", subwords, {1, 1'000'000}, "The same, for a side with subwords alone");
+  list.add("min-count", min_count, {1, 1'000'000'000}, "Rarer words or characters are unknown");
+  list.add("max-length", max_length, {1, kMostTokens},
+           "Skip training pairs with more tokens than this on a side");
+  list.group("Validation");
+  list.add("hold-out", hold_out, {0, kAny},
+           "With no --valid, validate on about this many training pairs, and do not train on them");
+}
 
 void Recipe::declare(SettingList& list) {
   list.group("Training");
@@ -23,6 +37,10 @@ void Recipe::declare(SettingList& list) {
   list.add("position-guide", position_guide, {0, kAny},
            "For this many updates, draw local-p's window to the diagonal, less and less; with "
            "local-p and no preset, 1000");
+  list.add("subword-dropout", noise.splitting, {0, 1},
+           "Share of subwords that are split into smaller ones, anew each time");
+  list.add("hide-copies", noise.hiding, {0, 1},
+           "With --copy, the share of tokens on both sides of a pair that are made unknown");
 
   list.group("Optimiser");
   list.add("optimizer", optimizer, {"adam", "sgd", "adadelta"}, "How gradients become updates");
@@ -42,7 +60,8 @@ void Recipe::declare(SettingList& list) {
 
   list.group("Validation");
   list.add("valid-every", valid_every, {0, kAny}, "Updates between validations; 0 for each epoch");
-  list.add("valid-metric", valid_metric, {"bleu", "chrf", "accuracy", "loss"},
+  list.add("valid-metric", valid_metric,
+           {"bleu", "chrf", "accuracy", "loss", "word-error", "phone-error"},
            "What the model that is kept is best at");
   list.add("valid-tokenize", valid_tokenize, {"13a", "intl", "char", "zh", "none"},
            "How validation's BLEU finds words");
@@ -53,7 +72,11 @@ void Limits::declare(SettingList& list) {
   list.add("epochs", epochs, {0, kAny},
            "Passes over the data; 0, or another limit given alone, for any number");
   list.add("max-steps", max_steps, {1, kAny}, "Most updates");
-  list.add("max-time", max_time, "Longest time, such as 90s, 10m or 2h");
+  list.add(
+      "max-time", max_time,
+      "Time to train for, such as 90s, 10m or 2h; the model and its schedule are fitted to it");
+  list.add("step-plan", step_plan, "PLAN",
+           "Repeat a run that followed the clock, with the plan that it printed");
   list.add("patience", patience, {0, kAny},
            "Stop after this many validations in a row with no better score or loss; 0 for never");
 }

@@ -5,12 +5,29 @@
 #include "base/settings.h"
 #include "metrics/metric.h"
 #include "nn/initialize.h"
+#include "text/noise.h"
 
 namespace regard {
 
 enum class OptimizerKind { adam, sgd, adadelta };
 enum class Schedule { constant, plateau, epoch_decay, inverse_sqrt, linear };
-enum class ValidationMetric { bleu, chrf, accuracy, loss };
+enum class ValidationMetric { bleu, chrf, accuracy, loss, word_error, phone_error };
+
+// How text becomes training pairs.
+struct DataSettings {
+  int vocabulary_size = 0;
+  int subwords = 0;
+  int min_count = 1;
+  int max_length = 250;
+  int hold_out = 0;
+
+  void declare(SettingList& list);
+
+  // As TokenizerPlan takes it.
+  int size_for(TokenKind kind) const {
+    return vocabulary_size == 0 && kind == TokenKind::subword ? subwords : vocabulary_size;
+  }
+};
 
 // The settings that decide what each update does. A resumed run must have the same.
 struct Recipe {
@@ -21,6 +38,7 @@ struct Recipe {
   Initialization initialization = Initialization::glorot;
   double label_smoothing = 0.1;
   int position_guide = 0;
+  NoiseRates noise;
 
   OptimizerKind optimizer = OptimizerKind::adam;
   double learning_rate = 0;
@@ -43,6 +61,7 @@ struct Limits {
   int epochs = 20;
   int max_steps = 0;
   Duration max_time;
+  std::string step_plan;
   int patience = 5;
 
   void declare(SettingList& list);

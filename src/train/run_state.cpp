@@ -12,6 +12,9 @@ void RunState::declare(SettingList& list) {
   list.add("seconds", seconds, kReal, "");
   list.add("data", data, "", "");
   list.add("log-bytes", log_bytes, {0, 0x1p53}, "");
+  list.add("step-plan", step_plan, "", "");
+  list.add("planned-seconds", planned_seconds, kReal, "");
+  list.add("validation-seconds", validation_seconds, kReal, "");
   const auto add_kept = [&](const std::string& prefix, Kept& which) {
     list.add(prefix + "-step", which.step, kCount, "");
     list.add(prefix + "-score", which.score, kReal, "");
@@ -26,18 +29,18 @@ void RunState::declare(SettingList& list) {
 }
 
 bool RunState::record(const Validation& validation, bool scheduled) {
-  const bool best = validation.score > kept.score ||
-                    (validation.score == kept.score && validation.loss < kept.loss);
-  if (best) kept = {step, validation.score, validation.loss};
+  const bool best = validation.merit() > kept.score ||
+                    (validation.merit() == kept.score && validation.loss < kept.loss);
+  if (best) kept = {step, validation.merit(), validation.loss};
   if (!scheduled) return best;
 
   kept_on_schedule = kept;
   // A score is noisy, and a loss can rise while the score still improves. So a validation has
   // stalled only if neither is the best yet.
-  const bool stalled = validation.score <= best_score && validation.loss >= best_loss;
+  const bool stalled = validation.merit() <= best_score && validation.loss >= best_loss;
   stalls = stalled ? stalls + 1 : 0;
   plateaus += stalled ? 1 : 0;
-  best_score = std::max(best_score, validation.score);
+  best_score = std::max(best_score, validation.merit());
   best_loss = std::min(best_loss, validation.loss);
   return best;
 }

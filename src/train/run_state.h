@@ -13,7 +13,7 @@ constexpr double kHuge = std::numeric_limits<double>::max();
 // The weights of some step, and how they validated.
 struct Kept {
   int step = 0;
-  double score = -kHuge;
+  double score = -kHuge;  // as Validation::merit
   double loss = kHuge;
 
   bool validated() const { return loss < kHuge; }
@@ -27,6 +27,11 @@ struct RunState {
   double seconds = 0;
   std::string data;  // a fingerprint of the pairs
   double log_bytes = 0;
+
+  // For --max-time.
+  std::string step_plan;
+  double planned_seconds = 0;
+  double validation_seconds = 0;  // of the latest
 
   Kept kept;  // what the model file holds
 

@@ -8,9 +8,11 @@
 #include "models/model.h"
 #include "regard/listener.h"
 #include "text/corpus.h"
+#include "train/keeper.h"
 #include "train/optimizer.h"
 #include "train/recipe.h"
 #include "train/run_state.h"
+#include "train/timetable.h"
 #include "train/training_log.h"
 #include "train/validator.h"
 
@@ -25,50 +27,49 @@ struct TrainingPlan {
   Clock::time_point began = Clock::now();  // --max-time counts reading the data too
 };
 
-// The training loop: updates, validation, the log, checkpoints, and the model that is kept.
+// The training loop: updates, validation and the log.
 class Trainer {
  public:
   // The model's weights have their start values, or the checkpoint's. `valid` may be null.
   Trainer(Backend& backend, Model& model, const Corpus& corpus, const TextCorpus* valid,
           TrainingPlan plan, Listener& listener);
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
 
-  // Both refuse a checkpoint that was made from other pairs.
-  void check_same_pairs(const SafetensorsFile& checkpoint) const;
+  // Refuses a checkpoint that was made from other pairs.
   void resume_from(const SafetensorsFile& checkpoint);
 
   // Throws if it is asked to stop, after saving, or if the loss stops being finite.
   void run();
 
  private:
+  std::vector<Example> next_batch(Corpus& varied);
   Tally update();
   Validation validate(bool scheduled);
   void save();
-  void write_model();
-  void describe_outcome();
   [[noreturn]] void fail_diverged() const;
 
-  double elapsed() const;
-  int epoch() const;  // of the latest update, from 1
-  double rate() const;
-  int64_t last_step() const;
-  // Why the run is over, or nothing.
-  std::optional<std::string> ending() const;
+  // Brings the state's time up to now, and returns how much has passed.
+  double tick();
   void report_progress(int first_step, Clock::time_point loop_began) const;
   void report_result(const std::string& reason) const;
 
-  Model* model_;
+  const Model* model_;
   const Corpus* corpus_;
   TrainingPlan plan_;
   Listener* listener_;
+  int steps_per_epoch_;
+  Noise noise_;
   Context context_;
   Optimizer optimizer_;
   std::optional<Validator> validator_;
+  RunState state_;
+  Timetable timetable_;
+  Keeper keeper_;
   std::optional<TrainingLog> log_;
 
-  RunState state_;
-  int steps_per_epoch_;
   std::vector<std::vector<int32_t>> batches_;  // of the current epoch
-  double earlier_seconds_ = 0;
+  Clock::time_point ticked_;
   Tally recent_;
 };
 

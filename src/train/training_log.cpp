@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <utility>
@@ -44,7 +45,9 @@ void TrainingLog::write(int step, int epoch, double seconds, double learning_rat
   if (validation) {
     line += fmt::format(R"(, "valid_loss": {})", validation->loss);
     if (!validation->metric.empty()) {
-      line += fmt::format(R"(, "valid_{}": {})", validation->metric, validation->score);
+      std::string key = validation->metric;
+      std::ranges::replace(key, '-', '_');
+      line += fmt::format(R"(, "valid_{}": {})", key, validation->score);
     }
   }
   file_->write(line + "}\n");

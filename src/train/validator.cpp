@@ -1,25 +1,44 @@
 #include "train/validator.h"
 
+#include <fmt/core.h>
+
 #include <numeric>
 
 #include "metrics/advice.h"
+#include "metrics/alternatives.h"
 #include "search/scoring.h"
 
 namespace regard {
+
+std::string Validation::describe() const {
+  const std::string text = fmt::format("validation loss {:.4f}", loss);
+  return metric.empty() ? text : fmt::format("{}, {} {:.2f}", text, metric, score);
+}
 
 Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pairs,
                      const Recipe& recipe, Listener& listener)
     : backend_(&backend),
       model_(&model),
       search_(read_settings<SearchSettings>(model.search)),
-      corpus_(encode_corpus(pairs, *model.source, *model.target, search_.model.max_input_length)
-                  .corpus) {
+      corpus_(encode_corpus(pairs, model.codec(), search_.model.max_input_length).corpus) {
   if (recipe.valid_metric == ValidationMetric::loss) return;
-  metric_name_ = values_of(recipe).all().at("valid-metric").front().front();
+  metric_name_ = values_of(recipe).value("valid-metric");
   metric_ = make_metric(metric_name_, {.tokenize = recipe.valid_tokenize});
+  std::vector<std::string> sources;
+  std::vector<std::string> targets;
   for (size_t i = 0; i < pairs.size(); ++i) {
-    sources_.emplace_back(pairs.source(i));
-    references_.push_back({std::string(pairs.target(i))});
+    sources.emplace_back(pairs.source(i));
+    targets.emplace_back(pairs.target(i));
+  }
+  Alternatives grouped = group_by_source(sources, targets);
+  sources_ = std::move(grouped.sources);
+  const bool once = metric_->counts_sources_once();
+  for (size_t row = 0; row < pairs.size(); ++row) {
+    const size_t source = grouped.source_of_row[row];
+    if (once && grouped.first_rows[source] != row) continue;
+    asked_.push_back(source);
+    references_.push_back(once || pairs.has_alternatives() ? grouped.references[source]
+                                                           : std::vector{targets[row]});
   }
   if (recipe.valid_metric == ValidationMetric::bleu &&
       splits_chinese_badly(recipe.valid_tokenize, references_)) {
@@ -29,24 +48,29 @@ Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pai
   }
 }
 
-Validation Validator::operator()() const { return {loss(), metric_name_, metric_ ? score() : 0}; }
+Validation Validator::operator()() const {
+  if (!metric_) return {loss()};
+  return {loss(), metric_name_, score(), metric_->higher_is_better()};
+}
+
+Validation Validator::recall(double loss, double merit) const {
+  const bool higher = !metric_ || metric_->higher_is_better();
+  return {loss, metric_name_, higher ? merit : -merit, higher};
+}
 
 double Validator::loss() const {
   Context cx(*backend_);
-  std::vector<Example> examples(corpus_.size());
-  for (size_t i = 0; i < examples.size(); ++i) examples[i] = {corpus_.source[i], corpus_.target[i]};
   const std::vector<double> totals =
-      log_probabilities(cx, *model_->network, examples, search_.batch_size);
+      log_probabilities(cx, *model_->network, corpus_.examples(), search_.batch_size);
   const auto tokens = static_cast<double>(corpus_.target.token_count() + corpus_.size());
   return -std::accumulate(totals.begin(), totals.end(), 0.0) / tokens;
 }
 
 double Validator::score() const {
-  Translator translate(*backend_, {model_}, search_);
+  const std::vector<Translation> translations = Translator(*backend_, {model_}, search_)(sources_);
   std::vector<std::string> outputs;
-  for (Translation& translation : translate(sources_)) {
-    outputs.push_back(std::move(translation.outputs.front().text));
-  }
+  outputs.reserve(asked_.size());
+  for (const size_t source : asked_) outputs.push_back(translations[source].outputs.front().text);
   return corpus_score(*metric_, outputs, references_);
 }
 

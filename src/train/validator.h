@@ -16,6 +16,11 @@ struct Validation {
   double loss = 0;     // per target token, without smoothing
   std::string metric;  // the flag's word for it, or empty if only the loss is measured
   double score = 0;
+  bool higher_is_better = true;
+
+  double merit() const { return higher_is_better ? score : -score; }
+  // "validation loss 1.2345, bleu 30.12"
+  std::string describe() const;
 };
 
 // Measures a model in training on held-out pairs. The score is what `translate` and `evaluate`
@@ -29,7 +34,9 @@ class Validator {
   Validation operator()() const;
 
   uint64_t fingerprint() const { return regard::fingerprint(corpus_); }
-  const std::string& metric() const { return metric_name_; }
+  size_t size() const { return corpus_.size(); }
+  // The validation that had this loss and merit.
+  Validation recall(double loss, double merit) const;
 
  private:
   double loss() const;
@@ -39,7 +46,9 @@ class Validator {
   const Model* model_;
   SearchSettings search_;
   Corpus corpus_;
-  std::vector<std::string> sources_;
+  std::vector<std::string> sources_;  // each once
+  // For each thing that is scored, a row or a distinct source: its source and its references.
+  std::vector<size_t> asked_;
   References references_;
   std::string metric_name_;
   std::unique_ptr<Metric> metric_;

@@ -31,6 +31,17 @@ TEST_P(Tuned, MaxoutPoolsNeighboursAndGivesATieToTheFirst) {
   });
 }
 
+TEST_P(Tuned, Normalize) {
+  expect_twins_at_each_shape(2e-5, [](Backend& b, Tensors& t, int rows, int n) {
+    if (n == 1) return;  // its variance is 0, and rounding errors are magnified 300 times
+    const Normalization norm{t.random(rows, n, 4), t.random(1, n), t.random(1, n),
+                             t.random(rows, 1)};
+    b.cells->normalize(t.random(rows, n), norm);
+    const Tensor dy = t.random(rows, n);
+    b.cells->normalize_backward(t.random(rows, n), dy, norm);
+  });
+}
+
 TEST_P(Tuned, Lstm) {
   for (const double limit : {4, 200}) {
     expect_twins_at_each_shape(2e-6, [&](Backend& b, Tensors& t, int rows, int n) {

@@ -15,6 +15,8 @@ TEST_P(Tuned, CrossEntropy) {
       const Tensor targets = t.random_indices(rows, 1, 0, cols);
       const Tensor logits = t.random(rows, cols, limit);
       b.softmax->cross_entropy(t.random(rows, 2), logits, targets, {smoothing, 0.5});
+      const Tensor wider = t.random(rows, cols + 3, limit);
+      b.softmax->cross_entropy(t.random(rows, 2), wider, targets, {smoothing, 0.5, cols});
       const Tensor lost = t.random(rows, cols, limit);
       b.softmax->cross_entropy(t.random(rows, 2), lost, targets, {smoothing, 0});
       b.rows->zero(lost);

@@ -4,6 +4,7 @@
 
 #include "base/config_file.h"
 #include "regard/error.h"
+#include "support/refusal.h"
 #include "support/scratch.h"
 
 namespace regard {
@@ -40,15 +41,7 @@ struct Example {
   }
 };
 
-template <class Call>
-std::string refusal(Call call) {
-  try {
-    call();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
+using testing::refusal;
 
 std::string refusal_of(const std::string& name, const std::string& value) {
   return refusal([&] { read_settings<Example>(Options().set(name, value)); });

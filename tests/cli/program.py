@@ -102,7 +102,7 @@ def snapshot():
 
 def training(pairs, model="m.regard", **flags):
     """The flags of a tiny run."""
-    return {"train": pairs, "model": model, "tokens": "word"} | TINY | flags
+    return {"train": pairs, "model": model, "tokens": "word", "hold_out": 0} | TINY | flags
 
 
 def train(pairs, model="m.regard", **flags):

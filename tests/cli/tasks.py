@@ -18,12 +18,45 @@ def numbers(count, seed, names=0.0):
     return [(" ".join(s), " ".join(NUMBERS.get(w, w.upper()) for w in s)) for s in sentences]
 
 
+def made_up_words(count, seed, letters="abdegiklmnorstu"):
+    draw = random.Random(seed)
+    return ["".join(draw.choices(letters, k=draw.randint(3, 7))) for _ in range(count)]
+
+
+def pronunciations(count, seed):
+    return [(word, " ".join(f"{c.upper()}X" for c in word)) for word in made_up_words(count, seed)]
+
+
+ENDINGS = {"N;SG": "", "N;PL": "en", "V;PST": "te"}
+
+
+def inflections(count, seed, **alphabet):
+    """Lemma, form and tags."""
+    tags = random.Random(seed).choices(list(ENDINGS), k=count)
+    words = made_up_words(count, seed, **alphabet)
+    return [(word, word + ENDINGS[tag], tag) for word, tag in zip(words, tags, strict=True)]
+
+
+def sentences(count, seed, names=0.0):
+    """Word for word between two made-up languages. A share of the words are names, which stay."""
+    draw = random.Random(seed)
+    lexicon = list(zip(made_up_words(30, 1), made_up_words(30, 2, "cfhjpqvwxyz"), strict=True))
+
+    def word():
+        if draw.random() >= names:
+            return draw.choice(lexicon)
+        return (made_up_words(1, draw.random(), "ABDEGIKLMNO")[0],) * 2
+
+    lines = [[word() for _ in range(draw.randint(3, 5))] for _ in range(count)]
+    return [tuple(" ".join(side) for side in zip(*line, strict=True)) for line in lines]
+
+
 def sources(pairs):
-    return [source for source, _ in pairs]
+    return [pair[0] for pair in pairs]
 
 
 def targets(pairs):
-    return [target for _, target in pairs]
+    return [pair[1] for pair in pairs]
 
 
 TRAIN = numbers(320, seed=1)

@@ -93,7 +93,10 @@ def test_likely_slips_are_warned_of(pairs):
     assert "--valid-every has no effect" in idle
     assert "--decay-steps has no effect" in idle
     chinese = write("zh.tsv", [("one", "\u6211\u4eec\u8bd5\u8bd5\u770b")] * 3)
-    assert "--valid-tokenize zh" in train(pairs, "c.regard", max_steps=1, valid=chinese).stderr
+    assert (
+        "--valid-tokenize zh"
+        in train(pairs, "c.regard", max_steps=1, valid=chinese, valid_metric="bleu").stderr
+    )
 
 
 def test_output_is_gzipped_by_its_name(model):

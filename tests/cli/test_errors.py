@@ -114,7 +114,7 @@ def test_altered_model(kind):
         ("train", {"max_time": "soon"}, "--max-time"),
         ("train", {"preset": "vaswani"}, "bahdanau"),
         ("train", {"max_steps": None, "epochs": 0}, "never end"),
-        ("train", {"max_steps": None, "max_time": "1s", "schedule": "linear"}, "--decay-steps"),
+        ("train", {"step_plan": "soon"}, "--step-plan"),
         ("train", {"hidden_size": 15}, "even"),
         ("train", {"hidden_size": 16384, "layers": 16}, "GB"),
         ("train", {"attention": "none", "input_feeding": True}, "--input-feeding"),

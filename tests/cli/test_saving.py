@@ -77,6 +77,7 @@ def test_one_seed_gives_one_model(pairs, threads):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=str)
 def test_a_stopped_run_resumes_to_the_same_model(pairs, valid, stop):
     flags = {"valid": valid, "valid_metric": "loss", "patience": 0, "log_every": 1}
+    flags["schedule"] = "plateau"
     often = "0.001s" if stop == signal.SIGKILL else "1h"
     with running(
         "train", **training(pairs, max_time="1h", save_every=often, log="log", **flags)
@@ -132,13 +133,15 @@ def test_a_killed_translation_leaves_the_earlier_output(model):
     assert Path("out.txt").read_text() == "earlier\n"
 
 
-@pytest.mark.parametrize("flags", [{}, {"schedule": "linear", "epochs": 5000}], ids=str)
+@pytest.mark.parametrize("flags", [{}, {"schedule": "constant"}], ids=str)
 def test_max_time_says_how_to_repeat_the_run(pairs, flags):
-    said = train(pairs, max_time="0.2s", log="log", **flags).stderr
-    advice = re.search(r"and (--max-steps .*) in its place repeats this run", said)[1].split()
-    assert int(advice[1]) == read_log("log")[-1]["step"]
-    run("train", *advice, **training(pairs, "again", **flags))
-    assert tensors("again") == tensors("m.regard")
+    flags = flags | {"max_time": "0.3s", "epochs": 5000}
+    said = train(pairs, log="log", **flags).stderr
+    plan = re.search(r"adding --step-plan (.*) repeats this run", said)[1]
+    assert int(plan.split(":")[-1]) == read_log("log")[-1]["step"]
+    train(pairs, "again", step_plan=plan, **flags)
+    assert_same_result("again")
+    assert "already finished" in train(pairs, resume=True, **flags).stderr
 
 
 def test_divergence_never_reaches_the_saved_weights(pairs):

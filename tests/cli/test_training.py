@@ -44,7 +44,7 @@ def test_speed_counts_end_marks_and_no_padding():
     ("flags", "rates"),
     [
         ({"schedule": "constant", "warmup_steps": 2}, [0.5, 1, 1, 1]),
-        ({"schedule": "linear"}, [1, 0.75, 0.5, 0.25]),
+        ({"schedule": "linear", "warmup_steps": 0}, [1, 0.75, 0.5, 0.25]),
         ({"schedule": "inverse-sqrt", "warmup_steps": 0}, [1, 2**-0.5, 3**-0.5, 0.5]),
         ({"schedule": "epoch-decay", "decay_from_epoch": 3}, [1, 1, 0.5, 0.25]),
     ],
@@ -57,7 +57,7 @@ def test_schedules(flags, rates):
 
 @pytest.mark.parametrize(
     ("flags", "steps"),
-    [({"epochs": 2}, 4), ({"epochs": 2, "max_steps": 3}, 3), ({"max_steps": 45}, 45), ({}, 40)],
+    [({"epochs": 2}, 4), ({"epochs": 2, "max_steps": 3}, 3), ({"max_steps": 45}, 45)],
     ids=str,
 )
 def test_the_first_limit_reached_ends_the_run(flags, steps):
@@ -66,7 +66,8 @@ def test_the_first_limit_reached_ends_the_run(flags, steps):
 
 
 def test_training_stops_early_and_keeps_the_best_model(pairs, contrary):
-    flags = {"valid": contrary, "valid_metric": "loss", **QUICK}
+    flags = {"valid": contrary, "valid_metric": "loss", "valid_every": 0, "schedule": "plateau"}
+    flags |= QUICK
     train(pairs, patience=2, log="log", **flags)
     losses = column("valid_loss")
     best = losses.index(min(losses)) + 1
@@ -88,37 +89,52 @@ def test_the_best_model_outlasts_a_resume(pairs, contrary):
 
 def test_validation_does_not_disturb_training(pairs, valid):
     train(pairs, "plain", max_steps=12, schedule="constant")
-    train(pairs, max_steps=12, schedule="constant", valid=valid, valid_every=5, log="log")
-    assert column("step") == [5, 10, 12]
+    train(pairs, max_steps=12, schedule="constant", valid=valid, valid_every=4, log="log")
+    assert column("step") == [4, 8, 12]
     assert tensors("m.regard.checkpoint") == tensors("plain.checkpoint")
 
 
 def assert_validation_equals_evaluate(pairs, metric, **flags):
     # The vocabulary has neither these words nor their letters.
     held_out = [(s, f"{t} Übung, ja!" if n % 3 == 0 else t) for n, (s, t) in enumerate(UNSEEN)]
-    held_out += [("", "leer"), ("one", ""), ("", "")]
+    held_out += [("", "leer"), ("one", "")]
     write("valid.tsv", held_out)
     flags |= {"valid_every": 1000, "max_steps": 150, "precision": "fp32", **QUICK}
     train(pairs, valid="valid.tsv", valid_metric=metric, log="log", **flags)
     result = run(
         "evaluate",
         stdin=as_text(translate("m.regard", sources(held_out))),
-        reference=write("reference.txt", targets(held_out)),
+        reference="valid.tsv",
         metrics=metric,
         format="json",
     )
     (evaluated,) = json.loads(result.stdout)
     assert 0 < evaluated["score"] < 100
-    assert column(f"valid_{metric}") == [pytest.approx(evaluated["score"], abs=1e-9)]
+    assert column(f"valid_{metric}".replace("-", "_")) == [
+        pytest.approx(evaluated["score"], abs=1e-9)
+    ]
 
 
 def test_validation_bleu_equals_translate_and_evaluate(pairs, tokens):
     assert_validation_equals_evaluate(pairs, "bleu", tokens=tokens)
 
 
-@pytest.mark.parametrize("metric", ["chrf", "accuracy"])
+@pytest.mark.parametrize("metric", ["chrf", "accuracy", "word-error", "phone-error"])
 def test_other_validation_metrics_do_too(pairs, metric):
     assert_validation_equals_evaluate(pairs, metric)
+
+
+def test_aligned_files_are_validated_line_by_line(pairs):
+    files = [write("s", ["one two"] * 2), write("t", ["eins zwei", "zwei eins"])]
+    train(pairs, valid=files, valid_metric="accuracy", max_steps=150, log="log", **QUICK)
+    assert column("valid_accuracy")[-1] == 50
+
+
+def test_the_lowest_error_is_kept(pairs, valid):
+    flags = {"valid_metric": "phone-error", "valid_every": 10, "max_steps": 100}
+    train(pairs, valid=valid, log="log", **flags, **QUICK)
+    errors = column("valid_phone_error")
+    assert info()["outcome"]["valid-phone-error"] == round(min(errors), 2) < errors[0]
 
 
 def test_validation_loss_is_the_mean_of_score_for_each_token(pairs, valid):

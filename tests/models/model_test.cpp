@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "backend/reference/reference.h"
-#include "regard/error.h"
 #include "support/networks.h"
+#include "support/refusal.h"
 #include "support/scratch.h"
 #include "support/tensors.h"
 
@@ -14,19 +14,12 @@ namespace {
 using ::testing::HasSubstr;
 using Metadata = std::map<std::string, std::string>;
 
-std::string refusal(const std::function<void()>& call) {
-  try {
-    call();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no refusal";
-}
-
 std::vector<std::string> warnings(const std::string& flags) {
   const Options chosen = parse_flags(flags);
   const Architecture architecture = read_settings<NetworkSettings>(chosen).architecture;
-  return read_settings(chosen, NetworkSettings::defaults_for(architecture)).reconcile(chosen);
+  NetworkSettings settings = read_settings(chosen, NetworkSettings::defaults_for(architecture));
+  settings.reconcile(chosen);
+  return settings.idle(chosen);
 }
 
 TEST(NetworkSettings, RefuseContradictionsAndNameTheFlag) {
@@ -35,6 +28,8 @@ TEST(NetworkSettings, RefuseContradictionsAndNameTheFlag) {
       {"attention=none input-feeding=true", "--attention none"},
       {"hidden-size=5", "--hidden-size 5"},
       {"architecture=bahdanau score=dot", "--score dot"},
+      {"attention=none tie-embeddings=true", "--tie-embeddings"},
+      {"architecture=bahdanau tie-embeddings=true maxout-size=7", "--maxout-size"},
       {"attention=local-p window=0", "--window 1"}};
   for (const auto& test : cases) {
     EXPECT_THAT(refusal([&] { warnings(test.first); }), HasSubstr(test.second));
@@ -69,7 +64,7 @@ class ModelFile : public ::testing::Test {
  protected:
   Model save(const std::string& flags, const Attachments& attachments = {}) {
     Model model{.settings = tiny_settings(flags),
-                .text = {TokenKind::word, TokenKind::character, "en", "de"},
+                .text = {TokenKind::word, TokenKind::character, LetterCase::lower, "en", "de"},
                 .source = tokenizer(TokenKind::word, "a small </s> dog"),
                 .target = tokenizer(TokenKind::character, "Hündchen"),
                 .search = {{"beam-size", "3"}},
@@ -129,7 +124,7 @@ TEST_F(ModelFile, BringsBackTokenizersRecordsAndAttachments) {
 
 TEST_F(ModelFile, IsRefusedIfItsPartsDoNotFit) {
   save("");
-  EXPECT_EQ(refusal_after({}), "no refusal");
+  EXPECT_EQ(refusal_after({}), "accepted");
   EXPECT_THAT(refusal_after({{"format_version", "2"}}), HasSubstr("format version 2"));
   EXPECT_THAT(refusal_after({}, "format_version"), HasSubstr("not a Regard model"));
   EXPECT_THAT(refusal_after({}, "output.bias"), HasSubstr("output.bias"));

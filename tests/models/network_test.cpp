@@ -7,6 +7,7 @@
 #include "models/teacher_forcing.h"
 #include "support/gradients.h"
 #include "support/networks.h"
+#include "text/codec.h"
 
 namespace regard::testing {
 namespace {
@@ -14,8 +15,10 @@ namespace {
 // Sources and targets are in different orders of length, and one target is empty.
 const std::vector<Token> kSources[] = {{2, 3}, {4, 2, 1, 3, 4, 4}, {3}};
 const std::vector<Token> kTargets[] = {{3, 1, 2, 2}, {4, 3}, {}};
-const std::vector<Example> kBatch = {
-    {kSources[1], kTargets[1], 10}, {kSources[2], kTargets[2], 11}, {kSources[0], kTargets[0], 12}};
+const std::vector<Token> kCopies[] = {{2, 5}, {4, 5, kNoCopy, 3, 4, 6}, {3}};
+const std::vector<Example> kBatch = {{kSources[1], kTargets[1], 10, kCopies[1]},
+                                     {kSources[2], kTargets[2], 11, kCopies[2]},
+                                     {kSources[0], kTargets[0], 12, kCopies[0]}};
 constexpr CrossEntropy kLoss{.smoothing = 0.1, .gradient_scale = 1};
 
 struct Trainee {
@@ -66,13 +69,15 @@ Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp
 class EveryNetwork : public ::testing::TestWithParam<std::string> {
  protected:
   // Wide enough for whole vectors and panels, with remainders.
-  static std::string wide() { return GetParam() + " hidden-size=18 embedding-size=9"; }
+  static std::string wide() {
+    return "hidden-size=18 embedding-size=9 state-dropout=0.1 " + GetParam();
+  }
 };
 
 INSTANTIATE_TEST_SUITE_P(, EveryNetwork, ::testing::ValuesIn(network_kinds()), KindName());
 
 TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
-  Trainee model(GetParam() + " dropout=0.2", make_reference_backend(DType::f64));
+  Trainee model(GetParam() + " dropout=0.2 state-dropout=0.1", make_reference_backend(DType::f64));
   model.train(kBatch);
   const auto loss = [&] { return model.forward(kBatch, {kLoss.smoothing}).smoothed_loss(); };
   for (const Weight& weight : model.network->weights().all()) {
@@ -129,7 +134,7 @@ TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
   cx.begin_inference();
   const double expected = TeacherForcing(cx, *model.network, {&example, 1}).log_probabilities()[0];
 
-  const Sequence source{example.source};
+  const Sequence source{.tokens = example.source, .copies = example.copies};
   auto [memory, state] = model.network->encode(cx, {&source, 1});
   const Tensor first_row = cx.indices(std::vector{0});
   double total = 0;
@@ -139,7 +144,9 @@ TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
     const Decoding decoding = model.network->decode(cx, memory, step, state);
     state = decoding.state.select(cx, first_row);
     previous = t < std::ssize(example.target) ? example.target[t] : kEndToken;
-    total += model.network->readout().log_probabilities(cx, decoding.output).get(0, previous);
+    total += model.network->readout()
+                 .log_probabilities(cx, decoding.output, memory, first_row)
+                 .get(0, previous);
   }
   EXPECT_NEAR(total, expected, 1e-5);
 }

@@ -74,7 +74,7 @@ TEST(Gru, ResetsBeforeTheProductUnlessToldOtherwise) {
     Context cx(backend);
     Tensors t(DType::f64);
     const Sum gates{t.of({std::log(3), 0, -std::log(3), std::log(3), 0, 0})};
-    EXPECT_TRUE(holds(cell->step(cx, gates, {{t.of({1, 2})}}).h.value,
+    EXPECT_TRUE(holds(cell->step(cx, gates, {{t.of({1, 2})}}, {}).h.value,
                       {0.25 + 0.75 * std::tanh(candidate[0]), 1 + 0.5 * std::tanh(candidate[1])}));
   }
 }

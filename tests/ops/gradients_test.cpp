@@ -108,6 +108,13 @@ TEST_F(Gradients, Maxout) {
   check([&] { return maxout(cx, sum_of(u)); });
 }
 
+TEST_F(Gradients, Normalize) {
+  const Var u = input(3, 5);
+  const Weight& gain = weight(1, 5, Role::gain);
+  const Weight& bias = weight(1, 5, Role::bias);
+  check([&] { return tanh(cx, normalize(cx, sum_of(u), gain, bias)); });
+}
+
 TEST_F(Gradients, Lstm) {
   const Var gates = input(2, 12);
   const Var previous = input(2, 3);
@@ -192,7 +199,27 @@ TEST_F(Gradients, SmoothedLossOverOneChunkAndSeveral) {
     const Weight& b = weight(1, 3, Role::bias);
     const Tensor targets = t.random_indices(rows, 1, 0, 3);
     check_loss([&] {
-      const Tensor losses = softmax_loss(cx, x, w, &b, targets, {0.1, 0.25});
+      const Tensor losses = softmax_loss(cx, x, {&w, &b}, targets, {0.1, 0.25});
+      double sum = 0;
+      for (int r = 0; r < rows; ++r) sum += losses.get(r, 1);
+      return 0.25 * sum;
+    });
+  }
+}
+
+// Positions write a token of the vocabulary, one beyond it, the same again, or nothing.
+TEST_F(Gradients, LossWithCopyingOverOneChunkAndSeveral) {
+  for (const int rows : {3, 259}) {
+    const Var x = input(rows, 2);
+    const Weight& w = weight(3, 2);
+    const CopySource source{.keys = input(7, 2),
+                            .copies = t.indices({2, 3, 3, -1, 2, 3, 1}),
+                            .spans = t.indices({0, 5, 5, 2}, 2),
+                            .sentences = t.random_indices(rows, 1, 0, 2),
+                            .longest = 5};
+    const Tensor targets = t.random_indices(rows, 1, 0, 4);
+    check_loss([&] {
+      const Tensor losses = softmax_loss(cx, x, {&w, nullptr, source}, targets, {0.1, 0.25});
       double sum = 0;
       for (int r = 0; r < rows; ++r) sum += losses.get(r, 1);
       return 0.25 * sum;
@@ -206,7 +233,7 @@ TEST_F(Gradients, InferenceDropsNothingAndLeavesGradientsAlone) {
   const Tensor index = t.indices({0, 1});
   cx.begin_inference();
   EXPECT_TRUE(near(dropout(cx, x, 0.9, 1, index).value, x.value, 0));
-  softmax_loss(cx, linear(cx, x, w, nullptr), w, nullptr, index, {0, 1});
+  softmax_loss(cx, linear(cx, x, w, nullptr), {&w}, index, {0, 1});
   cx.backward();
   EXPECT_TRUE(near(w.grad, t.filled(3, 3, 0), 0));
 }

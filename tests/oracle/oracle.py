@@ -9,7 +9,7 @@ import math
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, layer_norm
 
 END, UNKNOWN = 0, 1
 
@@ -31,8 +31,18 @@ def evaluate(path, pairs, smoothing=0.0):
         target = [target_tokens.get(word, UNKNOWN) for word in target_line.split()] + [END]
         logits, attention = zip(*network.decode(source, target), strict=True)
         logits, answers = torch.stack(logits), torch.tensor(target)
-        losses.append(cross_entropy(logits, answers, reduction="sum", label_smoothing=smoothing))
-        log_probabilities.append(-cross_entropy(logits, answers, reduction="sum"))
+        if network.on("copy"):
+            written = [target_tokens.get(word) for word in source_line.split()]
+            log_p = with_copies(logits, written, len(target_tokens) + 2)
+            log_probabilities.append(log_p[range(len(target)), answers].sum())
+            losses.append(
+                -(1 - smoothing) * log_probabilities[-1] - smoothing * log_p.mean(1).sum()
+            )
+        else:
+            losses.append(
+                cross_entropy(logits, answers, reduction="sum", label_smoothing=smoothing)
+            )
+            log_probabilities.append(-cross_entropy(logits, answers, reduction="sum"))
         if attention[0] is not None:
             results[f"attention.{i}"] = torch.stack(attention)
 
@@ -42,6 +52,16 @@ def evaluate(path, pairs, smoothing=0.0):
     gradients = torch.autograd.grad(results["loss"], list(network.weights.values()))
     results |= {f"gradient.{name}": g for name, g in zip(network.weights, gradients, strict=True)}
     return {name: value.detach() for name, value in results.items()}
+
+
+def with_copies(logits, written, size):
+    """Gu et al. (2016), eq. 4, for the vocabulary's tokens. Position s writes written[s]."""
+    p = logits[:, : size + len(written)].softmax(1)
+    columns = [
+        p[:, token] + sum(p[:, size + s] for s, w in enumerate(written) if w == token)
+        for token in range(size)
+    ]
+    return torch.stack(columns, dim=1).log()
 
 
 def load(path):
@@ -82,24 +102,29 @@ class Network:
         """A matrix on a concatenation, from its stored blocks."""
         return torch.cat([self.w[name] for name in blocks], dim=1)
 
+    def norm(self, name, u):
+        if not self.on("layer-norm"):
+            return u
+        return layer_norm(u, u.shape, self.w[f"{name}.gain"], self.w[f"{name}.bias"])
+
     def cell(self, name, wx, state):
         """One step, where wx is the product of the cell's input with its matrix."""
         h, m = state
         wx = wx + self.bias(f"{name}.input")
         if self.settings["cell"] == "lstm":
-            i, f, o, g = (wx + self.w[f"{name}.recurrent"] @ h).chunk(4)
+            i, f, o, g = self.norm(f"{name}.norm", wx + self.w[f"{name}.recurrent"] @ h).chunk(4)
             m = f.sigmoid() * m + i.sigmoid() * g.tanh()
             return o.sigmoid() * m.tanh(), m
         x_z, x_r, x_c = wx.chunk(3)
         u_z, u_r = self.w[f"{name}.recurrent_gates"].chunk(2)
         u = self.w[f"{name}.recurrent_candidate"]
-        z = (x_z + u_z @ h).sigmoid()
-        r = (x_r + u_r @ h).sigmoid()
+        gates = torch.cat([x_z + u_z @ h, x_r + u_r @ h])
+        z, r = self.norm(f"{name}.norm_gates", gates).sigmoid().chunk(2)
         if self.settings["gru-reset"] == "before":
             recurrence = u @ (r * h)
         else:
             recurrence = r * (u @ h + self.bias(f"{name}.recurrent_candidate"))
-        return (1 - z) * h + z * (x_c + recurrence).tanh(), m
+        return (1 - z) * h + z * self.norm(f"{name}.norm_candidate", x_c + recurrence).tanh(), m
 
     def advance(self, wx, states):
         """One step of the decoder's stack, where wx is the first layer's input product."""
@@ -177,8 +202,13 @@ class Network:
                 a = a / a.sum()
         return a
 
-    def logits(self, x):
-        return self.w["output"] @ x + self.bias("output")
+    def logits(self, x, source):
+        """One for each token, and then with copying one for each source position."""
+        w = self.w["decoder.embedding" if self.on("tie-embeddings") else "output"]
+        logits = w @ x + self.bias("output")
+        if not self.on("copy"):
+            return logits
+        return torch.cat([logits, (source @ self.w["output.copy"].T).tanh() @ x])
 
 
 class Luong(Network):
@@ -186,7 +216,7 @@ class Luong(Network):
         w = self.w
         hs, finals = self.encode(source)
         states = [tuple(torch.cat(part) for part in zip(*layer, strict=True)) for layer in finals]
-        attentional = torch.zeros_like(states[-1][0])
+        attentional = hs.new_zeros(len(w.get("decoder.combine", [])))
         for t, previous in enumerate([END, *target[:-1]]):
             x = w["decoder.embedding"][previous]
             if self.on("input-feeding"):
@@ -196,11 +226,11 @@ class Luong(Network):
             states = self.advance(wx, states)
             h = states[-1][0]
             if self.settings["attention"] == "none":
-                yield self.logits(h), None
+                yield self.logits(h, hs), None
                 continue
             a = self.attend(h, hs, t)
             attentional = (w["decoder.combine"] @ torch.cat([a @ hs, h])).tanh()
-            yield self.logits(attentional), a
+            yield self.logits(attentional, hs), a
 
 
 class Bahdanau(Network):
@@ -220,14 +250,19 @@ class Bahdanau(Network):
             "deep_output.state", "deep_output.embedding", "deep_output.context"
         )
         for i, token in enumerate(target):
+            if order == "conditional":
+                states = self.advance(w["decoder.0.input"] @ previous, states)
             old = states[-1][0]
             if self.settings["attention"] != "none":
                 a = self.attend(old, annotations, i)
                 c = a @ annotations
             current = w["decoder.embedding"][token]
-            x = torch.cat([current if order == "released" else previous, c])
-            states = self.advance(self.matrix("decoder.0.input", "decoder.context") @ x, states)
-            q = states[-1][0] if order == "body" else old
+            if order == "conditional":
+                states[-1] = self.cell("decoder.second", w["decoder.second.input"] @ c, states[-1])
+            else:
+                x = torch.cat([current if order == "released" else previous, c])
+                states = self.advance(self.matrix("decoder.0.input", "decoder.context") @ x, states)
+            q = states[-1][0] if order in ("body", "conditional") else old
             u = deep_output @ torch.cat([q, previous, c]) + self.bias("deep_output.state")
-            yield self.logits(torch.maximum(u[0::2], u[1::2])), a
+            yield self.logits(torch.maximum(u[0::2], u[1::2]), annotations), a
             previous = current

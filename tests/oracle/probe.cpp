@@ -15,6 +15,7 @@
 #include "models/model.h"
 #include "models/teacher_forcing.h"
 #include "nn/initialize.h"
+#include "text/corpus.h"
 
 namespace regard {
 namespace {
@@ -89,13 +90,10 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
   weights.allocate_gradients();
   weights.pack(backend);
 
-  std::vector<std::array<std::vector<Token>, 2>> tokens;
-  for (const auto& [source, target] : pairs) {
-    tokens.push_back({model.source->encode(source), model.target->encode(target)});
-  }
-  std::vector<Example> examples;
-  examples.reserve(tokens.size());
-  for (const auto& [source, target] : tokens) examples.push_back({source, target, examples.size()});
+  TextCorpus text;
+  for (const auto& [source, target] : pairs) text.push_back(source, target);
+  const Corpus corpus = encode_corpus(text, model.codec(), 0).corpus;
+  const std::vector<Example> examples = corpus.examples();
 
   Context cx(backend);
   cx.begin_training(std::nullopt);

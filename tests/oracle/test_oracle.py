@@ -20,15 +20,15 @@ TOLERANCES = {"reference": 1e-8, "cpu": 1e-4}
 # the location score's slots.
 PAIRS = [
     ("c a f", "u v w u x y z w"),
-    ("a b c d e f g b h", "z y x w v u t"),
-    ("h", "t t v"),
+    ("a b c d e f g b h", "z y b w v u t"),
+    ("h", "t h v"),
     ("g e e a d b c", "x"),
 ]
 SMALL = "embedding-size=5 hidden-size=6 window=2 location-slots=6"
 
 WINDOWS = ["global", "local-m", "local-p"]
 SCORES = ["dot", "general", "concat", "location"]
-ORDERS = ["body", "appendix", "released"]
+ORDERS = ["body", "appendix", "released", "conditional"]
 PAPER = "bidirectional=false reverse-source=true bias=false"
 
 LUONG = [
@@ -53,6 +53,9 @@ LUONG = [
     "cell=gru layers=2 gru-reset=before",
     "cell=gru layers=2 gru-reset=after",
     "cell=gru gru-reset=after bias=false",
+    "layer-norm=true",
+    "tie-embeddings=true",
+    "copy=true",
 ]
 BAHDANAU = [
     *(
@@ -72,6 +75,8 @@ BAHDANAU = [
     "reverse-source=true",
     "bias=false",
     "cell=lstm layers=2",
+    "layer-norm=true",
+    "tie-embeddings=true copy=true",
 ]
 # Rows that fill several vector registers and leave a remainder.
 WIDE = [
@@ -118,7 +123,8 @@ def test_luong(folder, flags):
 
 @pytest.mark.parametrize("flags", BAHDANAU)
 def test_bahdanau(folder, flags):
-    compare(folder, f"architecture=bahdanau {flags}")
+    # Normalising so few units magnifies the gradients, and their rounding errors with them.
+    compare(folder, f"architecture=bahdanau {flags}", gain=9 if "layer-norm" in flags else 16)
 
 
 @pytest.mark.parametrize("flags", WIDE)

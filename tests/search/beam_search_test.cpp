@@ -21,8 +21,15 @@ constexpr int kAllOutputs = 1 + 3 + 9 + 27 + 81;
 
 Tokens long_source() { return {2, 5, 3, 6, 4, 2}; }
 
+// Some positions would copy one token, and some nothing.
+Source source_of(const Tokens& tokens) {
+  Source source{.tokens = tokens};
+  for (const Token token : tokens) source.copies.push_back(token < 6 ? 2 + token % 2 : kNoCopy);
+  return source;
+}
+
 SearchInput input_for(const Tokens& source, int networks = 1) {
-  return {std::vector(networks, source), 0, kLongest};
+  return {std::vector(networks, source_of(source)), 0, kLongest};
 }
 
 std::vector<Hypothesis> search(Backend& backend, std::vector<const Network*> networks,
@@ -41,7 +48,8 @@ std::vector<Hypothesis> exhaust(Backend& backend, const Network& network, const 
     }
   }
   std::vector<Example> examples(all.size());
-  for (size_t i = 0; i < all.size(); ++i) examples[i] = {source, all[i].tokens};
+  const Tokens copies = source_of(source).copies;
+  for (size_t i = 0; i < all.size(); ++i) examples[i] = {source, all[i].tokens, 0, copies};
   Context cx(backend);
   const std::vector<double> totals = log_probabilities(cx, network, examples, 50);
   for (size_t i = 0; i < all.size(); ++i) {
@@ -81,14 +89,14 @@ TEST_P(EveryDecoder, AWideBeamEqualsExhaustiveSearch) {
 TEST_P(EveryDecoder, SearchAndTeacherForcingAgreeOnScoresAndAttention) {
   Backend tuned = make_cpu_backend({.precision = Precision::fp32});
   const auto network = network_on(tuned);
-  const Tokens source = long_source();
+  const Source source = source_of(long_source());
   const SearchInput input{{source}, 5, 9};
   const auto found =
       search(tuned, {network.get()}, {.beam_size = 3, .keep_attention = true}, input);
   ASSERT_EQ(found.size(), 3);
   for (const Hypothesis& hypothesis : found) {
     Context cx(tuned);
-    const Example example{source, hypothesis.tokens};
+    const Example example{source.tokens, hypothesis.tokens, 0, source.copies};
     const TeacherForcing forced(cx, *network, {&example, 1});
     EXPECT_NEAR(hypothesis.log_probability, forced.log_probabilities()[0], 1e-5);
     const std::vector<AttentionRow> rows = forced.attention(0);
@@ -104,8 +112,10 @@ TEST_P(EveryDecoder, NeighboursAndThreadsChangeNoBit) {
   Backend alone = make_cpu_backend({.precision = Precision::fp32});
   Backend shared = make_cpu_backend({.threads = 2, .precision = Precision::fp32});
   const auto network = network_on(alone);
-  const std::vector<SearchInput> inputs{
-      {{{3}}, 0, 2}, {{long_source()}, 3, 9}, {{{4, 4, 2}}, 0, 0}, {{{6, 5}}, 1, 12}};
+  const std::vector<SearchInput> inputs{{{source_of({3})}, 0, 2},
+                                        {{source_of(long_source())}, 3, 9},
+                                        {{source_of({4, 4, 2})}, 0, 0},
+                                        {{source_of({6, 5})}, 1, 12}};
   const BeamOptions options{.beam_size = 4, .length_penalty = 1};
   const auto together = BeamSearch(shared, {network.get()}, options)(inputs);
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -139,7 +149,7 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
     const Tensor zero = cx.indices(Tokens{0});
     const Var output =
         network.decode(cx, encoding.memory, {{{0, 0, 1}}, zero, {}, zero}, encoding.state).output;
-    return download<double>(network.readout().log_probabilities(cx, output));
+    return download<double>(network.readout().log_probabilities(cx, output, encoding.memory, zero));
   };
   const std::vector<double> a = first_step(*luong);
   const std::vector<double> b = first_step(*bahdanau);
@@ -148,7 +158,7 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
 
   const auto ending_at_once = [&](Mixture mixture) {
     return search(backend, {luong.get(), bahdanau.get()}, {1, 0, mixture},
-                  {{long_source(), long_source()}, 0, 0})[0]
+                  {input_for(long_source(), 2).sources, 0, 0})[0]
         .log_probability;
   };
   EXPECT_NEAR(ending_at_once(Mixture::logits), (a[0] + b[0]) / 2 - std::log(normalizer), 1e-12);
@@ -162,19 +172,40 @@ TEST_F(Beam, LengthLimitsAndBarredTokensLeaveExactlyTheOtherOutputs) {
     return h.tokens.size() < 2 || h.tokens.size() > 3 || std::ranges::count(h.tokens, 2) > 0;
   });
   expect_same(search(backend, {luong.get()}, {.beam_size = kAllOutputs, .barred = {2}},
-                     {{long_source()}, 2, 3}),
+                     {{source_of(long_source())}, 2, 3}),
               allowed, 1e-10);
+}
+
+TEST_F(Beam, WritesATokenBeyondTheVocabularyOnlyWhereEveryNetworkCanCopyIt) {
+  const auto copier = random_network(tiny_settings("copy=true"), kSizes, backend);
+  const Source source{.tokens = {2, 1, 1}, .copies = {3, kSizes.target, kSizes.target}};
+  const auto outputs = [&](const std::vector<const Network*>& networks, bool extras) {
+    std::set<Tokens> found;
+    double probability = 0;
+    for (const Hypothesis& hypothesis :
+         search(backend, networks, {.beam_size = 50, .extras = extras},
+                {std::vector(networks.size(), source), 1, 1})) {
+      found.insert(hypothesis.tokens);
+      probability += std::exp(hypothesis.log_probability);
+    }
+    EXPECT_LT(probability, 1);
+    return found;
+  };
+  const std::set<Tokens> with_extra{{1}, {2}, {3}, {4}};
+  EXPECT_EQ(outputs({copier.get()}, true), with_extra);
+  EXPECT_EQ(outputs({copier.get(), copier.get()}, true), with_extra);
+  EXPECT_EQ(outputs({copier.get(), luong.get()}, false), (std::set<Tokens>{{1}, {2}, {3}}));
 }
 
 TEST_F(Beam, EndsEvenWhenEveryTokenIsBarred) {
   const auto found = search(backend, {luong.get()}, {.beam_size = 2, .barred = {1, 2, 3}},
-                            {{long_source()}, 2, 3});
+                            {{source_of(long_source())}, 2, 3});
   ASSERT_EQ(found.size(), 1);
   EXPECT_TRUE(found[0].tokens.empty());
 }
 
 TEST_F(Beam, SpellingsOfOneTextCountOnceWithTheBestScore) {
-  const auto text_of = [](std::span<const Token> tokens) {
+  const auto text_of = [](std::span<const Token> tokens, const SearchInput& /*input*/) {
     std::string text;
     for (const Token token : tokens) text += std::array{"", "a", "b", "ab"}[token];
     return text;
@@ -182,7 +213,7 @@ TEST_F(Beam, SpellingsOfOneTextCountOnceWithTheBestScore) {
   std::vector<Hypothesis> distinct;
   std::set<std::string> seen;
   for (const Hypothesis& hypothesis : exhaust(backend, *luong, long_source(), 1)) {
-    if (seen.insert(text_of(hypothesis.tokens)).second) distinct.push_back(hypothesis);
+    if (seen.insert(text_of(hypothesis.tokens, {})).second) distinct.push_back(hypothesis);
   }
   ASSERT_LT(distinct.size(), kAllOutputs);
   expect_same(search(backend, {luong.get()},

@@ -34,12 +34,15 @@ inline std::vector<std::string> network_kinds() {
                {"attention=none", "input-feeding=false", "bidirectional=false",
                 "reverse-source=true", "layers=2", "cell=gru", "cell=gru gru-reset=after",
                 "score=concat concat-form=identity", "attention=local-p renormalize=true",
-                "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false"});
+                "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false",
+                "layer-norm=true", "cell=gru layer-norm=true hidden-size=8", "tie-embeddings=true",
+                "copy=true"});
   for (const std::string rest :
        {"step-order=body", "step-order=appendix", "step-order=released",
         "attention=none bidirectional=false", "attention=none step-order=released", "cell=lstm",
         "layers=2 step-order=released", "attention=local-m reverse-source=true",
-        "attention=local-p"}) {
+        "attention=local-p", "step-order=conditional", "step-order=conditional layers=2 cell=lstm",
+        "tie-embeddings=true embedding-size=3 copy=true"}) {
     kinds.push_back("architecture=bahdanau " + rest);
   }
   return kinds;

@@ -19,18 +19,18 @@ using testing::refusal;
 EncodedCorpus encode_table(std::string_view table, int max_length) {
   const testing::Scratch scratch;
   const auto words = load_tokenizer(TokenKind::word, "word\na\nb\n");
-  return encode_corpus(TextCorpus::read({{scratch.write("t.tsv", table)}}), *words, *words,
-                       max_length);
+  return encode_corpus(TextCorpus::read({{scratch.write("t.tsv", table)}}),
+                       {words.get(), words.get()}, max_length);
 }
 
 TEST(Corpus, CountsSkippedPairsByReason) {
   const char* table = "a\t \na b\tb z\na a a\tb\n\na\tb b b\nb\ta\n";
   const EncodedCorpus encoded = encode_table(table, 2);
-  EXPECT_EQ(encoded.skipped, "2 with an empty side, 2 longer than --max-length 2");
-  EXPECT_EQ(encoded.kept, (std::vector<size_t>{1, 5}));
+  EXPECT_EQ(encoded.skipped, "1 with an empty side, 2 longer than --max-length 2");
+  EXPECT_EQ(encoded.kept, (std::vector<size_t>{1, 4}));
   ASSERT_EQ(encoded.corpus.size(), 2);
   EXPECT_TRUE(std::ranges::equal(encoded.corpus.target[0], std::vector{3, kUnknownToken}));
-  EXPECT_EQ(encode_table(table, 0).skipped, "2 with an empty side");
+  EXPECT_EQ(encode_table(table, 0).skipped, "1 with an empty side");
   EXPECT_EQ(encode_table("a\tb", 1).skipped, "");
 }
 

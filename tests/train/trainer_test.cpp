@@ -65,10 +65,11 @@ class Training : public ::testing::Test {
     std::optional<SafetensorsFile> checkpoint;
     if (std::filesystem::exists(files.checkpoint())) checkpoint.emplace(files.checkpoint());
     Model model = checkpoint ? read_model(*checkpoint) : new_model();
-    const Corpus corpus = encode_corpus(text, *model.source, *model.target, 0).corpus;
+    const Corpus corpus = encode_corpus(text, model.codec(), 0).corpus;
     StopAt listener;
     listener.step = stop_at;
-    Trainer trainer(backend, model, corpus, &valid, {recipe, {0, steps, {}, 0}, files}, listener);
+    Trainer trainer(backend, model, corpus, &valid,
+                    {recipe, {.epochs = 0, .max_steps = steps, .patience = 0}, files}, listener);
     if (checkpoint) trainer.resume_from(*checkpoint);
     trainer.run();
   }
@@ -146,7 +147,7 @@ TEST_F(Training, LearnsATaskAndItsDictionary) {
   EXPECT_EQ(translations[1].outputs[0].text, "");
   EXPECT_EQ(translations[2].outputs[0].text, "B E");
 
-  const EncodedCorpus pairs = encode_corpus(valid, *model.source, *model.target, 0);
+  const EncodedCorpus pairs = encode_corpus(valid, model.codec(), 0);
   EXPECT_EQ(
       derive_dictionary(backend, model, valid, pairs, AlignmentOffset::predicting_step).text(),
       "a\tA\t1\nb\tB\t1\nc\tC\t1\nd\tD\t1\ne\tE\t1\nf\tF\t1\n");

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/targets.h"
@@ -42,6 +43,48 @@ std::array<Tensor, 4> quarters(Tensor gates) {
           gates.slice_cols(3 * n, n)};
 }
 
+void normalize_row(float* y, const Normalization& norm, int r) {
+  float* u = norm.u.row(r);
+  const int n = norm.u.cols;
+  const auto count = static_cast<float>(n);
+  const float mean =
+      sum_over(n, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, u + i); }) / count;
+  const float squares = sum_over(n, [=](auto d, int i) HWY_ATTR {
+    const auto centred = hn::Sub(hn::LoadU(d, u + i), hn::Set(d, mean));
+    return hn::Mul(centred, centred);
+  });
+  const float scale = 1 / std::sqrt(squares / count + static_cast<float>(Normalization::kEpsilon));
+  *norm.scales.row(r) = scale;
+  map_row(
+      n,
+      [=](auto d, auto out, auto in, auto gain, auto bias) HWY_ATTR {
+        const auto normal = hn::Mul(hn::Sub(in.load(), hn::Set(d, mean)), hn::Set(d, scale));
+        out.store(hn::MulAdd(in.keep(normal), gain.load(), bias.load()));
+      },
+      y, u, norm.gain.row(0), norm.bias.row(0));
+}
+
+void normalize_row_backward(float* dgain, float* dy, const Normalization& norm, int r) {
+  float* u = norm.u.row(r);
+  float* gain = norm.gain.row(0);
+  const int n = norm.u.cols;
+  map_row(
+      n,
+      [](auto /*d*/, auto out, auto a, auto b) HWY_ATTR { out.store(hn::Mul(a.load(), b.load())); },
+      dgain, dy, u);
+  const float mean = dot(dy, gain, n) / static_cast<float>(n);
+  const float along = dot(dgain, gain, n) / static_cast<float>(n);
+  const float scale = *norm.scales.row(r);
+  map_row(
+      n,
+      [=](auto d, auto normal, auto dout, auto factor) HWY_ATTR {
+        const auto centred = hn::MulSub(dout.load(), factor.load(), hn::Set(d, mean));
+        normal.store(
+            hn::Mul(hn::NegMulAdd(hn::Set(d, along), normal.load(), centred), hn::Set(d, scale)));
+      },
+      u, dy, gain);
+}
+
 class Cells final : public CellKernels {
  public:
   explicit Cells(const Team& team) : team_(team) {}
@@ -73,6 +116,16 @@ class Cells final : public CellKernels {
         pair[larger] = dy[c];
         pair[1 - larger] = 0;
       }
+    });
+  }
+
+  void normalize(Tensor y, const Normalization& norm) override {
+    team_.for_each(y.rows, y.cols, [&](int r) HWY_ATTR { normalize_row(y.row(r), norm, r); });
+  }
+
+  void normalize_backward(Tensor dgain, Tensor dy, const Normalization& norm) override {
+    team_.for_each(dy.rows, dy.cols, [&](int r) HWY_ATTR {
+      normalize_row_backward(dgain.row(r), dy.row(r), norm, r);
     });
   }
 

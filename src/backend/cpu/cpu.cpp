@@ -65,6 +65,7 @@ Backend make_cpu_backend(const CpuOptions& options) {
           .cells = cpu::make_cells(team),
           .attention = cpu::make_attention(team),
           .softmax = cpu::make_softmax(team),
+          .copying = cpu::make_copying(team),
           .updates = cpu::make_updates(team)};
 }
 

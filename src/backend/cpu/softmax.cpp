@@ -20,9 +20,11 @@ namespace {
 void cross_entropy_row(float* losses, float* logits, int size, int target, CrossEntropy how) {
   const float most = largest(logits, size);
   const float chosen = logits[target];
+  const int spread = how.vocabulary > 0 ? how.vocabulary : size;
   double mean = 0;
   if (how.smoothing > 0) {
-    mean = sum_over(size, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, logits + i); }) / size;
+    mean =
+        sum_over(spread, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, logits + i); }) / spread;
   }
   const double sum = exponentiate(logits, size, most);
   const double surprise = std::log(sum) + (most - chosen);
@@ -31,11 +33,12 @@ void cross_entropy_row(float* losses, float* logits, int size, int target, Cross
   if (how.gradient_scale == 0) return;
 
   const auto factor = static_cast<float>(how.gradient_scale / sum);
-  const auto floor = static_cast<float>(-how.gradient_scale * how.smoothing / size);
-  each_vector(size, [=](auto d, int i) HWY_ATTR {
+  const auto floor = static_cast<float>(-how.gradient_scale * how.smoothing / spread);
+  each_vector(spread, [=](auto d, int i) HWY_ATTR {
     hn::StoreU(hn::MulAdd(hn::LoadU(d, logits + i), hn::Set(d, factor), hn::Set(d, floor)), d,
                logits + i);
   });
+  for (int c = spread; c < size; ++c) logits[c] *= factor;
   logits[target] -= static_cast<float>(how.gradient_scale * (1 - how.smoothing));
 }
 

@@ -21,6 +21,13 @@ double keep_tanh(Tensor u, int r, int c) {
 double sigmoid_slope(double y) { return y * (1 - y); }
 double tanh_slope(double y) { return 1 - y * y; }
 
+template <class Term>
+double mean_over(int count, const Term& term) {
+  double sum = 0;
+  for (int i = 0; i < count; ++i) sum += term(i);
+  return sum / count;
+}
+
 class Cells final : public CellKernels {
   void tanh(Tensor y, Tensor u) override {
     each_element(y, [&](int r, int c) { y.set(r, c, std::tanh(u.get(r, c))); });
@@ -42,6 +49,33 @@ class Cells final : public CellKernels {
       u.set(r, 2 * c, first ? y.grad.get(r, c) : 0);
       u.set(r, 2 * c + 1, first ? 0 : y.grad.get(r, c));
     });
+  }
+
+  void normalize(Tensor y, const Normalization& norm) override {
+    const Tensor u = norm.u;
+    for (int r = 0; r < u.rows; ++r) {
+      const double mean = mean_over(u.cols, [&](int c) { return u.get(r, c); });
+      const double variance =
+          mean_over(u.cols, [&](int c) { return std::pow(u.get(r, c) - mean, 2); });
+      norm.scales.set(r, 0, 1 / std::sqrt(variance + Normalization::kEpsilon));
+      for (int c = 0; c < u.cols; ++c) {
+        u.set(r, c, (u.get(r, c) - mean) * norm.scales.get(r, 0));
+        y.set(r, c, u.get(r, c) * norm.gain.get(0, c) + norm.bias.get(0, c));
+      }
+    }
+  }
+
+  void normalize_backward(Tensor dgain, Tensor dy, const Normalization& norm) override {
+    const Tensor u = norm.u;
+    for (int r = 0; r < u.rows; ++r) {
+      const auto dnormal = [&](int c) { return dy.get(r, c) * norm.gain.get(0, c); };
+      const double mean = mean_over(u.cols, dnormal);
+      const double along = mean_over(u.cols, [&](int c) { return dnormal(c) * u.get(r, c); });
+      for (int c = 0; c < u.cols; ++c) {
+        dgain.set(r, c, dy.get(r, c) * u.get(r, c));
+        u.set(r, c, (dnormal(c) - mean - along * u.get(r, c)) * norm.scales.get(r, 0));
+      }
+    }
   }
 
   void lstm(Tensor h, Tensor m, Tensor gates, Tensor previous_m) override {

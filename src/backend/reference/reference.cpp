@@ -12,6 +12,7 @@ Backend make_reference_backend(DType real) {
           .cells = reference::make_cells(),
           .attention = reference::make_attention(),
           .softmax = reference::make_softmax(),
+          .copying = reference::make_copying(),
           .updates = reference::make_updates()};
 }
 

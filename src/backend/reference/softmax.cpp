@@ -29,9 +29,10 @@ class Softmax final : public SoftmaxKernels {
     for (int r = 0; r < logits.rows; ++r) {
       const std::vector<double> log_p = log_probabilities(logits, r);
       double smoothed = 0;
+      const int spread = how.vocabulary > 0 ? how.vocabulary : logits.cols;
       for (int c = 0; c < logits.cols; ++c) {
-        const double wanted =
-            how.smoothing / logits.cols + (c == targets.index(r) ? 1 - how.smoothing : 0);
+        const double wanted = (c < spread ? how.smoothing / spread : 0) +
+                              (c == targets.index(r) ? 1 - how.smoothing : 0);
         smoothed -= wanted * log_p[c];
         logits.set(r, c, how.gradient_scale * (std::exp(log_p[c]) - wanted));
       }

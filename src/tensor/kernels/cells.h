@@ -4,6 +4,15 @@
 
 namespace regard {
 
+// Ba et al. (2016): each row of u gets mean 0 and variance 1, and then a gain and a bias.
+struct Normalization {
+  static constexpr double kEpsilon = 1e-5;
+
+  Tensor u;           // [rows, n]; left normalised, and then overwritten with its gradient
+  Tensor gain, bias;  // [1, n]
+  Tensor scales;      // out, [rows, 1]: 1 / sqrt(variance + epsilon)
+};
+
 // The non-linear part of each layer.
 //
 // Arguments given as Tensors after the outputs are weighted sums. The forward kernel may leave
@@ -20,6 +29,10 @@ class CellKernels {
   // y[k] = max(u[2k], u[2k + 1]). On a tie the gradient goes to the first.
   virtual void maxout(Tensor y, Tensor u) = 0;
   virtual void maxout_backward(Var y, Tensor u) = 0;
+
+  virtual void normalize(Tensor y, const Normalization& norm) = 0;
+  // Also writes each row's share of the gain's gradient to dgain [rows, n].
+  virtual void normalize_backward(Tensor dgain, Tensor dy, const Normalization& norm) = 0;
 
   // With gates = [i, f, o, g]:  m = sig(f) * previous_m + sig(i) * tanh(g);  h = sig(o) * tanh(m)
   virtual void lstm(Tensor h, Tensor m, Tensor gates, Tensor previous_m) = 0;

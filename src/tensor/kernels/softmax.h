@@ -7,8 +7,9 @@
 namespace regard {
 
 struct CrossEntropy {
-  double smoothing = 0;       // the share of each target that is spread over the whole vocabulary
+  double smoothing = 0;       // the share of each target that is spread over the vocabulary
   double gradient_scale = 0;  // the factor on each row's loss; with 0, no gradient is computed
+  int vocabulary = 0;         // the first columns, over which smoothing is spread; 0 for all
 };
 
 // How an ensemble's distributions become one.

@@ -1,0 +1,88 @@
+#include "api/average.h"
+
+#include <filesystem>
+
+#include "api/job.h"
+#include "base/fail.h"
+#include "models/model.h"
+
+namespace regard {
+namespace {
+
+struct AverageSettings {
+  std::vector<std::string> models;
+  std::string output;
+  bool overwrite = false;
+  IdleMachineSettings machine;
+
+  void declare(SettingList& list) {
+    list.group("Files");
+    list.add("model", models, "FILE", "Checkpoints of one run, or models fine-tuned from one");
+    list.add("output", output, "FILE", "The model to write");
+    list.add("overwrite", overwrite, "Replace that model if it exists");
+    machine.declare(list);
+  }
+};
+
+// What must be the same for weights to correspond.
+Options shape_of(const Model& model) {
+  return values_of(model.settings).erase("dropout").erase("output-dropout").erase("state-dropout");
+}
+
+void check_alike(const Model& first, const Model& other, const std::string& names) {
+  const Options ours = shape_of(first);
+  const Options theirs = shape_of(other);
+  const Options either = Options(ours).override_with(theirs);
+  for (const auto& [name, uses] : either.all()) {
+    if (ours.value(name) == theirs.value(name)) continue;
+    refuse(
+        "{} differ in --{}, so their weights cannot be averaged; give both to translate, as an "
+        "ensemble",
+        names, name);
+  }
+  const auto tokens = [](const Model& model) {
+    return std::array{model.source->save(), model.target->save(),
+                      model.tags ? model.tags->save() : ""};
+  };
+  if (tokens(first) != tokens(other)) {
+    refuse("{} have different vocabularies; average checkpoints of one run", names);
+  }
+}
+
+}  // namespace
+
+std::vector<OptionInfo> average_options() { return describe_settings<AverageSettings>(); }
+
+void run_average(const Options& options, Listener& listener) {
+  const auto settings = read_settings<AverageSettings>(options);
+  require(!settings.models.empty(), "the models to average", "--model FILE...");
+  require(!settings.output.empty(), "the model to write", "--output FILE");
+  check_not_among("--output", settings.output, settings.models);
+  const FileLock lock(settings.output);
+  if (!settings.overwrite && std::filesystem::is_regular_file(settings.output)) {
+    refuse("{} exists already; add --overwrite to replace it, or choose another --output",
+           settings.output);
+  }
+
+  Model mean = read_model(SafetensorsFile(settings.models.front()));
+  const Tensor values = mean.network->weights().values();
+  std::vector<double> sums = download<double>(values);
+  for (const std::string& path : std::span(settings.models).subspan(1)) {
+    const Model other = read_model(SafetensorsFile(path));
+    const std::string names = settings.models.front() + " and " + path;
+    check_alike(mean, other, names);
+    if (other.training.value("seed") != mean.training.value("seed")) {
+      listener.warn(names +
+                    " were trained with different seeds. Unless both were fine-tuned from one "
+                    "model, their mean is useless: give both to translate, as an ensemble");
+    }
+    const std::vector<double> more = download<double>(other.network->weights().values());
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += more[i];
+  }
+  for (double& sum : sums) sum /= static_cast<double>(settings.models.size());
+  upload<double>(values, sums);
+  mean.outcome = {{"averaged", std::to_string(settings.models.size())}};
+  save_model(settings.output, mean);
+}
+
+}  // namespace regard

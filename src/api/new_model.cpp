@@ -1,0 +1,144 @@
+#include "api/new_model.h"
+
+#include <utility>
+
+#include "base/fail.h"
+#include "base/platform.h"
+#include "models/transplant.h"
+
+namespace regard {
+namespace {
+
+class TokenLearner {
+ public:
+  TokenLearner(const TrainSettings& settings, const TextCorpus& text,
+               std::vector<std::string>& notes)
+      : settings_(&settings), text_(&text), notes_(&notes) {}
+
+  void learn(Model& model, const Model* base) const {
+    const bool tagged = text_->has_features();
+    const ForEachLine sources = each([&](size_t i) {
+      const std::string_view line = text_->source(i);
+      return to_case(tagged ? Tagged(line).text : line, model.text.fold_case);
+    });
+    const ForEachLine targets = each([&](size_t i) { return text_->target(i); });
+    const Codec old = base != nullptr ? base->codec() : Codec{};
+    const TokenizerPlan source = plan(model.text.source_tokens, settings_->source_tokenizer);
+    const TokenizerPlan target = plan(model.text.target_tokens, settings_->target_tokenizer);
+
+    // To be copied, a name must be cut into the same pieces on both sides.
+    const bool joint = model.settings.copy && source.kind == TokenKind::subword &&
+                       target.kind == TokenKind::subword && source.existing_model.empty() &&
+                       target.existing_model.empty() &&
+                       (base == nullptr || old.source->save() == old.target->save());
+    if (joint) {
+      model.source = side("two sides", source, old.source, [&](const LineVisitor& visit) {
+        sources(visit);
+        targets(visit);
+      });
+      model.target = load_tokenizer(TokenKind::subword, model.source->save());
+    } else {
+      model.source = side("source", source, old.source, sources);
+      model.target = side("target", target, old.target, targets);
+    }
+    if (tagged) {
+      model.tags = side("tags", {TokenKind::word}, old.tags,
+                        each([&](size_t i) { return Tagged(text_->source(i)).tags; }));
+    }
+  }
+
+ private:
+  template <class Line>
+  ForEachLine each(Line line) const {
+    return [line, count = text_->size()](const LineVisitor& visit) {
+      for (size_t i = 0; i < count; ++i) visit(line(i));
+    };
+  }
+
+  TokenizerPlan plan(TokenKind kind, const std::string& existing_model) const {
+    return {kind, settings_->data.size_for(kind), settings_->data.min_count, existing_model};
+  }
+
+  std::unique_ptr<Tokenizer> side(std::string_view name, const TokenizerPlan& plan,
+                                  const Tokenizer* old, const ForEachLine& lines) const {
+    try {
+      if (old != nullptr) {
+        std::unique_ptr<Tokenizer> grown = grow_tokenizer(*old, plan, lines);
+        notes_->push_back(
+            fmt::format("For the {}: {} new tokens", name, grown->size() - old->size()));
+        return grown;
+      }
+      LearntTokenizer learnt = learn_tokenizer(plan, lines);
+      for (const std::string& note : learnt.notes) {
+        notes_->push_back(fmt::format("For the {}: {}", name, note));
+      }
+      return std::move(learnt.tokenizer);
+    } catch (const InputError& error) {
+      refuse("the {} of {}: {}", name, text_->name(), error.what());
+    }
+  }
+
+  const TrainSettings* settings_;
+  const TextCorpus* text_;
+  std::vector<std::string>* notes_;
+};
+
+// Values, gradients, two running means and two packed copies.
+void check_memory(const Weights& weights) {
+  constexpr double kBytesPerWeight = 6 * sizeof(float);
+  const double needed = static_cast<double>(weights.count()) * kBytesPerWeight;
+  const auto available = static_cast<double>(usable_memory_bytes());
+  if (needed > available) {
+    refuse(
+        "training {} weights takes about {:.1f} GB, and this process may use {:.1f} GB; lower "
+        "--hidden-size, --layers or --vocabulary-size",
+        weights.count(), needed / 1e9, available / 1e9);
+  }
+}
+
+}  // namespace
+
+Options inherited_settings(const TrainRequest& request, const Model& base,
+                           const std::string& path) {
+  for (const std::string flag : {"source-tokenizer", "target-tokenizer"}) {
+    if (request.stated().contains(flag)) {
+      refuse("--fine-tune keeps the tokens of {}; leave out --{}", path, flag);
+    }
+  }
+  const Options all = base.all_settings();
+  const Options inherited =
+      part_for<NetworkSettings>(all).override_with(part_for<TextSettings>(all));
+  const TrainSettings asked = request.settings(inherited);
+  Options fixed = values_of(asked.network).override_with(values_of(asked.text));
+  for (const char* free : {"dropout", "output-dropout", "state-dropout", "fold-case",
+                           "source-language", "target-language"}) {
+    fixed.erase(free);
+  }
+  for (const auto& [name, uses] : fixed.all()) {
+    if (fixed.value(name) == inherited.value(name)) continue;
+    refuse("{} has --{} '{}', which --fine-tune cannot change to '{}'; leave that setting out",
+           path, name, inherited.value(name), fixed.value(name));
+  }
+  return Options(base.search).override_with(inherited);
+}
+
+Model new_model(const TrainSettings& settings, const TextCorpus& text, const Model* base,
+                std::vector<std::string>& notes) {
+  if (base != nullptr && (base->tags != nullptr) != text.has_features()) {
+    refuse("{} {} feature tags, and {} {}; {} --features-column", settings.fine_tune,
+           base->tags ? "reads" : "reads no", text.name(), base->tags ? "has none" : "has some",
+           base->tags ? "name them with" : "leave out");
+  }
+  Model model{
+      .settings = settings.network, .text = settings.text, .training = settings.training_record()};
+  TokenLearner(settings, text, notes).learn(model, base);
+  model.network = make_network(model.settings, model.vocabulary_sizes());
+  Weights& weights = model.network->weights();
+  check_memory(weights);
+  weights.allocate_values(DType::f32);
+  initialize(weights, settings.recipe.initialization, Random(settings.recipe.seed).at("weights"));
+  if (base != nullptr) transplant_weights(model, *base);
+  return model;
+}
+
+}  // namespace regard

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/train_settings.h"
+#include "tables/text_corpus.h"
+
+namespace regard {
+
+// The pairs that a run trains and validates on.
+struct TrainingText {
+  // `base` is the model to fine-tune, or null.
+  TrainingText(const TrainSettings& settings, const Model* base);
+
+  // Moves --hold-out pairs from `train` to `valid`.
+  void split(const TrainSettings& settings);
+  // Writes those for --save-split.
+  void save_split(const TrainSettings& settings) const;
+
+  TextCorpus train;
+  std::optional<TextCorpus> valid;
+  std::vector<std::string> notes, warnings;
+};
+
+}  // namespace regard

@@ -1,0 +1,142 @@
+#include "text/codec.h"
+
+#include <algorithm>
+
+namespace regard {
+namespace {
+
+// Where `item` is in the list, to which it is added if need be.
+int place_in(std::vector<std::string>& list, const std::string& item) {
+  const auto place = std::ranges::find(list, item) - list.begin();
+  if (place == std::ssize(list)) list.push_back(item);
+  return static_cast<int>(place);
+}
+
+// Returns whether any were cut off.
+bool cut_to(std::vector<Token>& tokens, int most) {
+  if (most == 0 || std::ssize(tokens) <= most) return false;
+  tokens = {tokens.begin(), tokens.begin() + most};
+  return true;
+}
+
+// Subwords spell an unseen character as several bytes, which are joined again here.
+void list_unseen(Source& read, const Tokenizer& source, std::span<const std::string> pieces) {
+  const auto unseen = [&](size_t s) { return source.is_stand_in(read.tokens[s]); };
+  for (size_t s = 0, end = 1; s < read.tokens.size(); s = end++) {
+    if (!unseen(s)) continue;
+    if (source.kind() != TokenKind::subword) {
+      place_in(read.unseen, pieces[s]);
+      continue;
+    }
+    while (end < read.tokens.size() && unseen(end)) ++end;
+    const std::string run = source.join(pieces.subspan(s, end - s));
+    for (const auto character : split_characters(run))
+      place_in(read.unseen, std::string(character));
+  }
+}
+
+// `pieces` are needed only where a token is a stand-in. The network has learnt nothing of those, so
+// it reads the unknown mark, as it did for the tokens that training hid from it.
+void plan_copies(Source& read, const Codec& codec, std::span<const std::string> pieces) {
+  for (size_t s = 0; s < read.tokens.size(); ++s) {
+    const bool unseen = codec.source->is_stand_in(read.tokens[s]);
+    const std::string piece = unseen ? pieces[s] : codec.source->piece(read.tokens[s]);
+    if (unseen) read.tokens[s] = kUnknownToken;
+    const std::optional<Token> known = codec.target->find(piece);
+    if (known && !codec.target->is_stand_in(*known)) {
+      read.copies.push_back(*known);
+    } else if (codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
+      read.copies.push_back(kNoCopy);
+    } else {
+      read.copies.push_back(codec.target->size() + place_in(read.extras, piece));
+    }
+  }
+}
+
+void add_tags(Source& read, const Codec& codec, const std::string& tags, int most_tokens) {
+  std::vector<Token> tokens = codec.tags->encode(tags);
+  read.was_cut = cut_to(tokens, most_tokens) || read.was_cut;
+  const std::vector<std::string> pieces = codec.tags->spell(tags);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == kUnknownToken) place_in(read.unseen, pieces[i]);
+    read.tokens.push_back(codec.source->size() + tokens[i]);
+    if (codec.copies) read.copies.push_back(kNoCopy);
+  }
+}
+
+// Folding is for finding tokens. What is not found keeps its case, if it can be told apart.
+std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
+  const std::string folded = codec.text_of(line);
+  std::vector<std::string> pieces = codec.source->spell(folded);
+  if (codec.fold == LetterCase::mixed || codec.source->kind() == TokenKind::subword) return pieces;
+  const std::vector<std::string> typed =
+      codec.source->spell(codec.tags != nullptr ? Tagged(line).text : line);
+  for (size_t s = 0; s < pieces.size() && typed.size() == pieces.size(); ++s) {
+    if (!codec.source->find(pieces[s])) pieces[s] = typed[s];
+  }
+  return pieces;
+}
+
+}  // namespace
+
+Tagged::Tagged(std::string_view line) : text(line.substr(0, line.find('\t'))) {
+  tags = line.substr(text.size());
+  std::ranges::replace_if(
+      tags, [](char c) { return c == ';' || c == '|' || c == ','; }, ' ');
+}
+
+std::string Codec::text_of(std::string_view line) const {
+  return to_case(tags != nullptr ? Tagged(line).text : line, fold);
+}
+
+Source Codec::read(std::string_view line, int most_tokens) const {
+  Source read{.tokens = source->encode(text_of(line))};
+  if (read.tokens.empty()) return read;
+  read.was_cut = cut_to(read.tokens, most_tokens);
+  read.text_tokens = static_cast<int>(read.tokens.size());
+  std::vector<std::string> pieces;
+  if (std::ranges::any_of(read.tokens, [&](Token token) { return source->is_stand_in(token); })) {
+    pieces = spell_text(*this, line);
+    list_unseen(read, *source, pieces);
+  }
+  if (copies) plan_copies(read, *this, pieces);
+  if (tags != nullptr) add_tags(read, *this, Tagged(line).tags, most_tokens);
+  return read;
+}
+
+std::vector<std::string> Codec::spell(std::string_view line, const Source& read) const {
+  std::vector<std::string> pieces = spell_text(*this, line);
+  pieces.resize(read.text_tokens);
+  if (tags != nullptr)
+    std::ranges::move(tags->spell(Tagged(line).tags), std::back_inserter(pieces));
+  pieces.resize(read.tokens.size());
+  return pieces;
+}
+
+std::vector<Token> Codec::read_target(std::string_view text, const Source& read) const {
+  std::vector<Token> tokens = target->encode(text);
+  const auto is_stand_in = [&](Token token) { return target->is_stand_in(token); };
+  if (read.extras.empty() || std::ranges::none_of(tokens, is_stand_in)) return tokens;
+  const std::vector<std::string> pieces = target->spell(text);
+  for (size_t t = 0; t < tokens.size(); ++t) {
+    const auto extra = std::ranges::find(read.extras, pieces[t]);
+    if (is_stand_in(tokens[t]) && extra != read.extras.end()) {
+      tokens[t] = target->size() + static_cast<Token>(extra - read.extras.begin());
+    }
+  }
+  return tokens;
+}
+
+std::string Codec::piece(Token output, const Source& read) const {
+  return output < target->size() ? target->piece(output) : read.extras.at(output - target->size());
+}
+
+std::string Codec::write(std::span<const Token> output, const Source& read) const {
+  if (read.extras.empty()) return target->decode(output);
+  std::vector<std::string> pieces;
+  pieces.reserve(output.size());
+  for (const Token token : output) pieces.push_back(piece(token, read));
+  return target->join(pieces);
+}
+
+}  // namespace regard

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "text/tokenizer.h"
+
+namespace regard {
+
+// A pair as a network reads it. Neither side has an end mark.
+struct Example {
+  std::span<const Token> source, target;
+  uint64_t id = 0;                // its place in the corpus
+  std::span<const Token> copies;  // as in Source
+};
+
+}  // namespace regard

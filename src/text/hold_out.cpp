@@ -1,0 +1,59 @@
+#include "text/hold_out.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "base/random.h"
+#include "base/unicode.h"
+#include "text/codec.h"
+
+namespace regard {
+namespace {
+
+uint64_t key_of(std::string_view source) {
+  const std::string plain = to_nfc(to_case(source, LetterCase::lower));
+  Random key(0);
+  for (const std::string_view word : split_words(plain)) key = key.at(word);
+  return key.bits();
+}
+
+// The pairs of each source, in the order of the sources' keys. Pairs with a blank side are in none.
+std::map<uint64_t, std::vector<size_t>> pairs_by_source(const TextCorpus& text) {
+  std::map<uint64_t, std::vector<size_t>> groups;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view source =
+        text.has_features() ? Tagged(text.source(i)).text : text.source(i);
+    if (!is_blank(source) && !is_blank(text.target(i))) groups[key_of(source)].push_back(i);
+  }
+  return groups;
+}
+
+}  // namespace
+
+Split hold_out(const TextCorpus& text, size_t pairs) {
+  Split split;
+  auto groups = pairs_by_source(text);
+  while (groups.size() > 1 && split.held_out.size() < pairs) {
+    std::ranges::copy(groups.extract(groups.begin()).mapped(), std::back_inserter(split.held_out));
+  }
+  std::sort(split.held_out.begin(), split.held_out.end());
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (!std::ranges::binary_search(split.held_out, i)) split.kept.push_back(i);
+  }
+  return split;
+}
+
+size_t count_sources(const TextCorpus& text) { return pairs_by_source(text).size(); }
+
+size_t count_overlap(const TextCorpus& train, const TextCorpus& valid) {
+  std::unordered_set<uint64_t> trained;
+  for (size_t i = 0; i < train.size(); ++i) trained.insert(key_of(train.source(i)));
+  size_t shared = 0;
+  for (size_t i = 0; i < valid.size(); ++i) {
+    if (!is_blank(valid.source(i)) && trained.contains(key_of(valid.source(i)))) ++shared;
+  }
+  return shared;
+}
+
+}  // namespace regard

@@ -1,0 +1,84 @@
+#include "text/noise.h"
+
+#include <algorithm>
+
+namespace regard {
+
+Noise::Noise(const Codec& codec, const NoiseRates& rates)
+    : rates_{rates.splitting, codec.copies ? rates.hiding : 0}, target_size_(codec.target->size()) {
+  if (rates.splitting == 0) return;
+  source_ = pieces_of(*codec.source, *codec.target);
+  target_ = pieces_of(*codec.target, *codec.target);
+}
+
+// Subwords are numbered from the commonest, so the best split has the lowest rarer half.
+std::vector<Noise::Piece> Noise::pieces_of(const Tokenizer& side, const Tokenizer& target) {
+  std::vector<Piece> pieces(side.kind() == TokenKind::subword ? side.size() : 0);
+  for (Token token = kMarkCount; token < std::ssize(pieces); ++token) {
+    if (side.is_stand_in(token)) continue;
+    const std::string text = side.piece(token);
+    Piece& piece = pieces[token];
+    piece.name = Random(0).at(text).bits();
+    piece.copy = target.find(text).value_or(kNoCopy);
+    Token best = side.size();
+    for (size_t cut = 1; cut < text.size(); ++cut) {
+      const std::optional<Token> left = side.find(std::string_view(text).substr(0, cut));
+      const std::optional<Token> right = side.find(std::string_view(text).substr(cut));
+      if (!left || !right || std::max(*left, *right) >= best) continue;
+      best = std::max(*left, *right);
+      piece.halves = {*left, *right};
+    }
+  }
+  return pieces;
+}
+
+// A piece is split everywhere in a pair or nowhere, so a name is still spelt alike on both sides.
+void Noise::split(Token token, std::span<const Piece> pieces, Random random,
+                  std::vector<Token>& to) const {
+  for (std::vector<Token> pending{token}; !pending.empty();) {
+    token = pending.back();
+    pending.pop_back();
+    if (token < std::ssize(pieces) && pieces[token].halves[0] != kEndToken &&
+        random.at(pieces[token].name).uniform() < rates_.splitting) {
+      pending.insert(pending.end(), pieces[token].halves.rbegin(), pieces[token].halves.rend());
+    } else {
+      to.push_back(token);
+    }
+  }
+}
+
+void Noise::hide(Variant& pair, Random random) const {
+  // A foreign word is a run of unknown tokens, so now and then most of a pair is hidden.
+  const double rate = random.uniform() < rates_.hiding ? random.uniform() : rates_.hiding;
+  Token extra = std::max(target_size_, *std::ranges::max_element(pair.copies) + 1);
+  for (size_t s = 0; s < pair.source.size(); ++s) {
+    const Token shared = pair.copies[s];
+    if (shared == kNoCopy || shared >= target_size_ || random.at(shared).uniform() >= rate ||
+        std::ranges::count(pair.target, shared) == 0) {
+      continue;
+    }
+    for (size_t later = s; later < pair.source.size(); ++later) {
+      if (pair.copies[later] != shared) continue;
+      pair.source[later] = kUnknownToken;
+      pair.copies[later] = extra;
+    }
+    std::ranges::replace(pair.target, shared, extra++);
+  }
+}
+
+void Noise::vary(const Example& pair, Random random, Corpus& varied) const {
+  Variant variant;
+  for (size_t s = 0; s < pair.source.size(); ++s) {
+    const size_t first = variant.source.size();
+    split(pair.source[s], source_, random, variant.source);
+    for (size_t part = first; part < variant.source.size() && !pair.copies.empty(); ++part) {
+      const Token token = variant.source[part];
+      variant.copies.push_back(token == pair.source[s] ? pair.copies[s] : source_[token].copy);
+    }
+  }
+  for (const Token token : pair.target) split(token, target_, random, variant.target);
+  if (rates_.hiding > 0) hide(variant, random.at("hiding"));
+  varied.push_back({.source = variant.source, .target = variant.target, .copies = variant.copies});
+}
+
+}  // namespace regard

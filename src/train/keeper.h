@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "models/model.h"
+#include "regard/listener.h"
+#include "train/optimizer.h"
+#include "train/run_state.h"
+#include "train/validator.h"
+
+namespace regard {
+
+// Keeps a run's model file and checkpoint true to each other, through any kill and resume.
+class Keeper {
+ public:
+  // All of these must outlive it. `validator` may be null.
+  Keeper(RunFiles files, Model& model, Optimizer& optimizer, const Validator* validator,
+         RunState& state, size_t pairs);
+
+  // Takes up the checkpoint's optimiser and state. Refuses one that was made from other pairs.
+  void resume_from(const SafetensorsFile& checkpoint, Listener& listener);
+  // Call if a resumed run has more to do.
+  void reopen(const SafetensorsFile& checkpoint);
+  void save();
+
+  // Says what the model file holds.
+  std::string describe() const;
+
+ private:
+  Validation kept_validation() const;
+  void record_outcome();
+
+  RunFiles files_;
+  Model* model_;
+  Optimizer* optimizer_;
+  const Validator* validator_;
+  RunState* state_;
+  size_t pairs_;
+};
+
+}  // namespace regard

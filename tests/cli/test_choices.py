@@ -1,0 +1,142 @@
+"""With no settings, `train` chooses them from the data, holds pairs out, and says what it did."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+from program import info, lines, read_log, refusal, run, tensors, translate, write
+from tasks import inflections, made_up_words, pronunciations, sentences, sources
+
+HANGUL = "".join(map(chr, range(0xAC00, 0xD7A4, 37)))
+HAN = "".join(map(chr, range(0x4E00, 0x4F00)))
+
+
+def train(rows, model="m.regard", **flags):
+    flags = {"max_steps": 1, "threads": 1, "beam_size": 1} | flags
+    return run("train", train=write("pairs.tsv", rows), model=model, **flags).stderr
+
+
+def beside(left, right):
+    return list(zip(left, right, strict=True))
+
+
+TASKS = {
+    "pronunciation": (
+        pronunciations(200, 1),
+        {"source-tokens": "char", "target-tokens": "word", "copy": False}
+        | {"fold-case": "lower", "valid-metric": "word-error"},
+    ),
+    "unspaced phones": (
+        [
+            (word, word.translate(str.maketrans("aegiru", "ɑɛɡɪʁʊ")))
+            for word in made_up_words(200, 1)
+        ],
+        {"target-tokens": "char", "copy": False, "valid-metric": "accuracy"},
+    ),
+    "inflection": (
+        [(word.title(), f"{word.title()}en") for word in made_up_words(200, 1)],
+        {"source-tokens": "char", "target-tokens": "char", "copy": True, "fold-case": "none"},
+    ),
+    "forms of several words": (
+        [(word, f"sie ist ge{word}t") for word in made_up_words(200, 1)],
+        {"target-tokens": "char", "copy": True, "valid-metric": "accuracy"},
+    ),
+    "hangul": (
+        beside(made_up_words(200, 1, HANGUL), made_up_words(200, 2, "ABCDE")),
+        {"source-tokens": "decomposed", "target-tokens": "char"},
+    ),
+    "sentences": (
+        sentences(200, 1),
+        {"source-tokens": "subword", "target-tokens": "subword", "copy": False}
+        | {"valid-metric": "chrf"},
+    ),
+    "sentences with names": (sentences(200, 1, names=0.2), {"copy": True}),
+    "into chinese": (
+        beside(sources(sentences(200, 1)), made_up_words(200, 1, HAN)),
+        {"source-tokens": "subword", "target-tokens": "char", "valid-metric": "chrf"},
+    ),
+}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_settings_follow_the_data_and_are_printed(task):
+    rows, expected = TASKS[task]
+    said = train(rows)
+    found = info()["settings"]
+    assert {name: found[name] for name in expected} == expected
+    assert f"--source-tokens {found['source-tokens']}: they are" in said
+
+
+def test_what_is_stated_is_not_chosen():
+    said = train(pronunciations(200, 1), source_tokens="subword", hidden_size=10, dropout=0)
+    expected = {"source-tokens": "subword", "target-tokens": "word", "hidden-size": 10}
+    assert expected.items() <= info()["settings"].items()
+    assert "--source-tokens" not in said and "--hidden-size" not in said
+
+
+def test_a_preset_leaves_nothing_to_choose():
+    said = train(pronunciations(200, 1), preset="bahdanau", hidden_size=8, embedding_size=8)
+    assert "Chosen" not in said
+    assert info()["outcome"]["pairs"] == 200
+
+
+def test_less_time_gives_a_smaller_model():
+    for model, time in [("short", "1s"), ("long", "1h")]:
+        train(pronunciations(500, 1), model, max_time=time)
+    assert info("short")["weights"] < info("long")["weights"]
+
+
+def test_a_run_with_no_limit_ends_by_itself_at_a_rate_near_zero():
+    train(pronunciations(4, 1), max_steps=None, hidden_size=8, log="log", log_every=1)
+    rates = [line["learning_rate"] for line in read_log("log")]
+    assert len(rates) > 50 and rates[-1] < max(rates) / 50
+
+
+def test_held_out_pairs_share_no_source_with_the_rest():
+    rows = pronunciations(150, 1)
+    rows += [(word.upper(), f"{phones} SX") for word, phones in rows]
+    train(rows, save_split="held.tsv", seed=1)
+    held = [tuple(line.split("\t")) for line in lines(Path("held.tsv").read_text())]
+    kept = set(rows) - set(held)
+    assert len(held) == 30 == len(rows) - info()["outcome"]["pairs"]
+    assert {word.lower() for word, _ in held}.isdisjoint(word.lower() for word, _ in kept)
+
+    train(rows, "other", save_split="again.tsv", seed=2)
+    assert Path("again.tsv").read_text() == Path("held.tsv").read_text()
+
+
+def test_save_split_needs_a_split_and_spares_other_files():
+    flags = {"train": write("pairs.tsv", pronunciations(200, 1)), "model": "m", "max_steps": 1}
+    assert "--hold-out" in refusal("train", save_split="s", hold_out=0, **flags)
+    assert "would write over" in refusal("train", save_split="pairs.tsv", **flags)
+    assert "--overwrite" in refusal("train", save_split=write("notes", ["mine"]), **flags)
+    assert Path("notes").read_text() == "mine\n"
+    assert "nothing" in refusal("train", hold_out=200, **flags)
+
+
+def test_the_overlap_of_validation_and_training_is_told():
+    rows = pronunciations(50, 1)
+    said = train(rows, valid=write("valid.tsv", [*rows[:3], ("xyz", "XX")]))
+    assert "3 of 4 validation pairs" in said
+
+
+def test_a_resumed_run_keeps_what_was_chosen():
+    train(pronunciations(200, 1), "whole", max_steps=6)
+    train(pronunciations(200, 1), max_steps=2)
+    train(pronunciations(200, 1), max_steps=6, resume=True)
+    assert tensors("m.regard.checkpoint") == tensors("whole.checkpoint")
+
+
+def test_input_is_folded_to_the_sources_one_case():
+    train(pronunciations(200, 1), hidden_size=16, max_steps=30)
+    lower, upper = translate("m.regard", ["bingo", "BinGO"], format="moses")
+    assert lower.split("|||")[1:] == upper.split("|||")[1:]
+
+
+def test_training_ends_with_samples_and_a_command_that_works():
+    rows = inflections(200, 1)
+    said = lines(train(rows, "it's a model", target_column=2, features_column=3))
+    assert sum(line.startswith("  Output:") for line in said) == 3
+    _, *words = shlex.split(said[-1])
+    write("FILE", ["bingo\tN;PL"])
+    assert len(lines(run(*words).stdout)) == 1
