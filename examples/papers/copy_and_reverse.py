@@ -81,8 +81,9 @@ async def run(program: Program, folder: Path, steps: int) -> bool:
             score = await accuracy(program, folder, task, {"attention": window}, steps)
             return [task, window, *[f"{score:.1f}"] * len(SCORES)], score < MOST_WITHOUT
         network: Flags = {"attention": window} | ({} if window == "global" else {"window": 4})
-        if window == "local-p" and task == "reverse":
-            network["position-guide"] = 0  # it would draw the window the wrong way
+        if window == "local-p":
+            # In reversing, the guide would draw the window the wrong way.
+            network["position-guide"] = steps // 2 if task == "copy" else 0
         scores = await asyncio.gather(
             *(accuracy(program, folder, task, network | {"score": s}, steps) for s in SCORES)
         )

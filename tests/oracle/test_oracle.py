@@ -106,7 +106,11 @@ def compare(folder, flags, smoothing=0.1, gain=16):
 
     for backend, tolerance in TOLERANCES.items():
         actual = load_file(folder / f"{backend}.safetensors")
-        torch.testing.assert_close({backend: actual}, {backend: expected}, rtol=0, atol=tolerance)
+        # Normalising so few units makes some gradients as large as 100.
+        rtol = tolerance if "layer-norm" in flags else 0
+        torch.testing.assert_close(
+            {backend: actual}, {backend: expected}, rtol=rtol, atol=tolerance
+        )
 
     # Agreement says little about a gradient near zero, or about weights that are nearly equal.
     for name, value in expected.items():
@@ -123,8 +127,7 @@ def test_luong(folder, flags):
 
 @pytest.mark.parametrize("flags", BAHDANAU)
 def test_bahdanau(folder, flags):
-    # Normalising so few units magnifies the gradients, and their rounding errors with them.
-    compare(folder, f"architecture=bahdanau {flags}", gain=9 if "layer-norm" in flags else 16)
+    compare(folder, f"architecture=bahdanau {flags}")
 
 
 @pytest.mark.parametrize("flags", WIDE)
