@@ -49,7 +49,7 @@ class SplitRows final : public RowSource {
     if (quoted_cells_ > 0 && bare_cells_ == 0) {
       return {fmt::format("{}: every cell is in quotes. {}", file_, kWayOut)};
     }
-    if (quoted_line_ == 0) return {};
+    if (quoted_line_ == 0 || has_plain_quote_) return {};
     return {fmt::format("{}, line {}: a cell seems to be quoted as in CSV. {}", file_, quoted_line_,
                         kWayOut)};
   }
@@ -63,6 +63,9 @@ class SplitRows final : public RowSource {
       quoted_cells_ += is_quoted ? 1 : 0;
       // Programs that quote every text leave numbers bare.
       if (!is_quoted && cell.find_first_not_of("0123456789.-") != cell.npos) ++bare_cells_;
+      // A spreadsheet leaves no such cell, unless it is the last line of a quoted one.
+      const size_t quote = cell.find('"');
+      if (quote > 0 && quote != cell.npos && !cell.ends_with('"')) has_plain_quote_ = true;
       if (quoted_line_ > 0 || !cell.starts_with('"')) continue;
       const auto quotes = std::ranges::count(cell, '"');
       const bool breaks_row = quotes % 2 == 1 && width_above > 1 && last_width_ != width_above;
@@ -81,6 +84,7 @@ class SplitRows final : public RowSource {
   size_t quoted_cells_ = 0, bare_cells_ = 0;
   size_t last_width_ = 0;
   int64_t quoted_line_ = 0;
+  bool has_plain_quote_ = false;
 };
 
 class CsvRows final : public RowSource {

@@ -8,14 +8,12 @@
 #include "metrics/advice.h"
 #include "models/model.h"
 #include "text/hold_out.h"
+#include "train/budget.h"
 #include "train/recipe.h"
 #include "train/token_choice.h"
 
 namespace regard {
 namespace {
-
-std::string word_for(double value) { return fmt::format("{:g}", value); }
-std::string word_for(int value) { return std::to_string(value); }
 
 int round_to(double value, int step) {
   return step * static_cast<int>(std::max(1.0, std::round(value / step)));
@@ -34,11 +32,12 @@ class Chooser {
   std::vector<Choice> choose() {
     if (survey_.pairs == 0) return {};
     tokens();
+    const Budget budget = plan_budget(workload(), operations());
+    sizes(budget);
     copying();
-    vocabulary();
-    sizes();
-    dropout();
-    schedule();
+    regularizers();
+    optimizer();
+    schedule(budget);
     hold_out();
     validation();
     return choices_;
@@ -62,14 +61,33 @@ class Chooser {
     if (!choice.settings.all().empty()) choices_.push_back(choice);
   }
 
-  bool has_subwords() const { return settled<TextSettings>().has_subwords(); }
-  double source_length() const {
-    return tokens_in_line(survey_.source, settled<TextSettings>().source_tokens) + survey_.tags;
+  // Whoever names the attention or the score is studying it, and wants the plain network.
+  bool plain() const { return stated("attention") || stated("score"); }
+
+  bool writes_sentences() const {
+    const bool forms = copies_letters(survey_) && !holds_sentences(survey_.source);
+    return !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
   }
-  double target_length() const {
-    return tokens_in_line(survey_.target, settled<TextSettings>().target_tokens) + 1;
+
+  Workload workload() const {
+    const auto text = settled<TextSettings>();
+    const SideSurvey& target = survey_.target;
+    int outputs = settled<DataSettings>().size_for(text.target_tokens);
+    if (outputs == 0 && text.target_tokens != TokenKind::subword) {
+      outputs = text.target_tokens == TokenKind::word ? target.distinct_words : target.alphabet;
+    }
+    return {.pairs = survey_.pairs,
+            .source_length = tokens_in_line(survey_.source, text.source_tokens) + survey_.tags,
+            .target_length = tokens_in_line(target, text.target_tokens) + 1,
+            .sentences = writes_sentences(),
+            .outputs = outputs};
   }
-  double target_tokens() const { return survey_.pairs * target_length(); }
+
+  double operations() const {
+    const double seconds = settled<Limits>().max_time.seconds;
+    return seconds > 0 ? operations_within(seconds, given_.threads, given_.bf16)
+                       : operations_by_default(survey_.pairs);
+  }
 
   void tokens() {
     const TokenChoices best = choose_tokens(survey_);
@@ -83,113 +101,86 @@ class Chooser {
     }
   }
 
-  // Copying is another way of looking at the source, so it would blur a study of attention.
+  void sizes(const Budget& budget) {
+    const std::string amount =
+        fmt::format("for about {:.0f} target tokens", workload().target_tokens());
+    const std::string reason = budget.short_of_time ? amount + " and the time allowed" : amount;
+    const auto text = settled<TextSettings>();
+    if (text.has_subwords() && !stated("vocabulary-size")) {
+      constexpr int kBytesAndSome = 400;
+      const int letters = (text.source_tokens == TokenKind::subword ? survey_.source.alphabet : 0) +
+                          (text.target_tokens == TokenKind::subword ? survey_.target.alphabet : 0);
+      add({{"subwords",
+            std::to_string(round_to(std::max(budget.subwords, letters + kBytesAndSome), 100))}},
+          reason);
+    }
+    const int hidden =
+        stated("hidden-size") ? settled<NetworkSettings>().hidden_size : budget.hidden_size;
+    add({{"hidden-size", std::to_string(hidden)},
+         {"embedding-size", std::to_string(embedding_size_for(hidden, writes_sentences()))}},
+        stated("hidden-size") ? "to suit the hidden size" : reason);
+  }
+
   void copying() {
     const auto text = settled<TextSettings>();
-    const bool studied = stated("attention") || stated("score");
     const bool spelt =
         text.source_tokens == TokenKind::character || text.source_tokens == TokenKind::decomposed;
-    if (studied || text.source_tokens != text.target_tokens) return;
-    if (spelt && copies_letters(survey_)) {
-      add({{"copy", "true"}}, fmt::format("{:.0f}% of the letters pass from source to target",
-                                          100 * survey_.copied_letters));
-    } else if (!spelt && holds_sentences(survey_.source) && copies_words(survey_)) {
-      add({{"copy", "true"}}, fmt::format("{:.0f}% of the rare words pass from source to target",
-                                          100 * survey_.copied_rare_words));
+    const bool copies =
+        spelt ? copies_letters(survey_) : holds_sentences(survey_.source) && copies_words(survey_);
+    if (copies && !plain() && text.source_tokens == text.target_tokens) {
+      add({{"copy", "true"}},
+          fmt::format("{:.0f}% of the {} pass from source to target",
+                      100 * (spelt ? survey_.copied_letters : survey_.copied_rare_words),
+                      spelt ? "letters" : "rare words"));
     }
     if (settled<NetworkSettings>().copy) {
       add({{"hide-copies", "0.02"}}, "so that it learns to copy what it has never seen");
     }
   }
 
-  // Rare pieces are learnt badly, so the vocabulary grows with the root of the text.
-  void vocabulary() {
-    if (!has_subwords() || stated("vocabulary-size")) return;
-    const double words = survey_.pairs * std::max(source_length(), target_length());
-    const double letters = std::max(survey_.source.alphabet, survey_.target.alphabet);
-    const double pieces = std::min(8000.0, 10 * std::sqrt(words));
-    add({{"subwords", word_for(round_to(std::max(pieces, 1.5 * letters + 400), 100))}},
-        fmt::format("for about {:.0f} words a side", words));
+  void regularizers() {
+    const double tokens = workload().target_tokens();
+    const bool ample = tokens >= 1e6;
+    const bool scarce = writes_sentences() && tokens < 2e5;
+    add({{"dropout", ample ? "0.2" : scarce ? "0.4" : "0.3"}}, "for this much data");
+    if (!writes_sentences() || plain()) return;
+    Options extras{{"layer-norm", "true"}};
+    if (!stated("maxout-size")) extras.set("tie-embeddings", "true");
+    if (!ample && settled<NetworkSettings>().dropout > 0) extras.set("state-dropout", "0.25");
+    add(extras, "these help with sentences");
   }
 
-  double wanted_epochs() const {
-    return std::min(150.0, 50 * std::pow(target_tokens() / 80'000, -0.47));
-  }
-
-  // Forward and backward, for one pair.
-  double flops(int hidden, int embedding) const {
-    const double n = hidden;
-    const double e = embedding;
-    const auto text = settled<TextSettings>();
-    double outputs = survey_.target.alphabet;
-    if (text.target_tokens == TokenKind::word) outputs = survey_.target.distinct_words;
-    if (text.target_tokens == TokenKind::subword || stated("vocabulary-size")) {
-      outputs = settled<DataSettings>().size_for(text.target_tokens);
-    }
-    return 6 * (source_length() * (4 * n * (e + n / 2) + n * n) +
-                target_length() * (4 * n * (2 * e + n) + 2 * n * e + e * outputs));
-  }
-
-  // With no --max-time the machine has no say, so that a seed gives one model everywhere.
-  double affordable_flops() const {
-    constexpr double kTwoCores = 80e9;  // a second, with AVX2
-    const double seconds = settled<Limits>().max_time.seconds;
-    if (seconds == 0) return kTwoCores * 120 * std::pow(survey_.pairs / 800, 0.75);
-    return kTwoCores * seconds * std::pow(std::min(given_.threads, 16) / 2.0, 0.8) *
-           (given_.bf16 ? 1.7 : 1);
-  }
-
-  int embedding_for(int hidden) const {
-    return std::min(has_subwords() ? 256 : 128, has_subwords() ? hidden : hidden / 2);
-  }
-
-  void sizes() {
-    const double useful = 256 * std::pow(target_tokens() / 80'000, 0.3);
-    int hidden = 64;
-    std::string reason = "the smallest that is of use";
-    for (const int size : {96, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024}) {
-      if (wanted_epochs() * survey_.pairs * flops(size, embedding_for(size)) > affordable_flops()) {
-        reason = "the largest that converges in the time";
-        break;
-      }
-      reason = fmt::format("for about {:.0f} target tokens", target_tokens());
-      if (size > std::max(1.15 * useful, 192.0)) break;
-      hidden = size;
-    }
-    if (stated("hidden-size")) {
-      hidden = settled<NetworkSettings>().hidden_size;
-      reason = "to suit the hidden size";
-    }
-    add({{"hidden-size", word_for(hidden)},
-         {"embedding-size", word_for(std::max(1, embedding_for(hidden)))}},
-        reason);
-  }
-
-  void dropout() {
-    const double rate = target_tokens() < 2e6 ? 0.3 : 0.2;
-    add({{"dropout", word_for(rate)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
-  }
-
-  void schedule() {
+  void optimizer() {
     const int batch = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
-    add({{"batch-size", word_for(batch)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
+    add({{"batch-size", std::to_string(batch)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
+    if (settled<Recipe>().optimizer != OptimizerKind::adam) return;
+    const auto network = settled<NetworkSettings>();
+    if (given_.fine_tuning) {
+      add({{"learning-rate", "0.001"}}, "to keep what the model knows");
+    } else if (network.layer_norm && network.hidden_size <= 256) {
+      add({{"learning-rate", "0.003"}}, "a small, normalised network bears it");
+    }
+  }
+
+  void schedule(const Budget& budget) {
     if (stated("max-steps") && !stated("max-time") && !stated("epochs")) {
-      add({{"schedule", "plateau"}, {"patience", "0"}},
-          "a run of --max-steps can then be lengthened exactly");
-      return;
+      return add({{"schedule", "plateau"}, {"patience", "0"}},
+                 "a run of --max-steps can then be lengthened exactly");
     }
+    const double share = given_.fine_tuning ? 0.25 : 1;
     if (stated("max-time")) {
-      add({{"epochs", word_for(round_to(4 * wanted_epochs(), 1))}}, "more would only overfit");
+      add({{"epochs", std::to_string(round_to(4 * share * budget.epochs_to_converge, 1))}},
+          "at most, since more would only overfit");
     } else {
-      add({{"epochs", word_for(round_to(wanted_epochs(), 1))}},
-          "enough to converge on this much data");
+      add({{"epochs", std::to_string(round_to(share * budget.epochs, 1))}}, "for this much data");
     }
-    add({{"schedule", "linear"}}, "the rate reaches 0 as the run ends");
-    if (settled<Recipe>().schedule != Schedule::linear) return;
-    const double steps = settled<Limits>().epochs * survey_.pairs / settled<Recipe>().batch_size;
-    add({{"patience", "0"},
-         {"warmup-steps", word_for(static_cast<int>(std::min(200.0, steps / 20)))}},
-        "to suit a linear schedule");
+    if (stated("schedule") && settled<Recipe>().schedule != Schedule::linear) return;
+    const double epochs = stated("epochs") ? settled<Limits>().epochs : share * budget.epochs;
+    const double steps = epochs * survey_.pairs / settled<Recipe>().batch_size;
+    add({{"schedule", "linear"},
+         {"patience", "0"},
+         {"warmup-steps", std::to_string(static_cast<int>(std::min(200.0, steps / 20)))}},
+        "the rate rises, then reaches 0 as the run ends");
   }
 
   void hold_out() {
@@ -200,7 +191,8 @@ class Chooser {
     }
     const double pairs =
         std::clamp(survey_.pairs / 20, std::min(100.0, survey_.pairs / 10), 1000.0);
-    add({{"hold-out", word_for(round_to(pairs, 1))}}, "to validate on, since there is no --valid");
+    add({{"hold-out", std::to_string(round_to(pairs, 1))}},
+        "to validate on, since there is no --valid");
   }
 
   bool targets_look_tokenized() const {
@@ -216,10 +208,7 @@ class Chooser {
     const double pairs =
         valid_ != nullptr ? static_cast<double>(valid_->size()) : settled<DataSettings>().hold_out;
     if (pairs == 0) return;
-    const bool forms = copies_letters(survey_) && !holds_sentences(survey_.source);
-    const bool sentences =
-        !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
-    if (!sentences) {
+    if (!writes_sentences()) {
       const bool symbols = settled<TextSettings>().target_tokens == TokenKind::word;
       add({{"valid-metric", symbols ? "word-error" : "accuracy"}}, "an output is right or wrong");
     } else if (survey_.target.words < 3) {
@@ -238,7 +227,7 @@ class Chooser {
     const double wanted = kPairsForEachValidated * pairs / batch;
     const double every =
         epoch > 5000 ? std::max(5000.0, wanted) : std::ceil(wanted / epoch) * epoch;
-    add({{"valid-every", word_for(round_to(every, 1))}},
+    add({{"valid-every", std::to_string(round_to(every, 1))}},
         "validation then takes little of the time");
   }
 
@@ -269,10 +258,11 @@ std::vector<Choice> choose_settings(const TextCorpus& train, const TextCorpus* v
 
 bool is_chosen_from_data(std::string_view setting) {
   constexpr std::string_view kChosen[] = {
-      "tokens",       "source-tokens", "target-tokens",  "fold-case",   "subwords",
-      "hold-out",     "copy",          "hide-copies",    "hidden-size", "embedding-size",
-      "dropout",      "batch-size",    "epochs",         "schedule",    "patience",
-      "warmup-steps", "valid-metric",  "valid-tokenize", "valid-every"};
+      "tokens",       "source-tokens",  "target-tokens",  "fold-case",     "subwords",
+      "hold-out",     "copy",           "hide-copies",    "hidden-size",   "embedding-size",
+      "dropout",      "layer-norm",     "tie-embeddings", "state-dropout", "learning-rate",
+      "batch-size",   "epochs",         "schedule",       "patience",      "warmup-steps",
+      "valid-metric", "valid-tokenize", "valid-every"};
   return std::ranges::count(kChosen, setting) > 0;
 }
 

@@ -88,7 +88,7 @@ def test_average_is_the_mean_of_checkpoints(pairs):
 def test_average_refuses_unlike_models_and_warns_of_unrelated_ones(pairs):
     for name, flags in {"a": {}, "wide": {"hidden_size": 20}, "seeded": {"seed": 2}}.items():
         run("train", **training(pairs, name, max_steps=1, **flags))
-    train(write("other.tsv", ["x\ty"]), "other", max_steps=1)
+    train(write("other.tsv", [*TRAIN, ("x", "y")]), "other", max_steps=1)
     before = snapshot()
     assert "--hidden-size" in refusal("average", model=["a", "wide"], output="mean")
     assert "vocabularies" in refusal("average", model=["a", "other"], output="mean")

@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""Trains on public data sets with no settings but --max-time, and scores their test splits."""
+
+import argparse
+from pathlib import Path
+from statistics import mean
+
+import tasks
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Run it on an idle machine. The same command carries on."
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help="such as g2p or multi30k-de")
+    parser.add_argument("--output", type=Path, default=tasks.BUILD / "quality", metavar="FOLDER")
+    flags = parser.parse_args()
+    known = tasks.all_tasks()
+    for wanted in flags.names:
+        if not any(name.startswith(wanted) for name in known):
+            parser.error(f"no task starts with '{wanted}'; choose from {', '.join(known)}")
+
+    rows = ["| Task | Minutes | Metric | Validation | Test |", "|---|---:|---|---:|---:|"]
+    families: dict[str, list[float]] = {"g2p": [], "inflection": []}
+    for name, task in known.items():
+        if not name.startswith(tuple(flags.names or [""])):
+            continue
+        model = flags.output / f"{name}.regard"
+        minutes = tasks.train(task, model, ["--max-time", tasks.time_allowed(task.minutes)])
+        valid, test = (tasks.score(task, model, split) for split in (task.valid, task.test))
+        rows.append(f"| {name} | {minutes:.1f} | {task.metric} | {valid:.2f} | {test:.2f} |")
+        families.get(name.split("-")[0], []).append(test)
+    for family, scores in families.items():
+        if len(scores) > 1:
+            rows.append(f"| {family}, mean of {len(scores)} | | | | {mean(scores):.2f} |")
+    print("\n".join(rows))
+
+
+if __name__ == "__main__":
+    main()
