@@ -7,8 +7,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import tasks
-from tasks import Task, Words
+import data_sets
+from data_sets import Task, Words
 
 PAIRS = 5000
 # For each part, the flags that turn it on and off.
@@ -37,11 +37,11 @@ def ablate(task: Task, folder: Path, time: str) -> dict[str, float]:
 
     def run(name: str, flags: str) -> float:
         model = folder / f"{name}.regard"
-        tasks.train(task, model, ["--max-time", time, *flags.split()])
-        return tasks.score(task, model, task.valid)
+        data_sets.train(task, model, ["--max-time", time, *flags.split()])
+        return data_sets.score(task, model, task.valid)
 
     scores = {"As chosen": run("chosen", "--keep-checkpoints 4")}
-    described = tasks.regard("info", "--model", folder / "chosen.regard", "--format", "json")
+    described = data_sets.regard("info", "--model", folder / "chosen.regard", "--format", "json")
     chosen = json.loads(described)["settings"]
     for part, (on, off) in PARTS.items():
         needs_subwords = part == "subword-dropout" and chosen["target-tokens"] != "subword"
@@ -52,8 +52,8 @@ def ablate(task: Task, folder: Path, time: str) -> dict[str, float]:
     scores[f"`{CONDITIONAL}`"] = run("conditional", CONDITIONAL)
 
     mean, last = folder / "mean.regard", folder.glob("chosen.regard.checkpoint-*")
-    tasks.regard("average", "--model", *last, "--output", mean, "--overwrite")
-    return scores | {"Mean of the last four checkpoints": tasks.score(task, mean, task.valid)}
+    data_sets.regard("average", "--model", *last, "--output", mean, "--overwrite")
+    return scores | {"Mean of the last four checkpoints": data_sets.score(task, mean, task.valid)}
 
 
 def main() -> None:
@@ -68,9 +68,11 @@ def main() -> None:
         help=f"tasks as in quality.py; sentences are cut to {PAIRS} pairs (default: multi30k's)",
     )
     parser.add_argument("--minutes", type=float, default=5, help="for each run; halved with bf16")
-    parser.add_argument("--output", type=Path, default=tasks.BUILD / "ablations", metavar="FOLDER")
+    parser.add_argument(
+        "--output", type=Path, default=data_sets.BUILD / "ablations", metavar="FOLDER"
+    )
     flags = parser.parse_args()
-    known = tasks.all_tasks()
+    known = data_sets.all_tasks()
     if not set(flags.names) <= set(known):
         parser.error(f"choose from {', '.join(known)}")
 
@@ -78,7 +80,7 @@ def main() -> None:
         task, folder = known[name], flags.output / f"{name}-{flags.minutes:g}"
         if len(task.train) == 2:
             task = first_pairs(task, folder)
-        scores = ablate(task, folder, tasks.time_allowed(flags.minutes))
+        scores = ablate(task, folder, data_sets.time_allowed(flags.minutes))
         rows = "".join(f"| {label} | {score:.2f} |\n" for label, score in scores.items())
         print(f"| {name} | Validation {task.metric} |\n|---|---:|\n{rows}", flush=True)
 

@@ -5,7 +5,7 @@ import argparse
 from pathlib import Path
 from statistics import mean
 
-import tasks
+import data_sets
 
 
 def main() -> None:
@@ -13,9 +13,11 @@ def main() -> None:
         description=__doc__, epilog="Run it on an idle machine. The same command carries on."
     )
     parser.add_argument("names", nargs="*", metavar="NAME", help="such as g2p or multi30k-de")
-    parser.add_argument("--output", type=Path, default=tasks.BUILD / "quality", metavar="FOLDER")
+    parser.add_argument(
+        "--output", type=Path, default=data_sets.BUILD / "quality", metavar="FOLDER"
+    )
     flags = parser.parse_args()
-    known = tasks.all_tasks()
+    known = data_sets.all_tasks()
     for wanted in flags.names:
         if not any(name.startswith(wanted) for name in known):
             parser.error(f"no task starts with '{wanted}'; choose from {', '.join(known)}")
@@ -26,8 +28,8 @@ def main() -> None:
         if not name.startswith(tuple(flags.names or [""])):
             continue
         model = flags.output / f"{name}.regard"
-        minutes = tasks.train(task, model, ["--max-time", tasks.time_allowed(task.minutes)])
-        valid, test = (tasks.score(task, model, split) for split in (task.valid, task.test))
+        minutes = data_sets.train(task, model, ["--max-time", data_sets.time_allowed(task.minutes)])
+        valid, test = (data_sets.score(task, model, split) for split in (task.valid, task.test))
         rows.append(f"| {name} | {minutes:.1f} | {task.metric} | {valid:.2f} | {test:.2f} |")
         families.get(name.split("-")[0], []).append(test)
     for family, scores in families.items():

@@ -18,7 +18,7 @@ QUICK = Sizes(hidden=128, embedding=128, vocabulary=2000, steps=2300, learning_r
 # The paper's D = 10 spans 21 words, and these sentences average 13.
 WINDOW = 3
 DROPOUT = 0.2
-GUIDED_STEPS = 1000
+MOST_GUIDED_STEPS = 1000
 
 BASE: Flags = {
     "preset": "luong",
@@ -44,7 +44,7 @@ NETWORKS: dict[str, Flags] = {
     "concat": FED | {"score": "concat"},
     "local-m": LOCAL_P | {"attention": "local-m"},
     "unguided": LOCAL_P,
-    "local-p": LOCAL_P | {"position-guide": GUIDED_STEPS},
+    "local-p": LOCAL_P,  # with the guide that run() adds
     "bahdanau": {"preset": "bahdanau", "dropout": DROPOUT},
 }
 ENSEMBLE = ["location", "feeding", "general", "concat", "local-m", "local-p", "bahdanau"]
@@ -55,7 +55,7 @@ LADDER = [
     System("dropout", "+ dropout", "reversal", 14.0),
     System("location", "+ global attention (location)", "dropout", 16.8),
     System("feeding", "+ input feeding", "location", 18.1),
-    System("local-p", "Local-p (general)", "feeding", 19.0),
+    System("local-p", "Local-p (general, guided)", "feeding", 19.0),
     System("unknown", "+ unknown words", "local-p", 20.9),
     System("ensemble", "Ensemble", "unknown", 23.0),
 ]
@@ -63,7 +63,7 @@ ALTERNATIVES = [
     System("general", "Global (general)", "local-p", 17.3),
     System("concat", "Global (concat)", "general", None),
     System("local-m", "Local-m (general)", "local-p", 18.6),
-    System("unguided", "Local-p with no guide", "local-p", None),
+    System("unguided", "Local-p with no guide", "local-p", 19.0),
     System("bahdanau", "Bahdanau", "local-p", None),
 ]
 
@@ -72,8 +72,11 @@ NOTES = [
     " The last five rows are alternatives to local-p, without replacement of unknown words.",
     f"Local windows have D = {WINDOW}, where the paper has 10. Dropout is {DROPOUT}."
     " Every network has biases, which Luong's own code leaves out.",
-    f"For its first {GUIDED_STEPS:,} updates local-p's window is drawn to the diagonal, less and"
-    " less. The paper has no such guide; one row shows what Adam does without it.",
+    f"For the first fifth of its updates, and at most {MOST_GUIDED_STEPS:,}, local-p's window is"
+    " drawn to the diagonal. The paper has no such guide, and one row shows what Adam does without"
+    " it. So a comparison with guided local-p measures the window and the guide together.",
+    "Bahdanau's network differs from Luong's in more than the path: it has a two-way encoder, GRU"
+    " cells and a maxout layer.",
     "Unknown words are replaced from a dictionary derived from local-p's attention on the training"
     f" pairs. The ensemble does the same, and averages the logits of the {len(ENSEMBLE)} models"
     " with attention; the paper's has 8. Its weights and time are their sums.",
@@ -85,7 +88,8 @@ NOTES = [
 
 async def run(workshop: Workshop) -> command.Outcome:
     corpus = corpora.multi30k()
-    models = await workshop.train_all(NETWORKS, corpus)
+    guide: Flags = {"position-guide": min(MOST_GUIDED_STEPS, workshop.steps // 5)}
+    models = await workshop.train_all(NETWORKS | {"local-p": LOCAL_P | guide}, corpus)
 
     async def translate(name: str) -> tuple[list[Model], Path]:
         if name in models:

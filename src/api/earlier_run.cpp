@@ -56,4 +56,11 @@ Options settings_of_run(const TrainRequest& request, const SafetensorsFile& file
   return saved;
 }
 
+Options limits_of_run(const TrainRequest& request, const SafetensorsFile& checkpoint) {
+  for (const char* limit : {"epochs", "max-steps", "max-time"}) {
+    if (request.stated().contains(limit)) return {};
+  }
+  return read_section(checkpoint, "limits");
+}
+
 }  // namespace regard

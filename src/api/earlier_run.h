@@ -18,4 +18,7 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files);
 // The settings of the run that made this model or checkpoint. Refuses a request for others.
 Options settings_of_run(const TrainRequest& request, const SafetensorsFile& file);
 
+// That run's limits, unless the request says when to end.
+Options limits_of_run(const TrainRequest& request, const SafetensorsFile& checkpoint);
+
 }  // namespace regard

@@ -137,7 +137,11 @@ Model new_model(const TrainSettings& settings, const TextCorpus& text, const Mod
   check_memory(weights);
   weights.allocate_values(DType::f32);
   initialize(weights, settings.recipe.initialization, Random(settings.recipe.seed).at("weights"));
-  if (base != nullptr) transplant_weights(model, *base);
+  if (base == nullptr) return model;
+  transplant_weights(model, *base);
+  if (model.text.fold_case != LetterCase::mixed) {
+    notes.emplace_back("Sources are folded to one case; --fold-case none would keep theirs");
+  }
   return model;
 }
 

@@ -34,7 +34,6 @@ Options luong() {
           {"bias", "false"},
           {"attention", "local-p"},
           {"window", "10"},
-          {"position-guide", "0"},
           {"score", "general"},
           {"input-feeding", "true"},
           {"dropout", "0.2"},

@@ -22,8 +22,8 @@ constexpr size_t kManyPairs = 10'000;  // from here on, learning subwords is a w
 // is chosen from the data. A preset leaves nothing to choose.
 TrainSettings settle(const TrainRequest& request, const Options& settled, const Backend& backend,
                      TrainingText& text) {
-  const TrainSettings asked = request.settings(settled);
-  if (asked.preset != Preset::none) return asked;
+  const TrainSettings asked = request.unchecked(settled);
+  if (asked.preset != Preset::none) return request.settings(settled);
   const std::vector<Choice> choices =
       choose_settings(text.train, text.valid ? &*text.valid : nullptr,
                       {.stated = Options(settled).override_with(request.stated()),
@@ -72,11 +72,12 @@ Preparation prepare(const TrainRequest& request, const std::optional<Safetensors
   std::optional<Model> base;
   Options settled;
   if (checkpoint) {
-    settled = settings_of_run(request, *checkpoint);
+    settled =
+        settings_of_run(request, *checkpoint).override_with(limits_of_run(request, *checkpoint));
   } else if (const std::string path = request.stated().value("fine-tune"); !path.empty()) {
     settled = inherited_settings(request, base.emplace(read_model(SafetensorsFile(path))), path);
   }
-  TrainingText text(request.settings(settled), base ? &*base : nullptr);
+  TrainingText text(request.unchecked(settled), base ? &*base : nullptr);
   const TrainSettings settings = settle(request, settled, backend, text);
   text.split(settings);
   if (!checkpoint && text.train.size() >= kManyPairs && settings.text.has_subwords()) {

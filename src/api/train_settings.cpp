@@ -59,7 +59,7 @@ void complete_limits(TrainSettings& settings, const Options& given) {
   const bool other_limit = limits.max_steps > 0 || timed;
   if (other_limit && !given.contains("epochs")) limits.epochs = 0;
   if (limits.epochs > 0 || other_limit) return;
-  if (settings.valid.empty() || limits.patience == 0) {
+  if (!settings.validates() || limits.patience == 0) {
     refuse("with --epochs 0 this run would never end; add --max-steps, --max-time or --valid");
   }
   if (settings.recipe.schedule == Schedule::linear && settings.recipe.decay_steps == 0) {
@@ -75,9 +75,6 @@ void complete_recipe(TrainSettings& settings, const Options& given) {
   // Falling from the first step, the rate would be a tenth by the hundredth.
   if (recipe.schedule == Schedule::inverse_sqrt && !given.contains("warmup-steps")) {
     recipe.warmup_steps = 1000;
-  }
-  if (settings.network.attention == AttentionKind::local_p && !given.contains("position-guide")) {
-    recipe.position_guide = 1000;
   }
 }
 
@@ -95,6 +92,11 @@ void check_outputs(const TrainSettings& settings, const std::string& config) {
     if (path == "-") refuse("{} takes a file; for standard output, name /dev/stdout", flag);
     check_not_among(flag, path, files);
     files.push_back(path);
+  }
+  for (const char* other_format : {".csv", ".tmx", ".xlsx"}) {
+    if (settings.save_split.ends_with(other_format)) {
+      refuse("--save-split writes tab-separated text; end its name in .tsv, not {}", other_format);
+    }
   }
 }
 
@@ -137,7 +139,7 @@ TrainRequest::TrainRequest(const Options& flags)
   state_tokens(stated_, "target", asked.text.target_tokens);
 }
 
-TrainSettings TrainRequest::settings(const Options& rest) const {
+TrainSettings TrainRequest::unchecked(const Options& rest) const {
   const Options given = Options(rest).override_with(stated_);
   const Architecture architecture = read_settings<TrainSettings>(given).network.architecture;
   TrainSettings settings =
@@ -145,6 +147,12 @@ TrainSettings TrainRequest::settings(const Options& rest) const {
   settings.reading.table.source_language = settings.text.source_language;
   settings.reading.table.target_language = settings.text.target_language;
   if (!settings.valid.empty()) settings.data.hold_out = 0;
+  return settings;
+}
+
+TrainSettings TrainRequest::settings(const Options& rest) const {
+  const Options given = Options(rest).override_with(stated_);
+  TrainSettings settings = unchecked(rest);
   complete_limits(settings, given);
   complete_recipe(settings, given);
   settings.network.reconcile(without_idle_defaults(chosen_, flags_, settings.network));
@@ -161,6 +169,8 @@ std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) c
   }
   idle.needs("schedule", schedule != Schedule::plateau || settings.validates(), "--valid");
   idle.needs("position-guide", network.attention == AttentionKind::local_p, "--attention local-p");
+  idle.needs("hold-out", settings.valid.empty() || flags_.value("hold-out") == "0",
+             "leaving out --valid");
   idle.needs("hide-copies", network.copy, "--copy");
   for (const char* flag : {"subwords", "subword-dropout"})
     idle.needs(flag, settings.text.has_subwords(), "--tokens subword");

@@ -44,6 +44,8 @@ class TrainRequest {
   const Options& stated() const { return stated_; }
   // What is stated, over `rest`, over the defaults. Refuses what cannot work.
   TrainSettings settings(const Options& rest = {}) const;
+  // The same, for use while more is yet to be chosen.
+  TrainSettings unchecked(const Options& rest) const;
   // For settings that were asked for and have no effect.
   std::vector<std::string> warnings(const TrainSettings& settings) const;
 

@@ -1,5 +1,6 @@
 #include "api/training_text.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/fail.h"
@@ -14,6 +15,17 @@ bool looks_like_two_tables(const TextCorpus& text) {
     if (!has_tab(text.source(i)) || !has_tab(text.target(i))) return false;
   }
   return true;
+}
+
+// Whether the file is what an earlier sitting of the same run wrote.
+bool holds(const std::string& path, const TextCorpus& pairs) try {
+  const TextCorpus found = TextCorpus::read({{path}});
+  for (size_t i = 0; i < std::min(found.size(), pairs.size()); ++i) {
+    if (found.source(i) != pairs.source(i) || found.target(i) != pairs.target(i)) return false;
+  }
+  return found.size() == pairs.size();
+} catch (const InputError&) {
+  return false;
 }
 
 }  // namespace
@@ -64,8 +76,7 @@ void TrainingText::split(const TrainSettings& settings) {
 void TrainingText::save_split(const TrainSettings& settings) const {
   const std::string& path = settings.save_split;
   if (path.empty()) return;
-  if (std::filesystem::is_regular_file(path) && !settings.files.overwrite &&
-      !settings.files.resume) {
+  if (std::filesystem::is_regular_file(path) && !settings.files.overwrite && !holds(path, *valid)) {
     refuse("{} exists already; add --overwrite to replace it, or choose another --save-split",
            path);
   }

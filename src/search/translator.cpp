@@ -16,8 +16,7 @@ bool same_tokens(const Tokenizer& a, const Tokenizer& b) {
 
 // Whether two models find the same positions in a line.
 bool same_source(const Model& a, const Model& b) {
-  return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case &&
-         (a.tags == nullptr) == (b.tags == nullptr);
+  return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case;
 }
 
 std::vector<const Network*> networks_of(std::span<const Model* const> models) {
@@ -28,6 +27,10 @@ std::vector<const Network*> networks_of(std::span<const Model* const> models) {
           "model {} of the ensemble has another target vocabulary than the first; train its "
           "members on the same text with the same token settings",
           networks.size() + 1);
+    }
+    if ((model->tags == nullptr) != (models.front()->tags == nullptr)) {
+      refuse(
+          "only some models of the ensemble read feature tags; give models that all do, or none");
     }
     networks.push_back(model->network.get());
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/subwords.h"
+
 namespace regard {
 namespace {
 
@@ -19,31 +21,44 @@ bool cut_to(std::vector<Token>& tokens, int most) {
   return true;
 }
 
-// Subwords spell an unseen character as several bytes, which are joined again here.
-void list_unseen(Source& read, const Tokenizer& source, std::span<const std::string> pieces) {
-  const auto unseen = [&](size_t s) { return source.is_stand_in(read.tokens[s]); };
-  for (size_t s = 0, end = 1; s < read.tokens.size(); s = end++) {
-    if (!unseen(s)) continue;
-    if (source.kind() != TokenKind::subword) {
-      place_in(read.unseen, pieces[s]);
+struct Spelling {
+  std::vector<Token> tokens;
+  std::vector<std::string> pieces;
+};
+
+// Subwords spell an unseen character as several bytes. This makes one unknown token of them.
+Spelling in_whole_characters(const Tokenizer& tokenizer, const Spelling& spelt) {
+  const auto is_byte = [&](size_t s) {
+    return s < spelt.tokens.size() && spelt.tokens[s] != kUnknownToken &&
+           tokenizer.is_stand_in(spelt.tokens[s]);
+  };
+  Spelling whole;
+  for (size_t s = 0, end = 1; s < spelt.tokens.size(); s = end++) {
+    if (!is_byte(s)) {
+      whole.tokens.push_back(spelt.tokens[s]);
+      whole.pieces.push_back(spelt.pieces[s]);
       continue;
     }
-    while (end < read.tokens.size() && unseen(end)) ++end;
-    const std::string run = source.join(pieces.subspan(s, end - s));
-    for (const auto character : split_characters(run))
-      place_in(read.unseen, std::string(character));
+    while (is_byte(end)) ++end;
+    const std::string run = tokenizer.join(std::span(spelt.pieces).subspan(s, end - s));
+    for (const std::string_view character : split_characters(run)) {
+      whole.tokens.push_back(kUnknownToken);
+      whole.pieces.push_back(to_sentencepiece_text(character));
+    }
   }
+  return whole;
 }
 
-// `pieces` are needed only where a token is a stand-in. The network has learnt nothing of those, so
-// it reads the unknown mark, as it did for the tokens that training hid from it.
+bool has_stand_ins(const Tokenizer& tokenizer, std::span<const Token> tokens) {
+  return std::ranges::any_of(tokens, [&](Token token) { return tokenizer.is_stand_in(token); });
+}
+
+// `pieces` are needed only where a token is unknown.
 void plan_copies(Source& read, const Codec& codec, std::span<const std::string> pieces) {
   for (size_t s = 0; s < read.tokens.size(); ++s) {
-    const bool unseen = codec.source->is_stand_in(read.tokens[s]);
-    const std::string piece = unseen ? pieces[s] : codec.source->piece(read.tokens[s]);
-    if (unseen) read.tokens[s] = kUnknownToken;
-    const std::optional<Token> known = codec.target->find(piece);
-    if (known && !codec.target->is_stand_in(*known)) {
+    const Token token = read.tokens[s];
+    const std::string piece = token == kUnknownToken ? pieces[s] : codec.source->piece(token);
+    if (const std::optional<Token> known = codec.target->find(piece)) {
       read.copies.push_back(*known);
     } else if (codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
       read.copies.push_back(kNoCopy);
@@ -92,20 +107,26 @@ std::string Codec::text_of(std::string_view line) const {
 Source Codec::read(std::string_view line, int most_tokens) const {
   Source read{.tokens = source->encode(text_of(line))};
   if (read.tokens.empty()) return read;
+  Spelling whole;
+  if (has_stand_ins(*source, read.tokens)) {
+    whole = in_whole_characters(*source, {read.tokens, spell_text(*this, line)});
+    // A network that copies has learnt nothing of bytes, but knows the unknown mark from hiding.
+    if (copies) read.tokens = whole.tokens;
+    cut_to(whole.tokens, most_tokens);
+  }
+  for (size_t s = 0; s < whole.tokens.size(); ++s) {
+    if (whole.tokens[s] == kUnknownToken) place_in(read.unseen, whole.pieces[s]);
+  }
   read.was_cut = cut_to(read.tokens, most_tokens);
   read.text_tokens = static_cast<int>(read.tokens.size());
-  std::vector<std::string> pieces;
-  if (std::ranges::any_of(read.tokens, [&](Token token) { return source->is_stand_in(token); })) {
-    pieces = spell_text(*this, line);
-    list_unseen(read, *source, pieces);
-  }
-  if (copies) plan_copies(read, *this, pieces);
+  if (copies) plan_copies(read, *this, whole.pieces);
   if (tags != nullptr) add_tags(read, *this, Tagged(line).tags, most_tokens);
   return read;
 }
 
 std::vector<std::string> Codec::spell(std::string_view line, const Source& read) const {
   std::vector<std::string> pieces = spell_text(*this, line);
+  if (copies) pieces = in_whole_characters(*source, {source->encode(text_of(line)), pieces}).pieces;
   pieces.resize(read.text_tokens);
   if (tags != nullptr)
     std::ranges::move(tags->spell(Tagged(line).tags), std::back_inserter(pieces));
@@ -115,12 +136,12 @@ std::vector<std::string> Codec::spell(std::string_view line, const Source& read)
 
 std::vector<Token> Codec::read_target(std::string_view text, const Source& read) const {
   std::vector<Token> tokens = target->encode(text);
-  const auto is_stand_in = [&](Token token) { return target->is_stand_in(token); };
-  if (read.extras.empty() || std::ranges::none_of(tokens, is_stand_in)) return tokens;
-  const std::vector<std::string> pieces = target->spell(text);
+  if (read.extras.empty() || !has_stand_ins(*target, tokens)) return tokens;
+  const Spelling whole = in_whole_characters(*target, {tokens, target->spell(text)});
+  tokens = whole.tokens;
   for (size_t t = 0; t < tokens.size(); ++t) {
-    const auto extra = std::ranges::find(read.extras, pieces[t]);
-    if (is_stand_in(tokens[t]) && extra != read.extras.end()) {
+    const auto extra = std::ranges::find(read.extras, whole.pieces[t]);
+    if (tokens[t] == kUnknownToken && extra != read.extras.end()) {
       tokens[t] = target->size() + static_cast<Token>(extra - read.extras.begin());
     }
   }

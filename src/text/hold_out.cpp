@@ -33,9 +33,20 @@ std::map<uint64_t, std::vector<size_t>> pairs_by_source(const TextCorpus& text) 
 
 Split hold_out(const TextCorpus& text, size_t pairs) {
   Split split;
-  auto groups = pairs_by_source(text);
-  while (groups.size() > 1 && split.held_out.size() < pairs) {
-    std::ranges::copy(groups.extract(groups.begin()).mapped(), std::back_inserter(split.held_out));
+  const auto groups = pairs_by_source(text);
+  const auto take = [&](const auto& group) {
+    split.held_out.insert(split.held_out.end(), group.second.begin(), group.second.end());
+  };
+  size_t left = groups.size();
+  for (const auto& group : groups) {
+    if (left == 1 || split.held_out.size() >= pairs) break;
+    if (split.held_out.size() + group.second.size() > pairs + pairs / 2) continue;
+    take(group);
+    --left;
+  }
+  if (split.held_out.empty() && left > 1) {
+    take(*std::ranges::min_element(groups, {},
+                                   [](const auto& group) { return group.second.size(); }));
   }
   std::sort(split.held_out.begin(), split.held_out.end());
   for (size_t i = 0; i < text.size(); ++i) {

@@ -13,8 +13,9 @@ struct Split {
   std::vector<size_t> kept, held_out;
 };
 
-// Holds out whole sources until that is `pairs` pairs or more, but never the last source. Which
-// ones depends on their text alone: not on the seed, nor on the order of the rows.
+// Holds out whole sources until that is `pairs` pairs or more, but never the last source. One
+// that would far overshoot is passed over, if there is another. Which ones depends on their text
+// alone: not on the seed, nor on the order of the rows.
 Split hold_out(const TextCorpus& text, size_t pairs);
 
 size_t count_sources(const TextCorpus& text);

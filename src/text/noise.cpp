@@ -6,7 +6,7 @@ namespace regard {
 
 Noise::Noise(const Codec& codec, const NoiseRates& rates)
     : rates_{rates.splitting, codec.copies ? rates.hiding : 0}, target_size_(codec.target->size()) {
-  if (rates.splitting == 0) return;
+  if (is_silent()) return;
   source_ = pieces_of(*codec.source, *codec.target);
   target_ = pieces_of(*codec.target, *codec.target);
 }
@@ -33,13 +33,13 @@ std::vector<Noise::Piece> Noise::pieces_of(const Tokenizer& side, const Tokenize
 }
 
 // A piece is split everywhere in a pair or nowhere, so a name is still spelt alike on both sides.
-void Noise::split(Token token, std::span<const Piece> pieces, Random random,
+void Noise::split(Token token, std::span<const Piece> pieces, double rate, Random random,
                   std::vector<Token>& to) const {
   for (std::vector<Token> pending{token}; !pending.empty();) {
     token = pending.back();
     pending.pop_back();
     if (token < std::ssize(pieces) && pieces[token].halves[0] != kEndToken &&
-        random.at(pieces[token].name).uniform() < rates_.splitting) {
+        random.at(pieces[token].name).uniform() < rate) {
       pending.insert(pending.end(), pieces[token].halves.rbegin(), pieces[token].halves.rend());
     } else {
       to.push_back(token);
@@ -47,9 +47,7 @@ void Noise::split(Token token, std::span<const Piece> pieces, Random random,
   }
 }
 
-void Noise::hide(Variant& pair, Random random) const {
-  // A foreign word is a run of unknown tokens, so now and then most of a pair is hidden.
-  const double rate = random.uniform() < rates_.hiding ? random.uniform() : rates_.hiding;
+void Noise::hide(Variant& pair, double rate, Random random) const {
   Token extra = std::max(target_size_, *std::ranges::max_element(pair.copies) + 1);
   for (size_t s = 0; s < pair.source.size(); ++s) {
     const Token shared = pair.copies[s];
@@ -67,17 +65,32 @@ void Noise::hide(Variant& pair, Random random) const {
 }
 
 void Noise::vary(const Example& pair, Random random, Corpus& varied) const {
+  // A foreign name is a run of single letters, many of them unknown. So now and then, what the two
+  // sides share is cut small, and much of it is hidden.
+  constexpr double kForeignShare = 4;
+  constexpr double kForeignSplitting = 0.9;
+  const bool foreign = random.at("foreign").uniform() < kForeignShare * rates_.hiding;
+  const auto splitting = [&](Token output) {
+    const bool cut_small = foreign && std::ranges::count(pair.copies, output) > 0 &&
+                           std::ranges::count(pair.target, output) > 0;
+    return cut_small ? kForeignSplitting : rates_.splitting;
+  };
+
   Variant variant;
   for (size_t s = 0; s < pair.source.size(); ++s) {
     const size_t first = variant.source.size();
-    split(pair.source[s], source_, random, variant.source);
+    split(pair.source[s], source_, splitting(pair.copies.empty() ? kNoCopy : pair.copies[s]),
+          random, variant.source);
     for (size_t part = first; part < variant.source.size() && !pair.copies.empty(); ++part) {
       const Token token = variant.source[part];
       variant.copies.push_back(token == pair.source[s] ? pair.copies[s] : source_[token].copy);
     }
   }
-  for (const Token token : pair.target) split(token, target_, random, variant.target);
-  if (rates_.hiding > 0) hide(variant, random.at("hiding"));
+  for (const Token token : pair.target)
+    split(token, target_, splitting(token), random, variant.target);
+  if (rates_.hiding > 0) {
+    hide(variant, foreign ? random.at("rate").uniform() : rates_.hiding, random.at("hiding"));
+  }
   varied.push_back({.source = variant.source, .target = variant.target, .copies = variant.copies});
 }
 

@@ -39,9 +39,9 @@ class Noise {
   };
 
   static std::vector<Piece> pieces_of(const Tokenizer& side, const Tokenizer& target);
-  void split(Token token, std::span<const Piece> pieces, Random random,
+  void split(Token token, std::span<const Piece> pieces, double rate, Random random,
              std::vector<Token>& to) const;
-  void hide(Variant& pair, Random random) const;
+  void hide(Variant& pair, double rate, Random random) const;
 
   NoiseRates rates_;
   int target_size_;

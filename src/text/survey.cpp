@@ -91,6 +91,26 @@ double copied_rare_words(const Sample& sample) {
   return copied / std::max(rare, 1.0);
 }
 
+double same_order(const Sample& sample) {
+  const auto only_place = [](std::string_view text, std::string_view letter) {
+    const size_t at = text.find(letter);
+    if (at == std::string_view::npos || at != text.rfind(letter)) return 0.0;
+    return (static_cast<double>(at) + 0.5) / static_cast<double>(text.size()) - 0.5;
+  };
+  double together = 0;
+  double spread = 0;
+  for (size_t i = 0; i < sample.sources.size(); ++i) {
+    for (const std::string_view letter : letters_of(sample.sources[i])) {
+      const double from = only_place(sample.sources[i], letter);
+      const double to = only_place(sample.targets[i], letter);
+      if (from == 0 || to == 0) continue;
+      together += 2 * from * to;
+      spread += from * from + to * to;
+    }
+  }
+  return spread > 0 ? together / spread : 0;
+}
+
 }  // namespace
 
 Survey survey_pairs(const TextCorpus& text) {
@@ -113,6 +133,7 @@ Survey survey_pairs(const TextCorpus& text) {
   survey.tags = sample.tags / static_cast<double>(sample.sources.size());
   survey.copied_letters = copied_letters(sample);
   survey.copied_rare_words = copied_rare_words(sample);
+  survey.same_order = same_order(sample);
   return survey;
 }
 

@@ -27,6 +27,8 @@ struct Survey {
   double copied_letters = 0;
   // The share of source words seen once that stand in their target as they are.
   double copied_rare_words = 0;
+  // From -1 to 1: how alike the places are of the letters that occur once on each side of a pair.
+  double same_order = 0;
 };
 
 // Looks at up to 50,000 pairs, evenly spaced. Those with a blank side do not count.

@@ -37,8 +37,9 @@ void prune(const RunFiles& files, int count) {
 }  // namespace
 
 void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
-                     const RunState& state) {
-  Attachments attachments{optimizer.state(), {{"run", values_of(state)}}};
+                     const RunState& state, const Limits& limits) {
+  Attachments attachments{optimizer.state(),
+                          {{"run", values_of(state)}, {"limits", values_of(limits)}}};
   std::optional<SafetensorsFile> displaced;
   if (state.kept_off_schedule() && state.kept_on_schedule.validated() &&
       std::filesystem::exists(files.model)) {

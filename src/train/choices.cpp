@@ -35,6 +35,7 @@ class Chooser {
     const Budget budget = plan_budget(workload(), operations());
     sizes(budget);
     copying();
+    window_guide();
     regularizers();
     optimizer();
     schedule(budget);
@@ -138,6 +139,17 @@ class Chooser {
     }
   }
 
+  void window_guide() {
+    if (settled<NetworkSettings>().attention != AttentionKind::local_p || given_.fine_tuning)
+      return;
+    if (survey_.same_order < -0.3) {
+      add({{"position-guide", "0"}}, "the targets run against their sources' order");
+    } else {
+      add({{"position-guide", "1000"}},
+          "not in the paper, but the window may never find its place without");
+    }
+  }
+
   void regularizers() {
     const double tokens = workload().target_tokens();
     const bool ample = tokens >= 1e6;
@@ -223,7 +235,8 @@ class Chooser {
     }
     constexpr double kPairsForEachValidated = 50;
     const int batch = settled<Recipe>().batch_size;
-    const double epoch = std::ceil(survey_.pairs / batch);
+    const double epoch =
+        std::max(1.0, std::ceil((survey_.pairs - (valid_ != nullptr ? 0 : pairs)) / batch));
     const double wanted = kPairsForEachValidated * pairs / batch;
     const double every =
         epoch > 5000 ? std::max(5000.0, wanted) : std::ceil(wanted / epoch) * epoch;
@@ -262,7 +275,7 @@ bool is_chosen_from_data(std::string_view setting) {
       "hold-out",     "copy",           "hide-copies",    "hidden-size",   "embedding-size",
       "dropout",      "layer-norm",     "tie-embeddings", "state-dropout", "learning-rate",
       "batch-size",   "epochs",         "schedule",       "patience",      "warmup-steps",
-      "valid-metric", "valid-tokenize", "valid-every"};
+      "valid-metric", "valid-tokenize", "valid-every",    "position-guide"};
   return std::ranges::count(kChosen, setting) > 0;
 }
 

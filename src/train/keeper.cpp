@@ -46,10 +46,10 @@ void Keeper::reopen(const SafetensorsFile& checkpoint) {
 
 // The checkpoint goes first, so it always knows of the model that is on disk. Until there is a
 // validation to choose by, the model is the latest weights.
-void Keeper::save() {
+void Keeper::save(const Limits& limits) {
   if (!state_->kept.validated()) state_->kept.step = state_->step;
   record_outcome();
-  save_checkpoint(files_, *model_, *optimizer_, *state_);
+  save_checkpoint(files_, *model_, *optimizer_, *state_, limits);
   if (state_->kept.step == state_->step) save_model(files_.model, *model_);
 }
 

@@ -21,7 +21,7 @@ class Keeper {
   void resume_from(const SafetensorsFile& checkpoint, Listener& listener);
   // Call if a resumed run has more to do.
   void reopen(const SafetensorsFile& checkpoint);
-  void save();
+  void save(const Limits& limits);
 
   // Says what the model file holds.
   std::string describe() const;

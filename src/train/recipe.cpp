@@ -35,8 +35,8 @@ void Recipe::declare(SettingList& list) {
   list.add("label-smoothing", label_smoothing, {0, 0.95},
            "Share of each target that is spread over the vocabulary");
   list.add("position-guide", position_guide, {0, kAny},
-           "For this many updates, draw local-p's window to the diagonal, less and less; with "
-           "local-p and no preset, 1000");
+           "For this many updates, draw local-p's window to the diagonal, less and less, which "
+           "the paper does not");
   list.add("subword-dropout", noise.splitting, {0, 1},
            "Share of subwords that are split into smaller ones, anew each time");
   list.add("hide-copies", noise.hiding, {0, 1},

@@ -36,7 +36,7 @@ TokenChoice choose_side(const SideSurvey& side) {
 }  // namespace
 
 bool holds_sentences(const SideSurvey& side) {
-  return !holds_symbols(side) && (side.words >= 3 || side.characters > 40);
+  return !holds_symbols(side) && side.characters > (side.words >= 3 ? 15 : 40);
 }
 
 bool copies_letters(const Survey& survey) { return survey.copied_letters >= 0.75; }

@@ -172,7 +172,7 @@ Validation Trainer::validate(bool scheduled) {
 void Trainer::save() {
   if (!optimizer_.weights_are_finite()) fail_diverged();
   if (const auto bytes = log_->size()) state_.log_bytes = static_cast<double>(*bytes);
-  keeper_.save();
+  keeper_.save(plan_.limits);
 }
 
 void Trainer::fail_diverged() const {

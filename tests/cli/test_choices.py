@@ -105,12 +105,19 @@ def test_held_out_pairs_share_no_source_with_the_rest():
     assert Path("again.tsv").read_text() == Path("held.tsv").read_text()
 
 
+def test_a_source_with_most_of_the_pairs_is_not_held_out():
+    train(pronunciations(110, 1) + [("a", f"AX {n}") for n in range(500)], hold_out=300)
+    assert info()["outcome"]["pairs"] == 500
+
+
 def test_save_split_needs_a_split_and_spares_other_files():
     flags = {"train": write("pairs.tsv", pronunciations(200, 1)), "model": "m", "max_steps": 1}
     assert "--hold-out" in refusal("train", save_split="s", hold_out=0, **flags)
     assert "would write over" in refusal("train", save_split="pairs.tsv", **flags)
     assert "--overwrite" in refusal("train", save_split=write("notes", ["mine"]), **flags)
+    assert "--overwrite" in refusal("train", save_split="notes", resume=True, **flags)
     assert Path("notes").read_text() == "mine\n"
+    assert ".tsv" in refusal("train", save_split="held.csv", **flags)
     assert "nothing" in refusal("train", hold_out=200, **flags)
 
 
@@ -125,6 +132,18 @@ def test_a_resumed_run_keeps_what_was_chosen():
     train(pronunciations(200, 1), max_steps=2)
     train(pronunciations(200, 1), max_steps=6, resume=True)
     assert tensors("m.regard.checkpoint") == tensors("whole.checkpoint")
+
+
+def test_a_resumed_run_keeps_its_limits_and_its_split():
+    flags = {"max_steps": None, "save_split": "held.tsv", "hidden_size": 8}
+    train(pronunciations(200, 1), epochs=2, **flags)
+    assert "already finished" in train(pronunciations(200, 1), resume=True, **flags)
+
+
+@pytest.mark.parametrize(("direction", "steps"), [(1, 1000), (-1, 0)])
+def test_local_p_is_guided_only_where_the_order_is_kept(direction, steps):
+    rows = [(word, word[::direction]) for word in made_up_words(200, 1)]
+    assert f"--position-guide {steps}: " in train(rows, attention="local-p")
 
 
 def test_input_is_folded_to_the_sources_one_case():

@@ -1,7 +1,7 @@
 """What a model does with letters, names and tags that it has never seen."""
 
 import pytest
-from program import as_text, decoding, lines, run, score, search, translate, write
+from program import as_text, decoding, lines, refusal, run, score, search, translate, write
 from tasks import QUICK, inflections, pronunciations, sentences
 
 SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "hold_out": 0}
@@ -44,6 +44,11 @@ def test_an_ensemble_copies_too(inflector):
     assert translate([inflector, inflector], ["bołdi\tN;PL"]) == ["bołdien"]
 
 
+def test_an_ensemble_must_agree_on_tags(inflector, train):
+    untagged = train([row[:2] for row in inflections(2000, 1)], max_steps=1)
+    assert "feature tags" in refusal("translate", model=[inflector, untagged])
+
+
 def test_unseen_symbols_and_missing_tags_are_warned_of_by_line(inflector):
     first, second = warnings(inflector, ["bodi\tN;PL", "bołdi\tN;DU", "bodi"])
     assert "line 2: 'ł', 'DU' never occurred" in first
@@ -55,7 +60,7 @@ def test_an_unseen_name_is_copied(train):
     model = train(sentences(2000, 1, names=0.15), epochs=20, subwords=400)
     ((source, target),) = sentences(1, 5)
     first, rest = source.split(" ", 1)
-    for name in ["BALDOKE", "MŌGLI"]:
+    for name in ["BALDOKE", "MŌGLI", "北京"]:
         assert translate(model, [f"{first} {name} {rest}"]) == [target.replace(" ", f" {name} ", 1)]
 
 

@@ -78,10 +78,11 @@ class Pieces : public ::testing::Test {
   Codec codec{.source = both.get(), .target = both.get(), .copies = true};
 };
 
-TEST_F(Pieces, UnseenCharactersAreCopiedByteByByte) {
+TEST_F(Pieces, UnseenCharactersAreCopiedWhole) {
   const Source read = codec.read("walk 北京");
   EXPECT_THAT(read.unseen, ElementsAre("北", "京"));
-  EXPECT_EQ(std::ranges::count(read.tokens, kUnknownToken), 6);
+  EXPECT_EQ(std::ranges::count(read.tokens, kUnknownToken), 2);
+  EXPECT_EQ(codec.spell("walk 北京", read).back(), "京");
   EXPECT_EQ(codec.read_target("walk 北京", read), read.copies);
   EXPECT_EQ(codec.write(read.copies, read), "walk 北京");
 }

@@ -51,6 +51,7 @@ class Workshop:
         self._folder = folder
         self._training = training
         self._machine = machine
+        self.steps = int(str(training["max-steps"]))
 
     async def train_all(self, networks: dict[str, Flags], corpus: Corpus) -> dict[str, Model]:
         """List the slowest networks last. They start first, so that the cores finish together."""
