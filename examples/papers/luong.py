@@ -88,7 +88,7 @@ NOTES = [
 
 async def run(workshop: Workshop) -> command.Outcome:
     corpus = corpora.multi30k()
-    guide: Flags = {"position-guide": min(MOST_GUIDED_STEPS, workshop.steps // 5)}
+    guide: Flags = {"position-guide": min(MOST_GUIDED_STEPS, workshop.steps // 5 + 1)}
     models = await workshop.train_all(NETWORKS | {"local-p": LOCAL_P | guide}, corpus)
 
     async def translate(name: str) -> tuple[list[Model], Path]:

@@ -18,7 +18,7 @@ std::string shortened(std::string_view text) {
 }
 
 std::string as_shell_word(const std::string& path) {
-  const std::string word = path.starts_with('-') ? "./" + path : path;
+  std::string word = path.starts_with('-') ? "./" + path : path;
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
            std::string_view("._/+-").find(static_cast<char>(c)) != std::string_view::npos;

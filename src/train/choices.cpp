@@ -258,8 +258,8 @@ std::string Choice::describe() const {
   std::string flags;
   for (const auto& [name, uses] : settings.all()) {
     const std::string value = settings.value(name);
-    flags += flags.empty() ? "--" : " --";
-    flags += value == "true" ? name : value == "false" ? "no-" + name : name + ' ' + value;
+    flags += fmt::format("{}--{}{}", flags.empty() ? "" : " ", value == "false" ? "no-" : "", name);
+    if (value != "true" && value != "false") flags += ' ' + value;
   }
   return flags + ": " + reason;
 }
