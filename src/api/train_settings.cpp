@@ -164,9 +164,10 @@ std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) c
   std::vector<std::string> warnings = network.idle(without_idle_defaults(chosen_, flags_, network));
   IdleFlags idle(flags_, std::move(warnings));
   const Schedule schedule = settings.recipe.schedule;
-  for (const char* flag : {"valid-every", "valid-metric", "valid-tokenize", "patience"}) {
+  for (const char* flag : {"valid-every", "valid-metric", "valid-tokenize"}) {
     idle.needs(flag, settings.validates(), "--valid");
   }
+  idle.needs("patience", settings.validates() || settings.limits.patience == 0, "--valid");
   idle.needs("schedule", schedule != Schedule::plateau || settings.validates(), "--valid");
   idle.needs("position-guide", network.attention == AttentionKind::local_p, "--attention local-p");
   idle.needs("hold-out", settings.valid.empty() || flags_.value("hold-out") == "0",
