@@ -122,7 +122,7 @@ def compare(folder, flags, smoothing=0.1, gain=16):
 @pytest.mark.parametrize("flags", LUONG)
 def test_luong(folder, flags):
     # With neither a score matrix nor biases, only larger weights spread the scores.
-    compare(folder, flags, gain=23 if f"score=dot {PAPER}" in flags else 16)
+    compare(folder, flags, gain=24 if f"score=dot {PAPER}" in flags else 16)
 
 
 @pytest.mark.parametrize("flags", BAHDANAU)
