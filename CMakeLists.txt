@@ -20,7 +20,8 @@ regard_layer(base     USES fmt::fmt
                       HIDES ZLIB::ZLIB ICU::uc nlohmann_json::nlohmann_json
                             tomlplusplus::tomlplusplus)
 regard_layer(tensor   USES regard_base)
-regard_layer(backend  USES regard_tensor HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX)
+regard_layer(backend  USES regard_tensor
+                      HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 regard_layer(ops      USES regard_tensor)
 regard_layer(nn       USES regard_ops)
 regard_layer(tables   USES regard_base
@@ -39,6 +40,7 @@ set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 target_compile_definitions(regard_api PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(apps/cli)
+include(cmake/Cuda.cmake)
 
 if(REGARD_TESTS)
   enable_testing()

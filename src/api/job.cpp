@@ -1,5 +1,7 @@
 #include "api/job.h"
 
+#include "backend/cpu/cpu.h"
+#include "backend/cuda/cuda.h"
 #include "base/fail.h"
 #include "base/gzip.h"
 #include "base/platform.h"
@@ -11,14 +13,14 @@ void MachineSettings::declare(SettingList& list, std::string_view group) {
   list.group(group);
   list.add("threads", threads, {1, 1024}, "By default, the cores that this process may use");
   list.add("precision", precision, {"auto", "fp32", "bf16"},
-           "Of matrix products; auto is bf16 where the processor has it");
+           "Of matrix products; auto is bf16 where the hardware has it");
   list.add("device", device, {"cpu", "cuda"}, "Where to compute");
 }
 
 int MachineSettings::thread_count() const { return threads > 0 ? threads : usable_threads(); }
 
 Backend MachineSettings::make_backend() const {
-  if (device == Device::cuda) refuse("this Regard has no CUDA back end; use --device cpu");
+  if (device == DeviceKind::cuda) return make_cuda_backend(precision);
   return make_cpu_backend({thread_count(), precision});
 }
 

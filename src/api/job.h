@@ -5,25 +5,25 @@
 #include <string>
 #include <vector>
 
-#include "backend/cpu/cpu.h"
 #include "base/line_reader.h"
 #include "base/output_file.h"
 #include "base/settings.h"
 #include "regard/error.h"
 #include "regard/listener.h"
 #include "tables/table_options.h"
+#include "tensor/backend.h"
 
 // What the commands have in common.
 namespace regard {
 
 struct Model;
 
-enum class Device { cpu, cuda };
+enum class DeviceKind { cpu, cuda };
 
 struct MachineSettings {
   int threads = 0;
   Precision precision = Precision::automatic;
-  Device device = Device::cpu;
+  DeviceKind device = DeviceKind::cpu;
 
   void declare(SettingList& list, std::string_view group = "Machine");
   int thread_count() const;

@@ -10,6 +10,7 @@
 #include "api/summary.h"
 #include "api/training_text.h"
 #include "base/fail.h"
+#include "train/budget.h"
 #include "train/choices.h"
 #include "train/trainer.h"
 
@@ -24,12 +25,12 @@ TrainSettings settle(const TrainRequest& request, const Options& settled, const 
                      TrainingText& text) {
   const TrainSettings asked = request.unchecked(settled);
   if (asked.preset != Preset::none) return request.settings(settled);
-  const std::vector<Choice> choices =
-      choose_settings(text.train, text.valid ? &*text.valid : nullptr,
-                      {.stated = Options(settled).override_with(request.stated()),
-                       .fine_tuning = !asked.fine_tune.empty(),
-                       .threads = asked.machine.thread_count(),
-                       .bf16 = backend.description.find("bf16") != std::string::npos});
+  const std::vector<Choice> choices = choose_settings(
+      text.train, text.valid ? &*text.valid : nullptr,
+      {.stated = Options(settled).override_with(request.stated()),
+       .fine_tuning = !asked.fine_tune.empty(),
+       .speed = backend.device ? kGpuSpeed
+                               : processor_speed(asked.machine.thread_count(), backend.bf16)});
   Options rest = settled;
   for (const Choice& choice : choices) {
     rest.override_with(choice.settings);

@@ -11,12 +11,8 @@ constexpr const char* kSourceTokenizer = "tokenizer.source";
 constexpr const char* kTargetTokenizer = "tokenizer.target";
 constexpr const char* kTagTokenizer = "tokenizer.tags";
 
-StoredTensor stored(const Weight& weight) {
-  const Tensor value = weight.value;
-  return {weight.name,
-          StoredType::f32,
-          stored_shape(weight),
-          {value.data, value ? value.size() * sizeof(float) : 0}};
+StoredTensor stored(const Weight& weight, std::span<const std::byte> values = {}) {
+  return {weight.name, StoredType::f32, stored_shape(weight), values};
 }
 
 // Metadata can hold only text, so a tokeniser is a tensor of bytes.
@@ -96,7 +92,11 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
   if (model.tags) tensors.push_back(stored(kTagTokenizer, tags));
   tensors.push_back(stored(kSourceTokenizer, source));
   tensors.push_back(stored(kTargetTokenizer, target));
-  for (const Weight& weight : model.network->weights().all()) tensors.push_back(stored(weight));
+  const Weights& weights = model.network->weights();
+  const std::span<std::byte> values = weights.fetch_values();
+  for (const Weight& weight : weights.all()) {
+    tensors.push_back(stored(weight, weights.part_of(values, weight)));
+  }
   write_safetensors(path, tensors, metadata);
 }
 

@@ -63,7 +63,7 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
 Model read_model_outline(const SafetensorsFile& file);
 // The weights are of type `real`, and are not yet packed.
 Model read_model(const SafetensorsFile& file, DType real = DType::f32);
-// Ready for use with `backend`, or with any other back end of the same kind.
+// Ready for use with `backend`, or on the host with any other back end of the same kind.
 Model load_model(const std::string& path, Backend& backend);
 
 // The metadata entries "SECTION.name".

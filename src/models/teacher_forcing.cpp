@@ -5,9 +5,15 @@
 
 namespace regard {
 
-AttentionRow read_attention(const AttentionWeights& step, int row) {
-  const std::vector<int> extent = download<int>(step.extents.slice_rows(row, 1));
-  return {extent[0], download<double>(step.weights.slice_rows(row, 1).slice_cols(0, extent[1]))};
+std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows) {
+  const std::vector<int> extents = download<int>(step.extents.slice_rows(first_row, rows));
+  const std::vector<double> weights = download<double>(step.weights.slice_rows(first_row, rows));
+  std::vector<AttentionRow> read(rows);
+  for (size_t r = 0; r < read.size(); ++r) {
+    const double* first = &weights[r * step.weights.cols];
+    read[r] = {extents[2 * r], {first, first + extents[2 * r + 1]}};
+  }
+  return read;
 }
 
 TeacherForcing::TeacherForcing(Context& cx, const Network& network,
@@ -53,7 +59,7 @@ void TeacherForcing::guide_windows(Context& cx, double scale) const {
 }
 
 std::vector<double> TeacherForcing::log_probabilities() const {
-  const std::vector<double> losses = download<double>(losses_.slice_cols(0, 1));
+  const std::vector<double> losses = token_losses().values();
   std::vector<double> totals(order_.size());
   for (const Step& step : steps_) {
     for (int r = 0; r < step.rows; ++r) totals[order_[r]] -= losses[step.first_row + r];
@@ -71,7 +77,7 @@ std::vector<AttentionRow> TeacherForcing::attention(int example) const {
       static_cast<int>(std::find(order_.begin(), order_.end(), example) - order_.begin());
   std::vector<AttentionRow> rows;
   for (size_t t = 0; t < attention_.size() && row < steps_[t].rows; ++t) {
-    rows.push_back(read_attention(attention_[t], row));
+    rows.push_back(read_attention(attention_[t], row, 1).front());
   }
   return rows;
 }

@@ -14,7 +14,7 @@ struct AttentionRow {
   std::vector<double> weights;
 };
 
-AttentionRow read_attention(const AttentionWeights& step, int row);
+std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows);
 
 // A batch run through a network with its true targets as the decoder's input. When the context is
 // recording, backward() then gives the gradient of the loss that `how` describes.
@@ -31,6 +31,8 @@ class TeacherForcing {
   int target_tokens() const { return losses_.rows; }
   // For each example, in the order given.
   std::vector<double> log_probabilities() const;
+  // The negative log-likelihood of each token, in no stated order.
+  Download<double> token_losses() const { return Download<double>(losses_.slice_cols(0, 1)); }
   double smoothed_loss() const;
   // A row for each target token of one example, or none if the network has no attention.
   std::vector<AttentionRow> attention(int example) const;

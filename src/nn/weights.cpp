@@ -15,8 +15,21 @@ size_t aligned_size(const Weight& weight) {
 }  // namespace
 
 Block::Block(int size, DType type)
-    : buffer_(size * size_of(type)), tensor_{buffer_.data(), 1, size, size, type} {
-  std::memset(buffer_.data(), 0, buffer_.size());
+    : host_(size * size_of(type)), tensor_{host_.data(), 1, size, size, type} {
+  std::memset(host_.data(), 0, host_.size());
+}
+
+std::span<std::byte> Block::fetch() const {
+  if (tensor_.device != nullptr) tensor_.device->read(tensor_)(host_.data());
+  return {host_.data(), host_.size()};
+}
+
+void Block::send_to(Device* device) {
+  if (device == nullptr || !tensor_) return;
+  if (tensor_.device != device) on_device_ = Buffer(host_.size(), device);
+  tensor_.data = on_device_.data();
+  tensor_.device = device;
+  device->write(tensor_, host_.data());
 }
 
 const Weight& Weights::declare(std::string name, Role role, int rows, int cols) {
@@ -36,7 +49,7 @@ size_t Weights::block_size() const {
   return total;
 }
 
-Block Weights::lay_out(Tensor Weight::*view, DType type) {
+Block Weights::make_block(DType type) const {
   constexpr size_t kMostWeights = 2'000'000'000;
   static_assert(kMostWeights < std::numeric_limits<int>::max());
   if (block_size() > kMostWeights) {
@@ -45,21 +58,49 @@ Block Weights::lay_out(Tensor Weight::*view, DType type) {
         "--vocabulary-size",
         count(), kMostWeights);
   }
-  Block block(static_cast<int>(block_size()), type);
-  std::byte* next = block.tensor().data;
-  for (Weight& weight : weights_) {
-    (weight.*view).data = next;
-    (weight.*view).type = type;
-    next += aligned_size(weight) * size_of(type);
-  }
-  return block;
+  return {static_cast<int>(block_size()), type};
 }
 
-void Weights::allocate_values(DType type) { values_ = lay_out(&Weight::value, type); }
+void Weights::lay_out(Tensor Weight::*view, const Block& block) {
+  const Tensor whole = block.tensor();
+  if (!whole) return;
+  size_t offset = 0;
+  for (Weight& weight : weights_) {
+    Tensor& part = weight.*view;
+    part = {whole.address(0, static_cast<int>(offset)),
+            part.rows,
+            part.cols,
+            part.stride,
+            whole.type,
+            whole.device};
+    offset += aligned_size(weight);
+  }
+}
 
-void Weights::allocate_gradients() { gradients_ = lay_out(&Weight::grad, values().type); }
+void Weights::allocate_values(DType type) {
+  values_ = make_block(type);
+  lay_out(&Weight::value, values_);
+}
+
+void Weights::allocate_gradients() {
+  gradients_ = make_block(values().type);
+  gradients_.send_to(values().device);
+  lay_out(&Weight::grad, gradients_);
+}
+
+std::span<std::byte> Weights::part_of(std::span<std::byte> block, const Weight& weight) const {
+  return block.subspan(weight.value.data - values().data,
+                       weight.value.size() * size_of(weight.value.type));
+}
 
 void Weights::pack(Backend& backend) {
+  if (Device* device = backend.device.get(); device != values().device) {
+    assert(values().device == nullptr);
+    values_.send_to(device);
+    gradients_.send_to(device);
+    lay_out(&Weight::value, values_);
+    lay_out(&Weight::grad, gradients_);
+  }
   for (Weight& weight : weights_) {
     if (!weight.is_multiplied()) continue;
     backend.products->pack(weight.forward, weight.value, Pass::forward);

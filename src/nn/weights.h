@@ -9,17 +9,20 @@
 
 namespace regard {
 
-// One row of reals that starts as zeros and owns its memory.
+// One row of reals that starts as zeros on the host, and owns its memory.
 class Block {
  public:
   Block() = default;
   Block(int size, DType type);
 
   Tensor tensor() const { return tensor_; }
-  std::span<std::byte> bytes() const { return {buffer_.data(), buffer_.size()}; }
+  // The host's copy, brought up to date.
+  std::span<std::byte> fetch() const;
+  // Unless `device` is null, tensor() lies there from now on, with the values of the host's copy.
+  void send_to(Device* device);
 
  private:
-  Buffer buffer_;
+  Buffer host_, on_device_;
   Tensor tensor_;
 };
 
@@ -40,11 +43,17 @@ class Weights {
   Tensor values() const { return values_.tensor(); }
   Tensor gradients() const { return gradients_.tensor(); }
 
-  // Call after the values change. Packs for the backward pass too if there are gradients.
+  std::span<std::byte> fetch_values() const { return values_.fetch(); }
+  // One weight's part of a block that is laid out as the values are.
+  std::span<std::byte> part_of(std::span<std::byte> block, const Weight& weight) const;
+
+  // Call after the values change. Packs for the backward pass too if there are gradients. The first
+  // call moves the weights to the back end's device, if it has one.
   void pack(Backend& backend);
 
  private:
-  Block lay_out(Tensor Weight::*view, DType type);
+  Block make_block(DType type) const;
+  void lay_out(Tensor Weight::*view, const Block& block);
 
   std::deque<Weight> weights_;
   Block values_, gradients_;

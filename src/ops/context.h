@@ -27,7 +27,7 @@ struct Sum {
 // Operations run at once. Their results live until the next pass begins.
 class Context {
  public:
-  explicit Context(Backend& backend) : backend_(&backend) {}
+  explicit Context(Backend& backend) : backend_(&backend), arena_(backend.device.get()) {}
 
   void begin_inference() { begin(false, std::nullopt); }
   // Records for backward(). Dropout draws its masks from `noise`, and is off without it.

@@ -59,12 +59,13 @@ class Logits {
 }  // namespace
 
 // The logits of a whole batch would be its largest tensor by far. So a chunk of rows goes forward
-// and straight back while it is in cache, and the next chunk takes its place.
+// and straight back while it is in cache, and the next chunk takes its place. A GPU needs far
+// more rows at once to be busy.
 Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how) {
-  constexpr int kMostRows = 256;
+  const int most_rows = cx.backend().device ? 2048 : 256;
   if (!cx.recording()) how.gradient_scale = 0;
   how.vocabulary = softmax.w->value.rows;
-  const int chunk_rows = divide_up(x.rows(), divide_up(x.rows(), kMostRows));
+  const int chunk_rows = divide_up(x.rows(), divide_up(x.rows(), most_rows));
   const Tensor losses = cx.tensor(x.rows(), 2);
   const Logits logits(cx, softmax, chunk_rows);
   for (int first = 0; first < x.rows(); first += chunk_rows) {

@@ -80,9 +80,7 @@ BeamSearch::Choices BeamSearch::predict() {
         networks_[n]->readout().log_probabilities(cx, decoding.output, memory, step.sentences));
     if (!options_.keep_attention) continue;
     std::vector<AttentionRow>& kept = layer.attention.emplace_back();
-    for (int r = 0; r < rows && !decoding.attention.empty(); ++r) {
-      kept.push_back(read_attention(decoding.attention.front(), r));
-    }
+    if (!decoding.attention.empty()) kept = read_attention(decoding.attention.front(), 0, rows);
   }
   return choose(cx, combine(cx, std::move(opinions)));
 }

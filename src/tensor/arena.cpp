@@ -5,10 +5,12 @@
 namespace regard {
 
 std::byte* Arena::allocate(size_t bytes) {
-  constexpr size_t kFirstBlock = size_t{256} << 10;
-  bytes = round_up(bytes, kCacheLine);
+  // A device is slow to hand out memory, and its products may round by their operands' alignment.
+  const size_t first_block = device_ != nullptr ? size_t{16} << 20 : size_t{256} << 10;
+  bytes = round_up(bytes, device_ != nullptr ? Device::kAlignment : kCacheLine);
   if (blocks_.empty() || used_ + bytes > blocks_.back().size()) {
-    blocks_.emplace_back(std::max(bytes, blocks_.empty() ? kFirstBlock : blocks_.back().size()));
+    blocks_.emplace_back(std::max(bytes, blocks_.empty() ? first_block : blocks_.back().size()),
+                         device_);
     used_ = 0;
   }
   std::byte* memory = blocks_.back().data() + used_;
@@ -17,13 +19,17 @@ std::byte* Arena::allocate(size_t bytes) {
 }
 
 Tensor Arena::tensor(int rows, int cols, DType type) {
-  // Long rows start on a cache line. Rows a multiple of 1 KiB apart would compete for a few cache
-  // sets, so they get one line more.
+  // Long rows start on a cache line. Rows a multiple of 1 KiB apart would compete for a few of a
+  // processor's cache sets, so they get one line more.
   size_t row_bytes = cols * size_of(type);
   if (row_bytes > kCacheLine) row_bytes = round_up(row_bytes, kCacheLine);
-  if (row_bytes % 1024 == 0) row_bytes += kCacheLine;
-  return {allocate(rows * row_bytes), rows, cols, static_cast<int>(row_bytes / size_of(type)),
-          type};
+  if (row_bytes % 1024 == 0 && device_ == nullptr) row_bytes += kCacheLine;
+  return {allocate(rows * row_bytes),
+          rows,
+          cols,
+          static_cast<int>(row_bytes / size_of(type)),
+          type,
+          device_};
 }
 
 void Arena::reset() {
@@ -32,7 +38,7 @@ void Arena::reset() {
   size_t total = 0;
   for (const Buffer& block : blocks_) total += block.size();
   blocks_.clear();
-  blocks_.emplace_back(total);
+  blocks_.emplace_back(total, device_);
 }
 
 }  // namespace regard

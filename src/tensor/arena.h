@@ -11,11 +11,14 @@ namespace regard {
 // seen, it asks the system for nothing more.
 class Arena {
  public:
+  explicit Arena(Device* device = nullptr) : device_(device) {}
+
   std::byte* allocate(size_t bytes);
   Tensor tensor(int rows, int cols, DType type);
   void reset();
 
  private:
+  Device* device_;
   std::vector<Buffer> blocks_;
   size_t used_ = 0;  // of the last block
 };

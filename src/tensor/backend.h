@@ -10,8 +10,16 @@
 #include "tensor/kernels/rows.h"
 #include "tensor/kernels/softmax.h"
 #include "tensor/kernels/updates.h"
+#include "tensor/transfer.h"
 
 namespace regard {
+
+// Of the operands of matrix products. Sums, weights and optimiser state are always fp32.
+enum class Precision {
+  automatic,  // bf16 where the hardware has instructions for it
+  fp32,
+  bf16,
+};
 
 // Every kernel, for one device and precision. It holds scratch memory, so it serves one caller at
 // a time.
@@ -21,6 +29,8 @@ namespace regard {
 struct Backend {
   std::string description;
   DType real = DType::f32;
+  bool bf16 = false;
+  std::shared_ptr<Device> device;  // whose memory the kernels use; null for the host's
   std::unique_ptr<ProductKernels> products;
   std::unique_ptr<RowKernels> rows;
   std::unique_ptr<CellKernels> cells;

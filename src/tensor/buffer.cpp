@@ -11,7 +11,11 @@
 namespace regard {
 
 // Large buffers bypass the heap, which would keep an arena's outgrown blocks resident.
-Buffer::Buffer(size_t bytes) : size_(bytes) {
+Buffer::Buffer(size_t bytes, Device* device) : size_(bytes) {
+  if (device != nullptr) {
+    data_ = {device->allocate(std::max<size_t>(bytes, 1)), Free{0, device->shared_from_this()}};
+    return;
+  }
   constexpr size_t kHugePage = size_t{2} << 20;
   if (bytes < kHugePage) {
     const size_t rounded = round_up(std::max<size_t>(bytes, 1), kCacheLine);
@@ -28,7 +32,9 @@ Buffer::Buffer(size_t bytes) : size_(bytes) {
 }
 
 void Buffer::Free::operator()(std::byte* memory) const {
-  if (mapped_bytes > 0) {
+  if (device) {
+    device->release(memory);
+  } else if (mapped_bytes > 0) {
     munmap(memory, mapped_bytes);
   } else {
     std::free(memory);

@@ -3,25 +3,17 @@
 #include <cstddef>
 #include <memory>
 
+#include "tensor/device.h"
+
 namespace regard {
 
 constexpr size_t kCacheLine = 64;
 
-template <class T>
-constexpr T divide_up(T value, T divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-template <class T>
-constexpr T round_up(T value, T multiple) {
-  return divide_up(value, multiple) * multiple;
-}
-
-// Uninitialised memory that starts on a cache line.
+// Uninitialised memory that starts on a cache line: the host's, or that of a device.
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(size_t bytes);
+  explicit Buffer(size_t bytes, Device* device = nullptr);
 
   std::byte* data() const { return data_.get(); }
   size_t size() const { return size_; }
@@ -31,7 +23,7 @@ class Buffer {
     return reinterpret_cast<T*>(data());
   }
 
-  // Room for `count` values. The contents are lost if the buffer has to grow.
+  // Room for `count` values on the host. The contents are lost if the buffer has to grow.
   template <class T>
   T* reserve(size_t count) {
     if (count * sizeof(T) > size_) {
@@ -46,6 +38,7 @@ class Buffer {
   struct Free {
     void operator()(std::byte* memory) const;
     size_t mapped_bytes;  // 0 for memory from the heap
+    std::shared_ptr<Device> device;
   };
   std::unique_ptr<std::byte, Free> data_;
   size_t size_ = 0;

@@ -3,15 +3,33 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <type_traits>
-#include <vector>
+
+// Marks a function that both the processor and a GPU can run.
+#ifdef __CUDACC__
+#define REGARD_PORTABLE __host__ __device__ __forceinline__
+#else
+#define REGARD_PORTABLE inline
+#endif
 
 namespace regard {
 
-enum class DType : uint8_t { f32, f64, i32 };
+class Device;
 
-constexpr size_t size_of(DType type) { return type == DType::f64 ? 8 : 4; }
+enum class DType : uint8_t { f32, f64, i32, bf16 };
+
+constexpr size_t size_of(DType type) {
+  return type == DType::f64 ? 8 : type == DType::bf16 ? 2 : 4;
+}
+
+template <class T>
+constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+constexpr T round_up(T value, T multiple) {
+  return divide_up(value, multiple) * multiple;
+}
 
 // A view of a row-major matrix. It owns nothing, and is passed by value.
 struct Tensor {
@@ -20,18 +38,19 @@ struct Tensor {
   int cols = 0;
   int stride = 0;  // elements from one row to the next
   DType type = DType::f32;
+  Device* device = nullptr;  // if the memory is a device's, which only its kernels may touch
 
   // False for an optional argument that was left out.
-  explicit operator bool() const { return data != nullptr; }
+  constexpr explicit operator bool() const { return data != nullptr; }
 
-  size_t size() const { return static_cast<size_t>(rows) * cols; }
+  constexpr size_t size() const { return static_cast<size_t>(rows) * cols; }
 
   std::byte* address(int row, int col = 0) const {
     return data + (static_cast<size_t>(row) * stride + col) * size_of(type);
   }
 
   template <class T = float>
-  T* row(int index) const {
+  REGARD_PORTABLE T* row(int index) const {
     assert(sizeof(T) == size_of(type) && index >= 0 && index < rows);
     return reinterpret_cast<T*>(data) + static_cast<size_t>(index) * stride;
   }
@@ -39,17 +58,17 @@ struct Tensor {
   Tensor slice_rows(int first, int count) const {
     if (data == nullptr) return {};
     assert(first >= 0 && first + count <= rows);
-    return {address(first), count, cols, stride, type};
+    return {address(first), count, cols, stride, type, device};
   }
 
   Tensor slice_cols(int first, int count) const {
     if (data == nullptr) return {};
     assert(first >= 0 && first + count <= cols);
-    return {address(0, first), rows, count, stride, type};
+    return {address(0, first), rows, count, stride, type, device};
   }
 
   // Single elements, for code that need not be fast.
-  double get(int r, int c) const {
+  REGARD_PORTABLE double get(int r, int c) const {
     assert(type != DType::i32 && c >= 0 && c < cols);
     return type == DType::f64 ? row<double>(r)[c] : row<float>(r)[c];
   }
@@ -62,7 +81,7 @@ struct Tensor {
     }
   }
   void add(int r, int c, double value) const { set(r, c, get(r, c) + value); }
-  int32_t& index(int r, int c = 0) const {
+  REGARD_PORTABLE int32_t& index(int r, int c = 0) const {
     assert(type == DType::i32 && c >= 0 && c < cols);
     return row<int32_t>(r)[c];
   }
@@ -74,8 +93,8 @@ struct Var {
   Tensor grad;  // absent when nothing is being recorded
 
   explicit operator bool() const { return static_cast<bool>(value); }
-  int rows() const { return value.rows; }
-  int cols() const { return value.cols; }
+  constexpr int rows() const { return value.rows; }
+  constexpr int cols() const { return value.cols; }
   Var slice_rows(int first, int count) const {
     return {value.slice_rows(first, count), grad.slice_rows(first, count)};
   }
@@ -83,38 +102,5 @@ struct Var {
     return {value.slice_cols(first, count), grad.slice_cols(first, count)};
   }
 };
-
-// Code above the kernels moves values in and out of tensors through these two alone, row by row
-// with no gaps, so that a device with its own memory has one place to step in.
-template <class T>
-void upload(Tensor to, std::span<const T> values) {
-  assert(values.size() == to.size());
-  for (int r = 0; r < to.rows; ++r) {
-    for (int c = 0; c < to.cols; ++c) {
-      const T value = values[static_cast<size_t>(r) * to.cols + c];
-      if constexpr (std::is_integral_v<T>) {
-        to.index(r, c) = value;
-      } else {
-        to.set(r, c, value);
-      }
-    }
-  }
-}
-
-template <class T>
-std::vector<T> download(Tensor from) {
-  std::vector<T> values;
-  values.reserve(from.size());
-  for (int r = 0; r < from.rows; ++r) {
-    for (int c = 0; c < from.cols; ++c) {
-      if constexpr (std::is_integral_v<T>) {
-        values.push_back(from.index(r, c));
-      } else {
-        values.push_back(static_cast<T>(from.get(r, c)));
-      }
-    }
-  }
-  return values;
-}
 
 }  // namespace regard

@@ -31,8 +31,8 @@ int largest_size(const Fits& fits) {
 
 }  // namespace
 
-double operations_within(double seconds, int threads, bool bf16) {
-  return seconds * kTwoCores * std::pow(std::min(threads, 16) / 2.0, 0.8) * (bf16 ? 1.7 : 1);
+double processor_speed(int threads, bool bf16) {
+  return kTwoCores * std::pow(std::min(threads, 16) / 2.0, 0.8) * (bf16 ? 1.7 : 1);
 }
 
 double operations_by_default(double pairs) { return 120 * kTwoCores * std::pow(pairs / 800, 0.75); }

@@ -22,9 +22,11 @@ struct Budget {
   bool short_of_time = false;
 };
 
-// Floating-point operations that a run can count on. With no time given, the machine has no say, so
-// that a seed gives one model everywhere.
-double operations_within(double seconds, int threads, bool bf16);
+// Floating-point operations a second that a run can count on. The GPU is a modest one.
+double processor_speed(int threads, bool bf16);
+constexpr double kGpuSpeed = 3e12;
+
+// With no time given, the machine has no say, so that a seed gives one model everywhere.
 double operations_by_default(double pairs);
 
 Budget plan_budget(const Workload& work, double operations);

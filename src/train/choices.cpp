@@ -86,8 +86,7 @@ class Chooser {
 
   double operations() const {
     const double seconds = settled<Limits>().max_time.seconds;
-    return seconds > 0 ? operations_within(seconds, given_.threads, given_.bf16)
-                       : operations_by_default(survey_.pairs);
+    return seconds > 0 ? seconds * given_.speed : operations_by_default(survey_.pairs);
   }
 
   void tokens() {

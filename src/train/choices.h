@@ -21,8 +21,7 @@ struct Choice {
 struct Circumstances {
   Options stated;  // by the user, a resumed run or a model to fine-tune
   bool fine_tuning = false;
-  int threads = 1;
-  bool bf16 = false;
+  double speed = 0;  // of the machine, as in budget.h
 };
 
 // Settings for all that matters and is not stated. They depend on the arguments alone, never on a

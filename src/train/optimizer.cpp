@@ -13,13 +13,14 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, OptimizerKind kind, dou
     : backend_(&backend), weights_(&weights), kind_(kind), clip_(clip) {
   weights.allocate_gradients();
   weights.pack(backend);
+  squared_norm_.send_to(backend.device.get());
   for (int i = 0; i < 2 && kind != OptimizerKind::sgd; ++i) {
-    means_.emplace_back(weights.values().cols, backend.real);
+    means_.emplace_back(weights.values().cols, backend.real).send_to(backend.device.get());
   }
 }
 
-bool Optimizer::update(int64_t step, double rate) {
-  if (!is_finite(weights_->gradients())) return false;
+Download<double> Optimizer::update(int64_t step, double rate) {
+  backend_->updates->sum_squares(squared_norm_.tensor(), weights_->gradients());
   const Update update{weights_->values(), weights_->gradients(), squared_norm_.tensor(), clip_,
                       rate};
   switch (kind_) {
@@ -42,14 +43,11 @@ bool Optimizer::update(int64_t step, double rate) {
       break;
   }
   weights_->pack(*backend_);
-  return true;
+  return Download<double>(squared_norm_.tensor());
 }
 
-bool Optimizer::weights_are_finite() { return is_finite(weights_->values()); }
-
-// Leaves the block's squared norm behind.
-bool Optimizer::is_finite(Tensor block) {
-  backend_->updates->sum_squares(squared_norm_.tensor(), block);
+bool Optimizer::weights_are_finite() {
+  backend_->updates->sum_squares(squared_norm_.tensor(), weights_->values());
   return std::isfinite(download<double>(squared_norm_.tensor()).front());
 }
 
@@ -57,12 +55,12 @@ bool Optimizer::is_finite(Tensor block) {
 std::vector<StoredTensor> Optimizer::state() const {
   std::vector<StoredTensor> tensors;
   for (size_t i = 0; i < means_.size(); ++i) {
+    const std::span<std::byte> mean = means_[i].fetch();
     for (const Weight& weight : weights_->all()) {
       tensors.push_back({"optimizer." + std::to_string(i) + '.' + weight.name,
                          StoredType::f32,
                          {weight.value.rows, weight.value.cols},
-                         means_[i].bytes().subspan(weight.value.data - weights_->values().data,
-                                                   weight.value.size() * sizeof(float))});
+                         weights_->part_of(mean, weight)});
     }
   }
   return tensors;
@@ -73,6 +71,7 @@ void Optimizer::restore(const SafetensorsFile& checkpoint) {
     const std::span<const std::byte> saved = read_tensor(checkpoint, own);
     std::copy(saved.begin(), saved.end(), const_cast<std::byte*>(own.bytes.data()));
   }
+  for (Block& mean : means_) mean.send_to(backend_->device.get());
 }
 
 }  // namespace regard

@@ -16,19 +16,17 @@ class Optimizer {
  public:
   Optimizer(Backend& backend, Weights& weights, OptimizerKind kind, double clip);
 
-  // Makes update number `step`, from 1, then clears the gradients and packs the new weights. If a
-  // gradient is not finite it changes nothing and returns false.
-  [[nodiscard]] bool update(int64_t step, double rate);
+  // Makes update number `step`, from 1, then clears the gradients and packs the new weights.
+  // Returns the gradients' squared norm. If that is not finite, the weights are spoilt.
+  [[nodiscard]] Download<double> update(int64_t step, double rate);
 
   bool weights_are_finite();
 
-  // Views of the running means, for a checkpoint.
+  // Views of the running means on the host, for a checkpoint.
   std::vector<StoredTensor> state() const;
   void restore(const SafetensorsFile& checkpoint);
 
  private:
-  bool is_finite(Tensor block);
-
   Backend* backend_;
   Weights* weights_;
   OptimizerKind kind_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "base/fail.h"
@@ -75,9 +74,7 @@ void Trainer::run() {
   tick();
 
   while (true) {
-    const Tally tally = update();
-    log_->add(tally);
-    recent_.add(tally, 0.98);
+    update();
     timetable_.after_update(tick());
     report_progress(first_step, loop_began);
 
@@ -90,6 +87,7 @@ void Trainer::run() {
     asked_to_stop = asked_to_stop || listener_->stop_requested();
     const bool leaving = reason || asked_to_stop;
     if (leaving || validation || state_.step % plan_.files.log_every == 0) {
+      settle();
       log_->write(state_.step, timetable_.epoch(), state_.seconds, rate_used, validation);
     }
     const bool worth_keeping =
@@ -129,7 +127,7 @@ std::vector<Example> Trainer::next_batch(Corpus& varied) {
   return examples;
 }
 
-Tally Trainer::update() {
+Trainer::Underway Trainer::start_update() {
   const Clock::time_point began = Clock::now();
   const Recipe& recipe = plan_.recipe;
   Corpus varied;
@@ -144,23 +142,38 @@ Tally Trainer::update() {
   }
   context_.backward();
 
-  const std::vector<double> totals = batch.log_probabilities();
-  Tally tally{.loss = -std::accumulate(totals.begin(), totals.end(), 0.0)};
-  if (!std::isfinite(tally.loss) || !optimizer_.update(state_.step, timetable_.rate())) {
-    fail_diverged();
-  }
+  Download<double> squared_norm = optimizer_.update(state_.step, timetable_.rate());
+  Tally tally{.target_tokens = static_cast<double>(batch.target_tokens())};
   for (const Example& example : examples) {
     tally.source_tokens += static_cast<double>(example.source.size());
   }
-  tally.target_tokens = batch.target_tokens();
-  tally.seconds = seconds_since(began);
-  return tally;
+  return {state_.step, began, tally, batch.token_losses(), std::move(squared_norm)};
+}
+
+void Trainer::update() {
+  Underway started = start_update();
+  settle();
+  underway_ = std::move(started);
+  const bool nothing_to_report = recent_.target_tokens == 0;
+  if (!context_.backend().device || nothing_to_report) settle();
+}
+
+void Trainer::settle() {
+  if (!underway_) return;
+  auto [step, began, tally, losses, squared_norm] = *std::exchange(underway_, std::nullopt);
+  for (const double loss : std::move(losses).values()) tally.loss += loss;
+  if (!std::isfinite(tally.loss + std::move(squared_norm).values().front())) fail_diverged(step);
+  tally.seconds = seconds_since(std::max(began, settled_));
+  settled_ = Clock::now();
+  log_->add(tally);
+  recent_.add(tally, 0.98);
 }
 
 Validation Trainer::validate(bool scheduled) {
+  settle();
   context_ = Context(context_.backend());  // frees the arena, so the two peaks do not add up
   Validation validation = (*validator_)();
-  if (!std::isfinite(validation.loss)) fail_diverged();
+  if (!std::isfinite(validation.loss)) fail_diverged(state_.step);
   timetable_.after_validation(tick());
   const bool best = state_.record(validation, scheduled);
   listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", timetable_.epoch(),
@@ -170,16 +183,17 @@ Validation Trainer::validate(bool scheduled) {
 }
 
 void Trainer::save() {
-  if (!optimizer_.weights_are_finite()) fail_diverged();
+  settle();
+  if (!optimizer_.weights_are_finite()) fail_diverged(state_.step);
   if (const auto bytes = log_->size()) state_.log_bytes = static_cast<double>(*bytes);
   keeper_.save(plan_.limits);
 }
 
-void Trainer::fail_diverged() const {
+void Trainer::fail_diverged(int step) const {
   fail(
       "training diverged at step {}: the loss or the weights are no longer finite, and were not "
       "saved; start again with a lower --learning-rate or --clip",
-      state_.step);
+      step);
 }
 
 double Trainer::tick() {

@@ -43,11 +43,23 @@ class Trainer {
   void run();
 
  private:
+  // An update whose results have not been looked at. A device is given the next one first, so that
+  // it never waits for the host.
+  struct Underway {
+    int step = 0;
+    Clock::time_point began;
+    Tally tally;
+    Download<double> losses, squared_norm;
+  };
+
   std::vector<Example> next_batch(Corpus& varied);
-  Tally update();
+  Underway start_update();
+  void update();
+  // Waits for the update that is under way, if there is one, and counts it.
+  void settle();
   Validation validate(bool scheduled);
   void save();
-  [[noreturn]] void fail_diverged() const;
+  [[noreturn]] void fail_diverged(int step) const;
 
   // Brings the state's time up to now, and returns how much has passed.
   double tick();
@@ -69,7 +81,8 @@ class Trainer {
   std::optional<TrainingLog> log_;
 
   std::vector<std::vector<int32_t>> batches_;  // of the current epoch
-  Clock::time_point ticked_;
+  std::optional<Underway> underway_;
+  Clock::time_point ticked_, settled_;
   Tally recent_;
 };
 

@@ -45,12 +45,16 @@ void attend_and_back(Backend& b, Tensors& t, const AttentionStep& step) {
 
 TEST_P(Tuned, Attention) {
   for (const AttentionForm& form : attention_forms()) {
-    for (const int size : {1, 9, 49}) {
+    for (const int size : {1, 9, 49, 270}) {
       SCOPED_TRACE(form.name + ", size " + std::to_string(size));
       expect_twins(2e-5, [&](Backend& b, Tensors& t) {
         attend_and_back(b, t, random_step(t, form, {1, 2, 35, 5, 8, 17, 3, 4, 6, 2}, size));
       });
     }
+    expect_twins(2e-5, [&](Backend& b, Tensors& t) {
+      attend_and_back(
+          b, t, random_step(t, form, {300, 2}, form.comparison == Comparison::slots ? 280 : 5));
+    });
   }
 }
 
@@ -101,7 +105,7 @@ TEST_P(Tuned, LocalAttentionTouchesNothingOutsideItsWindow) {
     SCOPED_TRACE(form.name);
     on_both([&](Backend& b, Tensors& t) {
       AttentionStep step = random_step(t, form, {7}, 9);
-      if (step.u) step.u.value.set(0, 0, 0);  // the centre is 3, as for the monotonic window
+      if (step.u) step.u.value = t.of({0});  // the centre is 3, as for the monotonic window
       // The memory shrinks to positions 1 to 5, so that 0 and 6 fall in the gaps around it.
       step.spans = t.indices({-1, 7}, 2);
       for (Var* memory : {&step.keys, &step.values}) {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <limits>
 #include <typeinfo>
 
@@ -10,13 +11,17 @@
 
 namespace regard::testing {
 
-INSTANTIATE_TEST_SUITE_P(, Tuned, ::testing::ValuesIn(instruction_sets()),
-                         [](const auto& set) { return set.param; });
+INSTANTIATE_TEST_SUITE_P(, Tuned, ::testing::ValuesIn(instruction_sets()), DeviceName());
+INSTANTIATE_TEST_SUITE_P(Gpu, Tuned, ::testing::ValuesIn(gpus()), DeviceName());
 
 namespace {
 
+class InstructionSet : public OnDevice {};
+
+INSTANTIATE_TEST_SUITE_P(, InstructionSet, ::testing::ValuesIn(instruction_sets()), DeviceName());
+
 // Highway compiles each instruction set's classes into a namespace of its own.
-TEST_P(Tuned, KernelsAreThoseOfTheChosenInstructionSet) {
+TEST_P(InstructionSet, ChoosesTheKernels) {
   const auto type_of = [](const auto& kernels) { return std::string(typeid(kernels).name()); };
   const Backend chosen = tuned();
   const Backend best = make_cpu_backend({.precision = Precision::fp32});

@@ -92,7 +92,7 @@ TEST_P(Tuned, ActivationsSaturateAndKeepNaN) {
         b.cells->tanh(y, t.filled(1, kCount, x));
         EXPECT_TRUE(near(y, t.filled(1, kCount, std::tanh(x)), 3e-7)) << "tanh " << x;
         if (size > 0 && size < 1) {
-          EXPECT_NEAR(y.get(0, 0) / std::tanh(x), 1, 1e-6) << x;
+          EXPECT_NEAR(download<double>(y)[0] / std::tanh(x), 1, 1e-6) << x;
         }
         b.cells->gate(y, t.filled(1, kCount, x), t.filled(1, kCount, 1));
         EXPECT_TRUE(near(y, t.filled(1, kCount, 1 / (1 + std::exp(-x))), 3e-7)) << "sig " << x;

@@ -29,7 +29,7 @@ TEST_P(Tuned, CopyingAddsEachPositionsWeightToItsToken) {
                               .vocabulary = 2,
                               .shares = t.random(1, 4)});
     EXPECT_TRUE(holds(logits.slice_cols(0, 3), {0, std::log(2 + 3), std::log(4 + 5)}));
-    EXPECT_LT(logits.get(0, 3), kImpossible / 2);
+    EXPECT_LT(download<double>(logits)[3], kImpossible / 2);
   });
 }
 

@@ -16,10 +16,11 @@ struct Sizes {
 // Around a tile's 6 rows, a panel's 2 to 32 columns, a block's 192 rows and its depth of 256, and
 // the 256 rows and depth of 1024 of one bf16 call. Each size takes each role in one of the passes.
 // At the last, oneDNN would prefer another layout than the packed one when it has three threads.
-constexpr Sizes kSizes[] = {{0, 9, 9},    {1, 1, 1},    {1, 33, 32},  {2, 16, 15},  {5, 17, 16},
-                            {6, 32, 31},  {7, 3, 33},   {11, 48, 65}, {13, 255, 8}, {4, 256, 17},
-                            {3, 257, 33}, {9, 35, 515}, {191, 9, 8},  {192, 5, 17}, {193, 17, 9},
-                            {2, 9, 192},  {3, 9, 193},  {257, 33, 9}, {1030, 8, 9}, {4, 128, 128}};
+constexpr Sizes kSizes[] = {{0, 9, 9},      {1, 1, 1},    {1, 33, 32},  {2, 16, 15},  {5, 17, 16},
+                            {6, 32, 31},    {7, 3, 33},   {11, 48, 65}, {13, 255, 8}, {4, 256, 17},
+                            {3, 257, 33},   {9, 35, 515}, {191, 9, 8},  {192, 5, 17}, {193, 17, 9},
+                            {2, 9, 192},    {3, 9, 193},  {257, 33, 9}, {1030, 8, 9}, {4, 128, 128},
+                            {33, 260, 100}, {40, 8, 450}};
 
 ::testing::Message describe(Sizes sizes) {
   return ::testing::Message() << sizes.rows << " rows, " << sizes.inputs << " to " << sizes.outputs;
@@ -32,11 +33,12 @@ std::unique_ptr<PackedMatrix> packed(ProductKernels& products, Tensor weight, Pa
 }
 
 // Every product of a layer. `prepare` sees each operand first.
-void run_layer(ProductKernels& products, Tensors& t, Sizes sizes, void (*prepare)(Tensor)) {
+void run_layer(ProductKernels& products, Tensors& t, Sizes sizes, void (*prepare)(Tensor),
+               bool aligned = false) {
   const auto [rows, inputs, outputs] = sizes;
   const Tensor w = t.random(outputs, inputs);
-  const Tensor x = t.random(rows, inputs);
-  const Tensor dy = t.random(rows, outputs);
+  const Tensor x = aligned ? t.aligned(rows, inputs) : t.random(rows, inputs);
+  const Tensor dy = aligned ? t.aligned(rows, outputs) : t.random(rows, outputs);
   for (const Tensor operand : {w, x, dy}) prepare(operand);
 
   const Tensor bias = t.random(1, outputs);
@@ -53,8 +55,8 @@ void run_layer(ProductKernels& products, Tensors& t, Sizes sizes, void (*prepare
 
 void leave(Tensor /*x*/) {}
 
-void expect_rows_independent(ProductKernels& batched, ProductKernels& single, double tolerance) {
-  Tensors t;
+void expect_rows_independent(Tensors t, ProductKernels& batched, ProductKernels& single,
+                             double tolerance) {
   const Tensor x = t.random(200, 259);
   const Tensor bias = t.random(1, 37);
   const auto w = packed(batched, t.random(37, 259), Pass::forward);
@@ -68,8 +70,7 @@ void expect_rows_independent(ProductKernels& batched, ProductKernels& single, do
   }
 }
 
-void expect_repacking_takes_new_values(ProductKernels& products) {
-  Tensors t;
+void expect_repacking_takes_new_values(Tensors t, ProductKernels& products) {
   for (const Pass pass : {Pass::forward, Pass::backward}) {
     auto w = packed(products, t.random(9, 9), pass);
     products.pack(w, t.filled(9, 9, 2), pass);
@@ -86,11 +87,19 @@ TEST_P(Tuned, Products) {
   }
 }
 
-TEST_P(Tuned, ProductRowHasTheSameBitsInAnyBatch) {
-  expect_rows_independent(*tuned(3).products, *tuned(1).products, 0);
+TEST_P(Tuned, ProductRowIsTheSameInAnyBatch) {
+  const Backend backend = tuned(3);
+  if (on_gpu()) {  // cuBLAS picks its order of summation by the shape
+    expect_rows_independent(Tensors(backend), *backend.products, *backend.products, 3e-5);
+  } else {
+    expect_rows_independent(Tensors(), *backend.products, *tuned(1).products, 0);
+  }
 }
 
-TEST_P(Tuned, RepackingTakesNewValues) { expect_repacking_takes_new_values(*tuned().products); }
+TEST_P(Tuned, RepackingTakesNewValues) {
+  const Backend backend = tuned();
+  expect_repacking_takes_new_values(Tensors(backend), *backend.products);
+}
 
 TEST(Bf16Rounding, IsToNearestWithTiesToEven) {
   const std::pair<uint32_t, uint16_t> cases[] = {
@@ -143,31 +152,54 @@ void round_in_place(Tensor x) {
 // or unrounded operands would err by 1e-3 or more.
 constexpr double kReordering = 1e-4;
 
+void expect_rounded_products(ProductKernels& products, Tensors actual, Sizes sizes, bool aligned) {
+  SCOPED_TRACE(describe(sizes) << (aligned ? ", aligned" : ""));
+  const bool stays_fp32 = sizes.outputs < 8;
+  Tensors expected;
+  run_layer(*make_reference_backend(DType::f32).products, expected, sizes,
+            stays_fp32 ? leave : round_in_place);
+  run_layer(products, actual, sizes, leave, aligned);
+  constexpr size_t kOperands = 3;
+  for (size_t i = kOperands; i < actual.all().size(); ++i) {
+    EXPECT_TRUE(near(actual.all()[i], expected.all()[i], kReordering)) << "tensor " << i;
+  }
+  EXPECT_TRUE(actual.gaps_are_intact());
+}
+
 TEST_P(Bf16, ProductsEqualTheReferenceOnRoundedOperands) {
-  const std::unique_ptr<ProductKernels> teams[] = {make(1), make(3)};
-  for (const Sizes& sizes : kSizes) {
-    SCOPED_TRACE(describe(sizes));
-    const bool stays_fp32 = sizes.outputs < 8;
-    Tensors expected;
-    run_layer(*make_reference_backend(DType::f32).products, expected, sizes,
-              stays_fp32 ? leave : round_in_place);
-    for (const auto& products : teams) {
-      Tensors actual;
-      run_layer(*products, actual, sizes, leave);
-      constexpr size_t kOperands = 3;
-      for (size_t i = kOperands; i < actual.all().size(); ++i) {
-        EXPECT_TRUE(near(actual.all()[i], expected.all()[i], kReordering)) << "tensor " << i;
-      }
-      EXPECT_TRUE(actual.gaps_are_intact());
-    }
+  for (const auto& products : {make(1), make(3)}) {
+    for (const Sizes& sizes : kSizes) expect_rounded_products(*products, Tensors(), sizes, false);
   }
 }
 
 TEST_P(Bf16, RowIsTheSameInAnyBatchUpToRounding) {
-  expect_rows_independent(*make(3), *make(1), kReordering);
+  expect_rows_independent(Tensors(), *make(3), *make(1), kReordering);
 }
 
-TEST_P(Bf16, RepackingTakesNewValues) { expect_repacking_takes_new_values(*make(1)); }
+TEST_P(Bf16, RepackingTakesNewValues) { expect_repacking_takes_new_values(Tensors(), *make(1)); }
+
+class GpuBf16 : public OnDevice {
+  void SetUp() override { skip_without(Precision::bf16); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, GpuBf16, ::testing::ValuesIn(gpus()), DeviceName());
+
+// Aligned rows go to our own tiles of each width if they are few, and all others to cuBLAS.
+TEST_P(GpuBf16, ProductsEqualTheReferenceOnRoundedOperands) {
+  const Backend backend = tuned(1, Precision::bf16);
+  std::vector<Sizes> all(std::begin(kSizes), std::end(kSizes));
+  all.insert(all.end(), {{30, 8, 150}, {65, 12, 600}, {64, 36, 2052}, {300, 8, 1100}});
+  for (const Sizes& sizes : all) {
+    for (const bool aligned : {false, true}) {
+      expect_rounded_products(*backend.products, Tensors(backend), sizes, aligned);
+    }
+  }
+}
+
+TEST_P(GpuBf16, RepackingTakesNewValues) {
+  const Backend backend = tuned(1, Precision::bf16);
+  expect_repacking_takes_new_values(Tensors(backend), *backend.products);
+}
 
 }  // namespace
 }  // namespace regard::testing

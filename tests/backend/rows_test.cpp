@@ -17,8 +17,10 @@ TEST_P(Tuned, RowMovesAndSums) {
     b.rows->scatter_add(table, x, index);
     b.rows->add_row_sum(t.random(1, cols), x);
   };
-  expect_twins_at_each_shape(0, calls);
-  expect_twins(0, [&](Backend& b, Tensors& t) { calls(b, t, 260, 131); });
+  const double tolerance = on_gpu() ? 2e-5 : 0;  // a GPU sums in another order
+  expect_twins_at_each_shape(tolerance, calls);
+  expect_twins(tolerance, [&](Backend& b, Tensors& t) { calls(b, t, 260, 131); });
+  expect_twins(tolerance, [&](Backend& b, Tensors& t) { calls(b, t, 1100, 3); });
 }
 
 TEST_P(Tuned, Dropout) {

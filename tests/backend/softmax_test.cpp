@@ -39,7 +39,7 @@ TEST_P(Tuned, ALogitThatIsNaNShowsInTheLoss) {
     for (int c = 0; c < 19; ++c) {
       const Tensor losses = t.random(1, 2);
       const Tensor logits = t.random(1, 19);
-      logits.set(0, c, NAN);
+      upload<float>(logits.slice_cols(c, 1), std::vector{NAN});
       b.softmax->cross_entropy(losses, logits, t.indices({3}), {});
       EXPECT_TRUE(holds(losses, {NAN, NAN})) << c;
     }
@@ -71,9 +71,9 @@ TEST_P(Tuned, MixturesByHand) {
 TEST_P(Tuned, BarAndTopK) {
   expect_twins_at_each_shape(0, [](Backend& b, Tensors& t, int rows, int cols) {
     const Tensor scores = t.random(rows, cols, 9);
-    for (int r = 0; r < rows; ++r) {
-      for (int c = 0; c < cols; ++c) scores.set(r, c, std::floor(scores.get(r, c)));  // many ties
-    }
+    std::vector<double> tied = download<double>(scores);
+    for (double& score : tied) score = std::floor(score);
+    upload<double>(scores, tied);
     b.softmax->bar(scores, t.random_indices(2, 1, 0, cols));
     for (const int k : {1, 10}) {
       const Tensor best = t.random(rows, k);

@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
+#include "support/devices.h"
 #include "support/tensors.h"
 
 namespace regard::testing {
@@ -15,23 +15,19 @@ struct Shape {
   int rows, cols;
 };
 
-// Widths on either side of each vector size. The last shape is large enough for every kernel to
-// share it between threads.
-constexpr Shape kShapes[] = {{0, 5},  {1, 1},  {2, 3},  {3, 7},  {1, 8},   {2, 9},
-                             {2, 15}, {1, 16}, {3, 17}, {2, 49}, {67, 131}};
+// Widths on either side of each vector size, and one that takes a GPU's block two rounds. The last
+// shape is large enough for every kernel to share it between threads.
+constexpr Shape kShapes[] = {{0, 5},  {1, 1},  {2, 3},  {3, 7},  {1, 8},    {2, 9},
+                             {2, 15}, {1, 16}, {3, 17}, {2, 49}, {2, 2100}, {67, 131}};
 
 // Makes its tensors, and calls kernels on them.
 using Calls = std::function<void(Backend&, Tensors&)>;
 
-// Runs each test on every instruction set that this processor has.
-class Tuned : public ::testing::TestWithParam<std::string> {
+// Runs each test on every instruction set that this processor has, and on each kind of GPU.
+class Tuned : public OnDevice {
  protected:
-  static Backend tuned(int threads = 1) {
-    return make_cpu_backend({threads, Precision::fp32, GetParam()});
-  }
-
   // Afterwards every tensor, inputs included, must be as the reference back end leaves it, and must
-  // have the same bits with one thread and with three.
+  // have the same bits with one thread and with three, or on a GPU in a second run.
   static void expect_twins(double tolerance, const Calls& calls) {
     const Tensors expected = run(make_reference_backend(DType::f32), calls);
     const Tensors actual = run(tuned(1), calls);
@@ -59,7 +55,7 @@ class Tuned : public ::testing::TestWithParam<std::string> {
  private:
   static Tensors run(Backend backend, const Calls& calls) {
     SCOPED_TRACE(backend.description);
-    Tensors tensors;
+    Tensors tensors(backend);
     calls(backend, tensors);
     return tensors;
   }

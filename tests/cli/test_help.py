@@ -51,7 +51,6 @@ def test_a_command_alone_names_a_flag_that_it_needs(name):
         ("translate --beam-sise 3", "--beam-size"),
         ("translate --model", "--model"),
         ("info stray.regard", "stray.regard"),
-        ("translate --model m --device cuda", "--device cpu"),
     ],
 )
 def test_a_slip_gets_a_way_out(call, cause):

@@ -5,6 +5,7 @@
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
+#include "support/devices.h"
 #include "support/gradients.h"
 #include "support/networks.h"
 #include "text/codec.h"
@@ -66,13 +67,12 @@ Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp
   });
 }
 
-class EveryNetwork : public ::testing::TestWithParam<std::string> {
- protected:
-  // Wide enough for whole vectors and panels, with remainders.
-  static std::string wide() {
-    return "hidden-size=18 embedding-size=9 state-dropout=0.1 " + GetParam();
-  }
-};
+// Wide enough for whole vectors and panels, with remainders.
+std::string wide(const std::string& kind) {
+  return "hidden-size=18 embedding-size=9 state-dropout=0.1 " + kind;
+}
+
+class EveryNetwork : public ::testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(, EveryNetwork, ::testing::ValuesIn(network_kinds()), KindName());
 
@@ -88,8 +88,8 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
 }
 
 TEST_P(EveryNetwork, SentenceGivesTheSameBitsAloneAsInABatch) {
-  Trainee together(wide(), tuned(3));
-  Trainee apart(wide(), tuned(1));
+  Trainee together(wide(GetParam()), tuned(3));
+  Trainee apart(wide(GetParam()), tuned(1));
   const TeacherForcing batch = together.train(kBatch);
   for (int i = 0; i < std::ssize(kBatch); ++i) {
     const TeacherForcing alone = apart.train({&kBatch[i], 1});
@@ -106,11 +106,42 @@ TEST_P(EveryNetwork, SentenceGivesTheSameBitsAloneAsInABatch) {
   EXPECT_TRUE(near(together.gradients(), apart.gradients(), 1e-4));
 }
 
-TEST_P(EveryNetwork, TunedBackEndMatchesTheReference) {
-  Trainee actual(wide(), tuned());
-  Trainee expected(wide(), make_reference_backend(DType::f64));
-  EXPECT_NEAR(actual.train(kBatch).smoothed_loss(), expected.train(kBatch).smoothed_loss(), 1e-4);
-  EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
+class NetworksOnDevice : public OnDevice {};
+
+INSTANTIATE_TEST_SUITE_P(, NetworksOnDevice, ::testing::ValuesIn(devices()), DeviceName());
+
+TEST_P(NetworksOnDevice, MatchTheReference) {
+  for (const std::string& kind : network_kinds()) {
+    SCOPED_TRACE(kind);
+    Trainee actual(wide(kind), tuned());
+    Trainee expected(wide(kind), make_reference_backend(DType::f64));
+    EXPECT_NEAR(actual.train(kBatch).smoothed_loss(), expected.train(kBatch).smoothed_loss(), 1e-4);
+    EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
+  }
+}
+
+class NetworksOnGpu : public OnDevice {
+  void SetUp() override { skip_without(Precision::bf16); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, NetworksOnGpu, ::testing::ValuesIn(gpus()), DeviceName());
+
+// The second pass waits for its loss before it goes back, so its kernels fall in other waves.
+TEST_P(NetworksOnGpu, RepeatTheirBitsAndInBf16DifferOnlyByRounding) {
+  for (const std::string& kind : network_kinds()) {
+    SCOPED_TRACE(kind);
+    const std::string flags = "hidden-size=16 embedding-size=8 " + kind;
+    Trainee actual(flags, tuned(1, Precision::bf16));
+    Trainee expected(flags, make_reference_backend(DType::f64));
+    const double loss = actual.train(kBatch).smoothed_loss();
+    EXPECT_NEAR(loss, expected.train(kBatch).smoothed_loss(), 0.02 * loss);
+
+    const std::vector<float> gradients = download<float>(actual.gradients());
+    actual.backend.rows->zero(actual.gradients());
+    EXPECT_EQ(actual.forward(kBatch).smoothed_loss(), loss);
+    actual.cx.backward();
+    EXPECT_TRUE(download<float>(actual.gradients()) == gradients);
+  }
 }
 
 TEST(Bf16Network, GradientsDifferFromFp32OnlyByRounding) {

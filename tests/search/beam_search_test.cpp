@@ -9,6 +9,7 @@
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "search/scoring.h"
+#include "support/devices.h"
 #include "support/networks.h"
 
 namespace regard::testing {
@@ -84,6 +85,25 @@ TEST_P(EveryDecoder, AWideBeamEqualsExhaustiveSearch) {
   const auto network = network_on(exact);
   expect_same(search(exact, {network.get()}, {kAllOutputs, 0.7}, input_for(long_source())),
               exhaust(exact, *network, long_source(), 0.7), 1e-10);
+}
+
+class SearchOnDevice : public OnDevice {};
+
+INSTANTIATE_TEST_SUITE_P(, SearchOnDevice, ::testing::ValuesIn(devices()), DeviceName());
+
+TEST_P(SearchOnDevice, FindsWhatTheReferenceFindsWithEveryNetwork) {
+  Backend backend = tuned();
+  Backend exact = make_reference_backend(DType::f64);
+  const SearchInput inputs[] = {input_for({3, 2}), input_for(long_source()), input_for({4})};
+  for (const std::string& kind : network_kinds()) {
+    SCOPED_TRACE(kind);
+    const auto network = random_network(tiny_settings(kind), kSizes, backend);
+    const auto twin = random_network(tiny_settings(kind), kSizes, exact);
+    const auto found = BeamSearch(backend, {network.get()}, {3, 0.7})(inputs);
+    for (size_t i = 0; i < found.size(); ++i) {
+      expect_same(found[i], search(exact, {twin.get()}, {3, 0.7}, inputs[i]), 1e-5);
+    }
+  }
 }
 
 TEST_P(EveryDecoder, SearchAndTeacherForcingAgreeOnScoresAndAttention) {

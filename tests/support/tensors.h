@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <vector>
 
 #include "base/random.h"
-#include "tensor/tensor.h"
+#include "tensor/backend.h"
+#include "tensor/buffer.h"
 
 namespace regard::testing {
 
@@ -17,6 +17,7 @@ namespace regard::testing {
 class Tensors {
  public:
   explicit Tensors(DType real = DType::f32) : real_(real) {}
+  explicit Tensors(const Backend& backend) : real_(backend.real), device_(backend.device.get()) {}
 
   // Uniform in [-limit, limit]. The same calls give the same values.
   Tensor random(int rows, int cols, double limit = 1) {
@@ -24,6 +25,10 @@ class Tensors {
   }
   // As a weight is stored: with no gaps.
   Tensor dense(int rows, int cols) { return randomize(make(rows, cols, cols, real_), 1); }
+  // As the arena lays rows out: each on 16 bytes.
+  Tensor aligned(int rows, int cols) {
+    return randomize(make(rows, cols, round_up(cols + 1, 4), real_, kMargin + 8), 1);
+  }
   Var variable(int rows, int cols, double limit = 1) {
     return {random(rows, cols, limit), random(rows, cols)};
   }
@@ -38,7 +43,7 @@ class Tensors {
   }
   Tensor f64(double value) {
     const Tensor made = make(1, 1, 1, DType::f64);
-    made.set(0, 0, value);
+    upload<double>(made, {&value, 1});
     return made;
   }
 
@@ -58,40 +63,46 @@ class Tensors {
 
   bool gaps_are_intact() const {
     for (size_t i = 0; i < tensors_.size(); ++i) {
-      std::vector<unsigned char> rest = memory_[i];
+      std::vector<int> rest = download<int>(surroundings_[i]);
       const Tensor tensor = tensors_[i];
       for (int r = 0; r < tensor.rows; ++r) {
-        const ptrdiff_t offset = kMargin + (tensor.address(r) - tensor.data);
-        std::memset(rest.data() + offset, kFiller, tensor.cols * size_of(tensor.type));
+        const ptrdiff_t first = (tensor.address(r) - surroundings_[i].data) / 4;
+        std::fill_n(rest.begin() + first, tensor.cols * size_of(tensor.type) / 4, kFiller);
       }
       if (rest != std::vector(rest.size(), kFiller)) return false;
     }
     return true;
   }
 
-  bool same_bits_as(const Tensors& other) const { return memory_ == other.memory_; }
+  bool same_bits_as(const Tensors& other) const {
+    return std::ranges::equal(surroundings_, other.surroundings_, {}, download<int>, download<int>);
+  }
 
  private:
-  static constexpr ptrdiff_t kMargin = 136;
-  static constexpr unsigned char kFiller = 0xff;
+  static constexpr size_t kMargin = 136;
+  static constexpr int kFiller = -1;
 
-  Tensor make(int rows, int cols, int stride, DType type) {
-    auto& bytes = memory_.emplace_back(2 * kMargin + size_of(type) * rows * stride, kFiller);
-    return tensors_.emplace_back(
-        Tensor{reinterpret_cast<std::byte*>(bytes.data()) + kMargin, rows, cols, stride, type});
+  Tensor make(int rows, int cols, int stride, DType type, size_t margin = kMargin) {
+    const size_t bytes = 2 * margin + size_of(type) * rows * stride;
+    const auto words = static_cast<int>(bytes / 4);
+    std::byte* memory = memory_.emplace_back(bytes, device_).data();
+    upload<int>(surroundings_.emplace_back(Tensor{memory, 1, words, words, DType::i32, device_}),
+                std::vector(words, kFiller));
+    return tensors_.emplace_back(Tensor{memory + margin, rows, cols, stride, type, device_});
   }
 
   Tensor randomize(Tensor tensor, double limit) {
-    for (int r = 0; r < tensor.rows; ++r) {
-      for (int c = 0; c < tensor.cols; ++c) tensor.set(r, c, limit * (2 * random_.uniform() - 1));
-    }
+    std::vector<double> values(tensor.size());
+    for (double& value : values) value = limit * (2 * random_.uniform() - 1);
+    upload<double>(tensor, values);
     return tensor;
   }
 
   DType real_;
+  Device* device_ = nullptr;
   Random random_{1};
-  std::vector<std::vector<unsigned char>> memory_;
-  std::vector<Tensor> tensors_;
+  std::vector<Buffer> memory_;
+  std::vector<Tensor> tensors_, surroundings_;
 };
 
 // The error is absolute below 1 and relative above it. Infinities and NaNs must match.
@@ -105,15 +116,19 @@ inline ::testing::AssertionResult near(Tensor actual, Tensor expected, double to
   if (actual.rows != expected.rows || actual.cols != expected.cols) {
     return ::testing::AssertionFailure() << "the shapes differ";
   }
-  const bool exact = actual.type == DType::i32;
-  for (int r = 0; r < actual.rows; ++r) {
-    for (int c = 0; c < actual.cols; ++c) {
-      const double got = exact ? actual.index(r, c) : actual.get(r, c);
-      const double wanted = exact ? expected.index(r, c) : expected.get(r, c);
-      if (is_near(got, wanted, exact ? 0 : tolerance)) continue;
-      return ::testing::AssertionFailure()
-             << "row " << r << ", column " << c << " is " << got << ", not " << wanted;
-    }
+  if (actual.type == DType::i32) {
+    if (download<int>(actual) == download<int>(expected)) return ::testing::AssertionSuccess();
+    return ::testing::AssertionFailure()
+           << ::testing::PrintToString(download<int>(actual)) << " is not "
+           << ::testing::PrintToString(download<int>(expected));
+  }
+  const std::vector<double> got = download<double>(actual);
+  const std::vector<double> wanted = download<double>(expected);
+  for (size_t i = 0; i < got.size(); ++i) {
+    if (is_near(got[i], wanted[i], tolerance)) continue;
+    return ::testing::AssertionFailure()
+           << "row " << i / actual.cols << ", column " << i % actual.cols << " is " << got[i]
+           << ", not " << wanted[i];
   }
   return ::testing::AssertionSuccess();
 }

@@ -18,7 +18,7 @@ TEST(Budget, MoreDataGetsALargerModelAndFewerEpochs) {
 
 TEST(Budget, ALackOfTimeIsSharedBetweenSizeAndEpochs) {
   const Budget ample = plan_budget(sentences(100'000), 1e18);
-  const Budget scant = plan_budget(sentences(100'000), operations_within(600, 2, false));
+  const Budget scant = plan_budget(sentences(100'000), 600 * processor_speed(2, false));
   EXPECT_TRUE(scant.short_of_time);
   EXPECT_GE(scant.hidden_size, 128);
   EXPECT_LT(scant.subwords, ample.subwords);

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "backend/cpu/cpu.h"
 #include "regard/error.h"
 #include "search/lexicon.h"
+#include "support/devices.h"
 #include "support/networks.h"
 #include "support/scratch.h"
 
@@ -38,8 +38,13 @@ struct StopAt : Listener {
   bool reached = false;
 };
 
-class Training : public ::testing::Test {
+class Training : public OnDevice {
  protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (!IsSkipped()) backend = tuned(1, Precision::automatic);
+  }
+
   Model new_model() const {
     const auto learn = [&](auto side) {
       return learn_tokenizer({TokenKind::word},
@@ -75,7 +80,7 @@ class Training : public ::testing::Test {
   }
 
   Scratch scratch;
-  Backend backend = make_cpu_backend({});
+  Backend backend;
   TextCorpus text = word_for_word(200, 1);
   TextCorpus valid = word_for_word(20, 2);
   std::string flags;
@@ -83,7 +88,9 @@ class Training : public ::testing::Test {
       .batch_size = 16, .learning_rate = 0.02, .valid_metric = ValidationMetric::accuracy};
 };
 
-TEST_F(Training, AStoppedRunResumesToTheSameFiles) {
+INSTANTIATE_TEST_SUITE_P(, Training, ::testing::ValuesIn(devices()), DeviceName());
+
+TEST_P(Training, AStoppedRunResumesToTheSameFiles) {
   for (const auto kind : {OptimizerKind::adam, OptimizerKind::sgd, OptimizerKind::adadelta}) {
     recipe.optimizer = kind;
     const std::string name = std::to_string(static_cast<int>(kind));
@@ -95,7 +102,7 @@ TEST_F(Training, AStoppedRunResumesToTheSameFiles) {
   }
 }
 
-TEST_F(Training, TheValidationThatEndsARunLeavesNoMarkOnALongerOne) {
+TEST_P(Training, TheValidationThatEndsARunLeavesNoMarkOnALongerOne) {
   recipe.valid_metric = ValidationMetric::loss;
   recipe.valid_every = 10;
   train("parts", 17);
@@ -112,7 +119,7 @@ TEST_F(Training, TheValidationThatEndsARunLeavesNoMarkOnALongerOne) {
   EXPECT_TRUE(scratch.read("parts") == scratch.read("ten"));
 }
 
-TEST_F(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
+TEST_P(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
   train("model", 5);
   const std::string whole = scratch.read("model");
   std::filesystem::remove(scratch.path("model"));
@@ -120,13 +127,13 @@ TEST_F(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
   EXPECT_TRUE(scratch.read("model") == whole);
 }
 
-TEST_F(Training, RefusesToResumeOnOtherPairs) {
+TEST_P(Training, RefusesToResumeOnOtherPairs) {
   train("model", 2);
   text = word_for_word(200, 3);
   EXPECT_THROW(train("model", 4), InputError);
 }
 
-TEST_F(Training, DivergenceLeavesTheLastFilesAsTheyWere) {
+TEST_P(Training, DivergenceLeavesTheLastFilesAsTheyWere) {
   train("model", 3);
   const std::string model = scratch.read("model");
   const std::string checkpoint = scratch.read("model.checkpoint");
@@ -136,7 +143,7 @@ TEST_F(Training, DivergenceLeavesTheLastFilesAsTheyWere) {
   EXPECT_TRUE(scratch.read("model.checkpoint") == checkpoint);
 }
 
-TEST_F(Training, LearnsATaskAndItsDictionary) {
+TEST_P(Training, LearnsATaskAndItsDictionary) {
   flags = "attention=local-m window=0";  // so that the alignment is known
   recipe.schedule = Schedule::linear;
   train("model", 300);

@@ -60,6 +60,7 @@ Backend make_cpu_backend(const CpuOptions& options) {
   return {.description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
                                      options.threads, options.threads == 1 ? "" : "s"),
           .real = DType::f32,
+          .bf16 = bf16,
           .products = std::move(products),
           .rows = cpu::make_rows(team),
           .cells = cpu::make_cells(team),

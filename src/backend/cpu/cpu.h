@@ -7,13 +7,6 @@
 
 namespace regard {
 
-// Of the operands of matrix products. Sums, weights and optimiser state are always fp32.
-enum class Precision {
-  automatic,  // bf16 where the processor has instructions for it
-  fp32,
-  bf16,
-};
-
 struct CpuOptions {
   int threads = 1;
   Precision precision = Precision::automatic;

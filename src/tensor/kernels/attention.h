@@ -25,7 +25,7 @@ struct Window {
   int reach = 0;             // D, positions to either side of the centre
   bool renormalize = false;  // make the weights sum to 1 after the Gaussian
 
-  double variance() const { return reach * (reach / 4.0); }  // sigma = D / 2
+  constexpr double variance() const { return reach * (reach / 4.0); }  // sigma = D / 2
 };
 
 // One decoder step's attention, for all its rows. Only the rows of `keys` and `values` that fall
@@ -51,7 +51,7 @@ struct AttentionStep {
 
 // Where one row looks. Luong et al. (2015), section 3.2.
 struct RowWindow {
-  RowWindow(const AttentionStep& step, int row) {
+  REGARD_PORTABLE RowWindow(const AttentionStep& step, int row) {
     const int sentence = step.sentences.index(row);
     length = step.spans.index(sentence, 1);
     int end = length;
@@ -73,9 +73,9 @@ struct RowWindow {
   }
 
   // s - p, for the window's i-th position.
-  double distance(int i) const { return first + i - position; }
+  constexpr double distance(int i) const { return first + i - position; }
   // dp / du
-  double slope() const { return position * (1 - position / length); }
+  constexpr double slope() const { return position * (1 - position / length); }
 
   int length = 0;       // of the sentence
   int first = 0;        // position

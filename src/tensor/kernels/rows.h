@@ -24,9 +24,9 @@ struct DropoutMask {
     x = (x ^ (x >> 16)) * kFirstFactor;
     return (x ^ (x >> 15)) * kSecondFactor;
   }
-  uint32_t row_seed(int row) const { return hash(row_keys.index(row) ^ key); }
+  REGARD_PORTABLE uint32_t row_seed(int row) const { return hash(row_keys.index(row) ^ key); }
   // An element is dropped if the top 24 bits of its hash are below this.
-  int32_t threshold() const { return static_cast<int32_t>(rate * (1 << 24)); }
+  constexpr int32_t threshold() const { return static_cast<int32_t>(rate * (1 << 24)); }
 };
 
 // Kernels that move and add whole rows.

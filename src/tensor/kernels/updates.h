@@ -15,7 +15,7 @@ struct Update {
   double rate = 0;
 
   // The factor that clips the gradients.
-  double scale() const {
+  REGARD_PORTABLE double scale() const {
     const double norm = std::sqrt(squared_norm.get(0, 0));
     return clip > 0 && norm > clip ? clip / norm : 1;
   }

@@ -1,0 +1,38 @@
+#include "backend/cuda/cuda.h"
+
+#include <dlfcn.h>
+
+#include "backend/cuda/makers.h"
+#include "base/fail.h"
+
+namespace regard {
+
+// The module stays loaded for good, as CUDA's libraries expect.
+Backend make_cuda_backend(Precision precision) {
+  void* module = dlopen(cuda::kModuleName, RTLD_NOW | RTLD_LOCAL);
+  void* entry = module != nullptr ? dlsym(module, "regard_open_gpu") : nullptr;
+  if (entry == nullptr) {
+    refuse(
+        "--device cuda needs CUDA's libraries, and {} beside the program, which is built where "
+        "nvcc is installed ({}); install what is missing, or use --device cpu",
+        cuda::kModuleName, dlerror());
+  }
+  const auto open_gpu = reinterpret_cast<decltype(&cuda::regard_open_gpu)>(entry);
+  return make_cuda_backend(precision, std::shared_ptr<cuda::Gpu>(open_gpu()));
+}
+
+Backend make_cuda_backend(Precision precision, const std::shared_ptr<cuda::Gpu>& gpu) {
+  if (precision == Precision::bf16 && !gpu->has_bf16()) {
+    refuse("the {} has no bf16 instructions; use --precision fp32", gpu->name());
+  }
+  const bool bf16 = precision != Precision::fp32 && gpu->has_bf16();
+  const auto queue = std::make_shared<cuda::Queue>(gpu);
+  Backend backend{.description = fmt::format("{}, {}", gpu->name(), bf16 ? "bf16" : "fp32"),
+                  .bf16 = bf16,
+                  .device = queue,
+                  .products = cuda::make_products(*queue, bf16)};
+  cuda::add_kernels(backend, *queue);
+  return backend;
+}
+
+}  // namespace regard

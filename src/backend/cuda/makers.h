@@ -1,0 +1,13 @@
+#pragma once
+
+#include "backend/cuda/queue.h"
+#include "tensor/backend.h"
+
+namespace regard::cuda {
+
+// Sets every family of kernels but the products.
+void add_kernels(Backend& backend, Queue& queue);
+
+std::unique_ptr<ProductKernels> make_products(Queue& queue, bool bf16);
+
+}  // namespace regard::cuda
