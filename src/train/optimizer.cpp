@@ -1,7 +1,7 @@
 #include "train/optimizer.h"
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 
 #include "models/model.h"
 
@@ -48,7 +48,7 @@ Download<double> Optimizer::update(int64_t step, double rate) {
 
 bool Optimizer::weights_are_finite() {
   backend_->updates->sum_squares(squared_norm_.tensor(), weights_->values());
-  return std::isfinite(download<double>(squared_norm_.tensor()).front());
+  return download<double>(squared_norm_.tensor()).front() <= std::numeric_limits<float>::max();
 }
 
 // Each mean is stored weight by weight, so a checkpoint does not depend on the block's layout.

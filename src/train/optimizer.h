@@ -20,6 +20,7 @@ class Optimizer {
   // Returns the gradients' squared norm. If that is not finite, the weights are spoilt.
   [[nodiscard]] Download<double> update(int64_t step, double rate);
 
+  // Their squares must be too, in fp32.
   bool weights_are_finite();
 
   // Views of the running means on the host, for a checkpoint.

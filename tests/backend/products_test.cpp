@@ -188,7 +188,7 @@ INSTANTIATE_TEST_SUITE_P(, GpuBf16, ::testing::ValuesIn(gpus()), DeviceName());
 TEST_P(GpuBf16, ProductsEqualTheReferenceOnRoundedOperands) {
   const Backend backend = tuned(1, Precision::bf16);
   std::vector<Sizes> all(std::begin(kSizes), std::end(kSizes));
-  all.insert(all.end(), {{30, 8, 150}, {65, 12, 600}, {64, 36, 2052}, {300, 8, 1100}});
+  all.insert(all.end(), {{30, 8, 150}, {65, 12, 600}, {64, 36, 2052}, {300, 8, 1101}});
   for (const Sizes& sizes : all) {
     for (const bool aligned : {false, true}) {
       expect_rounded_products(*backend.products, Tensors(backend), sizes, aligned);

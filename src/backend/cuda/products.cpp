@@ -56,18 +56,26 @@ class Products final : public ProductKernels {
   }
 
   void apply(Tensor y, Tensor x, const Packed& w, Tensor bias, Write write) {
-    if (w.matrix.type == DType::bf16) {
-      if (run_in_tiles({y, x, w.matrix, bias, write})) return;
+    Tensor matrix = w.matrix;
+    if (matrix.type == DType::bf16) {
+      if (run_in_tiles({y, x, matrix, bias, write})) return;
+      // cuBLAS is four times as slow if a result's width is not a multiple of 8.
+      const int rest = y.cols % 8;
+      const int even = y.cols - rest;
+      if (rest > 0 && run_in_tiles({y.slice_cols(even, rest), x, matrix.slice_rows(even, rest),
+                                    bias.slice_cols(even, rest), write})) {
+        y = y.slice_cols(0, even);
+        matrix = matrix.slice_rows(0, even);
+      }
       const Tensor narrow = operand(x.rows, x.cols, DType::bf16);
       stage(narrow, x);
       x = narrow;
     }
     if (bias) {
-      const Tensor in_every_row{bias.data, y.rows, y.cols, 0};
-      queue_->each(y, Copy{y, in_every_row, Write::assign});
+      queue_->each(divide_up(y.rows, Repeat::kRows), y.cols, Repeat{y, bias});
       write = Write::add;
     }
-    queue_->multiply({.c = y, .a = x, .b = w.matrix, .transpose_b = w.transposed, .write = write});
+    queue_->multiply({.c = y, .a = x, .b = matrix, .transpose_b = w.transposed, .write = write});
   }
 
   // Takes the narrowest tiles of which a wave has room for all, beside the kernels around them.

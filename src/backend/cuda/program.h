@@ -40,7 +40,7 @@ struct KernelList {
 
 using Kernels =
     KernelList<TileProduct<16>, TileProduct<32>, TileProduct<64>, Each<Narrow>,
-               Each<NarrowTransposed>, Each<Zero>, Each<Copy>, Each<Gather>, Groups,
+               Each<NarrowTransposed>, Each<Zero>, Each<Copy>, Each<Repeat>, Each<Gather>, Groups,
                Each<ScatterAdd>, Each<SumBands>, Each<Dropout>, Each<Tanh>, Each<TanhBackward>,
                Each<Maxout>, Each<MaxoutBackward>, Normalize, NormalizeBackward, Each<Lstm>,
                Each<LstmBackward>, Each<Gate>, Each<GateBackward>, Each<Blend>, Each<BlendBackward>,

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
+#include <numeric>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -13,8 +16,8 @@ constexpr size_t kEntries = 64;
 constexpr size_t kShortestRecurringRun = 4;
 constexpr size_t kLongestRun = 512;
 constexpr size_t kMostInWave = 32;  // each block searches the list
-// A kernel with more tasks for each block than this is quicker in a launch made to fit it.
-constexpr int kMostTasksInBlock = 4;
+// A kernel with more work for each block than this is quicker in a launch made to fit it.
+constexpr int64_t kLongestWave = 6;
 // The most that laying out adds for a kernel: its command, a wave's end, a run's list and entry.
 constexpr size_t kLayoutBytes = 4 * sizeof(Command);
 
@@ -37,16 +40,23 @@ std::byte* ProgramWriter::add_data(const std::byte* data, size_t bytes) {
   return on_gpu_.data() + append(data, bytes);
 }
 
-// The calls come smallest first. Each gets an equal share of the blocks, or fewer if that is
-// enough.
+// Shares the blocks out so that the slowest is done as soon as can be.
 void ProgramWriter::add_wave(std::span<const Placed> calls) {
+  const auto total = [&](const auto& of) {
+    return std::transform_reduce(calls.begin(), calls.end(), int64_t{0}, std::plus(),
+                                 [&](const Placed& placed) { return of(placed.call); });
+  };
+  auto time = static_cast<int>(total(std::mem_fn(&Call::work)) / gpu_->blocks());
+  while (total([&](const Call& call) { return call.blocks_within(time); }) > gpu_->blocks()) {
+    time += 1 + time / 8;
+  }
+
   waves_.push_back(static_cast<Offset>(used_));
   Command command;
-  for (size_t i = 0; i < calls.size(); ++i) {
-    const Call& call = calls[i].call;
-    const int first = command.first_block + command.blocks;
-    const int share = (gpu_->blocks() - first) / static_cast<int>(calls.size() - i);
-    command = {call.kernel, call.kind, first, std::min(call.tasks, share)};
+  // The first blocks start first and on different multiprocessors, so the largest kernel has them.
+  for (const auto& [wave, call] : calls | std::views::reverse) {
+    command = {call.kernel, call.kind, command.first_block + command.blocks,
+               call.blocks_within(time)};
     append(&command, sizeof command);
   }
   command = {};
@@ -74,7 +84,7 @@ void ProgramWriter::end_run() {
 void ProgramWriter::lay_out_wave(std::span<const Placed> calls) {
   const auto small = std::ranges::find_if(calls, [](const Placed& p) { return p.call.tasks > 0; });
   const auto large = std::find_if(small, calls.end(), [&](const Placed& p) {
-    return p.call.tasks > kMostTasksInBlock * gpu_->blocks();
+    return p.call.work() > kLongestWave * gpu_->blocks();
   });
   const size_t most = std::min<size_t>(kMostInWave, gpu_->blocks());
   for (std::span<const Placed> rest(small, large); !rest.empty();) {
@@ -91,7 +101,7 @@ void ProgramWriter::lay_out_wave(std::span<const Placed> calls) {
 void ProgramWriter::launch() {
   if (calls_.empty()) return;
   std::ranges::sort(
-      calls_, {}, [](const Placed& p) { return std::tuple(p.wave, p.call.tasks, p.call.kernel); });
+      calls_, {}, [](const Placed& p) { return std::tuple(p.wave, p.call.work(), p.call.kernel); });
   launches_.clear();
   recurring_runs_ = 0;
   for (auto first = calls_.begin(), end = first; first != calls_.end(); first = end) {

@@ -24,8 +24,8 @@ class ProgramWriter {
   template <class Kernel>
   void add(int wave, const Kernel& kernel) {
     static_assert(std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) <= kLargestKernel);
-    calls_.push_back(
-        {wave, Call{append(&kernel, sizeof kernel), Kernels::kind_of<Kernel>(), kernel.tasks()}});
+    calls_.push_back({wave, Call{append(&kernel, sizeof kernel), Kernels::kind_of<Kernel>(),
+                                 kernel.tasks(), cost_of_task<Kernel>()}});
   }
   void add(int wave, const Product& product) {
     calls_.push_back({wave, Call{append(&product, sizeof product), kProductKind}});
@@ -42,6 +42,11 @@ class ProgramWriter {
     Offset kernel = 0;
     int kind = 0;
     int tasks = 0;
+    int cost = 0;  // of each task
+
+    int64_t work() const { return int64_t{tasks} * cost; }
+    // If each may take this long, or the time of one task.
+    int blocks_within(int time) const { return divide_up(tasks, std::max(1, time / cost)); }
   };
   struct Placed {
     int wave;

@@ -12,6 +12,8 @@ inline void declare_inputs(const AttentionStep& step, auto& uses) {
 }
 
 struct Attend {
+  static constexpr int kCost = 8;
+
   AttentionStep step;
   Tensor scores;  // scratch, shaped as the weights
 
@@ -76,6 +78,8 @@ struct Attend {
 };
 
 struct AttendBackward {
+  static constexpr int kCost = 8;
+
   AttentionStep step;
   Tensor dv;
   Tensor dlog;  // scratch: the gradient of each weight's logarithm
@@ -148,11 +152,10 @@ struct AttendBackward {
   REGARD_PORTABLE static float add_down(const Tensor& gradient, const RowWindow& window, int c,
                                         const Term& term) {
     float sum = 0;
-    for (int i = 0; i < window.size; ++i) {
-      const float value = term(i);
+    OneThread().each_fetched(window.size, term, [&](int i, float value) {
       add_to(at(gradient, window.first_row + i, c), value);
       sum += value;
-    }
+    });
     return sum;
   }
 };

@@ -50,6 +50,8 @@ struct MaxoutBackward {
 };
 
 struct Normalize {
+  static constexpr int kCost = 4;
+
   Tensor y;
   Normalization norm;
 
@@ -72,6 +74,8 @@ struct Normalize {
 };
 
 struct NormalizeBackward {
+  static constexpr int kCost = 4;
+
   Tensor dgain, dy;
   Normalization norm;
 
@@ -94,6 +98,8 @@ struct NormalizeBackward {
 };
 
 struct Lstm {
+  static constexpr int kCost = 2;
+
   Tensor h, m, gates, previous_m;
 
   void declare(auto& uses) const { uses.write(h, m, gates).read(previous_m); }
@@ -112,6 +118,8 @@ struct Lstm {
 };
 
 struct LstmBackward {
+  static constexpr int kCost = 2;
+
   Tensor dh;
   Var m;
   Tensor gates;

@@ -43,6 +43,8 @@ inline void declare_inputs(const CopyStep& step, auto& uses) {
 }
 
 struct Merge {
+  static constexpr int kCost = 8;
+
   Tensor logits;
   CopyStep step;
 
@@ -72,6 +74,8 @@ struct Merge {
 
 // Leaves each score's gradient in `shares`.
 struct MergeBackward {
+  static constexpr int kCost = 8;
+
   Tensor dlogits;
   CopyStep step;
 
@@ -99,6 +103,8 @@ struct MergeBackward {
 
 // Over the elements of x. Many rows share a sentence, so the first of them adds for all.
 struct CopyKeysBackward {
+  static constexpr int kCost = 2;
+
   CopyStep step;
   Groups sentences;
 

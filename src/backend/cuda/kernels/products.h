@@ -86,6 +86,8 @@ struct Narrow {
 
 // y = x^T in bf16. Over y's groups of sixteen columns, which fill a sector of memory, and its rows.
 struct NarrowTransposed {
+  static constexpr int kCost = 2;
+
   Tensor y, x;
 
   void declare(auto& uses) const { uses.write(y).read(x); }
@@ -123,6 +125,8 @@ __device__ inline void tensor_core(float (&sums)[4], uint32_t a0, uint32_t a1, u
 // y = x w^T + bias, or y += x w^T. x has aligned rows, and is rounded as it is read.
 template <int kTileCols>
 struct TileProduct {
+  static constexpr int kCost = 6;
+
   Tensor y, x, w, bias;
   Write write;
 

@@ -29,6 +29,19 @@ struct Copy {
   REGARD_PORTABLE void operator()(int r, int c) const { put(at(y, r, c), at(x, r, c), write); }
 };
 
+// Every row of y becomes x. Over y's bands of rows, and its columns.
+struct Repeat {
+  static constexpr int kRows = 16;
+
+  Tensor y, x;
+
+  void declare(auto& uses) const { uses.write(y).read(x); }
+  REGARD_PORTABLE void operator()(int band, int c) const {
+    const float value = at(x, 0, c);
+    for (int r = band * kRows; r < std::min(y.rows, (band + 1) * kRows); ++r) at(y, r, c) = value;
+  }
+};
+
 struct Gather {
   Tensor y, x, index;
 
@@ -41,6 +54,8 @@ struct Gather {
 
 // Sorts rows by their index, so that one thread can sum each group of equals in a fixed order.
 struct Groups {
+  static constexpr int kCost = 4;
+
   Tensor index;   // [rows, 1] i32
   Tensor sorted;  // out, [rows, 1] i32: the rows, by index and then in order
   Tensor places;  // out, [rows, 2] i32: its place in `sorted`; its group's size if it is the first
@@ -72,6 +87,8 @@ struct Groups {
 
 // Over the elements of x.
 struct ScatterAdd {
+  static constexpr int kCost = 2;
+
   Tensor y, x;
   Groups groups;
 
@@ -87,6 +104,7 @@ struct ScatterAdd {
 
 // Row r of y gets the sum of the r-th band of x's rows.
 struct SumBands {
+  static constexpr int kCost = 2;
   static constexpr int kRows = 32;
 
   Tensor y, x;

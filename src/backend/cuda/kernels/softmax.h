@@ -20,6 +20,8 @@ struct RowSoftmax {
 };
 
 struct Loss {
+  static constexpr int kCost = 8;
+
   Tensor losses, logits, targets;
   float smoothing, gradient_scale;
   int spread;  // the columns that smoothing is spread over
@@ -41,14 +43,18 @@ struct Loss {
       at(losses, r, 1) = smoothed;
     }
     if (gradient_scale == 0) return;
-    block.each(logits.cols, [&](int c) {
-      const float wanted = (c < spread ? floor : 0) + (c == target ? 1 - smoothing : 0);
-      at(logits, r, c) = gradient_scale * (expf(log_p(at(logits, r, c))) - wanted);
-    });
+    block.each_fetched(
+        logits.cols, [&](int c) { return at(logits, r, c); },
+        [&](int c, float logit) {
+          const float wanted = (c < spread ? floor : 0) + (c == target ? 1 - smoothing : 0);
+          at(logits, r, c) = gradient_scale * (expf(log_p(logit)) - wanted);
+        });
   }
 };
 
 struct LogSoftmax {
+  static constexpr int kCost = 8;
+
   Tensor logits;
 
   constexpr int tasks() const { return logits.rows; }
@@ -56,7 +62,9 @@ struct LogSoftmax {
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
     const RowSoftmax log_p(block, logits, r);
-    block.each(logits.cols, [&](int c) { at(logits, r, c) = log_p(at(logits, r, c)); });
+    block.each_fetched(
+        logits.cols, [&](int c) { return at(logits, r, c); },
+        [&](int c, float logit) { at(logits, r, c) = log_p(logit); });
   }
 };
 
@@ -91,6 +99,8 @@ struct Bar {
 };
 
 struct TopK {
+  static constexpr int kCost = 16;
+
   Tensor best, columns, scores;
 
   constexpr int tasks() const { return scores.rows; }

@@ -65,6 +65,21 @@ struct Threads {
     for (int i = rank(); i < count; i += kStride) visit(i);
   }
 
+  // Calls use(i, fetch(i)). The fetches are made in groups, so that their trips to memory overlap.
+  template <class Fetch, class Use>
+  REGARD_PORTABLE void each_fetched(int count, const Fetch& fetch, const Use& use) const {
+    constexpr int kGroup = kSize == kBlockSize ? 8 : 16;
+    for (int first = rank(); first < count; first += kGroup * kStride) {
+      decltype(fetch(0)) fetched[kGroup];
+      REGARD_UNROLL(16)
+      for (int j = 0; j < kGroup; ++j) fetched[j] = fetch(std::min(first + j * kStride, count - 1));
+      REGARD_UNROLL(16)
+      for (int j = 0; j < kGroup; ++j) {
+        if (first + j * kStride < count) use(first + j * kStride, fetched[j]);
+      }
+    }
+  }
+
   template <class Term>
   REGARD_PORTABLE auto sum(int count, const Term& term) const {
     using T = decltype(term(0));
@@ -80,17 +95,10 @@ struct Threads {
  private:
   template <class T, class Term, class Join>
   REGARD_PORTABLE T fold(int count, T value, const Term& term, const Join& join) const {
-    // Terms are fetched in groups, so that their trips to memory overlap.
-    constexpr int kGroup = 8;
-    const T neutral = value;
-    for (int first = rank(); first < count; first += kGroup * kStride) {
-      T terms[kGroup];
-      REGARD_UNROLL(8)
-      for (int j = 0; j < kGroup; ++j) terms[j] = term(std::min(first + j * kStride, count - 1));
-      REGARD_UNROLL(8)
-      for (int j = 0; j < kGroup; ++j) {
-        value = join(value, first + j * kStride < count ? terms[j] : neutral);
-      }
+    if (count <= kStride) {
+      if (rank() < count) value = join(value, term(rank()));
+    } else {
+      each_fetched(count, term, [&](int /*i*/, T fetched) { value = join(value, fetched); });
     }
 #ifdef __CUDA_ARCH__
     if constexpr (kSize >= kWarpSize) {
@@ -129,9 +137,18 @@ struct ThreadBlock : Threads<kBlockSize> {
   }
 };
 
+// How long one task takes, against a task of the simplest kernels. Those that take longer say so.
+template <class Kernel>
+constexpr int cost_of_task() {
+  if constexpr (requires { Kernel::kCost; }) return Kernel::kCost;
+  return 1;
+}
+
 // The kernel that calls element(r, c) for every row and column.
 template <class Element>
 struct Each {
+  static constexpr int kCost = cost_of_task<Element>();
+
   Element element;
   int rows, cols;
 

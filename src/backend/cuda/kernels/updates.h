@@ -7,6 +7,7 @@ namespace regard::cuda {
 
 // sums[i] = the sum of the squares of the i-th stretch of x.
 struct SumSquares {
+  static constexpr int kCost = 4;
   static constexpr int kStretch = 32 * kBlockSize;
 
   Tensor sums, x;
