@@ -2,6 +2,7 @@
 """Trains on public data sets with no settings but --max-time, and scores their test splits."""
 
 import argparse
+import math
 from pathlib import Path
 from statistics import mean
 
@@ -16,6 +17,7 @@ def main() -> None:
     parser.add_argument(
         "--output", type=Path, default=data_sets.BUILD / "quality", metavar="FOLDER"
     )
+    parser.add_argument("--no-test", action="store_true", help="for use while rules are tuned")
     flags = parser.parse_args()
     known = data_sets.all_tasks()
     for wanted in flags.names:
@@ -29,7 +31,8 @@ def main() -> None:
             continue
         model = flags.output / f"{name}.regard"
         minutes = data_sets.train(task, model, ["--max-time", data_sets.time_allowed(task.minutes)])
-        valid, test = (data_sets.score(task, model, split) for split in (task.valid, task.test))
+        valid = data_sets.score(task, model, task.valid)
+        test = math.nan if flags.no_test else data_sets.score(task, model, task.test)
         rows.append(f"| {name} | {minutes:.1f} | {task.metric} | {valid:.2f} | {test:.2f} |")
         families.get(name.split("-")[0], []).append(test)
     for family, scores in families.items():
