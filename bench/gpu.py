@@ -32,7 +32,9 @@ def main() -> None:
         runner = Runner(flags.build / "bin", flags.data, Path(scratch), 1, EPOCH, EPOCH)
         for seed in range(1, flags.rounds + 1):
             for precision in ("bf16", "fp32"):
-                run, _ = runner.regard(f"--preset reference --device cuda --precision {precision}", seed)
+                run, _ = runner.regard(
+                    f"--preset reference --device cuda --precision {precision}", seed
+                )
                 speeds[f"Regard, {precision}"].append(run.target_tokens_per_second)
             for name, peer in peers.items():
                 speeds[name].append(peer.target_tokens_per_second())

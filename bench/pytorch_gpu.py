@@ -6,7 +6,7 @@ The encoder is cuDNN's. Input feeding keeps the decoder out of cuDNN, so it has 
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,9 @@ class GpuBatch:
 
     @staticmethod
     def of(batch: Batch, source_step: int) -> "GpuBatch":
+        # Longest source first, or packing would wait for the GPU at every step.
+        order = batch.source_lengths.argsort(descending=True)
+        batch = Batch(*(tensor[..., order] for tensor in astuple(batch)))
         width = -(-len(batch.source) // source_step) * source_step
         in_source = real_positions(batch.source_lengths, width).T[:, None]
         real = real_positions(batch.target_lengths, len(batch.target) - 1)

@@ -60,7 +60,8 @@ class ReferenceModel(nn.Module):
         if lengths.min() == len(source):
             states, (h, m) = self.encoder(x)
         else:
-            packed, (h, m) = self.encoder(pack_padded_sequence(x, lengths, enforce_sorted=False))
+            in_order = bool((lengths[:-1] >= lengths[1:]).all())
+            packed, (h, m) = self.encoder(pack_padded_sequence(x, lengths, enforce_sorted=in_order))
             states, _ = pad_packed_sequence(packed)
         return states.transpose(0, 1).contiguous(), torch.hstack(tuple(h)), torch.hstack(tuple(m))
 

@@ -1,17 +1,34 @@
 # The module that --device cuda loads. Nothing else in Regard needs CUDA to build or to start.
-find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
-set(cuda_by_default OFF)
-if(CMAKE_CUDA_COMPILER AND NOT REGARD_SANITIZE)
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_version)
-  if(nvcc_version MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.3)
-    set(cuda_by_default ON)
-  endif()
-endif()
-option(REGARD_CUDA "Build the CUDA module, with nvcc 12.3 or later" ${cuda_by_default})
-if(NOT REGARD_CUDA)
+set(REGARD_CUDA AUTO CACHE STRING "Build the CUDA module: ON, OFF, or AUTO for where it can be")
+if(NOT REGARD_CUDA OR REGARD_SANITIZE)
   return()
 endif()
 
+find_program(REGARD_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+cmake_path(GET REGARD_NVCC PARENT_PATH nvcc_folder)
+find_library(CUBLAS_LIBRARY cublas HINTS ${nvcc_folder}/../lib64 ${nvcc_folder}/../lib)
+if(REGARD_NVCC AND CUBLAS_LIBRARY AND NOT REGARD_NVCC_WORKS)
+  # Each nvcc rejects compilers that are newer than itself.
+  set(probe ${PROJECT_BINARY_DIR}/CMakeFiles/cuda_probe.cu)
+  file(WRITE ${probe} "#include <cublas_v2.h>\nstatic_assert(CUDART_VERSION >= 12030);\n")
+  execute_process(COMMAND ${REGARD_NVCC} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -c ${probe}
+                          -o ${probe}.o
+                  RESULT_VARIABLE probe_status OUTPUT_QUIET ERROR_VARIABLE nvcc_complaint)
+  if(probe_status EQUAL 0)
+    set(REGARD_NVCC_WORKS ON CACHE INTERNAL "")
+  endif()
+endif()
+if(NOT REGARD_NVCC_WORKS)
+  set(needs "The CUDA module needs cuBLAS, and an nvcc from 12.3 on that accepts this compiler.")
+  if(NOT REGARD_CUDA STREQUAL AUTO)
+    message(FATAL_ERROR "${needs} -DREGARD_CUDA=OFF builds without it.\n${nvcc_complaint}")
+  endif()
+  message(STATUS "${needs} It is left out.")
+  return()
+endif()
+
+set(CMAKE_CUDA_COMPILER ${REGARD_NVCC})
+set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 # Turing; Ampere and Ada; Hopper, and as PTX whatever is newer.
 set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "The GPUs to compile for")
 enable_language(CUDA)
@@ -20,8 +37,6 @@ set(CMAKE_CUDA_EXTENSIONS OFF)
 if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is the first to know the flag
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 endif()
-find_library(CUBLAS_LIBRARY cublas HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}
-             PATHS ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}/lib64 REQUIRED)
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cuda/driver/*.cu)
 add_library(regard_cuda MODULE ${cuda_sources})

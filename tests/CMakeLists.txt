@@ -10,6 +10,9 @@ function(regard_tests name)
   add_dependencies(unit_tests ${name}_tests)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  if(TARGET regard_cuda AND gpu_emulator IN_LIST ARGN)
+    add_dependencies(${name}_tests regard_cuda)
+  endif()
   # A test's own code is not hot, and GoogleTest's macros are slow to optimise.
   target_compile_options(${name}_tests PRIVATE -O0)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES

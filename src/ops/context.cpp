@@ -8,6 +8,7 @@ namespace regard {
 void Context::begin(bool recording, std::optional<Random> noise) {
   recording_ = recording;
   noise_ = noise;
+  backend_->products->set_training(recording);
   tape_.clear();
   deferred_.clear();
   arena_.reset();

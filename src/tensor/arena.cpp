@@ -4,13 +4,23 @@
 
 namespace regard {
 
+size_t Arena::capacity() const {
+  size_t total = 0;
+  for (const Buffer& block : blocks_) total += block.size();
+  return total;
+}
+
+// The host's pages cost nothing until they are touched. A device's do, but it is slow to give them.
+size_t Arena::next_block_size() const {
+  if (device_ != nullptr) return std::max(size_t{16} << 20, capacity() / 8);
+  return blocks_.empty() ? size_t{256} << 10 : blocks_.back().size();
+}
+
 std::byte* Arena::allocate(size_t bytes) {
-  // A device is slow to hand out memory, and its products may round by their operands' alignment.
-  const size_t first_block = device_ != nullptr ? size_t{16} << 20 : size_t{256} << 10;
+  // A device's products may round by their operands' alignment.
   bytes = round_up(bytes, device_ != nullptr ? Device::kAlignment : kCacheLine);
   if (blocks_.empty() || used_ + bytes > blocks_.back().size()) {
-    blocks_.emplace_back(std::max(bytes, blocks_.empty() ? first_block : blocks_.back().size()),
-                         device_);
+    blocks_.emplace_back(std::max(bytes, next_block_size()), device_);
     used_ = 0;
   }
   std::byte* memory = blocks_.back().data() + used_;
@@ -35,8 +45,7 @@ Tensor Arena::tensor(int rows, int cols, DType type) {
 void Arena::reset() {
   used_ = 0;
   if (blocks_.size() < 2) return;
-  size_t total = 0;
-  for (const Buffer& block : blocks_) total += block.size();
+  const size_t total = capacity();
   blocks_.clear();
   blocks_.emplace_back(total, device_);
 }

@@ -18,6 +18,9 @@ class Arena {
   void reset();
 
  private:
+  size_t next_block_size() const;
+  size_t capacity() const;
+
   Device* device_;
   std::vector<Buffer> blocks_;
   size_t used_ = 0;  // of the last block

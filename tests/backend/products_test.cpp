@@ -83,17 +83,19 @@ void expect_repacking_takes_new_values(Tensors t, ProductKernels& products) {
 TEST_P(Tuned, Products) {
   for (const Sizes& sizes : kSizes) {
     SCOPED_TRACE(describe(sizes));
-    expect_twins(3e-5, [&](Backend& b, Tensors& t) { run_layer(*b.products, t, sizes, leave); });
+    expect_twins(3e-5, [&](Backend& b, Tensors& t) {
+      run_layer(*b.products, t, sizes, leave);
+      b.products->set_training(true);
+      if (on_gpu()) run_layer(*b.products, t, sizes, leave);
+    });
   }
 }
 
-TEST_P(Tuned, ProductRowIsTheSameInAnyBatch) {
+TEST_P(Tuned, ProductRowHasTheSameBitsInAnyBatch) {
   const Backend backend = tuned(3);
-  if (on_gpu()) {  // cuBLAS picks its order of summation by the shape
-    expect_rows_independent(Tensors(backend), *backend.products, *backend.products, 3e-5);
-  } else {
-    expect_rows_independent(Tensors(), *backend.products, *tuned(1).products, 0);
-  }
+  const Backend other = tuned(1);
+  expect_rows_independent(Tensors(backend), *backend.products,
+                          *(on_gpu() ? backend : other).products, 0);
 }
 
 TEST_P(Tuned, RepackingTakesNewValues) {
@@ -184,16 +186,25 @@ class GpuBf16 : public OnDevice {
 
 INSTANTIATE_TEST_SUITE_P(, GpuBf16, ::testing::ValuesIn(gpus()), DeviceName());
 
-// Aligned rows go to our own tiles of each width if they are few, and all others to cuBLAS.
+// In training, aligned rows go to our own tiles of each width if they are few, and all others to
+// cuBLAS.
 TEST_P(GpuBf16, ProductsEqualTheReferenceOnRoundedOperands) {
   const Backend backend = tuned(1, Precision::bf16);
   std::vector<Sizes> all(std::begin(kSizes), std::end(kSizes));
   all.insert(all.end(), {{30, 8, 150}, {65, 12, 600}, {64, 36, 2052}, {300, 8, 1101}});
   for (const Sizes& sizes : all) {
     for (const bool aligned : {false, true}) {
-      expect_rounded_products(*backend.products, Tensors(backend), sizes, aligned);
+      for (const bool training : {false, true}) {
+        backend.products->set_training(training);
+        expect_rounded_products(*backend.products, Tensors(backend), sizes, aligned);
+      }
     }
   }
+}
+
+TEST_P(GpuBf16, RowHasTheSameBitsInAnyBatch) {
+  const Backend backend = tuned(1, Precision::bf16);
+  expect_rows_independent(Tensors(backend), *backend.products, *backend.products, 0);
 }
 
 TEST_P(GpuBf16, RepackingTakesNewValues) {

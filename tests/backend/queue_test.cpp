@@ -1,4 +1,6 @@
 // A GPU's kernels are reordered into waves. The results must be those of running them in order.
+#include <gmock/gmock.h>
+
 #include "backend/cuda/hazards.h"
 #include "backend/cuda/program_writer.h"
 #include "backend/twins.h"
@@ -62,6 +64,20 @@ TEST_P(Queued, ADownloadHoldsTheValuesOfItsOwnTime) {
   backend.rows->zero(x);
   EXPECT_EQ(download<double>(x), std::vector(4, 0.0));
   EXPECT_EQ(std::move(before).values(), (std::vector{1.0, 2.0, 3.0, 4.0}));
+}
+
+TEST_P(Queued, RunningOutOfMemoryNamesTheFlagAndSpoilsNothing) {
+  const Backend backend = tuned();
+  Tensors t(backend);
+  const Tensor x = t.of({5});
+  const auto too_much = [&] { return Buffer(size_t{1} << 50, backend.device.get()); };
+  if (GetParam() == "cuda") {
+    EXPECT_THAT(too_much, ::testing::ThrowsMessage<Error>(::testing::HasSubstr("--batch-size")));
+  } else {
+    EXPECT_THROW(too_much(), std::bad_alloc);
+  }
+  backend.rows->copy(x, x, Write::add);
+  EXPECT_TRUE(holds(x, {10}));
 }
 
 TEST_P(Queued, KernelsOutliveTheMemoryThatTheyRead) {

@@ -28,7 +28,9 @@ def test_a_model_from_the_processor_gives_the_same_results(model):
     for found, expected in zip(ours, theirs, strict=True):
         assert [h["text"] for h in found] == [h["text"] for h in expected]
     assert score(model, UNSEEN, device="cuda") == pytest.approx(score(model, UNSEEN), abs=1e-3)
-    pictures = (translate(model, ["one two"], draw_attention=True, device=d) for d in ("cuda", "cpu"))
+    pictures = (
+        translate(model, ["one two"], draw_attention=True, device=d) for d in ("cuda", "cpu")
+    )
     assert next(pictures) == next(pictures)
     assert translate([model, model], sources(UNSEEN), device="cuda") == targets(UNSEEN)
 

@@ -126,6 +126,19 @@ class NetworksOnGpu : public OnDevice {
 
 INSTANTIATE_TEST_SUITE_P(, NetworksOnGpu, ::testing::ValuesIn(gpus()), DeviceName());
 
+TEST_P(NetworksOnGpu, ScoreASentenceToTheSameBitsAloneAsInABatch) {
+  for (const Precision precision : {Precision::fp32, Precision::bf16}) {
+    for (const std::string& kind : network_kinds()) {
+      Trainee model(wide(kind), tuned(1, precision));
+      const auto score = [&](std::span<const Example> examples) {
+        model.cx.begin_inference();
+        return TeacherForcing(model.cx, *model.network, examples).log_probabilities().back();
+      };
+      EXPECT_EQ(score(kBatch), score({&kBatch.back(), 1})) << kind;
+    }
+  }
+}
+
 // The second pass waits for its loss before it goes back, so its kernels fall in other waves.
 TEST_P(NetworksOnGpu, RepeatTheirBitsAndInBf16DifferOnlyByRounding) {
   for (const std::string& kind : network_kinds()) {

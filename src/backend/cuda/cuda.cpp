@@ -13,12 +13,17 @@ Backend make_cuda_backend(Precision precision) {
   void* entry = module != nullptr ? dlsym(module, "regard_open_gpu") : nullptr;
   if (entry == nullptr) {
     refuse(
-        "--device cuda needs CUDA's libraries, and {} beside the program, which is built where "
-        "nvcc is installed ({}); install what is missing, or use --device cpu",
+        "--device cuda needs CUDA's libraries, and {} beside the program ({}); install CUDA 12.3 "
+        "or later and build with -DREGARD_CUDA=ON, or use --device cpu",
         cuda::kModuleName, dlerror());
   }
   const auto open_gpu = reinterpret_cast<decltype(&cuda::regard_open_gpu)>(entry);
-  return make_cuda_backend(precision, std::shared_ptr<cuda::Gpu>(open_gpu()));
+  const std::shared_ptr<cuda::Gpu> gpu(open_gpu(cuda::Kernels::layout()));
+  if (!gpu) {
+    refuse("{} is from another build of Regard; build it again, or use --device cpu",
+           cuda::kModuleName);
+  }
+  return make_cuda_backend(precision, gpu);
 }
 
 Backend make_cuda_backend(Precision precision, const std::shared_ptr<cuda::Gpu>& gpu) {

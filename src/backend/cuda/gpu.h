@@ -34,7 +34,8 @@ class Gpu : public Device {
 
 constexpr const char* kModuleName = "libregard_cuda.so";
 
-// The module's one entry. It throws an InputError if there is no GPU that it can use.
-extern "C" __attribute__((visibility("default"))) Gpu* regard_open_gpu();
+// The module's one entry. It throws an InputError if there is no GPU that it can use, and
+// returns null if `layout` is not its own Kernels::layout().
+extern "C" __attribute__((visibility("default"))) Gpu* regard_open_gpu(uint64_t layout);
 
 }  // namespace regard::cuda

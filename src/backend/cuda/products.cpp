@@ -18,6 +18,8 @@ class Products final : public ProductKernels {
   // As on a processor, a product with few outputs stays in fp32: it may be local-p's position.
   bool narrows(const Tensor& weight) const { return bf16_ && weight.rows >= 8; }
 
+  void set_training(bool training) override { training_ = training; }
+
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
     if (!packed) packed = std::make_unique<Packed>();
     auto& [matrix, transposed, memory] = static_cast<Packed&>(*packed);
@@ -47,6 +49,7 @@ class Products final : public ProductKernels {
   }
 
   void add_weight_gradient(Tensor dw, std::span<const Factors> uses) override {
+    queue_->recycle_scratch();
     const DType type = narrows(dw) ? DType::bf16 : DType::f32;
     queue_->multiply({.c = dw,
                       .a = stack(uses, &Factors::dy, type).slice_cols(0, dw.rows),
@@ -56,6 +59,16 @@ class Products final : public ProductKernels {
   }
 
   void apply(Tensor y, Tensor x, const Packed& w, Tensor bias, Write write) {
+    queue_->recycle_scratch();
+    if (training_ || !w.transposed) return apply_fastest(y, x, w, bias, write);
+    // cuBLAS picks its order of summation by the shape, and our own kernels have only one.
+    if (w.matrix.type == DType::f32) return queue_->run(DotProducts{y, x, w.matrix, bias, write});
+    x = aligned(x);
+    if (run_in_tiles({y, x, w.matrix, bias, write})) return;
+    queue_->run(TileProduct<kWidestTile>{y, x, w.matrix, bias, write});
+  }
+
+  void apply_fastest(Tensor y, Tensor x, const Packed& w, Tensor bias, Write write) {
     Tensor matrix = w.matrix;
     if (matrix.type == DType::bf16) {
       if (run_in_tiles({y, x, matrix, bias, write})) return;
@@ -82,7 +95,7 @@ class Products final : public ProductKernels {
   bool run_in_tiles(const TileProduct<16>& narrowest) {
     constexpr int kDeepest = 4096;
     const auto& [y, x, w, bias, write] = narrowest;
-    if (!has_aligned_rows(x) || x.cols % 4 != 0 || x.cols > kDeepest) return false;
+    if (!suits_tiles(x) || x.cols > kDeepest) return false;
     const auto run_if_within = [&](const auto& product, int tasks) {
       if (product.tasks() <= tasks) queue_->run(product);
       return product.tasks() <= tasks;
@@ -91,6 +104,16 @@ class Products final : public ProductKernels {
     return run_if_within(narrowest, room) ||
            run_if_within(TileProduct<32>{y, x, w, bias, write}, room) ||
            run_if_within(TileProduct<64>{y, x, w, bias, write}, 2 * room);
+  }
+
+  static bool suits_tiles(const Tensor& x) { return has_aligned_rows(x) && x.cols % 4 == 0; }
+
+  Tensor aligned(Tensor x) {
+    if (suits_tiles(x)) return x;
+    const Tensor copy = queue_->scratch(x.rows, round_up(x.cols, 4));
+    queue_->each(copy, Zero{copy});
+    stage(copy.slice_cols(0, x.cols), x);
+    return copy;
   }
 
   Tensor operand(int rows, int cols, DType type) {
@@ -122,6 +145,7 @@ class Products final : public ProductKernels {
 
   Queue* queue_;
   bool bf16_;
+  bool training_ = false;
 };
 
 }  // namespace

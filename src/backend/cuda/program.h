@@ -26,6 +26,13 @@ struct KernelList {
     return kind;
   }
 
+  // It changes with the kernels' order and sizes.
+  static constexpr uint64_t layout() {
+    uint64_t hash = 0;
+    ((hash = hash * 1'000'003 + sizeof(Kernel)), ...);
+    return hash;
+  }
+
   // Calls visit(the kernel of this kind that lies at `bytes`).
 #ifdef __CUDACC__
 #pragma nv_exec_check_disable
@@ -39,7 +46,7 @@ struct KernelList {
 };
 
 using Kernels =
-    KernelList<TileProduct<16>, TileProduct<32>, TileProduct<64>, Each<Narrow>,
+    KernelList<TileProduct<16>, TileProduct<32>, TileProduct<64>, DotProducts, Each<Narrow>,
                Each<NarrowTransposed>, Each<Zero>, Each<Copy>, Each<Repeat>, Each<Gather>, Groups,
                Each<ScatterAdd>, Each<SumBands>, Each<Dropout>, Each<Tanh>, Each<TanhBackward>,
                Each<Maxout>, Each<MaxoutBackward>, Normalize, NormalizeBackward, Each<Lstm>,

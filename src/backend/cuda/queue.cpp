@@ -10,15 +10,30 @@ Queue::Queue(std::shared_ptr<Gpu> gpu)
 void Queue::launch() {
   hazards_.clear();
   if (failure_) std::rethrow_exception(failure_);
-  program_.launch();
+  try {
+    program_.launch();
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+void Queue::launch_and_free_scratch() {
+  launch();
+  scratch_.reset();
+  scratch_bytes_ = 0;
+}
+
+void Queue::recycle_scratch() {
+  constexpr size_t kMostBytes = size_t{256} << 20;
+  if (scratch_bytes_ > kMostBytes) launch_and_free_scratch();
 }
 
 // Kernels that are only written down may still use the memory.
 void Queue::release(std::byte* memory) noexcept {
   try {
     launch();
-  } catch (...) {
-    failure_ = std::current_exception();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the next launch reports it
   }
   gpu_->release(memory);
 }
@@ -38,8 +53,7 @@ void Queue::write(Tensor to, const std::byte* values) {
 
 Device::Arrival Queue::read(Tensor from) {
   if (from.size() == 0) return [](std::byte* /*to*/) {};
-  launch();
-  scratch_.reset();
+  launch_and_free_scratch();
   return gpu_->read(from);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 
 #include "backend/cuda/hazards.h"
@@ -30,10 +31,13 @@ class Queue final : public Device {
     if (product.c.size() > 0 && product.depth() > 0) add(product);
   }
 
-  // It lasts until the next read.
+  // It lasts until the next read, or the next call of recycle_scratch().
   Tensor scratch(int rows, int cols, DType type = DType::f32) {
+    scratch_bytes_ += size_of(type) * rows * cols;
     return scratch_.tensor(rows, cols, type);
   }
+  // Keeps scratch memory from growing with the batch.
+  void recycle_scratch();
   int blocks() const { return gpu_->blocks(); }
 
   std::byte* allocate(size_t bytes) override { return gpu_->allocate(bytes); }
@@ -49,12 +53,14 @@ class Queue final : public Device {
     program_.add(hazards_.place(), work);
   }
   void launch();
+  void launch_and_free_scratch();
 
   std::shared_ptr<Gpu> gpu_;
   ProgramWriter program_;
   Hazards hazards_;
   Arena scratch_;
-  std::exception_ptr failure_;  // of a launch that had no one to tell
+  size_t scratch_bytes_ = 0;
+  std::exception_ptr failure_;  // after a launch has failed, no value can be trusted
 };
 
 }  // namespace regard::cuda

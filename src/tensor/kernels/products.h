@@ -29,6 +29,9 @@ class ProductKernels {
  public:
   virtual ~ProductKernels() = default;
 
+  // While training, a GPU may gain speed by letting a row's rounding depend on the other rows.
+  virtual void set_training(bool /*training*/) {}
+
   // Fills `packed`, which is empty or was packed before from the same shape for the same pass.
   virtual void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) = 0;
 

@@ -54,10 +54,16 @@ void Launcher::launch_waves(const WaveRun& run) {
 Launcher::Graph Launcher::capture(const WaveRun& run) {
   using Captured = Owned<cudaGraph_t, cudaGraphDestroy>;
   check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal));
-  launch_waves(run);
-  const auto captured =
-      create<Captured>([&](cudaGraph_t* made) { return cudaStreamEndCapture(stream_, made); });
-  return create<Graph>(cudaGraphInstantiateWithFlags, captured.get(), 0);
+  const auto end_capture = [&] {
+    return create<Captured>([&](cudaGraph_t* made) { return cudaStreamEndCapture(stream_, made); });
+  };
+  try {
+    launch_waves(run);
+  } catch (const Error&) {
+    end_capture();
+    throw;
+  }
+  return create<Graph>(cudaGraphInstantiateWithFlags, end_capture().get(), 0);
 }
 
 void Launcher::run(const WaveRun& run) {

@@ -87,6 +87,8 @@ class NvidiaGpu final : public Gpu {
 
 }  // namespace
 
-Gpu* regard_open_gpu() { return new NvidiaGpu(first_gpu()); }
+Gpu* regard_open_gpu(uint64_t layout) {
+  return layout == Kernels::layout() ? new NvidiaGpu(first_gpu()) : nullptr;
+}
 
 }  // namespace regard::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <new>
 #include <vector>
 
 #include "backend/cuda/driver/calls.h"
@@ -31,10 +32,18 @@ class Staging {
   }
 
  private:
+  static void* pinned(size_t bytes) {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocHost(&memory, bytes);
+    if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();  // it is the host's
+    check(status);
+    return memory;
+  }
+
   struct Slot {
     explicit Slot(size_t size)
         : bytes(size),
-          memory(create<decltype(memory)>([&](void** made) { return cudaMallocHost(made, size); })),
+          memory(pinned(size)),
           copied(create<decltype(copied)>(cudaEventCreateWithFlags, cudaEventDisableTiming)) {}
 
     Tensor shaped_as(Tensor other) const {

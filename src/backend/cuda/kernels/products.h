@@ -1,5 +1,5 @@
-// bf16 operands for cuBLAS, and the small products inside the time loop. For those a conversion and
-// a library call would each cost more than the arithmetic.
+// bf16 operands for cuBLAS, and our own products. Those serve the time loop, where a conversion and
+// a library call would each cost more than the arithmetic, and all of search.
 #pragma once
 
 #include <cstring>
@@ -97,6 +97,30 @@ struct NarrowTransposed {
     const EightBf16 halves[] = {narrow(c, x.rows, value), narrow(c + 8, x.rows, value)};
     eight_at(y, r, c) = halves[0];
     eight_at(y, r, c + 8) = halves[1];
+  }
+};
+
+// y = x w^T + bias, or y += x w^T, in fp32 and with a warp for each element. It is slower than
+// cuBLAS, but a row's result does not depend on the other rows.
+struct DotProducts {
+  static constexpr int kCost = 8;
+  static constexpr int kSide = kWarps;  // of a task's square
+
+  Tensor y, x, w, bias;
+  Write write;
+
+  constexpr int across() const { return divide_up(y.cols, +kSide); }
+  constexpr int tasks() const { return divide_up(y.rows, +kSide) * across(); }
+  void declare(auto& uses) const { uses.write(y).read(x, w, bias); }
+
+  REGARD_PORTABLE void run(ThreadBlock block, int task) const {
+    block.each_to_a_warp(kSide * kSide, [&](int i) {
+      const int r = task / across() * kSide + i / kSide;
+      const int c = task % across() * kSide + i % kSide;
+      if (r >= y.rows || c >= y.cols) return;
+      const float sum = Warp().sum(x.cols, [&](int k) { return at(x, r, k) * at(w, c, k); });
+      if (Warp().leads()) put(at(y, r, c), sum + (bias ? at(bias, 0, c) : 0), write);
+    });
   }
 };
 
