@@ -7,7 +7,7 @@ from dataclasses import dataclass
 # gradients of the input and the weight.
 FLOPS_PER_WEIGHT = 6
 
-SOURCE_SIDE = ("encoder.", "attention.key.")
+SOURCE_SIDE = ("encoder.", "attention.key.", "output.copy.")
 LOOKED_UP = ("encoder.embedding.", "decoder.embedding.")
 
 
@@ -30,5 +30,7 @@ def training_cost(shapes: dict[str, list[int]]) -> Cost:
         for name, shape in shapes.items()
         if multiplies_every_token(name)
     }
+    if "output.weight" not in shapes:  # tied embeddings
+        flops["output.weight"] = FLOPS_PER_WEIGHT * math.prod(shapes["decoder.embedding.weight"])
     source = sum(count for name, count in flops.items() if name.startswith(SOURCE_SIDE))
     return Cost(per_source_token=source, per_target_token=sum(flops.values()) - source)

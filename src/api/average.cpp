@@ -24,14 +24,9 @@ struct AverageSettings {
   }
 };
 
-// What must be the same for weights to correspond.
-Options shape_of(const Model& model) {
-  return values_of(model.settings).erase("dropout").erase("output-dropout").erase("state-dropout");
-}
-
 void check_alike(const Model& first, const Model& other, const std::string& names) {
-  const Options ours = shape_of(first);
-  const Options theirs = shape_of(other);
+  const Options ours = first.settings.structure();
+  const Options theirs = other.settings.structure();
   const Options either = Options(ours).override_with(theirs);
   for (const auto& [name, uses] : either.all()) {
     if (ours.value(name) == theirs.value(name)) continue;

@@ -18,8 +18,7 @@ class TokenLearner {
   void learn(Model& model, const Model* base) const {
     const bool tagged = text_->has_features();
     const ForEachLine sources = each([&](size_t i) {
-      const std::string_view line = text_->source(i);
-      return to_case(tagged ? Tagged(line).text : line, model.text.fold_case);
+      return to_case(without_tags(text_->source(i), tagged), model.text.fold_case);
     });
     const ForEachLine targets = each([&](size_t i) { return text_->target(i); });
     const Codec old = base != nullptr ? base->codec() : Codec{};
@@ -109,9 +108,8 @@ Options inherited_settings(const TrainRequest& request, const Model& base,
   const Options inherited =
       part_for<NetworkSettings>(all).override_with(part_for<TextSettings>(all));
   const TrainSettings asked = request.settings(inherited);
-  Options fixed = values_of(asked.network).override_with(values_of(asked.text));
-  for (const char* free : {"dropout", "output-dropout", "state-dropout", "fold-case",
-                           "source-language", "target-language"}) {
+  Options fixed = asked.network.structure().override_with(values_of(asked.text));
+  for (const char* free : {"fold-case", "source-language", "target-language"}) {
     fixed.erase(free);
   }
   for (const auto& [name, uses] : fixed.all()) {

@@ -120,6 +120,10 @@ void NetworkSettings::check() const {
   }
 }
 
+Options NetworkSettings::structure() const {
+  return values_of(*this).erase("dropout").erase("output-dropout").erase("state-dropout");
+}
+
 int NetworkSettings::direction_size() const {
   return architecture == Architecture::luong && bidirectional ? hidden_size / 2 : hidden_size;
 }

@@ -59,6 +59,8 @@ struct NetworkSettings {
   std::vector<std::string> idle(const Options& chosen) const;
   // Refuses settings from which no network can be built.
   void check() const;
+  // What must be the same for two networks' weights to correspond.
+  Options structure() const;
 
   bool attends() const { return attention != AttentionKind::none; }
   int direction_size() const;  // of one direction of the encoder

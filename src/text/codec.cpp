@@ -85,7 +85,7 @@ std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
   std::vector<std::string> pieces = codec.source->spell(folded);
   if (codec.fold == LetterCase::mixed || codec.source->kind() == TokenKind::subword) return pieces;
   const std::vector<std::string> typed =
-      codec.source->spell(codec.tags != nullptr ? Tagged(line).text : line);
+      codec.source->spell(without_tags(line, codec.tags != nullptr));
   for (size_t s = 0; s < pieces.size() && typed.size() == pieces.size(); ++s) {
     if (!codec.source->find(pieces[s])) pieces[s] = typed[s];
   }
@@ -94,14 +94,14 @@ std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
 
 }  // namespace
 
-Tagged::Tagged(std::string_view line) : text(line.substr(0, line.find('\t'))) {
+Tagged::Tagged(std::string_view line) : text(without_tags(line, true)) {
   tags = line.substr(text.size());
   std::ranges::replace_if(
       tags, [](char c) { return c == ';' || c == '|' || c == ','; }, ' ');
 }
 
 std::string Codec::text_of(std::string_view line) const {
-  return to_case(tags != nullptr ? Tagged(line).text : line, fold);
+  return to_case(without_tags(line, tags != nullptr), fold);
 }
 
 Source Codec::read(std::string_view line, int most_tokens) const {

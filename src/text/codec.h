@@ -32,6 +32,10 @@ struct Tagged {
   std::string tags;  // parted by spaces, where the line may also have any of ; | ,
 };
 
+inline std::string_view without_tags(std::string_view line, bool tagged) {
+  return tagged ? line.substr(0, line.find('\t')) : line;
+}
+
 // How one model turns text into tokens and back: a view of its tokenisers.
 struct Codec {
   const Tokenizer* source = nullptr;

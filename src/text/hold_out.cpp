@@ -22,8 +22,7 @@ uint64_t key_of(std::string_view source) {
 std::map<uint64_t, std::vector<size_t>> pairs_by_source(const TextCorpus& text) {
   std::map<uint64_t, std::vector<size_t>> groups;
   for (size_t i = 0; i < text.size(); ++i) {
-    const std::string_view source =
-        text.has_features() ? Tagged(text.source(i)).text : text.source(i);
+    const std::string_view source = without_tags(text.source(i), text.has_features());
     if (!is_blank(source) && !is_blank(text.target(i))) groups[key_of(source)].push_back(i);
   }
   return groups;

@@ -17,8 +17,9 @@ double operations_in_epoch(const Workload& work, int hidden_size, int subwords) 
   const double e = embedding_size_for(hidden_size, work.sentences);
   const double m = work.sentences ? e : n;
   const double outputs = work.outputs > 0 ? work.outputs : subwords;
-  const double encoder = 4 * n * (e + n / 2) + n * n;
-  const double decoder = 4 * n * (e + m + n) + 2 * n * m + m * outputs;
+  const double upper = work.layers - 1;
+  const double encoder = 4 * n * (e + n / 2) + upper * 6 * n * n + n * n;
+  const double decoder = 4 * n * (e + m + n) + upper * 8 * n * n + 2 * n * m + m * outputs;
   return 6 * work.pairs * (work.source_length * encoder + work.target_length * decoder);
 }
 
@@ -45,7 +46,7 @@ int embedding_size_for(int hidden_size, bool sentences) {
 Budget plan_budget(const Workload& work, double operations) {
   const double scale = work.target_tokens() / kWordList;
   const double epochs = std::min(150.0, 50 * std::pow(scale, -0.47));
-  const double useful = std::max(192.0, 295 * std::pow(scale, 0.3));
+  const double useful = std::max(192.0, 295 * std::pow(scale, 0.3) / std::sqrt(work.layers));
   const int largest = largest_size([&](int size) { return size <= useful; });
   // Rare pieces are learnt badly, so the vocabulary grows with the root of the text.
   const double pieces = std::min(8000.0, 10 * std::sqrt(work.target_tokens()));

@@ -8,7 +8,8 @@ struct Workload {
   double source_length = 0;  // tokens in a line, on average
   double target_length = 0;
   bool sentences = false;  // as against words or names
-  int outputs = 0;         // tokens in the target vocabulary, or 0 for subwords yet to be sized
+  int layers = 1;
+  int outputs = 0;  // tokens in the target vocabulary, or 0 for subwords yet to be sized
 
   double target_tokens() const { return pairs * target_length; }
 };

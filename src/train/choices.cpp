@@ -32,6 +32,7 @@ class Chooser {
   std::vector<Choice> choose() {
     if (survey_.pairs == 0) return {};
     tokens();
+    depth();
     const Budget budget = plan_budget(workload(), operations());
     sizes(budget);
     copying();
@@ -81,6 +82,7 @@ class Chooser {
             .source_length = tokens_in_line(survey_.source, text.source_tokens) + survey_.tags,
             .target_length = tokens_in_line(target, text.target_tokens) + 1,
             .sentences = writes_sentences(),
+            .layers = settled<NetworkSettings>().layers,
             .outputs = outputs};
   }
 
@@ -99,6 +101,12 @@ class Chooser {
       add({{"fold-case", letter_case == LetterCase::lower ? "lower" : "upper"}},
           "the sources have no other case");
     }
+  }
+
+  void depth() {
+    if (writes_sentences() || plain() || stated("hidden-size")) return;
+    if (workload().target_tokens() >= 2e5)
+      add({{"layers", "2"}}, "depth beats width on a long word list");
   }
 
   void sizes(const Budget& budget) {
@@ -270,11 +278,11 @@ std::vector<Choice> choose_settings(const TextCorpus& train, const TextCorpus* v
 
 bool is_chosen_from_data(std::string_view setting) {
   constexpr std::string_view kChosen[] = {
-      "tokens",       "source-tokens",  "target-tokens",  "fold-case",     "subwords",
-      "hold-out",     "copy",           "hide-copies",    "hidden-size",   "embedding-size",
-      "dropout",      "layer-norm",     "tie-embeddings", "state-dropout", "learning-rate",
-      "batch-size",   "epochs",         "schedule",       "patience",      "warmup-steps",
-      "valid-metric", "valid-tokenize", "valid-every",    "position-guide"};
+      "tokens",       "source-tokens",  "target-tokens",  "fold-case",      "subwords",
+      "hold-out",     "copy",           "hide-copies",    "hidden-size",    "embedding-size",
+      "dropout",      "layer-norm",     "tie-embeddings", "state-dropout",  "learning-rate",
+      "batch-size",   "epochs",         "schedule",       "patience",       "warmup-steps",
+      "valid-metric", "valid-tokenize", "valid-every",    "position-guide", "layers"};
   return std::ranges::count(kChosen, setting) > 0;
 }
 
