@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Turns each optional part on and off, on small data sets, and scores their validation splits."""
+"""Turns each optional part the other way, on two small data sets, and scores their validation."""
 
 import argparse
 import gzip
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,15 +10,17 @@ import data_sets
 from data_sets import Task, Words
 
 PAIRS = 5000
-# For each part, the flags that turn it on and off.
-PARTS = {
-    "tie-embeddings": ("--tie-embeddings", "--no-tie-embeddings"),
-    "layer-norm": ("--layer-norm", "--no-layer-norm"),
-    "state-dropout": ("--state-dropout 0.25", "--state-dropout 0"),
-    "subword-dropout": ("--subword-dropout 0.1", "--subword-dropout 0"),
-    "copy": ("--copy", "--no-copy"),
+# About five minutes on two AVX2 cores. Counting epochs lets it run on a busy machine.
+RUN = "--hidden-size 192 --subwords 2300 --epochs 30 --threads 1"
+# Each changes one thing from what is chosen for these pairs.
+CHANGES = {
+    "untied": "--no-tie-embeddings",
+    "unnormalised": "--no-layer-norm",
+    "no-state-dropout": "--state-dropout 0",
+    "subword-dropout": "--subword-dropout 0.1",
+    "no-copy": "--no-copy",
+    "conditional": "--architecture bahdanau --step-order conditional --epochs 19",  # as long
 }
-CONDITIONAL = "--architecture bahdanau --step-order conditional"
 
 
 def first_pairs(task: Task, folder: Path) -> Task:
@@ -32,57 +33,33 @@ def first_pairs(task: Task, folder: Path) -> Task:
     return replace(task, train=shortened)
 
 
-def ablate(task: Task, folder: Path, time: str) -> dict[str, float]:
-    """The score with the chosen settings, and with each part the other way."""
-
+def ablate(task: Task, folder: Path) -> dict[str, float]:
     def run(name: str, flags: str) -> float:
         model = folder / f"{name}.regard"
-        data_sets.train(task, model, ["--max-time", time, *flags.split()])
+        common = RUN.replace("--epochs 30 ", "") if "--epochs" in flags else RUN
+        data_sets.train(task, model, [*common.split(), *flags.split()])
         return data_sets.score(task, model, task.valid)
 
-    scores = {"As chosen": run("chosen", "--keep-checkpoints 4")}
-    described = data_sets.regard("info", "--model", folder / "chosen.regard", "--format", "json")
-    chosen = json.loads(described)["settings"]
-    for part, (on, off) in PARTS.items():
-        needs_subwords = part == "subword-dropout" and chosen["target-tokens"] != "subword"
-        cannot_copy = part == "copy" and chosen["source-tokens"] != chosen["target-tokens"]
-        if not needs_subwords and not cannot_copy:
-            flags = off if chosen[part] else on
-            scores[f"`{flags}`"] = run(part, flags)
-    scores[f"`{CONDITIONAL}`"] = run("conditional", CONDITIONAL)
-
+    scores = {"As chosen": run("chosen", "--keep-checkpoints 4 --valid-every 157")}
+    scores |= {f"`{flags}`": run(name, flags) for name, flags in CHANGES.items()}
     mean, last = folder / "mean.regard", folder.glob("chosen.regard.checkpoint-*")
     data_sets.regard("average", "--model", *last, "--output", mean, "--overwrite")
-    return scores | {"Mean of the last four checkpoints": data_sets.score(task, mean, task.valid)}
+    return scores | {"Mean of the last four epochs": data_sets.score(task, mean, task.valid)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog="Run it on an idle machine. The same command carries on."
-    )
-    parser.add_argument(
-        "names",
-        nargs="*",
-        default=["multi30k-de", "multi30k-fr"],
-        metavar="NAME",
-        help=f"tasks as in quality.py; sentences are cut to {PAIRS} pairs (default: multi30k's)",
-    )
-    parser.add_argument("--minutes", type=float, default=5, help="for each run; halved with bf16")
+    parser = argparse.ArgumentParser(description=__doc__, epilog="The same command carries on.")
     parser.add_argument(
         "--output", type=Path, default=data_sets.BUILD / "ablations", metavar="FOLDER"
     )
-    flags = parser.parse_args()
-    known = data_sets.all_tasks()
-    if not set(flags.names) <= set(known):
-        parser.error(f"choose from {', '.join(known)}")
-
-    for name in flags.names:
-        task, folder = known[name], flags.output / f"{name}-{flags.minutes:g}"
-        if len(task.train) == 2:
-            task = first_pairs(task, folder)
-        scores = ablate(task, folder, data_sets.time_allowed(flags.minutes))
-        rows = "".join(f"| {label} | {score:.2f} |\n" for label, score in scores.items())
-        print(f"| {name} | Validation {task.metric} |\n|---|---:|\n{rows}", flush=True)
+    output = parser.parse_args().output
+    german, french = (
+        ablate(first_pairs(data_sets.multi30k(language), output / language), output / language)
+        for language in ("de", "fr")
+    )
+    print("| Network | German | French |\n|---|---:|---:|")
+    for label, score in german.items():
+        print(f"| {label} | {score:.1f} | {french[label]:.1f} |")
 
 
 if __name__ == "__main__":

@@ -90,11 +90,11 @@ def time_allowed(minutes: float) -> str:
 
 
 def train(task: Task, model: Path, flags: Words) -> float:
-    """Trains on two threads, or carries on, and returns the minutes that it has taken in all."""
+    """Trains, or carries on, and returns the minutes that it has taken in all."""
     model.parent.mkdir(parents=True, exist_ok=True)
     log = model.with_suffix(".jsonl")
     files: Words = ["--train", *task.train, "--valid", *task.valid, "--model", model, "--log", log]
-    regard("train", *files, *task.columns, "--threads", "2", "--resume", *flags)
+    regard("train", *files, *task.columns, "--resume", *flags)
     return float(json.loads(log.read_text().splitlines()[-1])["seconds"]) / 60
 
 

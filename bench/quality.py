@@ -18,6 +18,7 @@ def main() -> None:
         "--output", type=Path, default=data_sets.BUILD / "quality", metavar="FOLDER"
     )
     parser.add_argument("--no-test", action="store_true", help="for use while rules are tuned")
+    parser.add_argument("--threads", default="2", metavar="N", help="the times are meant for 2")
     flags = parser.parse_args()
     known = data_sets.all_tasks()
     for wanted in flags.names:
@@ -30,7 +31,8 @@ def main() -> None:
         if not name.startswith(tuple(flags.names or [""])):
             continue
         model = flags.output / f"{name}.regard"
-        minutes = data_sets.train(task, model, ["--max-time", data_sets.time_allowed(task.minutes)])
+        time = data_sets.time_allowed(task.minutes)
+        minutes = data_sets.train(task, model, ["--max-time", time, "--threads", flags.threads])
         valid = data_sets.score(task, model, task.valid)
         test = math.nan if flags.no_test else data_sets.score(task, model, task.test)
         rows.append(f"| {name} | {minutes:.1f} | {task.metric} | {valid:.2f} | {test:.2f} |")

@@ -109,6 +109,14 @@ bool is_blank(std::string_view text) {
   return true;
 }
 
+bool has_only_letters(std::string_view text) {
+  while (!text.empty()) {
+    const UChar32 code = take_character(text).code;
+    if ((U_GET_GC_MASK(code) & (U_GC_L_MASK | U_GC_M_MASK)) == 0) return false;
+  }
+  return true;
+}
+
 std::vector<std::string_view> split_words(std::string_view text) {
   std::vector<std::string_view> words;
   const char* start = text.data();

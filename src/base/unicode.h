@@ -26,6 +26,9 @@ std::string to_case(std::string_view text, LetterCase letter_case);
 // Whether there is nothing but Unicode's White_Space.
 bool is_blank(std::string_view text);
 
+// Whether there is nothing but letters and the marks that go on them.
+bool has_only_letters(std::string_view text);
+
 // The runs between White_Space characters, as views into `text`.
 std::vector<std::string_view> split_words(std::string_view text);
 

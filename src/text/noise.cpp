@@ -9,6 +9,10 @@ Noise::Noise(const Codec& codec, const NoiseRates& rates)
   if (is_silent()) return;
   source_ = pieces_of(*codec.source, *codec.target);
   target_ = pieces_of(*codec.target, *codec.target);
+  if (rates_.hiding > 0 && !source_.empty() && codec.tags == nullptr &&
+      codec.source->save() == codec.target->save()) {
+    names_.emplace(*codec.source);
+  }
 }
 
 // Subwords are numbered from the commonest, so the best split has the lowest rarer half.
@@ -64,12 +68,27 @@ void Noise::hide(Variant& pair, double rate, Random random) const {
   }
 }
 
+// A foreign name is a run of small pieces, some of them unknown. So now and then a pair gets a
+// made-up name, and now and then what its two sides share is cut small and much of it is hidden.
 void Noise::vary(const Example& pair, Random random, Corpus& varied) const {
-  // A foreign name is a run of single letters, many of them unknown. So now and then, what the two
-  // sides share is cut small, and much of it is hidden.
+  constexpr double kRenamedShare = 12;
   constexpr double kForeignShare = 4;
+  const double chance = random.at("foreign").uniform();
+  const bool foreign = chance < kForeignShare * rates_.hiding;
+  // With no stand-ins, a joint vocabulary's tokens are their own copies.
+  if (names_ && chance < kRenamedShare * rates_.hiding &&
+      std::ranges::equal(pair.source, pair.copies)) {
+    std::vector<Token> source(pair.source.begin(), pair.source.end());
+    std::vector<Token> target(pair.target.begin(), pair.target.end());
+    names_->rename(source, target, random.at("renaming"));
+    return cut_and_hide({.source = source, .target = target, .copies = source}, foreign, random,
+                        varied);
+  }
+  cut_and_hide(pair, foreign, random, varied);
+}
+
+void Noise::cut_and_hide(const Example& pair, bool foreign, Random random, Corpus& varied) const {
   constexpr double kForeignSplitting = 0.9;
-  const bool foreign = random.at("foreign").uniform() < kForeignShare * rates_.hiding;
   const auto splitting = [&](Token output) {
     const bool cut_small = foreign && std::ranges::count(pair.copies, output) > 0 &&
                            std::ranges::count(pair.target, output) > 0;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "base/random.h"
 #include "text/codec.h"
 #include "text/corpus.h"
+#include "text/made_up_names.h"
 
 namespace regard {
 
@@ -41,11 +43,13 @@ class Noise {
   static std::vector<Piece> pieces_of(const Tokenizer& side, const Tokenizer& target);
   void split(Token token, std::span<const Piece> pieces, double rate, Random random,
              std::vector<Token>& to) const;
+  void cut_and_hide(const Example& pair, bool foreign, Random random, Corpus& varied) const;
   void hide(Variant& pair, double rate, Random random) const;
 
   NoiseRates rates_;
   int target_size_;
   std::vector<Piece> source_, target_;
+  std::optional<MadeUpNames> names_;
 };
 
 }  // namespace regard

@@ -15,9 +15,8 @@ namespace {
 
 using sentencepiece::SentencePieceProcessor;
 
-// SentencePiece writes a space as this character, and so would turn a literal one into a space.
-constexpr std::string_view kSpaceSymbol = "\u2581";
-// A literal one travels as EN QUAD, which needs no escape of its own: NFC text never holds it.
+// SentencePiece would turn a literal kSpaceSymbol into a space.
+// So it travels as EN QUAD, which needs no escape of its own: NFC text never holds it.
 constexpr std::string_view kLiteralSpaceSymbol = "\u2000";
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {

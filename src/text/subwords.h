@@ -10,6 +10,9 @@
 
 namespace regard {
 
+// SentencePiece writes a space as this character.
+constexpr std::string_view kSpaceSymbol = "\u2581";
+
 // Null if `bytes` are not a SentencePiece model.
 std::unique_ptr<Tokenizer> parse_subwords(std::string_view bytes);
 
