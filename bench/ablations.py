@@ -3,6 +3,7 @@
 
 import argparse
 import gzip
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,11 +34,11 @@ def first_pairs(task: Task, folder: Path) -> Task:
     return replace(task, train=shortened)
 
 
-def ablate(task: Task, folder: Path) -> dict[str, float]:
+def ablate(task: Task, folder: Path, device: str) -> dict[str, float]:
     def run(name: str, flags: str) -> float:
         model = folder / f"{name}.regard"
         common = RUN.replace("--epochs 30 ", "") if "--epochs" in flags else RUN
-        data_sets.train(task, model, [*common.split(), *flags.split()])
+        data_sets.train(task, model, [*common.split(), *flags.split(), "--device", device])
         return data_sets.score(task, model, task.valid)
 
     scores = {"As chosen": run("chosen", "--keep-checkpoints 4 --valid-every 157")}
@@ -52,11 +53,15 @@ def main() -> None:
     parser.add_argument(
         "--output", type=Path, default=data_sets.BUILD / "ablations", metavar="FOLDER"
     )
-    output = parser.parse_args().output
-    german, french = (
-        ablate(first_pairs(data_sets.multi30k(language), output / language), output / language)
-        for language in ("de", "fr")
-    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    flags = parser.parse_args()
+
+    def into(language: str) -> dict[str, float]:
+        folder = flags.output / language
+        return ablate(first_pairs(data_sets.multi30k(language), folder), folder, flags.device)
+
+    with ThreadPoolExecutor() as pool:
+        german, french = pool.map(into, ("de", "fr"))
     print("| Network | German | French |\n|---|---:|---:|")
     for label, score in german.items():
         print(f"| {label} | {score:.1f} | {french[label]:.1f} |")

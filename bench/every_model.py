@@ -1,12 +1,14 @@
 """Each kind of model at the reference sizes, against the reference model's rate of arithmetic."""
 
+from functools import partial
 from statistics import median
 
 import report
 from flops import Cost
-from runs import Run, Runner
+from rounds import ratios, take_turns
+from runs import Run
+from workbench import REFERENCE, Workbench
 
-REFERENCE = "--preset reference"
 REFERENCE_SIZES = "--embedding-size 256 --hidden-size 512 --min-count 2"
 REFERENCE_BATCHES = "--batch-size 64 --sort-batches 0"
 # Narrow enough to leave out part of a typical sentence.
@@ -28,19 +30,19 @@ MODELS = {
 }
 
 
-def compare(runner: Runner, rounds: int) -> None:
-    runs: dict[str, list[Run]] = {name: [] for name in MODELS}
+def measure(bench: Workbench) -> str:
+    runner, rounds = bench.runner(bench.training_text, warmup=2, steps=10), bench.rounds or 3
     costs: dict[str, Cost] = {}
-    for round_number in range(1, rounds + 1):
-        for name, flags in MODELS.items():
-            run, costs[name] = runner.regard(flags, seed=round_number)
-            report.progress(round_number, name, run)
-            runs[name].append(run)
 
+    def train(name: str, seed: int) -> Run:
+        run, costs[name] = runner.regard(MODELS[name], seed)
+        return run
+
+    runs = take_turns({name: partial(train, name) for name in MODELS}, rounds)
     gflops = {name: [run.gflops(costs[name]) for run in runs[name]] for name in MODELS}
 
-    def table_row(name: str) -> dict[str, str]:
-        shares = [a / b for a, b in zip(gflops[name], gflops["reference"], strict=True)]
+    def row(name: str) -> report.Row:
+        shares = ratios(gflops[name], gflops["reference"])
         speed = median(run.target_tokens_per_second for run in runs[name])
         return {
             "Model": name,
@@ -48,8 +50,8 @@ def compare(runner: Runner, rounds: int) -> None:
             "Target tokens a second": f"{speed:,.0f}",
             "GFLOP/s": f"{median(gflops[name]):.0f}",
             "Share of the reference's rate": report.median_and_range(shares, ".0%"),
-            "Peak memory": report.peak_memory(runs[name]),
+            "Peak memory": report.peak_memory(run.peak_memory_bytes for run in runs[name]),
         }
 
-    report.print_conditions(runner, rounds)
-    report.print_table([table_row(name) for name in MODELS])
+    conditions = report.paragraph(bench.conditions(rounds, str(runner)))
+    return report.section(conditions, report.table([row(name) for name in MODELS]))

@@ -8,7 +8,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import report
+from rounds import ratios
 from runs import Runner
+from workbench import REFERENCE, multi30k_files
 
 EPOCH = 454  # updates
 
@@ -20,39 +22,34 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     flags = parser.parse_args()
 
+    text = multi30k_files(flags.data, "train")
     peers = {}
     if find_spec("torch"):
         import pytorch_gpu
 
-        text = [flags.data / f"train.lc.norm.tok.{language}.gz" for language in ("en", "de")]
         peers = pytorch_gpu.contenders(text, EPOCH)
 
     speeds = defaultdict(list)
     with tempfile.TemporaryDirectory(prefix="regard-bench-") as scratch:
-        runner = Runner(flags.build / "bin", flags.data, Path(scratch), 1, EPOCH, EPOCH)
+        runner = Runner(flags.build / "bin/regard", text, Path(scratch), 1, EPOCH, EPOCH)
         for seed in range(1, flags.rounds + 1):
             for precision in ("bf16", "fp32"):
-                run, _ = runner.regard(
-                    f"--preset reference --device cuda --precision {precision}", seed
-                )
+                run, _ = runner.regard(f"{REFERENCE} --device cuda --precision {precision}", seed)
                 speeds[f"Regard, {precision}"].append(run.target_tokens_per_second)
             for name, peer in peers.items():
                 speeds[name].append(peer.target_tokens_per_second())
                 print(f"{name}: last loss {peer.last_loss:.2f}", file=sys.stderr)
 
     ours = speeds["Regard, bf16"]
-    report.print_table(
-        [
-            {
-                "Training": name,
-                "Target tokens a second": report.median_and_range(theirs, ",.0f"),
-                "Regard in bf16 is faster by": report.median_and_range(
-                    [a / b for a, b in zip(ours, theirs, strict=True)], ".2f"
-                ),
-            }
-            for name, theirs in speeds.items()
-        ]
-    )
+    rows = [
+        {
+            "Training": name,
+            "Target tokens a second": report.median_and_range(theirs, ",.0f"),
+            "Regard in bf16 is faster by": report.median_and_range(ratios(ours, theirs), ".2f"),
+        }
+        for name, theirs in speeds.items()
+    ]
+    print(report.table(rows))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The reference model in PyTorch, written for speed on a GPU.
 
-The encoder is cuDNN's. Input feeding keeps the decoder out of cuDNN, so it has PyTorch's fused cell.
+The encoder is cuDNN's. Input feeding keeps the decoder out of cuDNN, so it has a fused cell.
 """
 
 import random
@@ -15,8 +15,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from pytorch_model import DROPOUT, LABEL_SMOOTHING, Batch, ReferenceModel, real_positions
-from pytorch_train import CLIP, LEARNING_RATE, batches, read_text
+from peer_training import CLIP, DROPOUT, LABEL_SMOOTHING, LEARNING_RATE, read_sides
+from pytorch_model import Batch, ReferenceModel, real_positions
+from pytorch_train import batches, encode
 
 SOURCE_STEP = 16  # under CUDA graphs, sources are padded to a multiple of this
 
@@ -79,7 +80,7 @@ class Contender:
     def __init__(self, text: list[Path], steps: int, bf16: bool, graphs: bool) -> None:
         torch.backends.cuda.matmul.allow_tf32 = True
         random.seed(1)
-        source, target = map(read_text, text)
+        source, target = map(encode, read_sides(text))
         epoch = islice(batches(source, target), steps)
         self.batches = [GpuBatch.of(batch, SOURCE_STEP if graphs else 1) for batch in epoch]
         self.model = ReferenceModel(source.vocabulary_size, target.vocabulary_size).cuda()

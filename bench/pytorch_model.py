@@ -1,16 +1,18 @@
 """The reference model in PyTorch, written for speed on a processor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-EMBEDDING_SIZE = 256
-HIDDEN_SIZE = 512
-DROPOUT = 0.3
-LABEL_SMOOTHING = 0.1
+from peer_training import DROPOUT, EMBEDDING_SIZE, HIDDEN_SIZE, LABEL_SMOOTHING
+
+END, UNKNOWN = 0, 1
+MARKS = 2
 
 
 @dataclass(frozen=True)
@@ -26,18 +28,37 @@ def real_positions(lengths: Tensor, padded_length: int) -> Tensor:
     return torch.arange(padded_length)[:, None] < lengths
 
 
+def padded(sentences: Sequence[list[int]]) -> tuple[Tensor, Tensor]:
+    """The tokens [longest, B], and the lengths [B]."""
+    lengths = [len(sentence) for sentence in sentences]
+    return torch.tensor(list(zip_longest(*sentences, fillvalue=0))), torch.tensor(lengths)
+
+
+def lstm_update(gates: Tensor, m: Tensor) -> tuple[Tensor, Tensor]:
+    """The next hidden and cell states."""
+    i, f, o, g = gates.chunk(4, dim=1)
+    m = f.sigmoid() * m + i.sigmoid() * g.tanh()
+    return o.sigmoid() * m.tanh(), m
+
+
 class ReferenceModel(nn.Module):
     """Luong's global attention with the general score and input feeding."""
 
-    def __init__(self, source_vocabulary: int, target_vocabulary: int) -> None:
+    def __init__(
+        self,
+        source_vocabulary: int,
+        target_vocabulary: int,
+        embedding_size: int = EMBEDDING_SIZE,
+        hidden_size: int = HIDDEN_SIZE,
+    ) -> None:
         super().__init__()
-        n = HIDDEN_SIZE
-        self.source_embedding = nn.Embedding(source_vocabulary, EMBEDDING_SIZE)
-        self.encoder = nn.LSTM(EMBEDDING_SIZE, n // 2, bidirectional=True)
+        n = hidden_size
+        self.source_embedding = nn.Embedding(source_vocabulary, embedding_size)
+        self.encoder = nn.LSTM(embedding_size, n // 2, bidirectional=True)
         self.key = nn.Linear(n, n, bias=False)
-        self.target_embedding = nn.Embedding(target_vocabulary, EMBEDDING_SIZE)
+        self.target_embedding = nn.Embedding(target_vocabulary, embedding_size)
         # The decoder's LSTM is in two parts, so that only the second is in the time loop.
-        self.embedding_gates = nn.Linear(EMBEDDING_SIZE, 4 * n)
+        self.embedding_gates = nn.Linear(embedding_size, 4 * n)
         self.recurrent_gates = nn.Linear(2 * n, 4 * n, bias=False)
         self.combine = nn.Linear(2 * n, n, bias=False)
         self.output = nn.Linear(n, target_vocabulary)
@@ -79,9 +100,7 @@ class ReferenceModel(nn.Module):
         # Indexing instead of unbinding would make a gradient of the whole sequence at every step.
         for embedded_gates in embedded.unbind():
             recurrent = self.recurrent_gates(torch.hstack([self.dropout(attentional), h]))
-            i, f, o, g = (embedded_gates + recurrent).chunk(4, dim=1)
-            m = f.sigmoid() * m + i.sigmoid() * g.tanh()
-            h = o.sigmoid() * m.tanh()
+            h, m = lstm_update(embedded_gates + recurrent, m)
             scores = torch.bmm(h[:, None], keys).masked_fill(padding, -torch.inf)
             context = torch.bmm(scores.softmax(dim=2), memory).squeeze(1)
             attentional = self.combine(torch.hstack([context, h])).tanh()

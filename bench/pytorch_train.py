@@ -1,26 +1,15 @@
-"""Trains the reference workload in PyTorch, and logs its speed as `regard train --log` does."""
+"""Trains the reference network in PyTorch, and logs its speed."""
 
-import argparse
-import gzip
-import json
 import random
-import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import islice
 
 import torch
-from torch.nn.utils.rnn import pad_sequence
 
-from pytorch_model import Batch, ReferenceModel
-
-END, UNKNOWN = 0, 1
-MARKS = 2
-MIN_COUNT = 2
-BATCH_SIZE = 64
-LEARNING_RATE = 0.002
-CLIP = 5.0
+import peer_training
+from peer_training import BATCH_SIZE, CLIP, LEARNING_RATE, Side, SpeedLog
+from pytorch_model import END, MARKS, UNKNOWN, Batch, ReferenceModel, padded
 
 
 @dataclass(frozen=True)
@@ -29,13 +18,9 @@ class Text:
     vocabulary_size: int
 
 
-def read_text(path: Path) -> Text:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        sentences = [line.split() for line in lines]
-    counts = Counter(word for sentence in sentences for word in sentence)
-    words = [word for word, count in counts.most_common() if count >= MIN_COUNT]
-    ids = {word: MARKS + rank for rank, word in enumerate(words)}
-    return Text([[ids.get(word, UNKNOWN) for word in s] for s in sentences], MARKS + len(words))
+def encode(side: Side) -> Text:
+    ids = {token: id for id, token in enumerate(peer_training.vocabulary(side), start=MARKS)}
+    return Text([[ids.get(token, UNKNOWN) for token in s] for s in side], MARKS + len(ids))
 
 
 def batches(source: Text, target: Text) -> Iterator[Batch]:
@@ -48,65 +33,36 @@ def batches(source: Text, target: Text) -> Iterator[Batch]:
         random.shuffle(starts)
         for start in starts:
             sources, targets = zip(*pairs[start : start + BATCH_SIZE], strict=True)
-            yield Batch(
-                source=pad_sequence([torch.tensor(s) for s in sources]),
-                source_lengths=torch.tensor([len(s) for s in sources]),
-                target=pad_sequence([torch.tensor([END, *t, END]) for t in targets]),
-                target_lengths=torch.tensor([len(t) + 1 for t in targets]),
-            )
-
-
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--train", type=Path, nargs=2, required=True, metavar="FILE.gz")
-    parser.add_argument("--log", type=Path, required=True)
-    parser.add_argument("--log-every", type=int, required=True)
-    parser.add_argument("--max-steps", type=int, required=True)
-    parser.add_argument("--threads", type=int, required=True)
-    parser.add_argument("--seed", type=int, required=True)
-    parser.add_argument("--precision", choices=["fp32", "bf16"], required=True)
-    return parser.parse_args()
+            marked, lengths = padded([[END, *t, END] for t in targets])
+            yield Batch(*padded(sources), target=marked, target_lengths=lengths - 1)
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    torch.set_num_threads(arguments.threads)
+    parser = peer_training.make_parser(__doc__)
+    parser.add_argument("--precision", choices=["fp32", "bf16"], required=True)
+    parser.add_argument("--embedding-size", type=int, default=peer_training.EMBEDDING_SIZE)
+    parser.add_argument("--hidden-size", type=int, default=peer_training.HIDDEN_SIZE)
+    flags = parser.parse_args()
+    torch.set_num_threads(flags.threads)
     torch.set_flush_denormal(True)
-    torch.manual_seed(arguments.seed)
-    random.seed(arguments.seed)
+    torch.manual_seed(flags.seed)
+    random.seed(flags.seed)
 
-    source, target = map(read_text, arguments.train)
-    model = ReferenceModel(source.vocabulary_size, target.vocabulary_size)
+    source, target = map(encode, peer_training.read_sides(flags.train))
+    model = ReferenceModel(
+        source.vocabulary_size, target.vocabulary_size, flags.embedding_size, flags.hidden_size
+    )
     optimizer = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE, fused=True)
-    weights = sum(weight.numel() for weight in model.parameters())
 
-    source_tokens = target_tokens = 0
-    start = logged_at = time.perf_counter()
-    with arguments.log.open("w") as log:
-        for step, batch in enumerate(batches(source, target), start=1):
-            optimizer.zero_grad()
-            with torch.autocast("cpu", torch.bfloat16, enabled=arguments.precision == "bf16"):
-                loss = model(batch)
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(model.parameters(), CLIP, foreach=True)
-            optimizer.step()
-
-            source_tokens += int(batch.source_lengths.sum())
-            target_tokens += int(batch.target_lengths.sum())
-            if step % arguments.log_every == 0 or step == arguments.max_steps:
-                now = time.perf_counter()
-                line = {
-                    "step": step,
-                    "seconds": now - start,
-                    "smoothed_loss": loss.item(),
-                    "source_tokens_per_second": source_tokens / (now - logged_at),
-                    "target_tokens_per_second": target_tokens / (now - logged_at),
-                    "weights": weights,
-                }
-                print(json.dumps(line), file=log)
-                source_tokens, target_tokens, logged_at = 0, 0, now
-            if step == arguments.max_steps:
-                break
+    log = SpeedLog(flags, sum(weight.numel() for weight in model.parameters()))
+    for batch in islice(batches(source, target), flags.max_steps):
+        optimizer.zero_grad()
+        with torch.autocast("cpu", torch.bfloat16, enabled=flags.precision == "bf16"):
+            loss = model(batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), CLIP, foreach=True)
+        optimizer.step()
+        log.after_update(int(batch.source_lengths.sum()), int(batch.target_lengths.sum()))
 
 
 if __name__ == "__main__":

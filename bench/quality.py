@@ -19,6 +19,7 @@ def main() -> None:
     )
     parser.add_argument("--no-test", action="store_true", help="for use while rules are tuned")
     parser.add_argument("--threads", default="2", metavar="N", help="the times are meant for 2")
+    parser.add_argument("--time-share", type=float, default=1, help="of each task's usual time")
     flags = parser.parse_args()
     known = data_sets.all_tasks()
     for wanted in flags.names:
@@ -31,7 +32,7 @@ def main() -> None:
         if not name.startswith(tuple(flags.names or [""])):
             continue
         model = flags.output / f"{name}.regard"
-        time = data_sets.time_allowed(task.minutes)
+        time = data_sets.time_allowed(task.minutes * flags.time_share)
         minutes = data_sets.train(task, model, ["--max-time", time, "--threads", flags.threads])
         valid = data_sets.score(task, model, task.valid)
         test = math.nan if flags.no_test else data_sets.score(task, model, task.test)

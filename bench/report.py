@@ -1,45 +1,40 @@
-"""What the benchmarks print: progress on standard error, and Markdown on standard output."""
+"""Figures as Markdown."""
 
-import platform
-import re
-import sys
-from collections.abc import Sequence
-from pathlib import Path
+import textwrap
+from collections.abc import Iterable, Sequence
 from statistics import median
 
-from runs import Run, Runner
+Row = dict[str, str]
 
 
-def progress(round_number: int, name: str, run: Run) -> None:
-    speed = f"{run.target_tokens_per_second:,.0f} target tokens a second"
-    print(f"Round {round_number}, {name}: {speed}", file=sys.stderr)
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def median_and_range(values: Sequence[float], style: str) -> str:
     return f"{median(values):{style}} ({min(values):{style}} to {max(values):{style}})"
 
 
-def peak_memory(runs: Sequence[Run]) -> str:
-    return f"{max(run.peak_memory_bytes for run in runs) / 1e6:,.0f} MB"
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f} MB"
 
 
-def print_conditions(runner: Runner, rounds: int) -> None:
-    print(
-        f"{processor_name()}, threads: {runner.threads}. Medians (and ranges) of {rounds} "
-        f"interleaved rounds, each of {runner.timed_steps} steps after {runner.warmup_steps} of "
-        "warm-up.\n"
-    )
+def peak_memory(peaks: Iterable[int]) -> str:
+    return megabytes(max(peaks))
 
 
-def print_table(rows: Sequence[dict[str, str]]) -> None:
+def table(rows: Sequence[Row]) -> str:
     """Each row maps the same headings to its cells. The first is a name and the rest figures."""
     headings = list(rows[0])
     rule = ["---"] + ["---:"] * (len(headings) - 1)
-    for cells in [headings, rule, *(list(row.values()) for row in rows)]:
-        print(f"| {' | '.join(cells)} |")
+    lines = [headings, rule, *(list(row.values()) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def processor_name() -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    return named[1] if named else platform.machine()
+def paragraph(*sentences: str) -> str:
+    text = " ".join(filter(None, sentences))
+    return textwrap.fill(text, 100, break_on_hyphens=False, break_long_words=False)
+
+
+def section(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))

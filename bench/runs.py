@@ -1,10 +1,6 @@
-"""Runs the programs under test, each in a process of its own, and reads what they measured."""
+"""Short runs of training, and the speeds that their logs give."""
 
 import json
-import os
-import shlex
-import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from flops import Cost, training_cost
+from processes import Command, execute
+from report import counted
 
 
 @dataclass(frozen=True)
@@ -26,62 +24,49 @@ class Run:
         target = cost.per_target_token * self.target_tokens_per_second
         return (source + target) / 1e9
 
-
-@dataclass(frozen=True)
-class Peak:
-    instructions: str
-    gflops: float
+    def __str__(self) -> str:
+        return f"{self.target_tokens_per_second:,.0f} target tokens a second"
 
 
 @dataclass(frozen=True)
 class Runner:
-    programs: Path
-    data: Path
+    program: Path
+    text: Sequence[Path]  # one table, or a source and a target file
     scratch: Path
     threads: int
     warmup_steps: int
     timed_steps: int
 
-    def peaks(self) -> dict[str, Peak]:
-        """By precision; there is one for bf16 only if the processor has it."""
-        measured = json.loads(self._execute([self.programs / "regard_peak"])[0])
-        return {precision: Peak(**peak) for precision, peak in measured.items()}
+    @property
+    def last_model(self) -> Path:
+        return self.scratch / "model.regard"
 
     def regard(self, flags: str, seed: int) -> tuple[Run, Cost]:
-        regard, model = self.programs / "regard", self.scratch / "model.regard"
-        train: list[str | Path] = [regard, "train", "--model", model, "--overwrite"]
-        log, memory = self._train([*train, "--save-every", "24h", *flags.split()], seed)
-        info = json.loads(self._execute([regard, "info", "--model", model, "--format", "json"])[0])
+        model: Command = ["--model", self.last_model]
+        train = [self.program, "train", *model, "--overwrite", "--save-every", "24h"]
+        log, memory = self._train([*train, *flags.split()], seed)
+        info = json.loads(execute([self.program, "info", *model, "--format", "json"], 1).output)
         return _after_warmup(log, memory, info["weights"]), training_cost(info["tensors"])
 
-    def pytorch(self, precision: str, seed: int) -> Run:
-        script = Path(__file__).with_name("pytorch_train.py")
-        log, memory = self._train([sys.executable, script, "--precision", precision], seed)
+    def peer(self, command: Command, seed: int) -> Run:
+        """The command takes the flags of peer_training.py."""
+        log, memory = self._train(command, seed)
         return _after_warmup(log, memory, log[-1]["weights"])
 
-    def _train(self, program: Sequence[str | Path], seed: int) -> tuple[list[dict[str, Any]], int]:
+    def _train(self, command: Command, seed: int) -> tuple[list[dict[str, Any]], int]:
         """The log's lines, the first of which covers the warm-up, and the peak memory."""
         log = self.scratch / "log.jsonl"
         log.unlink(missing_ok=True)
-        text = [self.data / f"train.lc.norm.tok.{language}.gz" for language in ("en", "de")]
         flags = (
             f"--threads {self.threads} --seed {seed} --log-every {self.warmup_steps} "
             f"--max-steps {self.warmup_steps + self.timed_steps}"
         )
-        _, memory = self._execute([*program, "--train", *text, "--log", log, *flags.split()])
+        command = [*command, "--train", *self.text, "--log", log, *flags.split()]
+        memory = execute(command, self.threads).peak_memory_bytes
         return [json.loads(line) for line in log.read_text().splitlines()], memory
 
-    def _execute(self, command: Sequence[str | Path]) -> tuple[str, int]:
-        """The command's output, and its peak resident memory in bytes."""
-        output, messages = self.scratch / "output", self.scratch / "messages"
-        environment = os.environ | {"OMP_NUM_THREADS": str(self.threads)}
-        with output.open("w") as stdout, messages.open("w") as stderr:
-            process = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=environment)
-            _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
-            sys.exit(f"This failed: {shlex.join(map(str, command))}\n{messages.read_text()}")
-        return output.read_text(), usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    def __str__(self) -> str:
+        return f"{counted(self.timed_steps, 'update')} after {self.warmup_steps} of warm-up"
 
 
 def _after_warmup(log: list[dict[str, Any]], peak_memory_bytes: int, weights: int) -> Run:

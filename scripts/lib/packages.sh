@@ -25,6 +25,7 @@ needs_for() {
     test) echo "
       header   gtest/gtest.h            libgtest-dev          googletest
       header   gmock/gmock.h            libgmock-dev          googletest
+      header   benchmark/benchmark.h    libbenchmark-dev      google-benchmark
       module   pytest                   python3-pytest        pytest
       module   numpy                    python3-numpy         numpy" ;;
     lint) echo "

@@ -1,7 +1,5 @@
 #include "api/average.h"
 
-#include <filesystem>
-
 #include "api/job.h"
 #include "base/fail.h"
 #include "models/model.h"
@@ -11,15 +9,13 @@ namespace {
 
 struct AverageSettings {
   std::vector<std::string> models;
-  std::string output;
-  bool overwrite = false;
+  ModelOutput output;
   IdleMachineSettings machine;
 
   void declare(SettingList& list) {
     list.group("Files");
     list.add("model", models, "FILE", "Checkpoints of one run, or models fine-tuned from one");
-    list.add("output", output, "FILE", "The model to write");
-    list.add("overwrite", overwrite, "Replace that model if it exists");
+    output.declare(list);
     machine.declare(list);
   }
 };
@@ -51,13 +47,7 @@ std::vector<OptionInfo> average_options() { return describe_settings<AverageSett
 void run_average(const Options& options, Listener& listener) {
   const auto settings = read_settings<AverageSettings>(options);
   require(!settings.models.empty(), "the models to average", "--model FILE...");
-  require(!settings.output.empty(), "the model to write", "--output FILE");
-  check_not_among("--output", settings.output, settings.models);
-  const FileLock lock(settings.output);
-  if (!settings.overwrite && std::filesystem::is_regular_file(settings.output)) {
-    refuse("{} exists already; add --overwrite to replace it, or choose another --output",
-           settings.output);
-  }
+  const FileLock lock = settings.output.claim(settings.models);
 
   Model mean = read_model(SafetensorsFile(settings.models.front()));
   const Tensor values = mean.network->weights().values();
@@ -76,8 +66,9 @@ void run_average(const Options& options, Listener& listener) {
   }
   for (double& sum : sums) sum /= static_cast<double>(settings.models.size());
   upload<double>(values, sums);
+  mean.quantized = false;
   mean.outcome = {{"averaged", std::to_string(settings.models.size())}};
-  save_model(settings.output, mean);
+  save_model(settings.output.path, mean);
 }
 
 }  // namespace regard

@@ -2,6 +2,7 @@
 #include "api/dictionary.h"
 #include "api/evaluate.h"
 #include "api/info.h"
+#include "api/quantize.h"
 #include "api/score.h"
 #include "api/train.h"
 #include "api/translate.h"
@@ -27,6 +28,9 @@ std::span<const Command> commands() {
       {"average", "Average the weights of checkpoints into one model",
        "regard average --model en-de.regard.checkpoint-* --output mean.regard", average_options,
        run_average},
+      {"quantize", "Make a model smaller and faster, with 8-bit weights",
+       "regard quantize --model en-de.regard --output en-de.int8.regard", quantize_options,
+       run_quantize},
       {"info", "Describe a model", "regard info --model en-de.regard", info_options, run_info},
   };
   return kCommands;

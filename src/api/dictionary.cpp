@@ -62,6 +62,7 @@ void run_dictionary(const Options& options, Listener& listener) {
   if (!pairs.skipped.empty()) listener.warn("skipped pairs: " + pairs.skipped);
   results.write(derive_dictionary(backend, model, text, pairs, settings.alignment_offset).text());
   results.commit();
+  report_profile(backend, listener);
 }
 
 }  // namespace regard

@@ -45,6 +45,8 @@ std::string as_json(const Model& model) {
   }
   const Json info{{"format_version", kFormatVersion},
                   {"weights", model.network->weights().count()},
+                  {"quantized", model.quantized},
+                  {"has_shortlist", !model.shortlist.empty()},
                   {"source_vocabulary", model.source->size()},
                   {"target_vocabulary", model.target->size()},
                   {"tags", model.tags ? model.tags->size() - kMarkCount : 0},

@@ -1,5 +1,7 @@
 #include "api/job.h"
 
+#include <filesystem>
+
 #include "backend/cpu/cpu.h"
 #include "backend/cuda/cuda.h"
 #include "base/fail.h"
@@ -15,13 +17,25 @@ void MachineSettings::declare(SettingList& list, std::string_view group) {
   list.add("precision", precision, {"auto", "fp32", "bf16"},
            "Of matrix products; auto is bf16 where the hardware has it");
   list.add("device", device, {"cpu", "cuda"}, "Where to compute");
+  list.add("profile", profile, "At the end, print the time that each operation took");
 }
 
 int MachineSettings::thread_count() const { return threads > 0 ? threads : usable_threads(); }
 
 Backend MachineSettings::make_backend() const {
-  if (device == DeviceKind::cuda) return make_cuda_backend(precision);
-  return make_cpu_backend({thread_count(), precision});
+  if (device == DeviceKind::cuda) {
+    if (profile)
+      refuse("--profile cannot time a GPU, whose kernels overlap; use NVIDIA's Nsight Systems");
+    return make_cuda_backend(precision);
+  }
+  Backend backend = make_cpu_backend({thread_count(), precision});
+  if (profile) backend.profile = std::make_shared<Profile>();
+  return backend;
+}
+
+void report_profile(const Backend& backend, Listener& listener) {
+  if (!backend.profile) return;
+  for (const std::string& line : backend.profile->describe()) listener.note(line);
 }
 
 void TableSettings::declare(SettingList& list) {
@@ -65,6 +79,20 @@ void check_not_among(std::string_view flag, const std::string& output,
              other);
     }
   }
+}
+
+void ModelOutput::declare(SettingList& list) {
+  list.add("output", path, "FILE", "The model to write");
+  list.add("overwrite", overwrite, "Replace that model if it exists");
+}
+
+FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
+  require(!path.empty(), "the model to write", "--output FILE");
+  check_not_among("--output", path, inputs);
+  if (!overwrite && std::filesystem::is_regular_file(path)) {
+    refuse("{} exists already; add --overwrite to replace it, or choose another --output", path);
+  }
+  return FileLock(path);
 }
 
 Results::Results(const std::string& path, std::span<const std::string> inputs, Listener& listener)

@@ -24,11 +24,14 @@ struct MachineSettings {
   int threads = 0;
   Precision precision = Precision::automatic;
   DeviceKind device = DeviceKind::cpu;
+  bool profile = false;
 
   void declare(SettingList& list, std::string_view group = "Machine");
   int thread_count() const;
   Backend make_backend() const;
 };
+
+void report_profile(const Backend& backend, Listener& listener);
 
 // For a command that runs no network, so that a script can give every command the same flags.
 struct IdleMachineSettings {
@@ -65,6 +68,16 @@ void require(bool given, std::string_view what, std::string_view usage);
 // Refuses to write `output`, which `flag` named, if it is one of the job's other files.
 void check_not_among(std::string_view flag, const std::string& output,
                      std::span<const std::string> others);
+
+// Where a command that makes a model from others writes it.
+struct ModelOutput {
+  std::string path;
+  bool overwrite = false;
+
+  void declare(SettingList& list);
+  // Refuses a path that may not be written. The lock keeps other runs from it.
+  FileLock claim(std::span<const std::string> inputs) const;
+};
 
 // Where results go: the file of --output, which appears only once it is whole and is gzipped if
 // its name ends in .gz, or the listener.

@@ -21,7 +21,7 @@ struct ScoreSettings {
   double length_penalty = 0;
   int max_input_length = 0;
   int max_output_length = 10'000;
-  int batch_size = SearchSettings().batch_size;
+  int batch_size = kScoredTogether;
   MachineSettings machine;
 
   void declare(SettingList& list) {
@@ -128,6 +128,7 @@ void run_score(const Options& options, Listener& listener) {
   results.commit();
   symbols.finish();
   if (settings.input.size() == 1) report_reading(*reader, listener);
+  report_profile(backend, listener);
 }
 
 }  // namespace regard

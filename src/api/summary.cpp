@@ -29,18 +29,20 @@ std::vector<std::string> summarize(const Model& model) {
         fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
   }
   if (network.copy) attention += "; copies";
+  const bool by_tokens = all.contains("batch-tokens") && flag("batch-tokens") != "0";
+  const std::string batch = by_tokens ? flag("batch-tokens") + " tokens" : flag("batch-size");
   return {
       fmt::format("Tokens:   {}{} to {}", describe(*model.source, model.text.source_language),
                   model.tags ? fmt::format(" and {} tags", model.tags->size() - kMarkCount) : "",
                   describe(*model.target, model.text.target_language)),
-      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights",
+      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights{}",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),
                   network.embedding_size, network.bidirectional ? "two-way" : "one-way",
                   network.reverse_source ? " on the reversed source" : "",
-                  model.network->weights().count()),
+                  model.network->weights().count(), model.quantized ? " in int8" : ""),
       fmt::format("Attends:  {}", attention),
       fmt::format("Updates:  {} at {}, {} schedule, batches of {}, dropout {}", flag("optimizer"),
-                  flag("learning-rate"), flag("schedule"), flag("batch-size"), flag("dropout"))};
+                  flag("learning-rate"), flag("schedule"), batch, flag("dropout"))};
 }
 
 }  // namespace regard

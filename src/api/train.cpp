@@ -89,6 +89,8 @@ Preparation prepare(const TrainRequest& request, const std::optional<Safetensors
   EncodedCorpus encoded = encode_corpus(text.train, model.codec(), settings.data.max_length);
   if (!checkpoint) {
     model.search = values_of(fit_search(settings.search, request.stated(), encoded.corpus));
+    model.shortlist = learn_shortlist(encoded.corpus, model.source->size(), model.target->size(),
+                                      base ? base->shortlist : Shortlist{});
   }
   if (!encoded.skipped.empty())
     text.warnings.push_back("skipped training pairs: " + encoded.skipped);
@@ -149,6 +151,7 @@ void run_train(const Options& options, Listener& listener) {
     trainer.run();
   }
   for (const std::string& line : first_look(backend, files.model, samples)) listener.note(line);
+  report_profile(backend, listener);
 }
 
 }  // namespace regard

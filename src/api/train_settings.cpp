@@ -172,6 +172,9 @@ std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) c
   idle.needs("position-guide", network.attention == AttentionKind::local_p, "--attention local-p");
   idle.needs("hold-out", settings.valid.empty() || flags_.value("hold-out") == "0",
              "leaving out --valid");
+  for (const char* flag : {"batch-size", "sort-batches"}) {
+    idle.needs(flag, settings.recipe.batch_tokens == 0, "--batch-tokens 0");
+  }
   idle.needs("hide-copies", network.copy, "--copy");
   for (const char* flag : {"subwords", "subword-dropout"})
     idle.needs(flag, settings.text.has_subwords(), "--tokens subword");

@@ -183,6 +183,7 @@ void run_translate(const Options& options, Listener& listener) {
   translate_rows(reader, translator, settings, results, listener);
   results.commit();
   reader.report(listener);
+  report_profile(backend, listener);
 }
 
 }  // namespace regard

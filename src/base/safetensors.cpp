@@ -40,7 +40,8 @@ struct TypeInfo {
   size_t width;
 };
 // In the order of StoredType.
-constexpr std::array<TypeInfo, 4> kTypes{{{"F32", 4}, {"F64", 8}, {"I8", 1}, {"U8", 1}}};
+constexpr std::array<TypeInfo, 5> kTypes{
+    {{"F32", 4}, {"F64", 8}, {"I8", 1}, {"U8", 1}, {"I32", 4}}};
 
 const TypeInfo& info_of(StoredType type) { return kTypes.at(static_cast<size_t>(type)); }
 

@@ -15,7 +15,7 @@
 
 namespace regard {
 
-enum class StoredType { f32, f64, i8, u8 };
+enum class StoredType { f32, f64, i8, u8, i32 };
 
 // A view: it does not own its bytes.
 struct StoredTensor {

@@ -38,6 +38,7 @@ class Bahdanau final : public Network {
         W_o(scope("output"), E_y, settings.readout_shape()),
         drop_embedding(scope("decoder.embedding"), settings.dropout),
         drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
+    cells[0].reads(scope("decoder"), E_y);
     for (int layer = 0; layer < settings.layers; ++layer) {
       W_s.emplace_back(scope("decoder") / layer / "start", n, n, Bias{settings.bias});
     }
@@ -76,7 +77,8 @@ class Bahdanau final : public Network {
     const Var y = drop_embedding(cx, previous_words(cx, target), target.keys);
     // The released code's update waits for a word, so the first step makes none.
     const int idle_rows = order == StepOrder::released ? opening_rows(target) : 0;
-    const Sum embedded = cells[0].project(cx, y.slice_rows(idle_rows, y.rows() - idle_rows));
+    const Sum embedded = cells[0].project(cx, y.slice_rows(idle_rows, y.rows() - idle_rows),
+                                          opening_rows(target) == 0 ? target.tokens : Tensor{});
 
     std::vector<Var> states;
     std::vector<Var> contexts;

@@ -33,6 +33,7 @@ class Luong final : public Network {
         drop_embedding(scope("decoder.embedding"), settings.dropout),
         drop_fed(scope("decoder.feeding"), settings.dropout),
         drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
+    cells[0].reads(scope("decoder"), E_y);
     if (settings.attends()) {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
       W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
@@ -54,8 +55,8 @@ class Luong final : public Network {
   // Section 3: the path is h_t -> a_t -> c_t -> ha_t.
   Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
                   State state) const override {
-    const Sum embedded =
-        cells[0].project(cx, drop_embedding(cx, E_y(cx, target.tokens), target.keys));
+    const Var y = drop_embedding(cx, E_y(cx, target.tokens), target.keys);
+    const Sum embedded = cells[0].project(cx, y, target.tokens);
     std::vector<Var> outputs;
     std::vector<AttentionWeights> alignments;
     for (const Step& t : target.steps) {

@@ -1,8 +1,11 @@
 #include "models/model.h"
 
+#include <algorithm>
 #include <cstring>
+#include <deque>
 
 #include "base/fail.h"
+#include "models/int8_weights.h"
 
 namespace regard {
 namespace {
@@ -10,9 +13,78 @@ namespace {
 constexpr const char* kSourceTokenizer = "tokenizer.source";
 constexpr const char* kTargetTokenizer = "tokenizer.target";
 constexpr const char* kTagTokenizer = "tokenizer.tags";
+constexpr const char* kCommonTokens = "shortlist.common";
+constexpr const char* kPartnerTokens = "shortlist.partners";
+
+template <class T>
+std::span<const T> as(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
 
 StoredTensor stored(const Weight& weight, std::span<const std::byte> values = {}) {
   return {weight.name, StoredType::f32, stored_shape(weight), values};
+}
+
+std::array<StoredTensor, 2> stored_as_int8(const Weight& weight, const Int8Weight& rounded = {}) {
+  return {{{weight.name, StoredType::i8, stored_shape(weight),
+            std::as_bytes(std::span(rounded.values))},
+           {weight.name + ".scale",
+            StoredType::f32,
+            {weight.value.rows},
+            std::as_bytes(std::span(rounded.scales))}}};
+}
+
+bool is_int8_in(const SafetensorsFile& file, const Weight& weight) {
+  const StoredTensor* found = file.find(weight.name);
+  return found != nullptr && found->type == StoredType::i8 && is_worth_quantizing(weight);
+}
+
+std::array<StoredTensor, 2> stored(const Shortlist& list, int64_t common, int source_size) {
+  return {{{kCommonTokens, StoredType::i32, {common}, std::as_bytes(std::span(list.common))},
+           {kPartnerTokens,
+            StoredType::i32,
+            {source_size, Shortlist::kPartners},
+            std::as_bytes(std::span(list.partners))}}};
+}
+
+Shortlist read_shortlist(const SafetensorsFile& file, const Model& model) {
+  const StoredTensor* found = file.find(kCommonTokens);
+  if (found == nullptr) return {};
+  const auto read = [&](const StoredTensor& wanted) {
+    const std::span<const Token> tokens = as<Token>(read_tensor(file, wanted));
+    const int size = model.target->size();
+    if (std::ranges::any_of(tokens, [=](Token token) { return token < 0 || token >= size; })) {
+      refuse("{} has a shortlist with tokens that it lacks; train it again", file.path());
+    }
+    return std::vector(tokens.begin(), tokens.end());
+  };
+  const auto [common, partners] =
+      stored({}, std::ssize(as<Token>(found->bytes)), model.source->size());
+  return {read(common), read(partners)};
+}
+
+// Every shape is checked first, so a small file cannot claim a large amount of memory.
+void read_weights(Weights& weights, const SafetensorsFile& file, DType real, bool keep_int8) {
+  for (const Weight& weight : weights.all()) {
+    if (!is_int8_in(file, weight)) {
+      read_tensor(file, stored(weight));
+      continue;
+    }
+    for (const StoredTensor& part : stored_as_int8(weight)) read_tensor(file, part);
+    if (keep_int8) weights.hold_as_int8(weight);
+  }
+  weights.allocate_values(real);
+  for (const Weight& weight : weights.all()) {
+    if (is_int8_in(file, weight)) {
+      const auto [values, scales] = stored_as_int8(weight);
+      restore(weight.value, as<int8_t>(read_tensor(file, values)),
+              as<float>(read_tensor(file, scales)));
+    } else if (const auto bytes = read_tensor(file, stored(weight)); real == DType::f32) {
+      std::memcpy(weight.value.data, bytes.data(), bytes.size());
+    } else {
+      upload(weight.value, as<float>(bytes));
+    }
+  }
 }
 
 // Metadata can hold only text, so a tokeniser is a tensor of bytes.
@@ -94,9 +166,20 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
   tensors.push_back(stored(kTargetTokenizer, target));
   const Weights& weights = model.network->weights();
   const std::span<std::byte> values = weights.fetch_values();
+  std::deque<Int8Weight> rounded;
+  const auto add = [&](const auto& parts) {
+    tensors.insert(tensors.end(), parts.begin(), parts.end());
+  };
   for (const Weight& weight : weights.all()) {
-    tensors.push_back(stored(weight, weights.part_of(values, weight)));
+    if (model.quantized && is_worth_quantizing(weight)) {
+      add(stored_as_int8(weight, rounded.emplace_back(quantize(weight.value))));
+    } else {
+      tensors.push_back(stored(weight, weights.part_of(values, weight)));
+    }
   }
+  const Shortlist& shortlist = model.shortlist;
+  if (!shortlist.empty())
+    add(stored(shortlist, std::ssize(shortlist.common), model.source->size()));
   write_safetensors(path, tensors, metadata);
 }
 
@@ -117,30 +200,27 @@ Model read_model_outline(const SafetensorsFile& file) {
   } catch (const InputError& error) {
     refuse("{} is not a model that this Regard can use: {}", file.path(), error.what());
   }
+  model.shortlist = read_shortlist(file, model);
+  model.quantized = std::ranges::any_of(model.network->weights().all(), [&](const Weight& weight) {
+    return is_int8_in(file, weight);
+  });
   return model;
 }
 
 Model read_model(const SafetensorsFile& file, DType real) {
   Model model = read_model_outline(file);
-  // Every shape is checked first, so a small file cannot claim a large amount of memory.
-  Weights& weights = model.network->weights();
-  for (const Weight& weight : weights.all()) read_tensor(file, stored(weight));
-  weights.allocate_values(real);
-  for (const Weight& weight : weights.all()) {
-    const std::span<const std::byte> bytes = read_tensor(file, stored(weight));
-    if (real == DType::f32) {
-      std::memcpy(weight.value.data, bytes.data(), bytes.size());
-    } else {
-      upload<float>(weight.value,
-                    {reinterpret_cast<const float*>(bytes.data()), weight.value.size()});
-    }
-  }
+  read_weights(model.network->weights(), file, real, false);
   return model;
 }
 
 Model load_model(const std::string& path, Backend& backend) {
-  Model model = read_model(SafetensorsFile(path), backend.real);
-  model.network->weights().pack(backend);
+  std::optional<SafetensorsFile> file(path);
+  Model model = read_model_outline(*file);
+  Weights& weights = model.network->weights();
+  read_weights(weights, *file, backend.real, !backend.device);
+  file.reset();
+  weights.pack(backend);
+  weights.fill_lookups(backend);
   return model;
 }
 

@@ -8,6 +8,7 @@
 #include "base/safetensors.h"
 #include "models/network.h"
 #include "text/codec.h"
+#include "text/shortlist.h"
 
 namespace regard {
 
@@ -35,9 +36,11 @@ struct Model {
   std::unique_ptr<Tokenizer> source, target;
   std::unique_ptr<Tokenizer> tags;  // only if it reads feature tags
   std::unique_ptr<Network> network;
-  Options search;    // what `translate` does unless told otherwise
-  Options training;  // the settings that it was trained with, for the record
-  Options outcome;   // how far it was trained, and how it scored
+  Shortlist shortlist;
+  bool quantized = false;  // in its file
+  Options search;          // what `translate` does unless told otherwise
+  Options training;        // the settings that it was trained with, for the record
+  Options outcome;         // how far it was trained, and how it scored
 
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
@@ -61,9 +64,10 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
 
 // All but the weights' values, for which no memory is taken.
 Model read_model_outline(const SafetensorsFile& file);
-// The weights are of type `real`, and are not yet packed.
+// The weights are of type `real`, even those stored as int8, and are not yet packed.
 Model read_model(const SafetensorsFile& file, DType real = DType::f32);
 // Ready for use with `backend`, or on the host with any other back end of the same kind.
+// The weights must not change afterwards.
 Model load_model(const std::string& path, Backend& backend);
 
 // The metadata entries "SECTION.name".

@@ -17,7 +17,8 @@ std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first
 }
 
 TeacherForcing::TeacherForcing(Context& cx, const Network& network,
-                               std::span<const Example> examples, CrossEntropy how) {
+                               std::span<const Example> examples, CrossEntropy how,
+                               SampledSoftmax* sampled) {
   for (const Example& example : examples) lengths_.push_back(example.target.size() + 1);
   order_ = longest_first(lengths_);
   std::sort(lengths_.rbegin(), lengths_.rend());
@@ -42,11 +43,23 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
     }
   }
 
+  const Readout& readout = network.readout();
+  std::vector<std::vector<int32_t>> copies;
+  if (sampled != nullptr) {
+    const Candidates& candidates = sampled->candidates;
+    readout.narrow(cx, sampled->layer, candidates, static_cast<int>(candidates.tokens.size()));
+    answers = candidates.columns_of(answers, readout.vocabulary());
+    for (Sequence& source : sources) {
+      source.copies =
+          copies.emplace_back(candidates.columns_of(source.copies, readout.vocabulary()));
+    }
+  }
+
   Encoding encoding = network.encode(cx, sources);
   const TargetSteps target{steps_, cx.indices(inputs), cx.indices(keys), cx.indices(sentences)};
   Decoding decoding = network.decode(cx, encoding.memory, target, std::move(encoding.state));
-  losses_ = network.readout().loss(cx, decoding.output, encoding.memory, target.sentences,
-                                   cx.indices(answers), how);
+  losses_ = readout.loss(cx, decoding.output, encoding.memory, target.sentences,
+                         cx.indices(answers), how, sampled != nullptr ? &sampled->layer : nullptr);
   attention_ = std::move(decoding.attention);
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/network.h"
+#include "models/sampled_softmax.h"
 #include "text/example.h"
 
 namespace regard {
@@ -21,7 +22,7 @@ std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first
 class TeacherForcing {
  public:
   TeacherForcing(Context& cx, const Network& network, std::span<const Example> examples,
-                 CrossEntropy how = {});
+                 CrossEntropy how = {}, SampledSoftmax* sampled = nullptr);
 
   // Adds to the loss a term, of weight `scale`, that draws local-p's window to the diagonal: as far
   // through the source as each token is through its target. Call it before backward().

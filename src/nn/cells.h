@@ -34,7 +34,11 @@ class Cell {
         input_(scope / "input", inputs, shape.gates(), shape.bias) {}
   virtual ~Cell() = default;
 
-  Sum project(Context& cx, Var x) const { return input_.sum(cx, x); }
+  // As in Linear: if the cell reads embeddings, `tokens` may say whose they are.
+  void reads(const Scope& scope, const Embedding& embedding) const {
+    input_.reads(scope, embedding.table());
+  }
+  Sum project(Context& cx, Var x, Tensor tokens = {}) const { return input_.sum(cx, x, tokens); }
   // A row's key is the same at every step, so its state keeps one dropout mask (Gal and Ghahramani,
   // 2016).
   virtual CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const = 0;

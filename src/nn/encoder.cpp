@@ -32,6 +32,7 @@ struct Reading {
   Tensor from_text;  // for each row of the steps, its row in the text
   Tensor to_text;    // the inverse
   Tensor last_rows;  // for each sentence, the row of its last step
+  Tensor tokens;     // for each row of the steps
   Tensor keys;       // for each row of the first step, the dropout key of its sentence
 };
 
@@ -44,6 +45,7 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
 
   std::vector<int32_t> from_text(text.tokens.size());
   std::vector<int32_t> to_text(text.tokens.size());
+  std::vector<int32_t> tokens(text.tokens.size());
   std::vector<int32_t> last_rows(order.size());
   std::vector<int32_t> keys(order.size());
   for (size_t r = 0; r < order.size(); ++r) keys[r] = text.keys[text.spans[size_t{2} * order[r]]];
@@ -55,11 +57,12 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
       if (shape.reverse_source && position < words) position = words - 1 - position;
       const int text_row = text.spans[2 * sentence] + position;
       from_text[step.first_row + r] = text_row;
+      tokens[step.first_row + r] = text.tokens[text_row];
       to_text[text_row] = last_rows[sentence] = step.first_row + r;
     }
   }
-  return {std::move(steps), cx.indices(from_text), cx.indices(to_text), cx.indices(last_rows),
-          cx.indices(keys)};
+  return {std::move(steps),      cx.indices(from_text), cx.indices(to_text),
+          cx.indices(last_rows), cx.indices(tokens),    cx.indices(keys)};
 }
 
 struct Sweep {
@@ -68,7 +71,7 @@ struct Sweep {
 };
 
 Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
-  const Sum gates = cell.project(cx, gather(cx, x, reading.from_text));
+  const Sum gates = cell.project(cx, gather(cx, x, reading.from_text), reading.tokens);
   CellState state = cell.state_of(cx, zeros(cx, reading.last_rows.rows, cell.size()));
   std::vector<Var> h;
   std::vector<Var> m;
@@ -99,6 +102,8 @@ Encoder::Encoder(const Scope& scope, const EncoderShape& shape)
         {Dropout(scope / l, shape.dropout), make_cell(scope / l / "forward", inputs, shape.cell),
          shape.bidirectional ? make_cell(scope / l / "backward", inputs, shape.cell) : nullptr});
   }
+  layers_[0].forward->reads(scope, embedding_);
+  if (shape.bidirectional) layers_[0].backward->reads(scope, embedding_);
 }
 
 EncodedSource Encoder::operator()(Context& cx, std::span<const Sequence> sentences) const {

@@ -18,6 +18,13 @@ class Linear {
 
   Var operator()(Context& cx, Var x) const { return linear(cx, x, *w_, b_); }
   Sum sum(Context& cx, Var x) const { return weighted_sum(cx, x, *w_, b_); }
+  // For a layer that reads embeddings, whose sums a loaded model looks up. `tokens` may be absent.
+  void reads(const Scope& scope, const Weight& table) const {
+    scope.weights().declare_lookup(table, *w_, b_);
+  }
+  Sum sum(Context& cx, Var x, Tensor tokens) const {
+    return weighted_sum_of_tokens(cx, x, tokens, *w_, b_);
+  }
   // Only for a layer with no bias: the sum that it adds to has one already.
   Sum add_to(Context& cx, Sum sum, Var x) const {
     assert(b_ == nullptr);

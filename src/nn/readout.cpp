@@ -15,14 +15,27 @@ Var Readout::keys(Context& cx, Var source_states) const {
   return W_k ? tanh(cx, W_k->sum(cx, source_states)) : Var{};
 }
 
-Tensor Readout::loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
-                     CrossEntropy how) const {
-  return softmax_loss(cx, x, softmax(source, sentences), targets, how);
+void Readout::narrow(Context& cx, NarrowLayer& layer, const Candidates& candidates,
+                     int width) const {
+  std::vector<int32_t> rows(width, -1);
+  std::vector<double> offsets(width, kImpossible);
+  for (size_t i = 0; i < candidates.tokens.size() && candidates.tokens[i] < vocabulary(); ++i) {
+    rows[i] = candidates.tokens[i];
+    offsets[i] = candidates.offsets.empty() ? 0 : candidates.offsets[i];
+  }
+  layer.select(cx, *w_, b_, rows, offsets);
 }
 
-Tensor Readout::log_probabilities(Context& cx, Var x, const Memory& source,
-                                  Tensor sentences) const {
-  return log_softmax(cx, x, softmax(source, sentences));
+Tensor Readout::loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
+                     CrossEntropy how, const NarrowLayer* layer) const {
+  Softmax over = softmax(source, sentences);
+  if (layer != nullptr) over = {&layer->w(), &layer->b(), over.source};
+  return softmax_loss(cx, x, over, targets, how);
+}
+
+Tensor Readout::logits(Context& cx, Var x, const Memory& source, Tensor sentences,
+                       std::span<const NarrowRows> parts) const {
+  return regard::logits(cx, x, softmax(source, sentences), parts);
 }
 
 Softmax Readout::softmax(const Memory& source, Tensor sentences) const {

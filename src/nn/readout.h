@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "nn/candidates.h"
 #include "nn/layers.h"
 #include "nn/sequences.h"
 #include "ops/loss.h"
@@ -29,10 +30,15 @@ class Readout {
   // What copying can compute once for each source; absent without copying.
   Var keys(Context& cx, Var source_states) const;
 
-  // Row r of x belongs to sentence sentences[r] of the memory. As softmax_loss and log_softmax.
+  // Makes `layer` the candidates' rows of W and b, filled out to `width` with impossible ones.
+  void narrow(Context& cx, NarrowLayer& layer, const Candidates& candidates, int width) const;
+
+  // As softmax_loss and logits. Row r of x belongs to sentence sentences[r] of the memory. With a
+  // narrow layer, the targets and the memory's copies are its columns.
   Tensor loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
-              CrossEntropy how) const;
-  Tensor log_probabilities(Context& cx, Var x, const Memory& source, Tensor sentences) const;
+              CrossEntropy how, const NarrowLayer* layer = nullptr) const;
+  Tensor logits(Context& cx, Var x, const Memory& source, Tensor sentences,
+                std::span<const NarrowRows> parts = {}) const;
 
  private:
   Softmax softmax(const Memory& source, Tensor sentences) const;

@@ -1,15 +1,22 @@
 #include "nn/weights.h"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 #include "base/fail.h"
+#include "ops/rows.h"
 
 namespace regard {
 namespace {
 
 size_t aligned_size(const Weight& weight) {
-  return round_up(weight.value.size(), kCacheLine / sizeof(float));
+  const Tensor value = weight.value;
+  const size_t reals = value.type == DType::i8
+                           ? size_t{1} * value.rows * value.stride / sizeof(float)
+                           : value.size();
+  return round_up(reals, kCacheLine / sizeof(float));
 }
 
 }  // namespace
@@ -35,6 +42,21 @@ void Block::send_to(Device* device) {
 const Weight& Weights::declare(std::string name, Role role, int rows, int cols) {
   const Tensor shape{.rows = rows, .cols = cols, .stride = cols};
   return weights_.emplace_back(Weight{std::move(name), role, shape, shape});
+}
+
+Weight& Weights::own(const Weight& weight) {
+  return *std::ranges::find(weights_, &weight, [](const Weight& each) { return &each; });
+}
+
+void Weights::declare_lookup(const Weight& table, const Weight& w, const Weight* b) {
+  lookups_.push_back({&table, &own(w), b});
+}
+
+void Weights::hold_as_int8(const Weight& weight) {
+  assert(!values());
+  Tensor& value = own(weight).value;
+  value.type = DType::i8;
+  value.stride = int8_stride(value.cols);
 }
 
 size_t Weights::count() const {
@@ -67,12 +89,8 @@ void Weights::lay_out(Tensor Weight::*view, const Block& block) {
   size_t offset = 0;
   for (Weight& weight : weights_) {
     Tensor& part = weight.*view;
-    part = {whole.address(0, static_cast<int>(offset)),
-            part.rows,
-            part.cols,
-            part.stride,
-            whole.type,
-            whole.device};
+    part = {whole.address(0, static_cast<int>(offset)),      part.rows,   part.cols, part.stride,
+            part.type == DType::i8 ? part.type : whole.type, whole.device};
     offset += aligned_size(weight);
   }
 }
@@ -105,6 +123,24 @@ void Weights::pack(Backend& backend) {
     if (!weight.is_multiplied()) continue;
     backend.products->pack(weight.forward, weight.value, Pass::forward);
     if (weight.grad) backend.products->pack(weight.backward, weight.value, Pass::backward);
+  }
+}
+
+// A GPU is quicker to multiply than to be told which rows it need not.
+void Weights::fill_lookups(Backend& backend) {
+  constexpr size_t kMostBytes = size_t{2}
+                                << 20;  // larger tables delay the start, and miss the cache
+  if (backend.device) return;
+  for (auto& [table, w, b, memory] : lookups_) {
+    const int outputs = w->value.rows;
+    const size_t row_bytes = outputs * size_of(backend.real);
+    std::vector<int32_t> tokens(std::min<size_t>(table->value.rows, kMostBytes / row_bytes));
+    std::iota(tokens.begin(), tokens.end(), 0);
+    memory = Buffer(tokens.size() * row_bytes);
+    w->lookup = {memory.data(), static_cast<int>(tokens.size()), outputs, outputs, backend.real};
+    Context cx(backend);
+    backend.products->multiply(w->lookup, embed(cx, *table, cx.indices(tokens)).value, *w->forward,
+                               b != nullptr ? b->value : Tensor{});
   }
 }
 

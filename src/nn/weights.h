@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <vector>
 
 #include "ops/weight.h"
 #include "tensor/backend.h"
@@ -33,6 +34,11 @@ class Weights {
  public:
   const Weight& declare(std::string name, Role role, int rows, int cols);
 
+  // Notes that W e + b will be wanted for embeddings e of this table. `b` may be null.
+  void declare_lookup(const Weight& table, const Weight& w, const Weight* b);
+  // Before the values have memory: this weight's will be int8.
+  void hold_as_int8(const Weight& weight);
+
   const std::deque<Weight>& all() const { return weights_; }
   size_t count() const;
   // Reals in a block, with the gaps that align each weight.
@@ -50,13 +56,24 @@ class Weights {
   // Call after the values change. Packs for the backward pass too if there are gradients. The first
   // call moves the weights to the back end's device, if it has one.
   void pack(Backend& backend);
+  // Once the values are packed and final: works out the lookups for the commonest tokens.
+  void fill_lookups(Backend& backend);
 
  private:
+  struct Lookup {
+    const Weight* table;
+    Weight* w;
+    const Weight* b;
+    Buffer memory;
+  };
+
+  Weight& own(const Weight& weight);
   Block make_block(DType type) const;
   void lay_out(Tensor Weight::*view, const Block& block);
 
   std::deque<Weight> weights_;
   Block values_, gradients_;
+  std::vector<Lookup> lookups_;
 };
 
 // The part of a model's weights under one dotted name, such as "decoder.0".
@@ -72,6 +89,7 @@ class Scope {
   Scope operator/(int index) const { return *this / std::to_string(index); }
 
   const std::string& name() const { return name_; }
+  Weights& weights() const { return *weights_; }
   const Weight& weight(Role role, int rows, int cols) const {
     return weights_->declare(name_, role, rows, cols);
   }

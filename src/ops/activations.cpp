@@ -3,6 +3,7 @@
 namespace regard {
 
 Var tanh(Context& cx, Sum u) {
+  const auto timer = cx.operation("tanh");
   const Var y = cx.variable(u.value.rows, u.value.cols);
   cx.backend().cells->tanh(y.value, u.value);
   cx.on_backward([=](Backend& backend) { backend.cells->tanh_backward(y, u.value); });
@@ -10,6 +11,7 @@ Var tanh(Context& cx, Sum u) {
 }
 
 Var maxout(Context& cx, Sum u) {
+  const auto timer = cx.operation("maxout");
   const Var y = cx.variable(u.value.rows, u.value.cols / 2);
   cx.backend().cells->maxout(y.value, u.value);
   cx.on_backward([=](Backend& backend) { backend.cells->maxout_backward(y, u.value); });
@@ -17,6 +19,7 @@ Var maxout(Context& cx, Sum u) {
 }
 
 Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias) {
+  const auto timer = cx.operation("layer norm");
   const Tensor y = cx.tensor(u.value.rows, u.value.cols);
   const Normalization norm{u.value, gain.value, bias.value, cx.tensor(y.rows, 1)};
   cx.backend().cells->normalize(y, norm);
@@ -29,6 +32,7 @@ Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias) {
 }
 
 CellState lstm(Context& cx, Sum gates, Var previous_m) {
+  const auto timer = cx.operation("lstm");
   const Var h = cx.variable(previous_m.rows(), previous_m.cols());
   const Var m = cx.variable(previous_m.rows(), previous_m.cols());
   cx.backend().cells->lstm(h.value, m.value, gates.value, previous_m.value);
@@ -38,6 +42,7 @@ CellState lstm(Context& cx, Sum gates, Var previous_m) {
 }
 
 Var gate(Context& cx, Sum r, Var x) {
+  const auto timer = cx.operation("gru");
   const Var y = cx.variable(x.rows(), x.cols());
   cx.backend().cells->gate(y.value, r.value, x.value);
   cx.on_backward([=](Backend& backend) { backend.cells->gate_backward(y, r.value, x); });
@@ -45,6 +50,7 @@ Var gate(Context& cx, Sum r, Var x) {
 }
 
 Var blend(Context& cx, Sum z, Sum candidate, Var previous) {
+  const auto timer = cx.operation("gru");
   const Var h = cx.variable(previous.rows(), previous.cols());
   cx.backend().cells->blend(h.value, z.value, candidate.value, previous.value);
   cx.on_backward([=](Backend& backend) {

@@ -5,6 +5,7 @@
 namespace regard {
 
 Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
+  const auto timer = cx.operation("attention");
   const int rows = step.query.rows();
   const int width = step.window.kind == WindowKind::global
                         ? longest

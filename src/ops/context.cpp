@@ -21,6 +21,16 @@ Tensor Context::indices(std::span<const int32_t> values, int cols) {
   return made;
 }
 
+Tensor Context::dense_tensor(int rows, int cols, DType type) {
+  const int stride = type == DType::i8 ? int8_stride(cols) : cols;
+  return {arena_.allocate(size_of(type) * rows * stride),
+          rows,
+          cols,
+          stride,
+          type,
+          backend_->device.get()};
+}
+
 Var Context::variable(int rows, int cols) {
   Var made{tensor(rows, cols)};
   if (recording_) {
@@ -35,13 +45,19 @@ void Context::defer_gradient(const Weight& weight, Tensor dy, Tensor x) {
 }
 
 void Context::backward() {
-  for (; !tape_.empty(); tape_.pop_back()) tape_.back().run(tape_.back().step, *backend_);
+  Profile* profile = backend_->profile.get();
+  for (; !tape_.empty(); tape_.pop_back()) {
+    const Profile::Timer timer(profile, tape_.back().operation, Profile::Way::backward);
+    tape_.back().run(tape_.back().step, *backend_);
+  }
 
   std::sort(deferred_.begin(), deferred_.end(), [](const Deferred& a, const Deferred& b) {
     return std::tie(a.weight->grad.data, a.order) < std::tie(b.weight->grad.data, b.order);
   });
   for (auto use = deferred_.begin(); use != deferred_.end();) {
     const Weight& weight = *use->weight;
+    const Profile::Timer timer(profile, weight.is_vector() ? "bias gradient" : "weight gradient",
+                               Profile::Way::backward);
     uses_.clear();
     for (; use != deferred_.end() && use->weight == &weight; ++use) uses_.push_back(use->factors);
     if (weight.is_vector()) {

@@ -38,10 +38,18 @@ class Context {
   const std::optional<Random>& noise() const { return noise_; }
 
   Tensor tensor(int rows, int cols) { return arena_.tensor(rows, cols, backend_->real); }
+  // With no gaps between its rows, as a weight has none.
+  Tensor dense_tensor(int rows, int cols, DType type);
   Tensor index_tensor(int rows, int cols) { return arena_.tensor(rows, cols, DType::i32); }
   Tensor indices(std::span<const int32_t> values, int cols = 1);
   // Its value is not yet set. Its gradient, when recording, is zero.
   Var variable(int rows, int cols);
+
+  // An operation holds one of these while it runs. Its backward steps get the same name.
+  [[nodiscard]] Profile::Timer operation(std::string_view name) {
+    operation_ = name;
+    return {backend_->profile.get(), name};
+  }
 
   // `step` runs during backward(), after every step that is recorded later.
   template <class Step>
@@ -49,7 +57,7 @@ class Context {
     static_assert(std::is_trivially_destructible_v<Step>, "the arena runs no destructors");
     if (!recording_) return;
     const Step* kept = new (closures_.allocate(sizeof(Step))) Step(step);
-    tape_.push_back({kept, [](const void* erased, Backend& backend) {
+    tape_.push_back({operation_, kept, [](const void* erased, Backend& backend) {
                        (*static_cast<const Step*>(erased))(backend);
                      }});
   }
@@ -63,6 +71,7 @@ class Context {
 
  private:
   struct Recorded {
+    std::string_view operation;
     const void* step;
     void (*run)(const void*, Backend&);
   };
@@ -76,6 +85,7 @@ class Context {
 
   Backend* backend_;
   bool recording_ = false;
+  std::string_view operation_;
   std::optional<Random> noise_;
   Arena arena_, closures_;
   std::vector<Recorded> tape_;

@@ -1,5 +1,7 @@
 #include "ops/linear.h"
 
+#include "ops/rows.h"
+
 namespace regard {
 namespace {
 
@@ -13,6 +15,7 @@ void record_product(Context& cx, Tensor dy, Var x, const Weight& w, const Weight
 }
 
 void affine(Context& cx, Var y, Var x, const Weight& w, const Weight* b) {
+  const auto timer = cx.operation("product");
   assert(x.cols() == w.value.cols);
   cx.backend().products->multiply(y.value, x.value, *w.forward, b != nullptr ? b->value : Tensor{});
   record_product(cx, y.grad, x, w, b);
@@ -32,7 +35,28 @@ Sum weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b) {
   return {y};
 }
 
+Sum weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w, const Weight* b) {
+  if (!w.lookup || !tokens || cx.recording()) return weighted_sum(cx, x, w, b);
+  std::vector<int32_t> rare;
+  for (int r = 0; r < tokens.rows; ++r) {
+    if (tokens.index(r) >= w.lookup.rows) rare.push_back(r);
+  }
+  Tensor computed;
+  if (!rare.empty()) computed = weighted_sum(cx, gather(cx, x, cx.indices(rare)), w, b).value;
+
+  const auto timer = cx.operation("lookup");
+  const Tensor y = cx.tensor(x.rows(), w.value.rows);
+  for (int r = 0, next = 0; r < tokens.rows; ++r) {
+    const int token = tokens.index(r);
+    const Tensor known =
+        token < w.lookup.rows ? w.lookup.slice_rows(token, 1) : computed.slice_rows(next++, 1);
+    cx.backend().rows->copy(y.slice_rows(r, 1), known, Write::assign);
+  }
+  return {y};
+}
+
 Sum add_product(Context& cx, Sum sum, Var x, const Weight& w) {
+  const auto timer = cx.operation("product");
   assert(x.rows() == sum.value.rows && x.cols() == w.value.cols && sum.value.cols == w.value.rows);
   cx.backend().products->multiply_add(sum.value, x.value, *w.forward);
   record_product(cx, sum.value, x, w, nullptr);
@@ -40,6 +64,7 @@ Sum add_product(Context& cx, Sum sum, Var x, const Weight& w) {
 }
 
 Sum add(Context& cx, Sum sum, Var x) {
+  const auto timer = cx.operation("add");
   cx.backend().rows->copy(sum.value, x.value, Write::add);
   cx.on_backward([=](Backend& backend) { backend.rows->copy(x.grad, sum.value, Write::add); });
   return sum;

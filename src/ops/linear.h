@@ -8,6 +8,9 @@ namespace regard {
 Var linear(Context& cx, Var x, const Weight& w, const Weight* b);
 Sum weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b);
 
+// The same, where x's rows are the embeddings of `tokens`, so that w.lookup may have the answers.
+Sum weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w, const Weight* b);
+
 // sum + W x, and sum + x. Both work in place.
 Sum add_product(Context& cx, Sum sum, Var x, const Weight& w);
 Sum add(Context& cx, Sum sum, Var x);

@@ -10,8 +10,6 @@ class Logits {
  public:
   Logits(Context& cx, const Softmax& softmax, int most_rows)
       : backend_(&cx.backend()), softmax_(softmax), vocabulary_(softmax.w->value.rows) {
-    // Whole pairs of vectors, so that a row's sum has one order whatever the longest source is.
-    constexpr int kColumnStep = 32;
     const int longest = softmax.source.longest;
     const bool copies = static_cast<bool>(softmax.source.keys);
     room_ =
@@ -20,18 +18,34 @@ class Logits {
   }
 
   // `x` is the batch's rows from `first` on.
-  Tensor forward(Var x, int first) const {
+  Tensor forward(Var x, int first, std::span<const NarrowRows> parts = {}) const {
     const Tensor logits = room_.slice_rows(0, x.rows());
-    backend_->products->multiply(logits.slice_cols(0, vocabulary_), x.value, *softmax_.w->forward,
-                                 softmax_.b != nullptr ? softmax_.b->value : Tensor{});
-    if (shares_) backend_->copying->merge(logits, copy_step(x, first));
+    const auto multiply = [&](int row, int rows, const Weight& w, const Weight* b) {
+      const Profile::Timer timer(backend_->profile.get(), "output layer");
+      backend_->products->multiply(logits.slice_rows(row, rows).slice_cols(0, vocabulary_),
+                                   x.value.slice_rows(row, rows), *w.forward,
+                                   b != nullptr ? b->value : Tensor{});
+    };
+    if (parts.empty()) multiply(0, x.rows(), *softmax_.w, softmax_.b);
+    for (int row = 0; const auto& [rows, layer] : parts) {
+      multiply(row, rows, layer->w(), &layer->b());
+      row += rows;
+    }
+    if (shares_) {
+      const Profile::Timer timer(backend_->profile.get(), "copying");
+      backend_->copying->merge(logits, copy_step(x, first));
+    }
     return logits;
   }
 
   // Once their gradient has taken the logits' place.
   void backward(Var x, int first) const {
     const Tensor dlogits = room_.slice_rows(0, x.rows());
-    if (shares_) backend_->copying->merge_backward(dlogits, copy_step(x, first));
+    if (shares_) {
+      const Profile::Timer timer(backend_->profile.get(), "copying", Profile::Way::backward);
+      backend_->copying->merge_backward(dlogits, copy_step(x, first));
+    }
+    const Profile::Timer timer(backend_->profile.get(), "output layer", Profile::Way::backward);
     const Factors use{.dy = dlogits.slice_cols(0, vocabulary_), .x = x.value};
     backend_->products->multiply_add(x.grad, use.dy, *softmax_.w->backward);
     backend_->products->add_weight_gradient(softmax_.w->grad, {&use, 1});
@@ -67,23 +81,25 @@ Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, 
   how.vocabulary = softmax.w->value.rows;
   const int chunk_rows = divide_up(x.rows(), divide_up(x.rows(), most_rows));
   const Tensor losses = cx.tensor(x.rows(), 2);
-  const Logits logits(cx, softmax, chunk_rows);
+  const Logits room(cx, softmax, chunk_rows);
   for (int first = 0; first < x.rows(); first += chunk_rows) {
     const int count = std::min(chunk_rows, x.rows() - first);
     const Var chunk = x.slice_rows(first, count);
-    cx.backend().softmax->cross_entropy(losses.slice_rows(first, count),
-                                        logits.forward(chunk, first),
-                                        targets.slice_rows(first, count), how);
-    if (how.gradient_scale != 0) logits.backward(chunk, first);
+    const Tensor scores = room.forward(chunk, first);
+    {
+      const auto timer = cx.operation("softmax");
+      cx.backend().softmax->cross_entropy(losses.slice_rows(first, count), scores,
+                                          targets.slice_rows(first, count), how);
+    }
+    if (how.gradient_scale != 0) room.backward(chunk, first);
   }
   return losses;
 }
 
-Tensor log_softmax(Context& cx, Var x, const Softmax& softmax) {
+Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const NarrowRows> parts) {
   assert(!cx.recording());
-  const Tensor y = Logits(cx, softmax, x.rows()).forward(x, 0);
-  cx.backend().softmax->log_softmax(y);
-  return y;
+  if (!parts.empty()) softmax.w = &parts.front().layer->w();
+  return Logits(cx, softmax, x.rows()).forward(x, 0, parts);
 }
 
 }  // namespace regard

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "ops/context.h"
+#include "ops/narrow_layer.h"
 
 namespace regard {
+
+// Logits whose width depends on the batch are filled out to whole pairs of vectors, so that a row's
+// sum keeps one order.
+constexpr int kColumnStep = 32;
 
 // What rows may copy from, as in CopyStep. With no keys, nothing is copied.
 struct CopySource {
@@ -25,8 +29,14 @@ struct Softmax {
 // smoothed loss to x, W, b and the keys.
 Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how);
 
-// A column for each token of the vocabulary, and then any for those that only a copy can write. It
-// has no backward pass.
-Tensor log_softmax(Context& cx, Var x, const Softmax& softmax);
+// Rows that follow one another and have an output layer of their own.
+struct NarrowRows {
+  int rows = 0;
+  const NarrowLayer* layer = nullptr;
+};
+
+// A column for each token of the vocabulary, and then any for those that only a copy can write. If
+// there are `parts`, their layers, all of one width, stand for W and b. It has no backward pass.
+Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const NarrowRows> parts = {});
 
 }  // namespace regard

@@ -4,6 +4,7 @@ namespace regard {
 namespace {
 
 void copy_into(Context& cx, Var place, Var x) {
+  const auto timer = cx.operation("copy");
   cx.backend().rows->copy(place.value, x.value, Write::assign);
   cx.on_backward([=](Backend& backend) { backend.rows->copy(x.grad, place.grad, Write::add); });
 }
@@ -17,6 +18,7 @@ Var zeros(Context& cx, int rows, int cols) {
 }
 
 Var gather(Context& cx, Var x, Tensor index) {
+  const auto timer = cx.operation("gather");
   const Var y = cx.variable(index.rows, x.cols());
   cx.backend().rows->gather(y.value, x.value, index);
   cx.on_backward([=](Backend& backend) { backend.rows->scatter_add(x.grad, y.grad, index); });
@@ -49,6 +51,7 @@ Var join(Context& cx, Var a, Var b) {
 
 Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_keys) {
   if (rate == 0 || !cx.noise()) return x;
+  const auto timer = cx.operation("dropout");
   const DropoutMask mask{row_keys, static_cast<uint32_t>(cx.noise()->at(site).bits()), rate};
   const Var y = cx.variable(x.rows(), x.cols());
   cx.backend().rows->dropout(y.value, x.value, mask, Write::assign);

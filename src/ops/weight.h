@@ -28,6 +28,8 @@ struct Weight {
   Tensor value;
   Tensor grad;
   std::unique_ptr<PackedMatrix> forward, backward;
+  // If it reads embeddings and will not change: W e + b for the first tokens, a row each.
+  Tensor lookup;
 };
 
 }  // namespace regard

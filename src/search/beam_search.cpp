@@ -19,8 +19,9 @@ BeamSearch::BeamSearch(Backend& backend, std::vector<const Network*> networks, B
 
 std::vector<std::vector<Hypothesis>> BeamSearch::operator()(std::span<const SearchInput> inputs) {
   encode(inputs);
+  narrow(inputs);
   while (!trail_.back().nodes.empty()) {
-    const Choices choices = predict();
+    const Choices choices = predict(inputs);
     const std::vector<Node>& live = trail_.back().nodes;
     std::vector<Node> next;
     for (int first = 0, end = 0; first < std::ssize(live); first = end) {
@@ -44,8 +45,13 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
   encodings_.clear();
   for (size_t n = 0; n < networks_.size(); ++n) {
     std::vector<Sequence> sources;
+    std::vector<std::vector<Token>> columns;
     for (const SearchInput& input : inputs) {
-      sources.push_back({.tokens = input.sources[n].tokens, .copies = input.sources[n].copies});
+      Sequence& source = sources.emplace_back(
+          Sequence{.tokens = input.sources[n].tokens, .copies = input.sources[n].copies});
+      if (input.shortlist.tokens.empty()) continue;
+      source.copies = columns.emplace_back(
+          input.shortlist.columns_of(source.copies, networks_[n]->readout().vocabulary()));
     }
     encodings_.push_back(networks_[n]->encode(source_context_, sources));
   }
@@ -54,7 +60,33 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
   for (int i = 0; i < std::ssize(inputs); ++i) trail_[0].nodes.push_back({i, i});
 }
 
-BeamSearch::Choices BeamSearch::predict() {
+void BeamSearch::narrow(std::span<const SearchInput> inputs) {
+  size_t longest = 0;
+  for (const SearchInput& input : inputs)
+    longest = std::max(longest, input.shortlist.tokens.size());
+  shortlists_.resize(longest > 0 ? networks_.size() : 0);
+  const int width = round_up(static_cast<int>(longest), kColumnStep);
+  for (size_t n = 0; n < shortlists_.size(); ++n) {
+    shortlists_[n].resize(inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      networks_[n]->readout().narrow(source_context_, shortlists_[n][i], inputs[i].shortlist,
+                                     width);
+    }
+  }
+}
+
+std::vector<NarrowRows> BeamSearch::narrow_rows(size_t network) const {
+  std::vector<NarrowRows> parts;
+  if (shortlists_.empty()) return parts;
+  for (const Node& node : trail_.back().nodes) {
+    const NarrowLayer* layer = &shortlists_[network][node.sentence];
+    if (parts.empty() || parts.back().layer != layer) parts.push_back({0, layer});
+    ++parts.back().rows;
+  }
+  return parts;
+}
+
+BeamSearch::Choices BeamSearch::predict(std::span<const SearchInput> inputs) {
   const int position = static_cast<int>(trail_.size()) - 1;
   Layer& layer = trail_.back();
   const int rows = static_cast<int>(layer.nodes.size());
@@ -76,39 +108,47 @@ BeamSearch::Choices BeamSearch::predict() {
     auto& [memory, state] = encodings_[n];
     Decoding decoding = networks_[n]->decode(cx, memory, step, state.select(cx, parents));
     state = std::move(decoding.state);
-    opinions.push_back(
-        networks_[n]->readout().log_probabilities(cx, decoding.output, memory, step.sentences));
+    opinions.push_back(networks_[n]->readout().logits(cx, decoding.output, memory, step.sentences,
+                                                      narrow_rows(n)));
     if (!options_.keep_attention) continue;
     std::vector<AttentionRow>& kept = layer.attention.emplace_back();
     if (!decoding.attention.empty()) kept = read_attention(decoding.attention.front(), 0, rows);
   }
-  return choose(cx, combine(cx, std::move(opinions)));
+  const auto timer = cx.operation("softmax and top k");
+  return choose(cx, combine(cx, std::move(opinions)), inputs);
 }
 
+// Logits for one network, or the ensemble's.
 Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> opinions) const {
   if (opinions.size() == 1) return opinions.front();
   int columns = std::ranges::min(opinions, {}, &Tensor::cols).cols;
-  if (!options_.extras) columns = networks_.front()->readout().vocabulary();
-  for (Tensor& opinion : opinions) opinion = opinion.slice_cols(0, columns);
-  const Tensor scores = opinions.front();
-  cx.backend().softmax->mix(scores, opinions, options_.mixture);
-  if (options_.mixture == Mixture::logits) cx.backend().softmax->log_softmax(scores);
-  return scores;
+  if (!options_.extras && shortlists_.empty()) columns = networks_.front()->readout().vocabulary();
+  for (Tensor& opinion : opinions) {
+    cx.backend().softmax->log_softmax(opinion);
+    opinion = opinion.slice_cols(0, columns);
+  }
+  cx.backend().softmax->mix(opinions.front(), opinions, options_.mixture);
+  return opinions.front();
 }
 
-BeamSearch::Choices BeamSearch::choose(Context& cx, Tensor scores) const {
-  SoftmaxKernels& softmax = *cx.backend().softmax;
-  const int rows = scores.rows;
-  if (!options_.barred.empty()) softmax.bar(scores, cx.indices(options_.barred));
+BeamSearch::Choices BeamSearch::choose(Context& cx, Tensor scores,
+                                       std::span<const SearchInput> inputs) const {
+  const int beam = options_.beam_size;
+  const bool bars = !options_.barred.empty() && shortlists_.empty();
   // Whether a row may end depends on its sentence, so the end mark is kept out of the contest.
   static_assert(kEndToken == 0);
-  const Tensor best = cx.tensor(rows, options_.beam_size);
-  const Tensor columns = cx.index_tensor(rows, options_.beam_size);
-  softmax.top_k(best, columns, scores.slice_cols(1, scores.cols - 1));
+  const Tensor best = cx.tensor(scores.rows, beam);
+  const Tensor columns = cx.index_tensor(scores.rows, beam);
+  cx.backend().softmax->best_of_softmax(best, columns, scores,
+                                        bars ? cx.indices(options_.barred) : Tensor{});
   Choices choices{download<double>(scores.slice_cols(0, 1)), download<double>(best),
                   download<Token>(columns)};
   for (size_t i = 0; i < choices.tokens.size(); ++i) {
-    choices.tokens[i] = choices.scores[i] > kImpossible / 2 ? choices.tokens[i] + 1 : kEndToken;
+    Token& token = choices.tokens[i];
+    token = choices.scores[i] > kImpossible / 2 ? token + 1 : kEndToken;
+    const std::vector<Token>& listed =
+        inputs[trail_.back().nodes[i / beam].sentence].shortlist.tokens;
+    if (!listed.empty()) token = token < std::ssize(listed) ? listed[token] : kEndToken;
   }
   return choices;
 }

@@ -15,6 +15,9 @@ struct SearchInput {
   std::vector<Source> sources;  // as each network reads it; none is empty
   int min_length = 0;           // of the output, without its end mark
   int max_length = 0;
+  // If there are any, for all inputs: the only tokens that may be written. They include the end
+  // mark and whatever the sources would copy, but none that is barred.
+  Candidates shortlist;
 };
 
 struct BeamOptions {
@@ -75,9 +78,11 @@ class BeamSearch {
   };
 
   void encode(std::span<const SearchInput> inputs);
-  Choices predict();
+  void narrow(std::span<const SearchInput> inputs);
+  Choices predict(std::span<const SearchInput> inputs);
+  std::vector<NarrowRows> narrow_rows(size_t network) const;
   Tensor combine(Context& cx, std::vector<Tensor> opinions) const;
-  Choices choose(Context& cx, Tensor scores) const;
+  Choices choose(Context& cx, Tensor scores, std::span<const SearchInput> inputs) const;
   void extend(const SearchInput& input, int first_row, int end_row, const Choices& choices,
               std::vector<Node>& next);
   void finish(const Node& ended, const SearchInput& input);
@@ -87,8 +92,9 @@ class BeamSearch {
   Context source_context_;
   std::array<Context, 2> step_contexts_;  // a step reads the state that the one before left
 
-  std::vector<Encoding> encodings_;  // for each network, with its latest state
-  std::vector<Layer> trail_;         // for each step
+  std::vector<Encoding> encodings_;                   // for each network, with its latest state
+  std::vector<std::vector<NarrowLayer>> shortlists_;  // [network][sentence], if there are any
+  std::vector<Layer> trail_;                          // for each step
   std::vector<std::vector<Finished>> finished_;
 };
 

@@ -26,8 +26,7 @@ Dictionary derive_dictionary(Backend& backend, const Model& model, const TextCor
     }
   };
   Context cx(backend);
-  force_in_batches(cx, *model.network, encoded.corpus.examples(), SearchSettings().batch_size,
-                   count_links);
+  force_in_batches(cx, *model.network, encoded.corpus.examples(), kScoredTogether, count_links);
 
   Dictionary dictionary;
   for (const auto& [source, targets] : links) {

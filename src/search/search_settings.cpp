@@ -18,6 +18,8 @@ void ModelSearch::declare(SettingList& list) {
            "Most output tokens for each input token");
   list.add("max-length-margin", max_length_margin, {0, kMostTokens},
            "Output tokens allowed beyond that ratio");
+  list.add("shortlist", shortlist,
+           "Score only the tokens that each sentence is likely to need, which is faster");
 }
 
 void declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {
@@ -32,7 +34,8 @@ void SearchSettings::declare(SettingList& list) {
   list.add("n-best", n_best, {1, 1000}, "Different outputs for each line, at most the beam size");
   list.add("max-output-length", max_output_length, {1, kMostTokens},
            "Most output tokens, in place of the limit from the ratio");
-  list.add("batch-size", batch_size, {1, 10000}, "Sentences searched together");
+  list.add("batch-size", batch_size, {1, 10000},
+           "Sentences that a thread searches together; by default 24, or 64 on a GPU");
   list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average");
   list.add("attention-weights", attention_weights, "Add the attention to --format jsonl");
   list.group("Unknown words");

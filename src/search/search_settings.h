@@ -16,6 +16,7 @@ struct ModelSearch {
   double min_length_ratio = 0;
   double max_length_ratio = 3;
   int max_length_margin = 10;
+  bool shortlist = false;
 
   void declare(SettingList& list);
 };
@@ -28,7 +29,7 @@ struct SearchSettings {
   ModelSearch model;
   int n_best = 1;
   int max_output_length = 0;
-  int batch_size = 64;
+  int batch_size = 0;
   Mixture ensemble = Mixture::logits;
   bool allow_unknown = true;
   bool replace_unknown = false;
@@ -42,6 +43,7 @@ struct SearchSettings {
   int longest_output(size_t source_tokens) const;
 };
 
+constexpr int kScoredTogether = 64;   // pairs
 constexpr int kMostTokens = 100'000;  // in one sequence
 
 }  // namespace regard

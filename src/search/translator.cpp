@@ -70,11 +70,14 @@ BeamOptions beam_options(std::span<const Model* const> models, const SearchSetti
 
 Translator::Translator(Backend& backend, std::vector<const Model*> models,
                        const SearchSettings& settings, Dictionary dictionary)
-    : models_(std::move(models)),
+    : backend_(&backend),
+      models_(std::move(models)),
       attending_(attending_models(models_)),
       settings_(settings),
       dictionary_(std::move(dictionary)),
-      search_(backend, networks_of(models_), beam_options(models_, settings)) {
+      options_(beam_options(models_, settings)),
+      search_(backend, networks_of(models_), options_),
+      searchers_(backend.workers ? backend.workers->size() : 0) {
   if (settings.n_best > settings.model.beam_size) {
     refuse("--n-best {0} is more than the beam of {1} can hold; add --beam-size {0} or more",
            settings.n_best, settings.model.beam_size);
@@ -100,26 +103,77 @@ bool Translator::has_windows() const {
 
 std::vector<Translation> Translator::operator()(std::span<const std::string> lines) {
   std::vector<Translation> translations(lines.size());
-  std::vector<SearchInput> inputs;
-  std::vector<int> lengths;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const SearchInput& input = inputs.emplace_back(prepare(lines[i], translations[i]));
-    lengths.push_back(
-        input.sources.empty() ? 0 : static_cast<int>(input.sources.front().tokens.size()));
-    if (input.sources.empty()) translations[i].outputs.emplace_back();
-  }
+  std::vector<SearchInput> inputs(lines.size());
+  std::vector<int> lengths(lines.size());
+  each(lines.size(), [&](int i, int /*worker*/) {
+    inputs[i] = prepare(lines[i], translations[i]);
+    if (inputs[i].sources.empty()) {
+      translations[i].outputs.emplace_back();
+    } else {
+      lengths[i] = static_cast<int>(inputs[i].sources.front().tokens.size());
+    }
+  });
 
-  constexpr int kMostRows = 1024;  // each holds a score for every word of the vocabulary
-  const int batch_size = std::clamp(kMostRows / settings_.model.beam_size, 1, settings_.batch_size);
-  for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
+  // The longest come first, so the workers end together. A lone batch gets all the threads.
+  const auto batches = batches_by_length(lengths, batch_size(lines.size()));
+  each(batches.size(), [&](int job, int worker) {
+    const std::vector<int>& indices = batches[job];
     std::vector<SearchInput> batch(indices.size());
-    for (size_t b = 0; b < batch.size(); ++b) batch[b] = std::move(inputs[indices[b]]);
-    const std::vector<std::vector<Hypothesis>> found = search_(batch);
+    for (size_t b = 0; b < batch.size(); ++b) {
+      batch[b] = std::move(inputs[indices[b]]);
+      batch[b].shortlist = shortlist_for(batch[b]);
+    }
+    const auto found = (batches.size() > 1 ? search_of(worker) : search_)(batch);
     for (size_t b = 0; b < batch.size(); ++b) {
       present(lines[indices[b]], batch[b], found[b], translations[indices[b]]);
     }
-  }
+  });
   return translations;
+}
+
+int Translator::batch_size(size_t lines) const {
+  constexpr int kMostRows = 1024;  // each holds a score for every word of the vocabulary
+  const int beam = settings_.model.beam_size;
+  int size = settings_.batch_size;
+  if (size == 0) size = backend_->device ? 64 : 24;
+  if (!searchers_.empty())
+    size = static_cast<int>(std::min<size_t>(size, divide_up(lines, searchers_.size())));
+  return std::max(1, std::min(size, kMostRows / beam));
+}
+
+void Translator::each(size_t count, const std::function<void(int, int)>& job) const {
+  if (backend_->workers && count > 1) return backend_->workers->run(static_cast<int>(count), job);
+  for (size_t i = 0; i < count; ++i) job(static_cast<int>(i), 0);
+}
+
+BeamSearch& Translator::search_of(int worker) {
+  if (searchers_.empty()) return search_;
+  std::unique_ptr<Searcher>& searcher = searchers_[worker];
+  if (!searcher) {
+    searcher = std::make_unique<Searcher>(backend_->workers->make_backend(), networks_of(models_),
+                                          options_);
+    searcher->backend.profile = backend_->profile;
+  }
+  return searcher->search;
+}
+
+// A GPU scores the whole vocabulary sooner than it could pick from it. Members of an ensemble that
+// disagree on the tokens beyond the vocabulary could not share columns for them.
+Candidates Translator::shortlist_for(const SearchInput& input) const {
+  if (!settings_.model.shortlist || backend_->device) return {};
+  std::vector<Token> tokens{kEndToken, kUnknownToken};
+  for (size_t n = 0; n < models_.size(); ++n) {
+    const Source& source = input.sources[n];
+    if (models_[n]->shortlist.empty() || (models_[n]->settings.copy && !options_.extras)) return {};
+    models_[n]->shortlist.add_candidates(tokens, source.tokens);
+    tokens.insert(tokens.end(), source.copies.begin(), source.copies.end());
+  }
+  std::ranges::sort(tokens);
+  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
+  std::erase_if(tokens, [&](Token token) {
+    return token == kNoCopy || std::ranges::count(options_.barred, token) > 0;
+  });
+  return {std::move(tokens)};
 }
 
 // A line with no tokens gives no sources.

@@ -29,7 +29,7 @@ struct Translation {
   bool output_reached_limit = false;
 };
 
-// Raw text in, raw text out. One translator serves one thread; the models may be shared.
+// Raw text in, raw text out. One translator serves one caller; the models may be shared.
 class Translator {
  public:
   // Refuses settings that these models cannot serve.
@@ -42,6 +42,19 @@ class Translator {
   bool has_windows() const;
 
  private:
+  // A search on one thread.
+  struct Searcher {
+    Searcher(Backend own, std::vector<const Network*> networks, BeamOptions options)
+        : backend(std::move(own)), search(backend, std::move(networks), std::move(options)) {}
+
+    Backend backend;
+    BeamSearch search;
+  };
+
+  int batch_size(size_t lines) const;
+  void each(size_t count, const std::function<void(int, int)>& job) const;
+  BeamSearch& search_of(int worker);
+  Candidates shortlist_for(const SearchInput& input) const;
   SearchInput prepare(const std::string& line, Translation& translation) const;
   void present(const std::string& line, const SearchInput& input,
                std::span<const Hypothesis> hypotheses, Translation& translation) const;
@@ -50,11 +63,14 @@ class Translator {
   AttentionRow attention_at(const Hypothesis& hypothesis, size_t token,
                             AlignmentOffset offset) const;
 
+  Backend* backend_;
   std::vector<const Model*> models_;
   std::vector<size_t> attending_;  // the models whose weights are over the same source tokens
   SearchSettings settings_;
   Dictionary dictionary_;
-  BeamSearch search_;
+  BeamOptions options_;
+  BeamSearch search_;                                 // on the whole back end
+  std::vector<std::unique_ptr<Searcher>> searchers_;  // one for each worker, made on first use
 };
 
 }  // namespace regard

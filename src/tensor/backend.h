@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -10,6 +11,7 @@
 #include "tensor/kernels/rows.h"
 #include "tensor/kernels/softmax.h"
 #include "tensor/kernels/updates.h"
+#include "tensor/profile.h"
 #include "tensor/transfer.h"
 
 namespace regard {
@@ -19,6 +21,22 @@ enum class Precision {
   automatic,  // bf16 where the hardware has instructions for it
   fp32,
   bf16,
+};
+
+struct Backend;
+
+// A processor's threads, for jobs that need not wait for each other. That beats dividing each of
+// their small kernels.
+class Workers {
+ public:
+  virtual ~Workers() = default;
+
+  virtual int size() const = 0;
+  // For one thread. It can use the weights that the team's back end has packed.
+  virtual Backend make_backend() const = 0;
+  // Calls job(i, worker) for each i in [0, count), giving the next to whichever worker is free.
+  // If jobs throw, so does this.
+  virtual void run(int count, const std::function<void(int, int)>& job) const = 0;
 };
 
 // Every kernel, for one device and precision. It holds scratch memory, so it serves one caller at
@@ -38,6 +56,8 @@ struct Backend {
   std::unique_ptr<SoftmaxKernels> softmax;
   std::unique_ptr<CopyKernels> copying;
   std::unique_ptr<UpdateKernels> updates;
+  std::unique_ptr<Workers> workers;  // if it has several threads
+  std::shared_ptr<Profile> profile;  // if one is kept
 };
 
 }  // namespace regard

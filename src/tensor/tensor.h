@@ -15,10 +15,12 @@ namespace regard {
 
 class Device;
 
-enum class DType : uint8_t { f32, f64, i32, bf16 };
+// A row of i8 is whole 32-bit words of bytes, and then the float that they are multiples of. Such a
+// tensor is a weight on the host, and can only be packed or gathered from.
+enum class DType : uint8_t { f32, f64, i32, bf16, i8 };
 
 constexpr size_t size_of(DType type) {
-  return type == DType::f64 ? 8 : type == DType::bf16 ? 2 : 4;
+  return type == DType::f64 ? 8 : type == DType::bf16 ? 2 : type == DType::i8 ? 1 : 4;
 }
 
 template <class T>
@@ -30,6 +32,8 @@ template <class T>
 constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
+
+constexpr int int8_stride(int cols) { return round_up(cols, 4) + 4; }
 
 // A view of a row-major matrix. It owns nothing, and is passed by value.
 struct Tensor {
@@ -65,6 +69,14 @@ struct Tensor {
     if (data == nullptr) return {};
     assert(first >= 0 && first + count <= cols);
     return {address(0, first), rows, count, stride, type, device};
+  }
+
+  // One row, or none, as if it were `count` rows.
+  Tensor repeated(int count) const { return {data, count, cols, 0, type, device}; }
+
+  float& scale(int r) const {
+    assert(type == DType::i8);
+    return *reinterpret_cast<float*>(address(r, int8_stride(cols) - 4));
   }
 
   // Single elements, for code that need not be fast.

@@ -18,38 +18,55 @@ std::span<int32_t> take(std::span<int32_t>& items, size_t count) {
   return first;
 }
 
+// `batch_length` says how many of the sorted pairs before it make the next batch.
+template <class BatchLength>
+std::vector<std::vector<int32_t>> plan(const Corpus& corpus, size_t pool_size, Random random,
+                                       const BatchLength& batch_length) {
+  if (corpus.size() > std::numeric_limits<int32_t>::max()) {
+    refuse("{} pairs are too many; train on fewer than 2^31", corpus.size());
+  }
+  std::vector<int32_t> order(corpus.size());
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(std::span(order));
+
+  const auto lengths = [&corpus](int32_t i) {
+    return std::pair(corpus.target[i].size(), corpus.source[i].size());
+  };
+  std::vector<std::vector<int32_t>> batches;
+  for (std::span<int32_t> rest = order; !rest.empty();) {
+    std::span<int32_t> pool = take(rest, pool_size == 0 ? order.size() : pool_size);
+    // Only a stable sort orders ties alike in every standard library.
+    std::stable_sort(pool.begin(), pool.end(),
+                     [&](int32_t a, int32_t b) { return lengths(a) < lengths(b); });
+    while (!pool.empty()) {
+      const std::span<int32_t> batch = take(pool, batch_length(pool));
+      batches.emplace_back(batch.begin(), batch.end());
+    }
+  }
+  random.shuffle(std::span(batches));
+  return batches;
+}
+
 }  // namespace
 
 std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, int batch_size,
                                                int pool_batches, Random random) {
   if (batch_size < 1) refuse("--batch-size is {}; it must be at least 1", batch_size);
   if (pool_batches < 0) refuse("a pool of {} batches is impossible; use 0 for all", pool_batches);
-  if (corpus.size() > std::numeric_limits<int32_t>::max()) {
-    refuse("{} pairs are too many; train on fewer than 2^31", corpus.size());
-  }
+  return plan(corpus, static_cast<size_t>(pool_batches) * batch_size, random,
+              [=](std::span<const int32_t> /*pairs*/) { return batch_size; });
+}
 
-  std::vector<int32_t> order(corpus.size());
-  std::iota(order.begin(), order.end(), 0);
-  random.shuffle(std::span(order));
-
-  const size_t pool_size =
-      pool_batches == 0 ? order.size() : static_cast<size_t>(pool_batches) * batch_size;
-  const auto lengths = [&corpus](int32_t i) {
-    return std::pair(corpus.target[i].size(), corpus.source[i].size());
-  };
-  std::vector<std::vector<int32_t>> batches;
-  for (std::span<int32_t> rest = order; !rest.empty();) {
-    std::span<int32_t> pool = take(rest, pool_size);
-    // Only a stable sort orders ties alike in every standard library.
-    std::stable_sort(pool.begin(), pool.end(),
-                     [&](int32_t a, int32_t b) { return lengths(a) < lengths(b); });
-    while (!pool.empty()) {
-      const std::span<int32_t> batch = take(pool, batch_size);
-      batches.emplace_back(batch.begin(), batch.end());
+std::vector<std::vector<int32_t>> plan_batches_of_tokens(const Corpus& corpus, int batch_tokens,
+                                                         Random random) {
+  return plan(corpus, 0, random, [&](std::span<const int32_t> pairs) {
+    size_t count = 0;
+    for (int64_t room = batch_tokens; count < pairs.size(); ++count) {
+      room -= std::ssize(corpus.target[pairs[count]]) + 1;
+      if (room < 0) break;
     }
-  }
-  random.shuffle(std::span(batches));
-  return batches;
+    return std::max<size_t>(count, 1);
+  });
 }
 
 }  // namespace regard

@@ -15,4 +15,9 @@ namespace regard {
 std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, int batch_size,
                                                int pool_batches, Random random);
 
+// The same with one pool, but a batch takes as many pairs as fit in `batch_tokens` target tokens,
+// end marks counted, and at least one. Every epoch has as many batches.
+std::vector<std::vector<int32_t>> plan_batches_of_tokens(const Corpus& corpus, int batch_tokens,
+                                                         Random random);
+
 }  // namespace regard

@@ -7,7 +7,7 @@
 namespace regard {
 namespace {
 
-constexpr double kTwoCores = 80e9;    // operations a second, with AVX2
+constexpr double kTwoCores = 100e9;   // operations a second, with AVX2
 constexpr double kWordList = 80'000;  // target tokens in the data that the rules are anchored to
 constexpr std::array kHiddenSizes{64, 96, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024};
 
@@ -33,10 +33,10 @@ int largest_size(const Fits& fits) {
 }  // namespace
 
 double processor_speed(int threads, bool bf16) {
-  return kTwoCores * std::pow(std::min(threads, 16) / 2.0, 0.8) * (bf16 ? 1.7 : 1);
+  return kTwoCores * std::pow(std::min(threads, 16) / 2.0, 0.8) * (bf16 ? 3 : 1);
 }
 
-double operations_by_default(double pairs) { return 120 * kTwoCores * std::pow(pairs / 800, 0.75); }
+double operations_by_default(double pairs) { return 100 * kTwoCores * std::pow(pairs / 800, 0.75); }
 
 int embedding_size_for(int hidden_size, bool sentences) {
   return std::max(1, sentences ? std::min(256, hidden_size) : std::min(128, hidden_size / 2));

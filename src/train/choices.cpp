@@ -86,6 +86,12 @@ class Chooser {
             .outputs = outputs};
   }
 
+  double pairs_in_batch() const {
+    const auto recipe = settled<Recipe>();
+    if (recipe.batch_tokens == 0) return recipe.batch_size;
+    return std::max(1.0, recipe.batch_tokens / workload().target_length);
+  }
+
   double operations() const {
     const double seconds = settled<Limits>().max_time.seconds;
     return seconds > 0 ? seconds * given_.speed : operations_by_default(survey_.pairs);
@@ -171,7 +177,9 @@ class Chooser {
 
   void optimizer() {
     const int batch = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
-    add({{"batch-size", std::to_string(batch)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
+    if (settled<Recipe>().batch_tokens == 0) {
+      add({{"batch-size", std::to_string(batch)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
+    }
     if (settled<Recipe>().optimizer != OptimizerKind::adam) return;
     const auto network = settled<NetworkSettings>();
     if (given_.fine_tuning) {
@@ -195,7 +203,7 @@ class Chooser {
     }
     if (stated("schedule") && settled<Recipe>().schedule != Schedule::linear) return;
     const double epochs = stated("epochs") ? settled<Limits>().epochs : share * budget.epochs;
-    const double steps = epochs * survey_.pairs / settled<Recipe>().batch_size;
+    const double steps = epochs * survey_.pairs / pairs_in_batch();
     add({{"schedule", "linear"},
          {"patience", "0"},
          {"warmup-steps", std::to_string(static_cast<int>(std::min(200.0, steps / 20)))}},
@@ -241,7 +249,7 @@ class Chooser {
       add({{"valid-metric", "bleu"}}, "the targets are sentences");
     }
     constexpr double kPairsForEachValidated = 50;
-    const int batch = settled<Recipe>().batch_size;
+    const double batch = pairs_in_batch();
     const double epoch =
         std::max(1.0, std::ceil((survey_.pairs - (valid_ != nullptr ? 0 : pairs)) / batch));
     const double wanted = kPairsForEachValidated * pairs / batch;

@@ -9,20 +9,35 @@ namespace regard {
 
 double default_rate(OptimizerKind kind) { return kind == OptimizerKind::adam ? 0.002 : 1; }
 
-Optimizer::Optimizer(Backend& backend, Weights& weights, OptimizerKind kind, double clip)
-    : backend_(&backend), weights_(&weights), kind_(kind), clip_(clip) {
+Optimizer::Optimizer(Backend& backend, Weights& weights, const Recipe& recipe)
+    : backend_(&backend),
+      weights_(&weights),
+      kind_(recipe.optimizer),
+      clip_(recipe.clip),
+      lazy_(recipe.lazy_updates) {
   weights.allocate_gradients();
   weights.pack(backend);
+  for (const Weight& weight : weights.all()) {
+    auto* forward = dynamic_cast<BandedMatrix*>(weight.forward.get());
+    auto* backward = dynamic_cast<BandedMatrix*>(weight.backward.get());
+    if (forward != nullptr) repackings_.push_back({weight.value, forward, backward});
+  }
   squared_norm_.send_to(backend.device.get());
-  for (int i = 0; i < 2 && kind != OptimizerKind::sgd; ++i) {
+  for (int i = 0; i < 2 && kind_ != OptimizerKind::sgd; ++i) {
     means_.emplace_back(weights.values().cols, backend.real).send_to(backend.device.get());
   }
 }
 
 Download<double> Optimizer::update(int64_t step, double rate) {
+  const Profile::Timer timer(backend_->profile.get(), "update and packing");
   backend_->updates->sum_squares(squared_norm_.tensor(), weights_->gradients());
-  const Update update{weights_->values(), weights_->gradients(), squared_norm_.tensor(), clip_,
-                      rate};
+  const Update update{weights_->values(),
+                      weights_->gradients(),
+                      squared_norm_.tensor(),
+                      clip_,
+                      rate,
+                      repackings_,
+                      lazy_};
   switch (kind_) {
     case OptimizerKind::sgd:
       backend_->updates->sgd(update);
@@ -42,7 +57,7 @@ Download<double> Optimizer::update(int64_t step, double rate) {
                                            .epsilon = 1e-6});
       break;
   }
-  weights_->pack(*backend_);
+  if (repackings_.empty()) weights_->pack(*backend_);
   return Download<double>(squared_norm_.tensor());
 }
 

@@ -14,7 +14,7 @@ double default_rate(OptimizerKind kind);
 // Turns gradients into updates, and holds the running means that this takes.
 class Optimizer {
  public:
-  Optimizer(Backend& backend, Weights& weights, OptimizerKind kind, double clip);
+  Optimizer(Backend& backend, Weights& weights, const Recipe& recipe);
 
   // Makes update number `step`, from 1, then clears the gradients and packs the new weights.
   // Returns the gradients' squared norm. If that is not finite, the weights are spoilt.
@@ -32,8 +32,10 @@ class Optimizer {
   Weights* weights_;
   OptimizerKind kind_;
   double clip_;
+  bool lazy_;
   Block squared_norm_{1, DType::f64};
   std::vector<Block> means_;
+  std::vector<Repacking> repackings_;  // none if the back end packs only whole matrices
 };
 
 }  // namespace regard

@@ -26,6 +26,8 @@ void DataSettings::declare(SettingList& list) {
 void Recipe::declare(SettingList& list) {
   list.group("Training");
   list.add("batch-size", batch_size, {1, 100'000}, "Pairs in each update");
+  list.add("batch-tokens", batch_tokens, {0, 10'000'000},
+           "Target tokens in each update, in place of --batch-size; 0 to count pairs");
   list.add("sort-batches", sort_batches, {0, 1'000'000},
            "Sort this many batches' pairs by length at a time; 0 for all");
   list.add("reshuffle", reshuffle, "Draw new batches for each epoch");
@@ -34,6 +36,8 @@ void Recipe::declare(SettingList& list) {
            "Start values: in [-0.1, 0.1] as Luong's, Bahdanau's, or scaled to each matrix");
   list.add("label-smoothing", label_smoothing, {0, 0.95},
            "Share of each target that is spread over the vocabulary");
+  list.add("sampled-softmax", sampled_softmax, {0, 1'000'000},
+           "Tokens of the vocabulary that each update scores; 0 for all");
   list.add("position-guide", position_guide, {0, kAny},
            "For this many updates, draw local-p's window to the diagonal, less and less, which "
            "the paper does not");
@@ -47,6 +51,8 @@ void Recipe::declare(SettingList& list) {
   list.add("learning-rate", learning_rate, {1e-12, 1e30},
            "By default 0.002 for adam, and 1 for the others");
   list.add("clip", clip, {0, 1e30}, "Largest norm of a batch's gradient; 0 for any");
+  list.add("lazy-updates", lazy_updates,
+           "Leave alone the weights that a batch did not use, such as most embeddings");
   list.add("schedule", schedule, {"constant", "plateau", "epoch-decay", "inverse-sqrt", "linear"},
            "The rate falls never, when validation stalls, at each epoch, as 1 / sqrt(step), or in "
            "a straight line to 0");

@@ -32,17 +32,20 @@ struct DataSettings {
 // The settings that decide what each update does. A resumed run must have the same.
 struct Recipe {
   int batch_size = 64;
+  int batch_tokens = 0;
   int sort_batches = 0;
   bool reshuffle = true;
   int seed = 1;
   Initialization initialization = Initialization::glorot;
   double label_smoothing = 0.1;
+  int sampled_softmax = 0;
   int position_guide = 0;
   NoiseRates noise;
 
   OptimizerKind optimizer = OptimizerKind::adam;
   double learning_rate = 0;
   double clip = 5;
+  bool lazy_updates = false;
   Schedule schedule = Schedule::plateau;
   int warmup_steps = 0;
   int decay_from_epoch = 7;

@@ -28,6 +28,30 @@ std::optional<Validator> validator_for(Backend& backend, const Model& model,
   return Validator(backend, model, *valid, recipe, listener);
 }
 
+std::vector<std::vector<int32_t>> plan_epoch(const Corpus& corpus, const Recipe& recipe,
+                                             int epoch) {
+  const Random random = Random(recipe.seed).at("batches").at(recipe.reshuffle ? epoch : 1);
+  return recipe.batch_tokens > 0
+             ? plan_batches_of_tokens(corpus, recipe.batch_tokens, random)
+             : plan_batches(corpus, recipe.batch_size, recipe.sort_batches, random);
+}
+
+size_t count_batches(const Corpus& corpus, const Recipe& recipe) {
+  return recipe.batch_tokens > 0 ? plan_epoch(corpus, recipe, 1).size()
+                                 : divide_up<size_t>(corpus.size(), recipe.batch_size);
+}
+
+// A processor takes the longest batches in parts, so that they do not set the peak of memory. Parts
+// stay large enough for their products to be fast.
+size_t count_parts(const Tally& tally, size_t pairs, const NetworkSettings& network) {
+  constexpr double kMostStates = 1e6;  // tokens times units, at about 100 bytes each
+  constexpr size_t kFewestPairs = 20;
+  const double states =
+      (tally.source_tokens + tally.target_tokens) * network.hidden_size * network.layers;
+  return std::max<size_t>(
+      1, std::min(static_cast<size_t>(std::ceil(states / kMostStates)), pairs / kFewestPairs));
+}
+
 }  // namespace
 
 Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const TextCorpus* valid,
@@ -36,14 +60,14 @@ Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const Tex
       corpus_(&corpus),
       plan_(std::move(plan)),
       listener_(&listener),
-      steps_per_epoch_(divide_up<size_t>(corpus.size(), plan_.recipe.batch_size)),
+      steps_per_epoch_(static_cast<int>(count_batches(corpus, plan_.recipe))),
       noise_(model.codec(), plan_.recipe.noise),
       context_(backend),
-      optimizer_(backend, model.network->weights(), plan_.recipe.optimizer, plan_.recipe.clip),
+      optimizer_(backend, model.network->weights(), plan_.recipe),
       validator_(validator_for(backend, model, valid, plan_.recipe, listener)),
       timetable_(plan_.recipe, plan_.limits, steps_per_epoch_,
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
-                                  plan_.recipe.batch_size
+                                  usual_batch_size()
                             : 0,
                  state_),
       keeper_(plan_.files, model, optimizer_, validator_ ? &*validator_ : nullptr, state_,
@@ -52,6 +76,13 @@ Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const Tex
   state_.data =
       fmt::format("{:x}-{:x}", fingerprint(corpus), validator_ ? validator_->fingerprint() : 0);
   timetable_.begin();
+  const int sample = plan_.recipe.sampled_softmax;
+  if (sample > 0 && sample < model.target->size()) sampled_.emplace();
+}
+
+double Trainer::usual_batch_size() const {
+  if (plan_.recipe.batch_tokens == 0) return plan_.recipe.batch_size;
+  return static_cast<double>(corpus_->size()) / steps_per_epoch_;
 }
 
 void Trainer::resume_from(const SafetensorsFile& checkpoint) {
@@ -110,10 +141,7 @@ std::vector<Example> Trainer::next_batch(Corpus& varied) {
   const Recipe& recipe = plan_.recipe;
   const Random random(recipe.seed);
   const int place = state_.step++ % steps_per_epoch_;
-  if (place == 0 || batches_.empty()) {
-    batches_ = plan_batches(*corpus_, recipe.batch_size, recipe.sort_batches,
-                            random.at("batches").at(recipe.reshuffle ? timetable_.epoch() : 1));
-  }
+  if (place == 0 || batches_.empty()) batches_ = plan_epoch(*corpus_, recipe, timetable_.epoch());
   std::vector<Example> examples;
   for (const int32_t i : batches_[place]) examples.push_back((*corpus_)[i]);
   if (noise_.is_silent()) return examples;
@@ -127,27 +155,47 @@ std::vector<Example> Trainer::next_batch(Corpus& varied) {
   return examples;
 }
 
+Download<double> Trainer::learn_from(std::span<const Example> examples, double share) {
+  const Recipe& recipe = plan_.recipe;
+  context_.begin_training(Random(recipe.seed).at("dropout").at(state_.step));
+  const TeacherForcing batch(context_, *model_->network, examples, {recipe.label_smoothing, share},
+                             sampled_ ? &*sampled_ : nullptr);
+  if (const double weight = guide_weight(recipe, state_.step); weight > 0) {
+    batch.guide_windows(context_, weight * share);
+  }
+  context_.backward();
+  return batch.token_losses();
+}
+
 Trainer::Underway Trainer::start_update() {
   const Clock::time_point began = Clock::now();
   const Recipe& recipe = plan_.recipe;
   Corpus varied;
   const std::vector<Example> examples = next_batch(varied);
-
-  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it.
-  context_.begin_training(Random(recipe.seed).at("dropout").at(state_.step));
-  const double share = 1.0 / static_cast<double>(examples.size());
-  const TeacherForcing batch(context_, *model_->network, examples, {recipe.label_smoothing, share});
-  if (const double weight = guide_weight(recipe, state_.step); weight > 0) {
-    batch.guide_windows(context_, weight * share);
-  }
-  context_.backward();
-
-  Download<double> squared_norm = optimizer_.update(state_.step, timetable_.rate());
-  Tally tally{.target_tokens = static_cast<double>(batch.target_tokens())};
+  Tally tally;
   for (const Example& example : examples) {
     tally.source_tokens += static_cast<double>(example.source.size());
+    tally.target_tokens += static_cast<double>(example.target.size() + 1);
   }
-  return {state_.step, began, tally, batch.token_losses(), std::move(squared_norm)};
+  if (sampled_) {
+    sampled_->draw(examples, model_->target->size(), recipe.sampled_softmax,
+                   Random(recipe.seed).at("sample").at(state_.step));
+  }
+
+  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it. Where
+  // batches differ in their pairs by design, each pair still counts alike.
+  const size_t pairs = examples.size();
+  const double share =
+      1 / (recipe.batch_tokens > 0 ? usual_batch_size() : static_cast<double>(pairs));
+  const size_t parts = context_.backend().device ? 1 : count_parts(tally, pairs, model_->settings);
+  std::vector<Download<double>> losses;
+  for (size_t part = 0; part < parts; ++part) {
+    const size_t first = part * pairs / parts;
+    losses.push_back(
+        learn_from(std::span(examples).subspan(first, (part + 1) * pairs / parts - first), share));
+  }
+  return {state_.step, began, tally, std::move(losses),
+          optimizer_.update(state_.step, timetable_.rate())};
 }
 
 void Trainer::update() {
@@ -161,7 +209,9 @@ void Trainer::update() {
 void Trainer::settle() {
   if (!underway_) return;
   auto [step, began, tally, losses, squared_norm] = *std::exchange(underway_, std::nullopt);
-  for (const double loss : std::move(losses).values()) tally.loss += loss;
+  for (Download<double>& part : losses) {
+    for (const double loss : std::move(part).values()) tally.loss += loss;
+  }
   if (!std::isfinite(tally.loss + std::move(squared_norm).values().front())) fail_diverged(step);
   tally.seconds = seconds_since(std::max(began, settled_));
   settled_ = Clock::now();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/model.h"
+#include "models/sampled_softmax.h"
 #include "regard/listener.h"
 #include "text/corpus.h"
 #include "train/keeper.h"
@@ -49,12 +50,16 @@ class Trainer {
     int step = 0;
     Clock::time_point began;
     Tally tally;
-    Download<double> losses, squared_norm;
+    std::vector<Download<double>> losses;
+    Download<double> squared_norm;
   };
 
   std::vector<Example> next_batch(Corpus& varied);
+  // Adds their gradients to the weights', and returns each token's loss.
+  Download<double> learn_from(std::span<const Example> examples, double share);
   Underway start_update();
   void update();
+  double usual_batch_size() const;
   // Waits for the update that is under way, if there is one, and counts it.
   void settle();
   Validation validate(bool scheduled);
@@ -72,6 +77,7 @@ class Trainer {
   Listener* listener_;
   int steps_per_epoch_;
   Noise noise_;
+  std::optional<SampledSoftmax> sampled_;
   Context context_;
   Optimizer optimizer_;
   std::optional<Validator> validator_;

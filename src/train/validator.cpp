@@ -61,7 +61,7 @@ Validation Validator::recall(double loss, double merit) const {
 double Validator::loss() const {
   Context cx(*backend_);
   const std::vector<double> totals =
-      log_probabilities(cx, *model_->network, corpus_.examples(), search_.batch_size);
+      log_probabilities(cx, *model_->network, corpus_.examples(), kScoredTogether);
   const auto tokens = static_cast<double>(corpus_.target.token_count() + corpus_.size());
   return -std::accumulate(totals.begin(), totals.end(), 0.0) / tokens;
 }

@@ -12,6 +12,7 @@
 namespace regard::testing {
 
 INSTANTIATE_TEST_SUITE_P(, Tuned, ::testing::ValuesIn(instruction_sets()), DeviceName());
+INSTANTIATE_TEST_SUITE_P(, TunedCpu, ::testing::ValuesIn(instruction_sets()), DeviceName());
 INSTANTIATE_TEST_SUITE_P(Gpu, Tuned, ::testing::ValuesIn(gpus()), DeviceName());
 
 namespace {
@@ -26,7 +27,7 @@ TEST_P(InstructionSet, ChoosesTheKernels) {
   const Backend chosen = tuned();
   const Backend best = make_cpu_backend({.precision = Precision::fp32});
   const bool is_best = GetParam() == instruction_sets().front();
-  EXPECT_EQ(type_of(*chosen.products) == type_of(*best.products), is_best);
+  EXPECT_EQ(type_of(*chosen.cells) == type_of(*best.cells), is_best);
   EXPECT_EQ(type_of(*chosen.updates) == type_of(*best.updates), is_best);
   EXPECT_EQ(chosen.description, GetParam() + ", fp32, 1 thread");
 }

@@ -3,6 +3,7 @@
 #include "backend/cpu/bf16_products.h"
 #include "backend/cpu/convert.h"
 #include "backend/cpu/kernels.h"
+#include "backend/cpu/onednn_products.h"
 #include "backend/twins.h"
 #include "regard/error.h"
 
@@ -20,7 +21,7 @@ constexpr Sizes kSizes[] = {{0, 9, 9},      {1, 1, 1},    {1, 33, 32},  {2, 16, 
                             {6, 32, 31},    {7, 3, 33},   {11, 48, 65}, {13, 255, 8}, {4, 256, 17},
                             {3, 257, 33},   {9, 35, 515}, {191, 9, 8},  {192, 5, 17}, {193, 17, 9},
                             {2, 9, 192},    {3, 9, 193},  {257, 33, 9}, {1030, 8, 9}, {4, 128, 128},
-                            {33, 260, 100}, {40, 8, 450}};
+                            {33, 260, 100}, {40, 8, 450}, {3, 1031, 9}};
 
 ::testing::Message describe(Sizes sizes) {
   return ::testing::Message() << sizes.rows << " rows, " << sizes.inputs << " to " << sizes.outputs;
@@ -123,28 +124,27 @@ TEST(Bf16Rounding, IsToNearestWithTiesToEven) {
   }
 }
 
-class Bf16 : public ::testing::TestWithParam<cpu::Bf16Storage> {
+// Our own products, oneDNN's, and oneDNN's on a processor without bf16.
+class Bf16 : public ::testing::TestWithParam<std::string> {
  protected:
   static std::unique_ptr<ProductKernels> make(int threads) {
     const cpu::Team team(threads);
-    return cpu::make_bf16_products(team, cpu::make_products(team), GetParam());
+#if defined(__x86_64__)
+    if (GetParam() == "own") return cpu::make_bf16_products(team, cpu::make_products(team));
+#endif
+    return cpu::make_onednn_products(
+        team, cpu::make_products(team),
+        GetParam() == "widened" ? cpu::Bf16Storage::widened : cpu::Bf16Storage::native);
   }
 
   void SetUp() override {
-    try {
-      make(1);
-    } catch (const InputError& error) {
-      ASSERT_FALSE(has_bf16_instructions());
-      GTEST_SKIP() << error.what();
+    if (GetParam() != "widened" && !has_bf16_instructions()) {
+      GTEST_SKIP() << "this processor has no bf16";
     }
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Bf16,
-                         ::testing::Values(cpu::Bf16Storage::widened, cpu::Bf16Storage::native),
-                         [](const auto& storage) {
-                           return storage.param == cpu::Bf16Storage::native ? "native" : "widened";
-                         });
+INSTANTIATE_TEST_SUITE_P(, Bf16, ::testing::Values("own", "onednn", "widened"), DeviceName());
 
 void round_in_place(Tensor x) {
   for (int r = 0; r < x.rows; ++r) cpu::round_to_bf16(x.row(r), x.row(r), x.cols);
@@ -174,8 +174,8 @@ TEST_P(Bf16, ProductsEqualTheReferenceOnRoundedOperands) {
   }
 }
 
-TEST_P(Bf16, RowIsTheSameInAnyBatchUpToRounding) {
-  expect_rows_independent(Tensors(), *make(3), *make(1), kReordering);
+TEST_P(Bf16, RowIsTheSameInAnyBatch) {
+  expect_rows_independent(Tensors(), *make(3), *make(1), GetParam() == "own" ? 0 : kReordering);
 }
 
 TEST_P(Bf16, RepackingTakesNewValues) { expect_repacking_takes_new_values(Tensors(), *make(1)); }

@@ -82,6 +82,16 @@ TEST_P(Tuned, BarAndTopK) {
   });
 }
 
+TEST_P(Tuned, BestOfSoftmax) {
+  expect_twins_at_each_shape(2e-6, [](Backend& b, Tensors& t, int rows, int cols) {
+    const Tensor logits = t.random(rows, cols + 1, 9);
+    const Tensor best = t.random(rows, 5);
+    const Tensor columns = t.random_indices(rows, 5, 0, 99);
+    b.softmax->best_of_softmax(best, columns, logits, t.random_indices(2, 1, 1, cols + 1));
+    b.rows->zero(logits.slice_cols(1, cols));
+  });
+}
+
 TEST_P(Tuned, TopKTakesTheLowerColumnOfATieAndNothingBarred) {
   on_both([](Backend& b, Tensors& t) {
     const Tensor scores = t.of({1, 3, 9, 3, NAN, kNever, 1});

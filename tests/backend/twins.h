@@ -61,4 +61,7 @@ class Tuned : public OnDevice {
   }
 };
 
+// The same, for what only a processor does.
+class TunedCpu : public Tuned {};
+
 }  // namespace regard::testing

@@ -19,6 +19,44 @@ TEST_P(Tuned, Optimizers) {
   }
 }
 
+// Two matrices with gaps around them, whose bands straddle the threads' shares.
+TEST_P(TunedCpu, AnUpdateKeepsPackedWeightsUpToDate) {
+  for (const Precision precision : {Precision::fp32, Precision::automatic}) {
+    const Backend b = tuned(3, precision);
+    Tensors t;
+    const Tensor all = t.dense(1, 40'000);
+    const Tensor weights[] = {{all.address(0, 16), 150, 130, 130, DType::f32},
+                              {all.address(0, 20'000), 65, 257, 257, DType::f32}};
+    std::unique_ptr<PackedMatrix> kept[2][2];
+    std::vector<Repacking> repackings;
+    for (int i = 0; i < 2; ++i) {
+      b.products->pack(kept[i][0], weights[i], Pass::forward);
+      b.products->pack(kept[i][1], weights[i], Pass::backward);
+      repackings.push_back({weights[i], dynamic_cast<BandedMatrix*>(kept[i][0].get()),
+                            dynamic_cast<BandedMatrix*>(kept[i][1].get())});
+    }
+    if (repackings[0].forward == nullptr) continue;  // oneDNN packs whole matrices
+
+    std::vector<double> moved = download<double>(all);
+    for (double& weight : moved) weight -= 0.5;
+    b.updates->sgd({all, t.filled(1, all.cols, 1), t.f64(0), 0, 0.5, repackings});
+    EXPECT_TRUE(holds(all, moved));
+    for (int i = 0; i < 2; ++i) {
+      for (const Pass pass : {Pass::forward, Pass::backward}) {
+        const bool forward = pass == Pass::forward;
+        std::unique_ptr<PackedMatrix> fresh;
+        b.products->pack(fresh, weights[i], pass);
+        const Tensor x = t.random(1, forward ? weights[i].cols : weights[i].rows);
+        const Tensor actual = t.random(1, forward ? weights[i].rows : weights[i].cols);
+        const Tensor expected = t.random(1, actual.cols);
+        b.products->multiply(actual, x, *kept[i][forward ? 0 : 1], {});
+        b.products->multiply(expected, x, *fresh, {});
+        EXPECT_TRUE(near(actual, expected, 0));
+      }
+    }
+  }
+}
+
 TEST_P(Tuned, SgdClipsOnlyAboveTheLimitAndClearsTheGradients) {
   on_both([](Backend& b, Tensors& t) {
     for (const auto& [clip, scale] : {std::pair{0.0, 1.0}, {6.0, 1.0}, {1.0, 0.2}}) {
@@ -43,6 +81,25 @@ TEST_P(Tuned, AdamByHand) {
     EXPECT_TRUE(holds(adam.m, {0.25, 0}));
     EXPECT_TRUE(holds(adam.v, {1.9375, 0}));
     EXPECT_TRUE(holds(weights, {0.925 - 0.1 / 3 / (std::sqrt(31.0 / 7) + 1), 1}));
+  });
+}
+
+TEST_P(Tuned, ALazyUpdateLeavesUnusedWeightsAndTheirMeans) {
+  on_both([](Backend& b, Tensors& t) {
+    // Whole vectors that are unused, used and partly used, and a remainder.
+    constexpr int kSize = 51;
+    std::vector<double> gradients(kSize), weights(kSize, 1), means(kSize, 2);
+    for (int i = 16; i < kSize; i += i < 32 ? 1 : 3) {
+      gradients[i] = 4;
+      means[i] = 3;
+      weights[i] = 1 - 0.1 * 6 / (std::sqrt(32.0) + 1);
+    }
+    const Update update{t.filled(1, kSize, 1), t.of(gradients), t.f64(0), 0, 0.1, {}, true};
+    const Adam adam{t.filled(1, kSize, 2), t.filled(1, kSize, 16), 0.5, 0.5, 1, 1};
+    b.updates->adam(update, adam);
+    EXPECT_TRUE(holds(update.weights, weights));
+    EXPECT_TRUE(holds(adam.m, means));
+    EXPECT_TRUE(holds(update.gradients, std::vector<double>(kSize)));
   });
 }
 

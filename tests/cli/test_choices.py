@@ -67,6 +67,11 @@ def test_settings_follow_the_data_and_are_printed(task):
     assert f"--source-tokens {found['source-tokens']}: they are" in said
 
 
+def test_a_long_word_list_gets_two_layers():
+    assert "--layers 2" in train(pronunciations(36_000, 1), hold_out=0)
+    assert "--layers" not in train(pronunciations(20_000, 1), "short.regard", hold_out=0)
+
+
 def test_what_is_stated_is_not_chosen():
     said = train(pronunciations(200, 1), source_tokens="subword", hidden_size=10, dropout=0)
     expected = {"source-tokens": "subword", "target-tokens": "word", "hidden-size": 10}

@@ -1,8 +1,8 @@
 // What must hold for every kind of network.
 #include <numeric>
 
-#include "backend/cpu/bf16_products.h"
 #include "backend/cpu/cpu.h"
+#include "backend/cpu/onednn_products.h"
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
 #include "support/devices.h"
@@ -23,14 +23,14 @@ const std::vector<Example> kBatch = {{kSources[1], kTargets[1], 10, kCopies[1]},
 constexpr CrossEntropy kLoss{.smoothing = 0.1, .gradient_scale = 1};
 
 struct Trainee {
-  Trainee(const std::string& flags, Backend chosen)
+  Trainee(const std::string& flags, Backend chosen, int outputs = 5)
       : backend(std::move(chosen)),
-        network(random_network(tiny_settings(flags), {5, 5}, backend)) {}
+        network(random_network(tiny_settings(flags), {5, outputs}, backend)) {}
 
   // With dropout, and the same masks each time.
   TeacherForcing forward(std::span<const Example> examples, CrossEntropy how = kLoss) {
     cx.begin_training(Random(7));
-    return {cx, *network, examples, how};
+    return {cx, *network, examples, how, sampled ? &*sampled : nullptr};
   }
   TeacherForcing train(std::span<const Example> examples) {
     TeacherForcing pass = forward(examples);
@@ -42,6 +42,7 @@ struct Trainee {
   Backend backend;
   std::unique_ptr<Network> network;
   Context cx{backend};
+  std::optional<SampledSoftmax> sampled;
 };
 
 Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp32}); }
@@ -120,6 +121,24 @@ TEST_P(NetworksOnDevice, MatchTheReference) {
   }
 }
 
+TEST_P(NetworksOnDevice, HaveTrueGradientsUnderASampledSoftmax) {
+  constexpr int kOutputs = 40;
+  for (const char* kind : {"", "bias=false", "tie-embeddings=true copy=true"}) {
+    SCOPED_TRACE(kind);
+    Trainee actual(kind, tuned(), kOutputs);
+    Trainee expected(kind, make_reference_backend(DType::f64), kOutputs);
+    for (Trainee* model : {&actual, &expected}) {
+      model->sampled.emplace().draw(kBatch, kOutputs, 16, Random(3));
+      model->train(kBatch);
+    }
+    EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
+    const auto loss = [&] { return expected.forward(kBatch, {kLoss.smoothing}).smoothed_loss(); };
+    for (const Weight& weight : expected.network->weights().all()) {
+      EXPECT_TRUE(has_true_slope(weight, Random(1), loss)) << weight.name;
+    }
+  }
+}
+
 class NetworksOnGpu : public OnDevice {
   void SetUp() override { skip_without(Precision::bf16); }
 };
@@ -158,10 +177,11 @@ TEST_P(NetworksOnGpu, RepeatTheirBitsAndInBf16DifferOnlyByRounding) {
 }
 
 TEST(Bf16Network, GradientsDifferFromFp32OnlyByRounding) {
-  Backend backend = tuned();
-  backend.products = cpu::make_bf16_products(
-      cpu::Team(1), std::move(backend.products),
-      has_bf16_instructions() ? cpu::Bf16Storage::native : cpu::Bf16Storage::widened);
+  Backend backend = make_cpu_backend({1, Precision::automatic});
+  if (!backend.bf16) {
+    backend.products = cpu::make_onednn_products(cpu::Team(1), std::move(backend.products),
+                                                 cpu::Bf16Storage::widened);
+  }
   const std::string flags = "hidden-size=8 embedding-size=9 dropout=0";
   Trainee actual(flags, std::move(backend));
   Trainee expected(flags, tuned());
@@ -169,6 +189,20 @@ TEST(Bf16Network, GradientsDifferFromFp32OnlyByRounding) {
   expected.train(kBatch);
   EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 0.05));
   EXPECT_FALSE(near(actual.gradients(), expected.gradients(), 1e-4));
+}
+
+TEST_P(EveryNetwork, LookingUpGatesChangesNoBit) {
+  Trainee model(wide(GetParam()), tuned());
+  const auto scores = [&] {
+    model.cx.begin_inference();
+    return TeacherForcing(model.cx, *model.network, kBatch).log_probabilities();
+  };
+  const std::vector<double> multiplied = scores();
+  Weights& weights = model.network->weights();
+  weights.fill_lookups(model.backend);
+  EXPECT_TRUE(
+      std::ranges::any_of(weights.all(), [](const Weight& w) { return w.lookup.rows > 0; }));
+  EXPECT_EQ(scores(), multiplied);
 }
 
 TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
@@ -188,9 +222,9 @@ TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
     const Decoding decoding = model.network->decode(cx, memory, step, state);
     state = decoding.state.select(cx, first_row);
     previous = t < std::ssize(example.target) ? example.target[t] : kEndToken;
-    total += model.network->readout()
-                 .log_probabilities(cx, decoding.output, memory, first_row)
-                 .get(0, previous);
+    const Tensor scores = model.network->readout().logits(cx, decoding.output, memory, first_row);
+    cx.backend().softmax->log_softmax(scores);
+    total += scores.get(0, previous);
   }
   EXPECT_NEAR(total, expected, 1e-5);
 }

@@ -169,7 +169,9 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
     const Tensor zero = cx.indices(Tokens{0});
     const Var output =
         network.decode(cx, encoding.memory, {{{0, 0, 1}}, zero, {}, zero}, encoding.state).output;
-    return download<double>(network.readout().log_probabilities(cx, output, encoding.memory, zero));
+    const Tensor scores = network.readout().logits(cx, output, encoding.memory, zero);
+    backend.softmax->log_softmax(scores);
+    return download<double>(scores);
   };
   const std::vector<double> a = first_step(*luong);
   const std::vector<double> b = first_step(*bahdanau);

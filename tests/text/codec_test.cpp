@@ -5,6 +5,7 @@
 #include <set>
 
 #include "text/hold_out.h"
+#include "text/made_up_names.h"
 #include "text/noise.h"
 
 namespace regard {
@@ -101,6 +102,26 @@ TEST_F(Pieces, SplittingKeepsTheTextAndCutsBothSidesAlike) {
     lengths.insert(pair.source.size());
   }
   EXPECT_GT(lengths.size(), 1);
+}
+
+TEST_F(Pieces, AMadeUpNameReplacesASharedWordWhereverItStands) {
+  both = learnt_from({TokenKind::subword, 300}, sentences() + "to at so to at so to at so");
+  const MadeUpNames names(*both);
+  const auto renamed = [&](const char* source, const char* target, int seed) {
+    std::pair pair(both->encode(source), both->encode(target));
+    names.rename(pair.first, pair.second, Random(seed));
+    return std::pair(both->decode(pair.first), both->decode(pair.second));
+  };
+  std::set<std::string> seen;
+  for (int seed = 0; seed < 20; ++seed) {
+    const auto [source, target] = renamed("talker walls", "walls tall walls", seed);
+    const std::string name = source.substr(source.find(' ') + 1);
+    EXPECT_EQ(source, "talker " + name);
+    EXPECT_EQ(target, (name + " tall ").append(name));
+    seen.insert(name);
+  }
+  EXPECT_GT(seen.size(), 10);
+  EXPECT_EQ(renamed("walls", "wall", 1).first, "walls");
 }
 
 TEST_F(Pieces, GrowingAddsANewScriptAndSplitsKnownTextAsBefore) {

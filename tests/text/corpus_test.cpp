@@ -93,6 +93,22 @@ TEST(Batches, DependOnTheSeedAlone) {
   EXPECT_NE(plan_batches(corpus, 3, 2, Random(2)), expected);
 }
 
+TEST(Batches, OfTokensAreAsFullAsTheyMayBeAndHoldAPairThatIsTooLong) {
+  const Corpus corpus = corpus_of_mixed_lengths(103);
+  const auto batches = plan_batches_of_tokens(corpus, 20, Random(1));
+  size_t pairs = 0;
+  for (const auto& batch : batches) {
+    size_t tokens = 0;
+    for (const int32_t i : batch) tokens += corpus.target[i].size() + 1;
+    EXPECT_LE(tokens, 20);
+    pairs += batch.size();
+  }
+  EXPECT_EQ(pairs, corpus.size());
+  EXPECT_LE(batches.size(), (corpus.target.token_count() + pairs) / 15 + 1);
+  EXPECT_EQ(plan_batches_of_tokens(corpus, 20, Random(2)).size(), batches.size());
+  EXPECT_EQ(plan_batches_of_tokens(corpus, 1, Random(1)).size(), corpus.size());
+}
+
 TEST(Batches, HandleNoPairsAndRefuseNoRoom) {
   EXPECT_TRUE(plan_batches({}, 8, 0, Random(1)).empty());
   EXPECT_THROW(plan_batches({}, 0, 0, Random(1)), InputError);

@@ -7,16 +7,11 @@
 
 namespace regard::cpu {
 
-// How operands that have been rounded to bf16 reach oneDNN.
-enum class Bf16Storage {
-  native,
-  widened,  // as fp32: the same values by the same route, for testing it on any processor
-};
+// Products with fewer outputs, such as local attention's position, are never rounded.
+constexpr int kFewestRoundedOutputs = 8;
 
-// Products with bf16 operands and fp32 sums. Those with only a few outputs, such as local
-// attention's position, are left to `fp32`.
+// Products with bf16 operands and fp32 sums, for a processor with AVX-512 BF16.
 std::unique_ptr<ProductKernels> make_bf16_products(const Team& team,
-                                                   std::unique_ptr<ProductKernels> fp32,
-                                                   Bf16Storage storage = Bf16Storage::native);
+                                                   std::unique_ptr<ProductKernels> fp32);
 
 }  // namespace regard::cpu

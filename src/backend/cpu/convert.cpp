@@ -1,6 +1,7 @@
 #include "backend/cpu/convert.h"
 
 #include "backend/cpu/targets.h"
+#include "tensor/int8.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/convert.cpp"
@@ -36,6 +37,30 @@ void round_wide(float* to, const float* from, int count) {
   });
 }
 
+RowScale round_bytes(int8_t* to, const float* from, int count) {
+  const Wide wide;
+  auto lanes = hn::Zero(wide);
+  int whole = 0;
+  for (; whole + kLanes <= count; whole += kLanes) {
+    lanes = hn::Max(lanes, hn::Abs(hn::LoadU(wide, from + whole)));
+  }
+  float most = hn::GetLane(hn::MaxOfLanes(wide, lanes));
+  for (int i = whole; i < count; ++i) most = std::max(most, std::abs(from[i]));
+
+  const float factor = int8_factor(most);
+  const hn::RebindToSigned<Wide> integers;
+  const hn::Rebind<int8_t, Wide> bytes;
+  auto sums = hn::Zero(integers);
+  for (int i = 0; i < whole; i += kLanes) {
+    const auto rounded = hn::NearestInt(hn::Mul(hn::LoadU(wide, from + i), hn::Set(wide, factor)));
+    hn::StoreU(hn::DemoteTo(bytes, rounded), bytes, to + i);
+    sums = hn::Add(sums, rounded);
+  }
+  int32_t sum = hn::GetLane(hn::SumOfLanes(integers, sums));
+  for (int i = whole; i < count; ++i) sum += to[i] = to_int8(from[i], factor);
+  return {most / kLargestInt8, sum};
+}
+
 void add_two(float* y, const float* a, const float* b, int count) {
   each_vector(count, [=](auto d, int i) HWY_ATTR {
     hn::StoreU(hn::Add(hn::LoadU(d, a + i), hn::LoadU(d, b + i)), d, y + i);
@@ -50,6 +75,7 @@ namespace regard::cpu {
 
 HWY_EXPORT(round_narrow);
 HWY_EXPORT(round_wide);
+HWY_EXPORT(round_bytes);
 HWY_EXPORT(add_two);
 
 void round_to_bf16(uint16_t* to, const float* from, int count) {
@@ -58,6 +84,10 @@ void round_to_bf16(uint16_t* to, const float* from, int count) {
 
 void round_to_bf16(float* to, const float* from, int count) {
   HWY_DYNAMIC_DISPATCH(round_wide)(to, from, count);
+}
+
+RowScale round_to_int8(int8_t* to, const float* from, int count) {
+  return HWY_DYNAMIC_DISPATCH(round_bytes)(to, from, count);
 }
 
 void add_rows(float* y, const float* a, const float* b, int count) {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "backend/cpu/word_panels.h"
+
 namespace regard::cpu {
 
 // Rounds to the nearest bf16, ties to even. (Highway's own conversion truncates, which would bias
@@ -9,6 +11,9 @@ namespace regard::cpu {
 void round_to_bf16(uint16_t* to, const float* from, int count);
 // The same values, kept as fp32.
 void round_to_bf16(float* to, const float* from, int count);
+
+// As quantize_row() does.
+RowScale round_to_int8(int8_t* to, const float* from, int count);
 
 // y = a + b. `y` may be either of them.
 void add_rows(float* y, const float* a, const float* b, int count);

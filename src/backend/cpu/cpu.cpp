@@ -7,7 +7,9 @@
 #include <mutex>
 
 #include "backend/cpu/bf16_products.h"
+#include "backend/cpu/int8_products.h"
 #include "backend/cpu/kernels.h"
+#include "backend/cpu/onednn_products.h"
 #include "base/fail.h"
 
 namespace regard {
@@ -39,6 +41,34 @@ struct ChosenTarget {
   bool narrowed = false;
 };
 
+class TeamWorkers final : public Workers {
+ public:
+  TeamWorkers(const cpu::Team& team, CpuOptions options) : team_(team), alone_(std::move(options)) {
+    alone_.threads = 1;
+  }
+
+  int size() const override { return team_.size(); }
+  Backend make_backend() const override { return make_cpu_backend(alone_); }
+  void run(int count, const std::function<void(int, int)>& job) const override {
+    team_.run_jobs(count, job);
+  }
+
+ private:
+  cpu::Team team_;
+  CpuOptions alone_;
+};
+
+std::unique_ptr<ProductKernels> make_real_products(const cpu::Team& team, bool bf16) {
+  auto fp32 = cpu::make_products(team);
+  if (!bf16) return fp32;
+#if defined(__x86_64__)
+  if (has_bf16_instructions() && !cpu::has_amx()) {
+    return cpu::make_bf16_products(team, std::move(fp32));
+  }
+#endif
+  return cpu::make_onednn_products(team, std::move(fp32));
+}
+
 }  // namespace
 
 std::vector<std::string> instruction_sets() {
@@ -55,19 +85,19 @@ Backend make_cpu_backend(const CpuOptions& options) {
                     (options.precision == Precision::automatic && has_bf16_instructions());
   const cpu::Team team(options.threads);
   const ChosenTarget target(options.instruction_set);
-  auto products = cpu::make_products(team);
-  if (bf16) products = cpu::make_bf16_products(team, std::move(products));
-  return {.description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
-                                     options.threads, options.threads == 1 ? "" : "s"),
-          .real = DType::f32,
-          .bf16 = bf16,
-          .products = std::move(products),
-          .rows = cpu::make_rows(team),
-          .cells = cpu::make_cells(team),
-          .attention = cpu::make_attention(team),
-          .softmax = cpu::make_softmax(team),
-          .copying = cpu::make_copying(team),
-          .updates = cpu::make_updates(team)};
+  return {
+      .description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
+                                 options.threads, options.threads == 1 ? "" : "s"),
+      .real = DType::f32,
+      .bf16 = bf16,
+      .products = cpu::with_int8(team, cpu::int8_kernels().front(), make_real_products(team, bf16)),
+      .rows = cpu::make_rows(team),
+      .cells = cpu::make_cells(team),
+      .attention = cpu::make_attention(team),
+      .softmax = cpu::make_softmax(team),
+      .copying = cpu::make_copying(team),
+      .updates = cpu::make_updates(team),
+      .workers = team.size() > 1 ? std::make_unique<TeamWorkers>(team, options) : nullptr};
 }
 
 }  // namespace regard

@@ -24,7 +24,7 @@ constexpr int kBlockRows = 32 * kTileRows;
 
 // [depth, width], cut into blocks of kBlockDepth rows and those into panels, in the order in which
 // a product reads them. The last panel is filled out with zeros.
-struct Panels final : PackedMatrix {
+struct Panels {
   void resize(int new_depth, int new_width) {
     depth = new_depth;
     width = new_width;

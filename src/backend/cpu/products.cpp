@@ -17,6 +17,25 @@ HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
 namespace {
 
+struct Matrix final : BandedMatrix {
+  void pack_band(Tensor weight, int first_row) override {
+    const int end = std::min(weight.rows, first_row + kBandRows);
+    if (pass == Pass::forward) {
+      for (int row = first_row; row < end; row += kPanelWidth) {
+        pack_columns(panels, row / kPanelWidth, weight);
+      }
+      return;
+    }
+    for (int row = first_row; row < end; row += kRowsPackedTogether) {
+      pack_rows(panels, row, std::min(kRowsPackedTogether, end - row),
+                [&](int k) HWY_ATTR { return weight.row(k); });
+    }
+  }
+
+  Panels panels;
+  Pass pass = Pass::forward;
+};
+
 class Products final : public ProductKernels {
  public:
   explicit Products(const Team& team) : team_(team), scratch_(team.size()) {
@@ -25,30 +44,21 @@ class Products final : public ProductKernels {
   }
 
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
-    if (!packed) packed = std::make_unique<Panels>();
-    auto& panels = static_cast<Panels&>(*packed);
-    if (pass == Pass::forward) {
-      panels.resize(weight.cols, weight.rows);
-      team_.for_each(panels.count(), int64_t{weight.cols} * kPanelWidth,
-                     [&](int panel) HWY_ATTR { pack_columns(panels, panel, weight); });
-      return;
-    }
-    panels.resize(weight.rows, weight.cols);
-    team_.for_each(divide_up(weight.rows, kRowsPackedTogether), weight.cols, [&](int i) HWY_ATTR {
-      const int first = i * kRowsPackedTogether;
-      pack_rows(panels, first, std::min(kRowsPackedTogether, weight.rows - first),
-                [&](int k) HWY_ATTR { return weight.row(k); });
-    });
+    if (!packed) packed = std::make_unique<Matrix>();
+    auto& w = static_cast<Matrix&>(*packed);
+    const bool forward = pass == Pass::forward;
+    w.pass = pass;
+    w.panels.resize(forward ? weight.cols : weight.rows, forward ? weight.rows : weight.cols);
+    team_.for_each(divide_up(weight.rows, Matrix::kBandRows), int64_t{weight.cols} * 32,
+                   [&](int band) { w.pack_band(weight, band * Matrix::kBandRows); });
   }
 
   void multiply(Tensor y, Tensor x, const PackedMatrix& w, Tensor bias) override {
-    bias.rows = y.rows;
-    bias.stride = 0;
-    multiply_onto(y, x, static_cast<const Panels&>(w), bias);
+    multiply_onto(y, x, static_cast<const Matrix&>(w).panels, bias.repeated(y.rows));
   }
 
   void multiply_add(Tensor y, Tensor x, const PackedMatrix& w) override {
-    multiply_onto(y, x, static_cast<const Panels&>(w), y);
+    multiply_onto(y, x, static_cast<const Matrix&>(w).panels, y);
   }
 
   // The depth of this product runs over the rows of all uses. Each worker owns some rows of dw.

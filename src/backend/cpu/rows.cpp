@@ -18,6 +18,14 @@ void add_row(float* y, const float* x, int count) {
   each_vector(count, [&](auto d, int i) HWY_ATTR { add_to(hn::LoadU(d, x + i), d, y + i); });
 }
 
+void widen_row(float* y, const int8_t* x, float scale, int count) {
+  each_vector(count, [=](auto d, int i) HWY_ATTR {
+    const hn::RebindToSigned<decltype(d)> integers;
+    const auto whole = hn::PromoteTo(integers, hn::LoadU(hn::Rebind<int8_t, decltype(d)>(), x + i));
+    hn::StoreU(hn::Mul(hn::ConvertTo(d, whole), hn::Set(d, scale)), d, y + i);
+  });
+}
+
 // The lanes from column `first` on that DropoutMask drops.
 template <class D>
 HWY_INLINE auto dropped(D d, uint32_t row_seed, int first, int32_t threshold) {
@@ -50,11 +58,15 @@ class Rows final : public RowKernels {
   }
 
   void gather(Tensor y, Tensor x, Tensor index) override {
-    team_.for_each(y.rows, y.cols / 4, [&](int r) {
-      if (index.index(r) < 0) {
-        std::fill_n(y.row(r), y.cols, 0.0F);
+    const size_t bytes = y.type == DType::i8 ? int8_stride(y.cols) : y.cols * sizeof(float);
+    team_.for_each(y.rows, y.cols / 4, [&](int r) HWY_ATTR {
+      const int from = index.index(r);
+      if (from < 0) {
+        std::fill_n(y.address(r), bytes, std::byte{0});
+      } else if (x.type == y.type) {
+        std::copy_n(x.address(from), bytes, y.address(r));
       } else {
-        std::copy_n(x.row(index.index(r)), y.cols, y.row(r));
+        widen_row(y.row(r), x.row<int8_t>(from), x.scale(from), y.cols);
       }
     });
   }

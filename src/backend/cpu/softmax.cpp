@@ -42,11 +42,15 @@ void cross_entropy_row(float* losses, float* logits, int size, int target, Cross
   logits[target] -= static_cast<float>(how.gradient_scale * (1 - how.smoothing));
 }
 
-void log_softmax_row(float* logits, int size) {
-  const float most = largest(logits, size);
-  const float log_sum = std::log(sum_over(size, [=](auto d, int i) HWY_ATTR {
+float log_sum_of_exponentials(const float* logits, int size, float most) {
+  return std::log(sum_over(size, [=](auto d, int i) HWY_ATTR {
     return exp_of(d, hn::Sub(hn::LoadU(d, logits + i), hn::Set(d, most)));
   }));
+}
+
+void log_softmax_row(float* logits, int size) {
+  const float most = largest(logits, size);
+  const float log_sum = log_sum_of_exponentials(logits, size, most);
   each_vector(size, [=](auto d, int i) HWY_ATTR {
     const auto shifted = hn::Sub(hn::LoadU(d, logits + i), hn::Set(d, most));
     hn::StoreU(hn::Sub(shifted, hn::Set(d, log_sum)), d, logits + i);
@@ -72,13 +76,15 @@ void mix_row(float* y, int size, std::span<const Tensor> members, int r, Mixture
 }
 
 // Few scores beat the k-th best so far, so most vectors are passed over after one comparison.
-void top_k_row(float* best, int32_t* columns, int k, const float* scores, int size) {
+template <class IsBarred>
+void top_k_row(float* best, int32_t* columns, int k, const float* scores, int size,
+               const IsBarred& is_barred) {
   std::fill_n(best, k, kNever);
   std::fill_n(columns, k, -1);
   each_vector(size, [=](auto d, int first) HWY_ATTR {
     if (hn::AllFalse(d, hn::Gt(hn::LoadU(d, scores + first), hn::Set(d, best[k - 1])))) return;
     for (int c = first; c < first + static_cast<int>(hn::Lanes(d)); ++c) {
-      if (!(scores[c] > best[k - 1])) continue;
+      if (!(scores[c] > best[k - 1]) || is_barred(c)) continue;
       int place = k - 1;
       for (; place > 0 && scores[c] > best[place - 1]; --place) {
         best[place] = best[place - 1];
@@ -88,6 +94,23 @@ void top_k_row(float* best, int32_t* columns, int k, const float* scores, int si
       columns[place] = c;
     }
   });
+}
+
+// Two passes that only read, since the search for the best also finds the largest.
+void best_of_softmax_row(float* best, int32_t* columns, int k, float* logits, int size,
+                         Tensor barred) {
+  const auto is_barred = [&](int column) {
+    for (int i = 0; i < barred.rows; ++i) {
+      if (barred.index(i) == column + 1) return true;
+    }
+    return false;
+  };
+  top_k_row(best, columns, k, logits + 1, size - 1, is_barred);
+  float most = std::max(logits[0], best[0]);
+  for (int i = 0; i < barred.rows; ++i) most = std::max(most, logits[barred.index(i)]);
+  const float log_sum = log_sum_of_exponentials(logits, size, most);
+  for (int i = 0; i < k; ++i) best[i] = best[i] - most - log_sum;
+  logits[0] = logits[0] - most - log_sum;
 }
 
 class Softmax final : public SoftmaxKernels {
@@ -118,7 +141,15 @@ class Softmax final : public SoftmaxKernels {
 
   void top_k(Tensor best, Tensor columns, Tensor scores) override {
     team_.for_each(scores.rows, scores.cols / 4 + 50 * best.cols, [&](int r) HWY_ATTR {
-      top_k_row(best.row(r), columns.row<int32_t>(r), best.cols, scores.row(r), scores.cols);
+      top_k_row(best.row(r), columns.row<int32_t>(r), best.cols, scores.row(r), scores.cols,
+                [](int /*column*/) { return false; });
+    });
+  }
+
+  void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor barred) override {
+    team_.for_each(logits.rows, logits.cols + 50 * best.cols, [&](int r) HWY_ATTR {
+      best_of_softmax_row(best.row(r), columns.row<int32_t>(r), best.cols, logits.row(r),
+                          logits.cols, barred);
     });
   }
 

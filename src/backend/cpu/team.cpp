@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <atomic>
+#include <exception>
 
 #include "backend/cpu/sharing_account.h"
 
@@ -52,6 +53,22 @@ void Team::run(int count, int64_t cost, const void* body, void (*call)(const voi
     busy.fetch_add((Clock::now() - own_start).count(), std::memory_order_relaxed);
   }
   account_->record(began, Clock::now(), Clock::duration(busy.load()));
+}
+
+void Team::run_jobs(int count, const std::function<void(int, int)>& job) const {
+  std::atomic<int> next = 0;
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threads_) if (count > 1)
+  for (int i = next++; i < count; i = next++) {
+    try {
+      job(i, omp_get_thread_num());
+    } catch (...) {
+      next = count;
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
 }
 
 Team::Loan::Loan(const Team& team, bool shared) : earlier_(omp_get_max_threads()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 namespace regard::cpu {
@@ -37,6 +38,9 @@ class Team {
       for (int i = share.begin; i < share.end; ++i) body(i);
     });
   }
+
+  // As Workers::run.
+  void run_jobs(int count, const std::function<void(int, int)>& job) const;
 
   // While one of these lives, a library that uses OpenMP takes this team's number of threads, or
   // one if the job is not `shared`.

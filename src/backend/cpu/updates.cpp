@@ -45,8 +45,9 @@ class Updates final : public UpdateKernels {
 
   void sum_squares(Tensor sum, Tensor x) override {
     partial_sums_.resize(divide_up(x.cols, kChunk));
-    each_chunk(x.cols, [&](int first, int count) HWY_ATTR {
-      partial_sums_[first / kChunk] = dot(x.row(0) + first, x.row(0) + first, count);
+    team_.for_each(divide_up(x.cols, kChunk), kChunk / 4, [&](int chunk) HWY_ATTR {
+      const float* part = x.row(0) + ptrdiff_t{chunk} * kChunk;
+      partial_sums_[chunk] = dot(part, part, std::min(kChunk, x.cols - chunk * kChunk));
     });
     sum.set(0, 0, std::accumulate(partial_sums_.begin(), partial_sums_.end(), 0.0));
   }
@@ -82,13 +83,6 @@ class Updates final : public UpdateKernels {
   }
 
  private:
-  template <class Body>
-  void each_chunk(int size, const Body& body) const {
-    team_.for_each(divide_up(size, kChunk), kChunk, [&](int chunk) HWY_ATTR {
-      body(chunk * kChunk, std::min(kChunk, size - chunk * kChunk));
-    });
-  }
-
   // Clips, moves each weight against direction(d, its index, its gradient), and clears the
   // gradient, all in one pass.
   template <class Direction>
@@ -97,14 +91,52 @@ class Updates final : public UpdateKernels {
     const auto length = static_cast<float>(rate);
     float* weights = update.weights.row(0);
     float* gradients = update.gradients.row(0);
-    each_chunk(update.weights.cols, [&](int first, int count) HWY_ATTR {
-      each_vector(count, [=](auto d, int offset) HWY_ATTR {
-        const int i = first + offset;
-        const auto way = direction(d, i, hn::Mul(hn::LoadU(d, gradients + i), hn::Set(d, scale)));
-        hn::StoreU(hn::NegMulAdd(hn::Set(d, length), way, hn::LoadU(d, weights + i)), d,
-                   weights + i);
-        hn::StoreU(hn::Zero(d), d, gradients + i);
-      });
+    const auto move = [=](auto d, int i) HWY_ATTR {
+      const auto way = direction(d, i, hn::Mul(hn::LoadU(d, gradients + i), hn::Set(d, scale)));
+      hn::StoreU(hn::NegMulAdd(hn::Set(d, length), way, hn::LoadU(d, weights + i)), d, weights + i);
+      hn::StoreU(hn::Zero(d), d, gradients + i);
+    };
+    const auto move_if_used = [=](auto d, int i) HWY_ATTR {
+      const auto idle = hn::Eq(hn::LoadU(d, gradients + i), hn::Zero(d));
+      if (hn::AllTrue(d, idle)) return;
+      if (hn::AllFalse(d, idle)) return move(d, i);
+      for (int lane = i; lane < i + static_cast<int>(hn::Lanes(d)); ++lane) {
+        if (gradients[lane] != 0) move(Single(), lane);
+      }
+    };
+    each_stretch(update, [&](int first, int count) HWY_ATTR {
+      const auto over_stretch = [=](const auto body) HWY_ATTR {
+        each_vector(count, [=](auto d, int offset) HWY_ATTR { body(d, first + offset); });
+      };
+      update.lazy ? over_stretch(move_if_used) : over_stretch(move);
+    });
+  }
+
+  // Calls move(first, count) over all weights, and packs each band of a matrix once it has moved.
+  // A band belongs to the worker in whose chunks it starts.
+  template <class Move>
+  void each_stretch(const Update& update, const Move& move) const {
+    const int size = update.weights.cols;
+    team_.parallel_for(divide_up(size, kChunk), kChunk, [&](Share share) HWY_ATTR {
+      const int begin = share.begin * kChunk;
+      const int end = std::min(size, share.end * kChunk);
+      int plain = begin;
+      const auto move_plain_until = [&](int until) HWY_ATTR {
+        if (plain < std::min(until, end)) move(plain, std::min(until, end) - plain);
+      };
+      for (const auto& [weight, forward, backward] : update.repackings) {
+        const auto start = static_cast<int>(weight.row(0) - update.weights.row(0));
+        move_plain_until(start);
+        plain = std::max(plain, start + static_cast<int>(weight.size()));
+        for (int row = 0; row < weight.rows; row += BandedMatrix::kBandRows) {
+          const int first = start + row * weight.cols;
+          if (first < begin || first >= end) continue;
+          move(first, std::min(BandedMatrix::kBandRows, weight.rows - row) * weight.cols);
+          forward->pack_band(weight, row);
+          backward->pack_band(weight, row);
+        }
+      }
+      move_plain_until(size);
     });
   }
 

@@ -158,7 +158,7 @@ class Updates final : public Queued<UpdateKernels> {
     const Tensor scale = queue.scratch(1, 1);
     queue.each(scale, ClippingScale{scale, update});
     queue.each(update.weights, Descend<Rule>{update.weights, update.gradients, scale,
-                                             static_cast<float>(update.rate), rule});
+                                             static_cast<float>(update.rate), update.lazy, rule});
   }
 };
 

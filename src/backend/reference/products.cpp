@@ -1,4 +1,7 @@
+#include <vector>
+
 #include "backend/reference/kernels.h"
+#include "tensor/int8.h"
 
 namespace regard::reference {
 namespace {
@@ -10,8 +13,17 @@ struct WeightView final : PackedMatrix {
   Pass pass;
 };
 
+double int8_product(Tensor x, Tensor weight, int r, int c) {
+  std::vector<int8_t> rounded(x.cols);
+  const double scale = quantize_row(rounded.data(), x, r);
+  int64_t sum = 0;
+  for (int k = 0; k < x.cols; ++k) sum += int64_t{rounded[k]} * weight.row<int8_t>(c)[k];
+  return static_cast<double>(sum) * scale * weight.scale(c);
+}
+
 double product(Tensor x, const PackedMatrix& packed, int r, int c) {
   const auto& w = static_cast<const WeightView&>(packed);
+  if (w.weight.type == DType::i8) return int8_product(x, w.weight, r, c);
   double sum = 0;
   for (int k = 0; k < x.cols; ++k) {
     sum += x.get(r, k) * (w.pass == Pass::forward ? w.weight.get(c, k) : w.weight.get(k, c));

@@ -13,6 +13,15 @@ class PackedMatrix {
   virtual ~PackedMatrix() = default;
 };
 
+// One that can be packed a band of the weight's rows at a time, by several threads. An update then
+// packs each band while it is still in cache.
+class BandedMatrix : public PackedMatrix {
+ public:
+  static constexpr int kBandRows = 64;
+
+  virtual void pack_band(Tensor weight, int first_row) = 0;
+};
+
 // Weights are stored [outputs, inputs].
 enum class Pass {
   forward,   // y = x W^T
@@ -32,7 +41,8 @@ class ProductKernels {
   // While training, a GPU may gain speed by letting a row's rounding depend on the other rows.
   virtual void set_training(bool /*training*/) {}
 
-  // Fills `packed`, which is empty or was packed before from the same shape for the same pass.
+  // Fills `packed`, which is empty or was packed before from the same shape for the same pass. Each
+  // row that is multiplied by an i8 weight is first rounded to int8 too.
   virtual void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) = 0;
 
   // y = x w + bias. The bias [1, y.cols] is optional.

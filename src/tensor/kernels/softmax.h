@@ -32,6 +32,14 @@ class SoftmaxKernels {
   // Each row's best.cols largest scores, falling, the lower column first on a tie. Places that no
   // score above minus infinity fills get that value and column -1.
   virtual void top_k(Tensor best, Tensor columns, Tensor scores) = 0;
+
+  // A step of search: log_softmax, bar (if `barred` is given), and top_k over all columns but the
+  // first, counted from the second. Only the first column of the logits keeps its result.
+  virtual void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor barred) {
+    log_softmax(logits);
+    if (barred) bar(logits, barred);
+    top_k(best, columns, logits.slice_cols(1, logits.cols - 1));
+  }
 };
 
 }  // namespace regard

@@ -1,10 +1,18 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 
-#include "tensor/tensor.h"
+#include "tensor/kernels/products.h"
 
 namespace regard {
+
+// A weight whose packed copies an update keeps up with it.
+struct Repacking {
+  Tensor weight;
+  BandedMatrix* forward;
+  BandedMatrix* backward;
+};
 
 // All of a model's weights and their gradients, each as a single row.
 struct Update {
@@ -13,6 +21,8 @@ struct Update {
   Tensor squared_norm;  // [1, 1] f64, of the gradients. It stays a tensor so no device waits on it
   double clip = 0;      // the largest norm allowed; 0 for any
   double rate = 0;
+  std::span<const Repacking> repackings;  // in the order of `weights`
+  bool lazy = false;  // a weight whose gradient is zero stays as it is, and so do its means
 
   // The factor that clips the gradients.
   REGARD_PORTABLE double scale() const {

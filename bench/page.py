@@ -1,0 +1,28 @@
+"""The generated sections of a Markdown page, each between two marker comments."""
+
+import re
+import sys
+from pathlib import Path
+
+
+def markers(part: str) -> tuple[str, str]:
+    return f"<!-- bench:{part} -->", f"<!-- /bench:{part} -->"
+
+
+def find_section(text: str, part: str) -> re.Match[str] | None:
+    opening, closing = markers(part)
+    return re.search(f"(?<={opening}).*?(?={closing})", text, re.DOTALL)
+
+
+def require_section(page: Path, part: str) -> re.Match[str]:
+    found = find_section(page.read_text("utf-8"), part) if page.is_file() else None
+    if not found:
+        sys.exit(f"{page} has no place for this table; add {' and '.join(markers(part))}")
+    return found
+
+
+def write_section(page: Path, part: str, markdown: str) -> None:
+    old = require_section(page, part)
+    before, after = old.string[: old.start()], old.string[old.end() :]
+    # Without the blank line, the closing marker would be read as a row of the table.
+    page.write_text(f"{before}\n{markdown}\n\n{after}", "utf-8")

@@ -1,0 +1,90 @@
+// The inner loop of the bf16 and int8 products. It is included once for each instruction set, in a
+// namespace that has defined:
+//
+//   kLanes, kVectors, kTileRows   the lanes of a vector, and the sums that fit in the registers
+//   Words, Floats, Sums           vectors
+//   dot(sums, panel, left)        adds the products of each pair of words
+//   finish(sums, p, row, column)  turns sums into Floats
+
+constexpr int kPanelWidth = kVectors * kLanes;
+
+template <int kRows, int kUsed>
+[[gnu::noinline]] void multiply_tile(const PanelProduct& p, int first_row, const Word* upcoming) {
+  float* const out = p.out + first_row * p.out_stride;
+  Sums sums[kRows][kUsed];
+#pragma GCC unroll 6
+  for (int r = 0; r < kRows; ++r) {
+#pragma GCC unroll 4
+    for (ptrdiff_t v = 0; v < kUsed; ++v) {
+      sums[r][v] = Sums{};
+      __builtin_prefetch(out + r * p.out_stride + v * kLanes, 1);
+    }
+  }
+
+  const ptrdiff_t row_stride = p.row_stride;
+  const ptrdiff_t depth_stride = p.depth_stride;
+  const Word* left = p.left + first_row * row_stride;
+  const Word* const end = p.panel + ptrdiff_t{p.depth} * kPanelWidth;
+  for (const Word* panel = p.panel; panel != end; panel += kPanelWidth, left += depth_stride) {
+    __builtin_prefetch(upcoming, 0, 2);
+    upcoming += kPanelWidth / 4;
+    Words right[kUsed];
+#pragma GCC unroll 4
+    for (ptrdiff_t v = 0; v < kUsed; ++v) std::memcpy(&right[v], panel + v * kLanes, sizeof(Words));
+#pragma GCC unroll 6
+    for (int r = 0; r < kRows; ++r) {
+      const Words factor = Words{} + left[r * row_stride];
+#pragma GCC unroll 4
+      for (int v = 0; v < kUsed; ++v) sums[r][v] = dot(sums[r][v], right[v], factor);
+    }
+  }
+
+  // A copy, since a store might alias the original. Narrow panels are finished apart.
+  const PanelProduct own = p;
+  const bool whole = own.width == kUsed * kLanes;
+  const float* base = own.base != nullptr ? own.base + first_row * own.base_stride : nullptr;
+  float edge[kRows][kUsed * kLanes];
+#pragma GCC unroll 6
+  for (int r = 0; r < kRows; ++r) {
+#pragma GCC unroll 4
+    for (int v = 0; v < kUsed; ++v) {
+      const int column = v * kLanes;
+      Floats value = finish(sums[r][v], own, first_row + r, column);
+      if (whole && base != nullptr) {
+        Floats earlier;
+        std::memcpy(&earlier, base + r * own.base_stride + column, sizeof(Floats));
+        value += earlier;
+      }
+      std::memcpy((whole ? out + r * own.out_stride : edge[r]) + column, &value, sizeof(Floats));
+    }
+  }
+  for (int r = 0; r < kRows && !whole; ++r) {
+    for (int c = 0; c < own.width; ++c) {
+      out[r * own.out_stride + c] =
+          base != nullptr ? edge[r][c] + base[r * own.base_stride + c] : edge[r][c];
+    }
+  }
+}
+
+template <int kUsed, int kRows = kTileRows>
+inline void multiply_rows(const PanelProduct& p, int first_row, int rows, const Word* upcoming) {
+  if (rows == kRows) return multiply_tile<kRows, kUsed>(p, first_row, upcoming);
+  if constexpr (kRows > 1) multiply_rows<kUsed, kRows - 1>(p, first_row, rows, upcoming);
+}
+
+// Tiles are of nearly one height, since a low one waits for its own sums. Each of the first four
+// fetches a quarter of the next panel.
+inline void multiply_panel(const PanelProduct& p) {
+  const int tiles = divide_up(p.rows, kTileRows);
+  for (int tile = 0, row = 0; tile < tiles; ++tile) {
+    const int height = divide_up(p.rows - row, tiles - tile);
+    const Word* upcoming =
+        tile < 4 ? p.next_panel + ptrdiff_t{tile} * p.depth * (kPanelWidth / 4) : p.panel;
+    if (p.width > kPanelWidth / 2) {
+      multiply_rows<kVectors>(p, row, height, upcoming);
+    } else {
+      multiply_rows<kVectors / 2>(p, row, height, upcoming);
+    }
+    row += height;
+  }
+}

@@ -1,0 +1,107 @@
+#include "tensor/int8.h"
+
+#include "backend/cpu/int8_products.h"
+#include "backend/cpu/kernels.h"
+#include "backend/twins.h"
+
+namespace regard::testing {
+namespace {
+
+class Int8Rows {
+ public:
+  explicit Int8Rows(Tensor reals)
+      : words_(size_t{1} * reals.rows * int8_stride(reals.cols) / 4),
+        tensor_{reinterpret_cast<std::byte*>(words_.data()), reals.rows, reals.cols,
+                int8_stride(reals.cols), DType::i8} {
+    for (int r = 0; r < reals.rows; ++r) {
+      tensor_.scale(r) = quantize_row(tensor_.row<int8_t>(r), reals, r);
+    }
+  }
+
+  Tensor tensor() const { return tensor_; }
+
+ private:
+  std::vector<float> words_;
+  Tensor tensor_;
+};
+
+TEST(Int8Rounding, ScalesTheLargestTo127AndLeavesZerosAlone) {
+  Tensors t;
+  const Int8Rows rows(t.of({-2.54, 1, 0.011, 0, 0, 0}, 2));
+  const auto bytes = [&](int r) {
+    return std::vector<int>(rows.tensor().row<int8_t>(r), rows.tensor().row<int8_t>(r) + 3);
+  };
+  EXPECT_EQ(bytes(0), (std::vector{-127, 50, 1}));
+  EXPECT_FLOAT_EQ(rows.tensor().scale(0), 0.02F);
+  EXPECT_EQ(bytes(1), (std::vector{0, 0, 0}));
+  EXPECT_EQ(rows.tensor().scale(1), 0);
+}
+
+class Int8 : public ::testing::TestWithParam<size_t> {
+ protected:
+  static std::unique_ptr<ProductKernels> make(int threads, size_t kernel = GetParam()) {
+    const cpu::Team team(threads);
+    return cpu::with_int8(team, cpu::int8_kernels()[kernel], cpu::make_products(team));
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Int8, ::testing::Range<size_t>(0, cpu::int8_kernels().size()),
+                         [](const auto& kernel) {
+                           return std::string(cpu::int8_kernels()[kernel.param].name);
+                         });
+
+Tensors run_layer(ProductKernels& products, int rows, int inputs, int outputs) {
+  Tensors t;
+  const Int8Rows w(t.dense(outputs, inputs));
+  const Tensor x = t.random(rows, inputs, 3);
+  const Tensor bias = t.random(1, outputs);
+  std::unique_ptr<PackedMatrix> packed;
+  products.pack(packed, w.tensor(), Pass::forward);
+  products.multiply(t.random(rows, outputs), x, *packed, {});
+  products.multiply(t.random(rows, outputs), x, *packed, bias);
+  products.multiply_add(t.random(rows, outputs), x, *packed);
+  return t;
+}
+
+// Around a tile's 2 to 6 rows, a word's 4 inputs, a panel's 8 to 64 outputs and a patch's 132 rows.
+TEST_P(Int8, ProductsEqualTheReferenceAndEachOther) {
+  constexpr int kSizes[][3] = {{0, 8, 8},    {1, 1, 1},     {2, 9, 15},  {5, 16, 33},  {6, 35, 64},
+                               {7, 130, 65}, {13, 259, 97}, {133, 8, 9}, {40, 66, 450}};
+  for (const auto& [rows, inputs, outputs] : kSizes) {
+    SCOPED_TRACE(::testing::Message() << rows << " rows, " << inputs << " to " << outputs);
+    const Tensors expected =
+        run_layer(*make_reference_backend(DType::f32).products, rows, inputs, outputs);
+    const Tensors actual = run_layer(*make(1), rows, inputs, outputs);
+    for (size_t i = 0; i < actual.all().size(); ++i) {
+      EXPECT_TRUE(near(actual.all()[i], expected.all()[i], 1e-6)) << "tensor " << i;
+    }
+    EXPECT_TRUE(actual.gaps_are_intact());
+    EXPECT_TRUE(run_layer(*make(3, 0), rows, inputs, outputs).same_bits_as(actual));
+  }
+}
+
+TEST_P(Int8, TheLargestFactorsDoNotSaturate) {
+  Tensors t;
+  const auto products = make(1);
+  for (const double weight : {-1, 1}) {
+    for (const double input : {-1, 1}) {
+      std::unique_ptr<PackedMatrix> packed;
+      products->pack(packed, Int8Rows(t.filled(1, 1000, weight)).tensor(), Pass::forward);
+      const Tensor y = t.random(1, 1);
+      products->multiply(y, t.filled(1, 1000, input), *packed, {});
+      EXPECT_TRUE(holds(y, {1000 * weight * input}));
+    }
+  }
+}
+
+TEST_P(TunedCpu, GatherFromInt8) {
+  expect_twins_at_each_shape(0, [](Backend& b, Tensors& t, int rows, int cols) {
+    const Int8Rows table(t.dense(5, cols));
+    const Int8Rows chosen(t.dense(rows, cols));
+    b.rows->gather(chosen.tensor(), table.tensor(), t.random_indices(rows, 1, -1, 5));
+    b.rows->gather(t.random(rows, cols), chosen.tensor(), t.random_indices(rows, 1, -1, rows));
+  });
+}
+
+}  // namespace
+}  // namespace regard::testing
