@@ -21,14 +21,10 @@ Tensor Context::indices(std::span<const int32_t> values, int cols) {
   return made;
 }
 
-Tensor Context::dense_tensor(int rows, int cols, DType type) {
-  const int stride = type == DType::i8 ? int8_stride(cols) : cols;
-  return {arena_.allocate(size_of(type) * rows * stride),
-          rows,
-          cols,
-          stride,
-          type,
-          backend_->device.get()};
+Tensor Context::dense_tensor(int rows, int cols) {
+  const DType type = backend_->real;
+  return {
+      arena_.allocate(size_of(type) * rows * cols), rows, cols, cols, type, backend_->device.get()};
 }
 
 Var Context::variable(int rows, int cols) {

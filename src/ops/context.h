@@ -39,7 +39,7 @@ class Context {
 
   Tensor tensor(int rows, int cols) { return arena_.tensor(rows, cols, backend_->real); }
   // With no gaps between its rows, as a weight has none.
-  Tensor dense_tensor(int rows, int cols, DType type);
+  Tensor dense_tensor(int rows, int cols);
   Tensor index_tensor(int rows, int cols) { return arena_.tensor(rows, cols, DType::i32); }
   Tensor indices(std::span<const int32_t> values, int cols = 1);
   // Its value is not yet set. Its gradient, when recording, is zero.

@@ -13,9 +13,14 @@ void NarrowLayer::select(Context& cx, const Weight& w, const Weight* b,
   Backend& backend = cx.backend();
   const Tensor index = cx.indices(rows);
   if (w_.value.rows != index.rows) w_ = {};
-  w_.value = cx.dense_tensor(index.rows, w.value.cols, w.value.type);
-  backend.rows->gather(w_.value, w.value, index);
-  backend.products->pack(w_.forward, w_.value, Pass::forward);
+  if (w.value.type == DType::i8) {
+    w_.value = {.rows = index.rows, .cols = w.value.cols};
+    backend.products->pack_int8_rows(w_.forward, w.value, index);
+  } else {
+    w_.value = cx.dense_tensor(index.rows, w.value.cols);
+    backend.rows->gather(w_.value, w.value, index);
+    backend.products->pack(w_.forward, w_.value, Pass::forward);
+  }
 
   const Var bias = cx.variable(1, index.rows);
   b_.value = bias.value;
@@ -29,7 +34,7 @@ void NarrowLayer::select(Context& cx, const Weight& w, const Weight* b,
   if (!cx.recording()) return;
 
   backend.products->pack(w_.backward, w_.value, Pass::backward);
-  w_.grad = cx.dense_tensor(index.rows, w.value.cols, w.value.type);
+  w_.grad = cx.dense_tensor(index.rows, w.value.cols);
   backend.rows->zero(w_.grad);
   cx.on_backward([&w, b, index, dw = w_.grad, db = bias.grad](Backend& later) {
     later.rows->scatter_add(w.grad, dw, index);

@@ -1,17 +1,23 @@
 #include "search/batching.h"
 
+#include <algorithm>
+
 #include "nn/sequences.h"
 
 namespace regard {
 
 std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths, int most_items) {
   constexpr int kMostTokensInBatch = 4096;
+  constexpr int kUsualLength = 13;
   std::vector<std::vector<int>> batches;
   int tokens = 0;
   for (const int i : longest_first(lengths)) {
     if (lengths[i] == 0) break;
-    if (batches.empty() || std::ssize(batches.back()) == most_items ||
-        tokens + lengths[i] > kMostTokensInBatch) {
+    const int items = batches.empty() ? most_items : static_cast<int>(batches.back().size());
+    const int room = 2 * items < most_items
+                         ? kMostTokensInBatch
+                         : std::min(kMostTokensInBatch, most_items * kUsualLength);
+    if (items == most_items || tokens + lengths[i] > room) {
       batches.emplace_back();
       tokens = 0;
     }

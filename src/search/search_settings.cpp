@@ -35,7 +35,7 @@ void SearchSettings::declare(SettingList& list) {
   list.add("max-output-length", max_output_length, {1, kMostTokens},
            "Most output tokens, in place of the limit from the ratio");
   list.add("batch-size", batch_size, {1, 10000},
-           "Sentences that a thread searches together; by default 24, or 64 on a GPU");
+           "Sentences that a thread searches together; by default 12, or 128 on a GPU");
   list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average");
   list.add("attention-weights", attention_weights, "Add the attention to --format jsonl");
   list.group("Unknown words");

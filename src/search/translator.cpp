@@ -135,7 +135,7 @@ int Translator::batch_size(size_t lines) const {
   constexpr int kMostRows = 1024;  // each holds a score for every word of the vocabulary
   const int beam = settings_.model.beam_size;
   int size = settings_.batch_size;
-  if (size == 0) size = backend_->device ? 64 : 24;
+  if (size == 0) size = backend_->device ? 128 : 12;
   if (!searchers_.empty())
     size = static_cast<int>(std::min<size_t>(size, divide_up(lines, searchers_.size())));
   return std::max(1, std::min(size, kMostRows / beam));

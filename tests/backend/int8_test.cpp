@@ -60,6 +60,8 @@ Tensors run_layer(ProductKernels& products, int rows, int inputs, int outputs) {
   products.multiply(t.random(rows, outputs), x, *packed, {});
   products.multiply(t.random(rows, outputs), x, *packed, bias);
   products.multiply_add(t.random(rows, outputs), x, *packed);
+  products.pack_int8_rows(packed, w.tensor(), t.random_indices(70, 1, -1, outputs));
+  products.multiply(t.random(rows, 70), x, *packed, {});
   return t;
 }
 
@@ -97,9 +99,7 @@ TEST_P(Int8, TheLargestFactorsDoNotSaturate) {
 TEST_P(TunedCpu, GatherFromInt8) {
   expect_twins_at_each_shape(0, [](Backend& b, Tensors& t, int rows, int cols) {
     const Int8Rows table(t.dense(5, cols));
-    const Int8Rows chosen(t.dense(rows, cols));
-    b.rows->gather(chosen.tensor(), table.tensor(), t.random_indices(rows, 1, -1, 5));
-    b.rows->gather(t.random(rows, cols), chosen.tensor(), t.random_indices(rows, 1, -1, rows));
+    b.rows->gather(t.random(rows, cols), table.tensor(), t.random_indices(rows, 1, -1, 5));
   });
 }
 

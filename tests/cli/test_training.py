@@ -153,3 +153,12 @@ def test_threads_follow_affinity_unless_they_are_given(pairs):
     for threads, said in [(None, " 1 thread\n"), (2, " 2 threads\n")]:
         flags = training(pairs, threads=threads, max_steps=1, overwrite=True)
         assert said in run("train", before=on_one_core, **flags).stderr
+
+
+def test_a_batch_that_is_taken_in_parts_counts_every_pair():
+    rows = [(" ".join([s] * 12), " ".join([t] * 12)) for s, t in TRAIN[:64]]
+    flags = {"hidden_size": 256, "batch_size": 64, "dropout": 0, "learning_rate": 1e-12}
+    train(write("long.tsv", rows), max_steps=1, precision="fp32", log="log", **flags)
+    tokens = sum(len(target.split()) + 1 for _, target in rows)
+    expected = -sum(score("m.regard", rows)) / tokens
+    assert read_log("log")[-1]["loss"] == pytest.approx(expected, rel=1e-5)

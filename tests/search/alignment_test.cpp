@@ -40,6 +40,7 @@ TEST(SearchBatches, HoldLikeLengthsAndFewerOfLongItems) {
   using Batches = std::vector<std::vector<int>>;
   EXPECT_EQ(batches_by_length(std::vector{2, 0, 9, 3, 8, 1}, 2), (Batches{{2, 4}, {3, 0}, {5}}));
   EXPECT_EQ(batches_by_length(std::vector{3000, 9000, 3000, 5}, 64), (Batches{{1}, {0}, {2, 3}}));
+  EXPECT_EQ(batches_by_length(std::vector{40, 40, 5, 5, 5, 5}, 4), (Batches{{0, 1}, {2, 3, 4, 5}}));
   EXPECT_EQ(batches_by_length({}, 64), Batches{});
 }
 

@@ -47,22 +47,11 @@ class Int8Products final : public ProductKernels {
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
     if (weight.type != DType::i8) return real_->pack(packed, weight, pass);
     assert(pass == Pass::forward);
-    if (!packed) packed = std::make_unique<Int8Matrix>();
-    auto& w = static_cast<Int8Matrix&>(*packed);
-    const int width = kernel_.panel_width;
-    w.panels.resize(divide_up(weight.cols, 4), weight.rows, width);
-    w.scales.assign(round_up(weight.rows, width), 0);
-    team_.for_each(w.panels.count(), int64_t{w.panels.depth} * width, [&](int panel) {
-      for (int c = 0; c < width; c += 4) {
-        const Word* rows[4];
-        for (int i = 0; i < 4; ++i) {
-          const int row = std::min(panel * width + c + i, weight.rows - 1);
-          rows[i] = reinterpret_cast<const Word*>(weight.address(row));
-          w.scales[row] = weight.scale(row);
-        }
-        transpose_four(w.panels.at(panel) + c, width, rows, w.panels.depth, kernel_.flip);
-      }
-    });
+    pack_int8(packed, weight, weight.rows, [](int r) { return r; });
+  }
+
+  void pack_int8_rows(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Tensor index) override {
+    pack_int8(packed, weight, index.rows, [=](int r) { return index.index(r); });
   }
 
   void multiply(Tensor y, Tensor x, const PackedMatrix& packed, Tensor bias) override {
@@ -82,6 +71,28 @@ class Int8Products final : public ProductKernels {
   }
 
  private:
+  // A scale of zero stands for a row of zeros.
+  void pack_int8(std::unique_ptr<PackedMatrix>& packed, Tensor weight, int outputs,
+                 const auto& row_of) const {
+    if (!packed) packed = std::make_unique<Int8Matrix>();
+    auto& w = static_cast<Int8Matrix&>(*packed);
+    const int width = kernel_.panel_width;
+    w.panels.resize(divide_up(weight.cols, 4), outputs, width);
+    w.scales.resize(round_up(outputs, width));
+    team_.for_each(w.panels.count(), int64_t{w.panels.depth} * width, [&](int panel) {
+      for (int c = 0; c < width; c += 4) {
+        const Word* rows[4];
+        for (int i = 0; i < 4; ++i) {
+          const int output = panel * width + c + i;
+          const int row = output < outputs ? row_of(output) : -1;
+          rows[i] = reinterpret_cast<const Word*>(weight.address(std::max(row, 0)));
+          w.scales[output] = row < 0 ? 0 : weight.scale(row);
+        }
+        transpose_four(w.panels.at(panel) + c, width, rows, w.panels.depth, kernel_.flip);
+      }
+    });
+  }
+
   void multiply_onto(Tensor y, Tensor x, const Int8Matrix& w, Tensor base) {
     const WordPanels& panels = w.panels;
     const int stride = round_up(panels.depth, kLineWords) + kLineWords;

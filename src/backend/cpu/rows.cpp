@@ -58,13 +58,12 @@ class Rows final : public RowKernels {
   }
 
   void gather(Tensor y, Tensor x, Tensor index) override {
-    const size_t bytes = y.type == DType::i8 ? int8_stride(y.cols) : y.cols * sizeof(float);
     team_.for_each(y.rows, y.cols / 4, [&](int r) HWY_ATTR {
       const int from = index.index(r);
       if (from < 0) {
-        std::fill_n(y.address(r), bytes, std::byte{0});
+        std::fill_n(y.row(r), y.cols, 0.0F);
       } else if (x.type == y.type) {
-        std::copy_n(x.address(from), bytes, y.address(r));
+        std::copy_n(x.row(from), y.cols, y.row(r));
       } else {
         widen_row(y.row(r), x.row<int8_t>(from), x.scale(from), y.cols);
       }

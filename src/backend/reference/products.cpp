@@ -11,6 +11,7 @@ struct WeightView final : PackedMatrix {
   WeightView(Tensor viewed, Pass for_pass) : weight(viewed), pass(for_pass) {}
   Tensor weight;
   Pass pass;
+  Tensor index;  // if only some rows are meant
 };
 
 double int8_product(Tensor x, Tensor weight, int r, int c) {
@@ -23,6 +24,7 @@ double int8_product(Tensor x, Tensor weight, int r, int c) {
 
 double product(Tensor x, const PackedMatrix& packed, int r, int c) {
   const auto& w = static_cast<const WeightView&>(packed);
+  if (w.index) return w.index.index(c) < 0 ? 0 : int8_product(x, w.weight, r, w.index.index(c));
   if (w.weight.type == DType::i8) return int8_product(x, w.weight, r, c);
   double sum = 0;
   for (int k = 0; k < x.cols; ++k) {
@@ -34,6 +36,11 @@ double product(Tensor x, const PackedMatrix& packed, int r, int c) {
 class Products final : public ProductKernels {
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
     packed = std::make_unique<WeightView>(weight, pass);
+  }
+
+  void pack_int8_rows(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Tensor index) override {
+    pack(packed, weight, Pass::forward);
+    static_cast<WeightView&>(*packed).index = index;
   }
 
   void multiply(Tensor y, Tensor x, const PackedMatrix& w, Tensor bias) override {

@@ -19,10 +19,7 @@ class Rows final : public RowKernels {
   void gather(Tensor y, Tensor x, Tensor index) override {
     each_element(y, [&](int r, int c) {
       const int from = index.index(r);
-      if (y.type == DType::i8) {
-        y.row<int8_t>(r)[c] = from < 0 ? int8_t{0} : x.row<int8_t>(from)[c];
-        y.scale(r) = from < 0 ? 0 : x.scale(from);
-      } else if (from >= 0 && x.type == DType::i8) {
+      if (from >= 0 && x.type == DType::i8) {
         y.set(r, c, static_cast<float>(x.row<int8_t>(from)[c]) * x.scale(from));
       } else {
         y.set(r, c, from < 0 ? 0 : x.get(from, c));

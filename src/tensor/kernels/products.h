@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <stdexcept>
 
 #include "tensor/tensor.h"
 
@@ -44,6 +45,11 @@ class ProductKernels {
   // Fills `packed`, which is empty or was packed before from the same shape for the same pass. Each
   // row that is multiplied by an i8 weight is first rounded to int8 too.
   virtual void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) = 0;
+  // For the forward pass: the rows index[r] of an i8 weight, or zeros where that is negative.
+  virtual void pack_int8_rows(std::unique_ptr<PackedMatrix>& /*packed*/, Tensor /*weight*/,
+                              Tensor /*index*/) {
+    throw std::logic_error("this back end holds no int8");
+  }
 
   // y = x w + bias. The bias [1, y.cols] is optional.
   virtual void multiply(Tensor y, Tensor x, const PackedMatrix& w, Tensor bias) = 0;
