@@ -1,5 +1,7 @@
 #include "api/average.h"
 
+#include <utility>
+
 #include "api/job.h"
 #include "base/fail.h"
 #include "models/model.h"
@@ -66,7 +68,7 @@ void run_average(const Options& options, Listener& listener) {
   }
   for (double& sum : sums) sum /= static_cast<double>(settings.models.size());
   upload<double>(values, sums);
-  mean.quantized = false;
+  if (std::exchange(mean.quantized, false)) mean.search.set("shortlist", "false");
   mean.outcome = {{"averaged", std::to_string(settings.models.size())}};
   save_model(settings.output.path, mean);
 }

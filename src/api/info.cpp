@@ -64,6 +64,7 @@ std::string as_text(const Model& model) {
     outcome += (outcome.empty() ? "" : ", ") + name + ' ' + model.outcome.value(name);
   }
   lines.push_back("Trained:  " + outcome);
+  if (!model.shortlist.empty()) lines.emplace_back("Holds:    a shortlist");
   lines.push_back("Format:   version " + std::to_string(kFormatVersion));
   std::string text;
   for (std::string& line : lines) {

@@ -88,6 +88,7 @@ void ModelOutput::declare(SettingList& list) {
 
 FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
   require(!path.empty(), "the model to write", "--output FILE");
+  if (path == "-") refuse("a model cannot go to standard output; give --output a file's name");
   check_not_among("--output", path, inputs);
   if (!overwrite && std::filesystem::is_regular_file(path)) {
     refuse("{} exists already; add --overwrite to replace it, or choose another --output", path);

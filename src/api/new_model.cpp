@@ -117,7 +117,9 @@ Options inherited_settings(const TrainRequest& request, const Model& base,
     refuse("{} has --{} '{}', which --fine-tune cannot change to '{}'; leave that setting out",
            path, name, inherited.value(name), fixed.value(name));
   }
-  return Options(base.search).override_with(inherited);
+  Options search = base.search;
+  if (base.quantized) search.erase("shortlist");
+  return search.override_with(inherited);
 }
 
 Model new_model(const TrainSettings& settings, const TextCorpus& text, const Model* base,

@@ -24,8 +24,10 @@ struct QuantizeSettings {
   }
 };
 
-double megabytes(const std::string& path) {
-  return static_cast<double>(std::filesystem::file_size(path)) / 1e6;
+std::string size_of_file(const std::string& path) {
+  const auto bytes = static_cast<double>(std::filesystem::file_size(path));
+  return bytes < 1e6 ? fmt::format("{:.0f} kB", bytes / 1e3)
+                     : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
 }  // namespace
@@ -44,9 +46,9 @@ void run_quantize(const Options& options, Listener& listener) {
   const std::string& path = settings.output.path;
   save_model(path, model);
   if (!std::filesystem::is_regular_file(path)) return;
-  listener.note(fmt::format("{} takes {:.1f} MB in place of {:.1f} MB{}.", path, megabytes(path),
-                            megabytes(settings.model),
-                            shortlist ? ", and searches with a shortlist" : ""));
+  listener.note(fmt::format("{} takes {} in place of {}, and searches {}.", path,
+                            size_of_file(path), size_of_file(settings.model),
+                            shortlist ? "with a shortlist" : "its whole vocabulary"));
 }
 
 }  // namespace regard

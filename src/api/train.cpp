@@ -89,8 +89,14 @@ Preparation prepare(const TrainRequest& request, const std::optional<Safetensors
   EncodedCorpus encoded = encode_corpus(text.train, model.codec(), settings.data.max_length);
   if (!checkpoint) {
     model.search = values_of(fit_search(settings.search, request.stated(), encoded.corpus));
-    model.shortlist = learn_shortlist(encoded.corpus, model.source->size(), model.target->size(),
-                                      base ? base->shortlist : Shortlist{});
+    // A list from the new pairs alone would hide what the base model knows.
+    if (!base || !base->shortlist.empty()) {
+      model.shortlist = learn_shortlist(encoded.corpus, model.source->size(), model.target->size(),
+                                        base ? base->shortlist : Shortlist{});
+    }
+    if (model.shortlist.empty() && request.stated().value("shortlist") == "true") {
+      text.warnings.emplace_back("--shortlist has no effect, since no list suits these pairs");
+    }
   }
   if (!encoded.skipped.empty())
     text.warnings.push_back("skipped training pairs: " + encoded.skipped);

@@ -162,6 +162,10 @@ TrainSettings TrainRequest::settings(const Options& rest) const {
 std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) const {
   const NetworkSettings& network = settings.network;
   std::vector<std::string> warnings = network.idle(without_idle_defaults(chosen_, flags_, network));
+  for (const char* flag : {"batch-size", "sort-batches"}) {
+    if (settings.recipe.batch_tokens == 0 || !flags_.contains(flag)) continue;
+    warnings.push_back(fmt::format("--{} has no effect with --batch-tokens", flag));
+  }
   IdleFlags idle(flags_, std::move(warnings));
   const Schedule schedule = settings.recipe.schedule;
   for (const char* flag : {"valid-every", "valid-metric", "valid-tokenize"}) {
@@ -172,9 +176,6 @@ std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) c
   idle.needs("position-guide", network.attention == AttentionKind::local_p, "--attention local-p");
   idle.needs("hold-out", settings.valid.empty() || flags_.value("hold-out") == "0",
              "leaving out --valid");
-  for (const char* flag : {"batch-size", "sort-batches"}) {
-    idle.needs(flag, settings.recipe.batch_tokens == 0, "--batch-tokens 0");
-  }
   idle.needs("hide-copies", network.copy, "--copy");
   for (const char* flag : {"subwords", "subword-dropout"})
     idle.needs(flag, settings.text.has_subwords(), "--tokens subword");

@@ -176,6 +176,12 @@ void run_translate(const Options& options, Listener& listener) {
   Translator translator(
       backend, ensemble, settings.search,
       dictionary.empty() ? Dictionary() : Dictionary::read(dictionary, table.text));
+  if (chosen.contains("shortlist") && settings.search.model.shortlist &&
+      !translator.uses_shortlist()) {
+    listener.warn(
+        "--shortlist has no effect on a GPU, if a model holds no list, or if an ensemble's "
+        "members do not copy alike");
+  }
   SourceReader reader(settings.input, table, settings.reads_table());
   std::vector<std::string> inputs = settings.models;
   inputs.insert(inputs.end(), {settings.input, dictionary, config_path(options)});

@@ -43,7 +43,7 @@ std::array<StoredTensor, 2> stored(const Shortlist& list, int64_t common, int so
   return {{{kCommonTokens, StoredType::i32, {common}, std::as_bytes(std::span(list.common))},
            {kPartnerTokens,
             StoredType::i32,
-            {source_size, Shortlist::kPartners},
+            {source_size, static_cast<int64_t>(list.width)},
             std::as_bytes(std::span(list.partners))}}};
 }
 
@@ -58,9 +58,11 @@ Shortlist read_shortlist(const SafetensorsFile& file, const Model& model) {
     }
     return std::vector(tokens.begin(), tokens.end());
   };
+  const StoredTensor* table = file.find(kPartnerTokens);
+  const size_t width = table != nullptr ? as<Token>(table->bytes).size() / model.source->size() : 0;
   const auto [common, partners] =
-      stored({}, std::ssize(as<Token>(found->bytes)), model.source->size());
-  return {read(common), read(partners)};
+      stored({.width = width}, std::ssize(as<Token>(found->bytes)), model.source->size());
+  return {read(common), read(partners), width};
 }
 
 // Every shape is checked first, so a small file cannot claim a large amount of memory.

@@ -159,12 +159,18 @@ BeamSearch& Translator::search_of(int worker) {
 
 // A GPU scores the whole vocabulary sooner than it could pick from it. Members of an ensemble that
 // disagree on the tokens beyond the vocabulary could not share columns for them.
+bool Translator::uses_shortlist() const {
+  return settings_.model.shortlist && !backend_->device &&
+         std::ranges::none_of(models_, [&](const Model* model) {
+           return model->shortlist.empty() || (model->settings.copy && !options_.extras);
+         });
+}
+
 Candidates Translator::shortlist_for(const SearchInput& input) const {
-  if (!settings_.model.shortlist || backend_->device) return {};
+  if (!uses_shortlist()) return {};
   std::vector<Token> tokens{kEndToken, kUnknownToken};
   for (size_t n = 0; n < models_.size(); ++n) {
     const Source& source = input.sources[n];
-    if (models_[n]->shortlist.empty() || (models_[n]->settings.copy && !options_.extras)) return {};
     models_[n]->shortlist.add_candidates(tokens, source.tokens);
     tokens.insert(tokens.end(), source.copies.begin(), source.copies.end());
   }

@@ -40,6 +40,7 @@ class Translator {
 
   // Whether some attention rows cover only a window of the source.
   bool has_windows() const;
+  bool uses_shortlist() const;
 
  private:
   // A search on one thread.

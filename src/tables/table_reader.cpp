@@ -120,7 +120,7 @@ RowKind TableReader::classify(const RawRow& row) {
   return RowKind::data;
 }
 
-void TableReader::check_width(const RawRow& row) const {
+void TableReader::check_width(const RawRow& row) {
   const Dialect& dialect = layout_.dialect;
   if (dialect.is_keyed()) return;
   if (row.cells.size() == 1 && (layout_.source > 0 || layout_.target || layout_.features)) {
@@ -134,6 +134,11 @@ void TableReader::check_width(const RawRow& row) const {
     refuse(
         "{}: the row has {} cells but the table has {}; put quotes around a cell that holds a {}",
         where(), row.cells.size(), counted(layout_.width, "column"), dialect.separator_name());
+  }
+  const auto named = std::ssize(layout_.names);
+  if (layout_.header_line > 0 && std::ssize(row.cells) > named &&
+      !std::all_of(row.cells.begin() + named, row.cells.end(), is_blank) && wide_rows_++ == 0) {
+    first_wide_row_ = row.number;
   }
 }
 
@@ -184,6 +189,11 @@ std::vector<std::string> TableReader::warnings() const {
   if (!rows_) return {};
   std::vector<std::string> all = rows_->source().warnings();
   all.insert(all.end(), doubts_.begin(), doubts_.end());
+  if (wide_rows_ > 0) {
+    all.push_back(fmt::format(
+        "{}, {}: the row has more cells than the header ({} in all); look for a stray {}", name(),
+        place(first_wide_row_), counted(wide_rows_, "such row"), layout_.dialect.separator_name()));
+  }
   return all;
 }
 

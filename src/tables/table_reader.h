@@ -46,7 +46,7 @@ class TableReader {
   void open_rows();
   void settle_layout();
   RowKind classify(const RawRow& row);
-  void check_width(const RawRow& row) const;
+  void check_width(const RawRow& row);
   std::string text_in(const RawRow& row, size_t column);
   void take_sides(const RawRow& row, TextPair& pair);
 
@@ -65,6 +65,8 @@ class TableReader {
   int64_t number_ = 0;  // of the row last returned
   TableTally tally_;
   std::vector<std::string> doubts_;
+  size_t wide_rows_ = 0;  // that have more cells than the header
+  int64_t first_wide_row_ = 0;
 };
 
 }  // namespace regard

@@ -7,7 +7,9 @@ namespace regard {
 namespace {
 
 constexpr int kSmallestVocabulary = 1000;
-constexpr size_t kCommon = 128;
+constexpr size_t kCommon = 256;
+constexpr size_t kPartners = 32;
+constexpr double kLeastCoverage = 0.95;
 // Enough of a token's pairs to know its partners by, and a bound on time and memory.
 constexpr size_t kMostPairs = 1000;
 
@@ -35,8 +37,8 @@ std::vector<Token> merged(std::span<const Token> a, std::span<const Token> b) {
 }
 
 std::span<const Token> partners_of(const Shortlist& list, size_t token) {
-  if (token >= list.partners.size() / Shortlist::kPartners) return {};
-  return std::span(list.partners).subspan(token * Shortlist::kPartners, Shortlist::kPartners);
+  if (token * list.width >= list.partners.size()) return {};
+  return std::span(list.partners).subspan(token * list.width, list.width);
 }
 
 // For each source token, pairs that hold it, spread over the whole corpus.
@@ -63,6 +65,22 @@ std::vector<size_t> count_tokens(const Sentences& sentences, int size) {
   return counts;
 }
 
+// The share of target tokens that are listed for their pair, or could be copied.
+double coverage(const Shortlist& list, const Corpus& corpus) {
+  double listed = 0;
+  double all = 0;
+  for (size_t i = 0; i < corpus.size(); i += corpus.size() / kMostPairs + 1) {
+    const Example pair = corpus[i];
+    std::vector<Token> tokens(pair.copies.begin(), pair.copies.end());
+    list.add_candidates(tokens, pair.source);
+    std::ranges::sort(tokens);
+    for (const Token token : pair.target)
+      listed += std::ranges::binary_search(tokens, token) ? 1 : 0;
+    all += static_cast<double>(pair.target.size());
+  }
+  return listed / all;
+}
+
 }  // namespace
 
 void Shortlist::add_candidates(std::vector<Token>& to, std::span<const Token> source) const {
@@ -82,7 +100,7 @@ Shortlist learn_shortlist(const Corpus& corpus, int source_size, int target_size
   std::vector<Token> commonest(target_size);
   std::iota(commonest.begin(), commonest.end(), 0);
   keep_best(commonest, kCommon, [&](Token token) { return target_counts[token]; });
-  Shortlist list{merged(commonest, earlier.common)};
+  Shortlist list{.common = merged(commonest, earlier.common), .width = kPartners};
   list.common.resize(std::min(list.common.size(), 2 * kCommon));
   std::vector<bool> is_common(target_size);
   for (const Token token : list.common) is_common[token] = true;
@@ -98,15 +116,15 @@ Shortlist learn_shortlist(const Corpus& corpus, int source_size, int target_size
       }
     }
     std::vector<Token> best = met;
-    keep_best(best, Shortlist::kPartners, [&](Token other) {
+    keep_best(best, kPartners, [&](Token other) {
       return together[other] * together[other] / static_cast<double>(target_counts[other]);
     });
     for (const Token other : met) together[other] = 0;
     best = merged(best, partners_of(earlier, token++));
-    best.resize(Shortlist::kPartners, kEndToken);
+    best.resize(kPartners, kEndToken);
     list.partners.insert(list.partners.end(), best.begin(), best.end());
   }
-  return list;
+  return coverage(list, corpus) >= kLeastCoverage ? list : Shortlist{};
 }
 
 }  // namespace regard

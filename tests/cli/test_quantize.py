@@ -101,6 +101,7 @@ def test_quantize_loses_no_file(model):
     int8 = quantize(model)
     assert "--overwrite" in refusal("quantize", model=model, output=int8)
     assert "--output" in refusal("quantize", model=model, output=model, overwrite=True)
+    assert "standard output" in refusal("quantize", model=model, output="-")
     assert "already" in refusal("quantize", model=int8, output="again.regard")
 
 
@@ -132,3 +133,18 @@ def test_a_profile_names_the_operations_and_changes_no_result(model, pairs):
     profiled = run("translate", stdin="one two\n", profile=True, **decoding(model))
     assert profiled.stdout == "eins zwei\n"
     assert "attention" in profiled.stderr and "weight gradient" not in profiled.stderr
+
+
+def test_fine_tuning_makes_no_shortlist_that_would_hide_the_old_words(model):
+    pairs = write("t.tsv", large_vocabulary(4000, seed=1))
+    flags = {"train": pairs, "fine_tune": model, "model": "m.regard", "max_steps": 1}
+    assert "--shortlist has no effect" in run("train", shortlist=True, **flags).stderr
+    assert info()["target_vocabulary"] > 1000 and not info()["has_shortlist"]
+    said = run("translate", stdin="one\n", shortlist=True, **decoding("m.regard")).stderr
+    assert "--shortlist has no effect" in said
+
+
+def test_fine_tuning_an_int8_model_keeps_its_list_but_does_not_search_with_it(wide_model):
+    flags = {"train": write("t.tsv", WIDE), "model": "m.regard", "max_steps": 1}
+    run("train", fine_tune=quantize(wide_model), **flags)
+    assert info()["has_shortlist"] and not info()["settings"]["shortlist"]

@@ -213,3 +213,9 @@ def test_conlls_persian_baseline_gets_its_published_scores():
         features_column=3,
         metrics="accuracy,edit-distance",
     ) == [66.20, 1.03]
+
+
+def test_a_stray_tab_under_a_header_is_warned_of(model):
+    rows = write("t.tsv", ["source\ttarget", "one\teins", "one\ttwo\teins zwei", "two\tzwei\t"])
+    said = run("score", input=rows, **decoding(model)).stderr
+    assert "line 3: the row has more cells than the header (1 such row in all)" in said

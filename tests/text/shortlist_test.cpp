@@ -31,7 +31,7 @@ std::vector<Token> candidates(const Shortlist& list, Token source) {
 TEST(Shortlist, HoldsCommonTokensAndTranslationsButNotTheRest) {
   const Shortlist list = learn_shortlist(word_for_word(100), kSize, kSize);
   EXPECT_EQ(list.common.front(), kArticle);
-  EXPECT_EQ(list.partners[size_t{700} * Shortlist::kPartners], 800);
+  EXPECT_EQ(list.partners[700 * list.width], 800);
   EXPECT_THAT(candidates(list, 700), Not(Contains(801)));
   EXPECT_EQ(candidates(list, kSize + 5), list.common);
 }
@@ -40,6 +40,14 @@ TEST(Shortlist, KeepsWhatAnEarlierOneKnew) {
   const Shortlist earlier = learn_shortlist(word_for_word(100), kSize, kSize);
   const Shortlist list = learn_shortlist(word_for_word(200), kSize + 1, kSize, earlier);
   EXPECT_THAT(candidates(list, 700), ::testing::IsSupersetOf({800, 900}));
+}
+
+TEST(Shortlist, IsNotMadeIfFewSourceTokensSpellManyTargets) {
+  Corpus spelt;
+  for (Token t = 2; t < kSize; ++t)
+    spelt.push_back({std::vector{2 + t % 35, 2 + t / 35}, std::vector{t}});
+  for (Token t = 2; t < kSize; ++t) spelt.push_back({std::vector{2 + t % 5}, std::vector{t}});
+  EXPECT_TRUE(learn_shortlist(spelt, 40, kSize).empty());
 }
 
 TEST(Shortlist, IsNotMadeForASmallVocabulary) {
