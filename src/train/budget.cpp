@@ -42,7 +42,8 @@ int embedding_size_for(int hidden_size, bool sentences) {
   return std::max(1, sentences ? std::min(256, hidden_size) : std::min(128, hidden_size / 2));
 }
 
-// What time is lacking is shared between a smaller model and fewer epochs.
+// What time is lacking is shared between a smaller model and fewer epochs. Sentences first give up
+// their later epochs, which add less than width does.
 Budget plan_budget(const Workload& work, double operations) {
   const double scale = work.target_tokens() / kWordList;
   const double epochs = std::min(150.0, 50 * std::pow(scale, -0.47));
@@ -52,13 +53,15 @@ Budget plan_budget(const Workload& work, double operations) {
   const double pieces = std::min(8000.0, 10 * std::sqrt(work.target_tokens()));
 
   const double ideal = epochs * operations_in_epoch(work, largest, static_cast<int>(pieces));
-  const double share = std::min(1.0, operations / ideal);
+  const double needed = work.sentences ? std::max(8.0, 250'000 / work.pairs) : epochs;
+  const double kept = std::min(epochs, std::max(needed, epochs * operations / ideal));
+  const double share = std::min(1.0, operations / ideal * epochs / kept);
   Budget budget{.subwords = static_cast<int>(pieces * std::pow(share, 0.25)),
-                .epochs = epochs * std::sqrt(share),
+                .epochs = kept * std::sqrt(share),
                 .epochs_to_converge = epochs};
   budget.hidden_size = largest_size([&](int size) {
     return size <= largest &&
-           budget.epochs * operations_in_epoch(work, size, budget.subwords) <= operations;
+           budget.epochs * operations_in_epoch(work, size, budget.subwords) <= 1.001 * operations;
   });
   budget.short_of_time = budget.hidden_size < largest;
   return budget;

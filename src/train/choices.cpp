@@ -37,7 +37,7 @@ class Chooser {
     sizes(budget);
     copying();
     window_guide();
-    regularizers();
+    regularizers(budget);
     optimizer();
     schedule(budget);
     hold_out();
@@ -163,15 +163,21 @@ class Chooser {
     }
   }
 
-  void regularizers() {
+  void regularizers(const Budget& budget) {
     const double tokens = workload().target_tokens();
     const bool ample = tokens >= 1e6;
     const bool scarce = writes_sentences() && tokens < 2e5;
-    add({{"dropout", ample ? "0.2" : scarce ? "0.4" : "0.3"}}, "for this much data");
+    const bool brief =
+        writes_sentences() && !scarce && budget.epochs < budget.epochs_to_converge / 2;
+    add({{"dropout", ample || brief ? "0.2"
+                     : scarce       ? "0.4"
+                                    : "0.3"}},
+        brief && !ample ? "the run is too short to overfit" : "for this much data");
     if (!writes_sentences() || plain()) return;
     Options extras{{"layer-norm", "true"}};
     if (!stated("maxout-size")) extras.set("tie-embeddings", "true");
-    if (!ample && settled<NetworkSettings>().dropout > 0) extras.set("state-dropout", "0.25");
+    if (!ample && !brief && settled<NetworkSettings>().dropout > 0)
+      extras.set("state-dropout", "0.25");
     add(extras, "these help with sentences");
   }
 
@@ -184,7 +190,7 @@ class Chooser {
     const auto network = settled<NetworkSettings>();
     if (given_.fine_tuning) {
       add({{"learning-rate", "0.001"}}, "to keep what the model knows");
-    } else if (network.layer_norm && network.hidden_size <= 256) {
+    } else if (network.layer_norm && network.hidden_size <= 384) {
       add({{"learning-rate", "0.003"}}, "a small, normalised network bears it");
     }
   }

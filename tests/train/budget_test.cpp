@@ -26,5 +26,12 @@ TEST(Budget, ALackOfTimeIsSharedBetweenSizeAndEpochs) {
   EXPECT_GT(scant.epochs, 2);
 }
 
+TEST(Budget, SentencesGiveUpLateEpochsBeforeWidth) {
+  const Budget ample = plan_budget(sentences(30'000), 1e18);
+  const Budget hurried = plan_budget(sentences(30'000), 2e14);
+  EXPECT_EQ(hurried.hidden_size, ample.hidden_size);
+  EXPECT_LT(hurried.epochs, 0.7 * ample.epochs);
+}
+
 }  // namespace
 }  // namespace regard
