@@ -66,7 +66,8 @@ def contenders(bench: Workbench) -> dict[str, Decoder]:
         "Regard, fp32": regard(bench, fp32, "--no-shortlist --precision fp32"),
     }
     script = bench.pytorch.script("pytorch_translate.py")
-    decoders |= at_its_best(bench, bench.pytorch.name, script, fp32, [*bench.instructions, "int8"])
+    for precisions in ([bench.best_precision, "int8"], [*bench.instructions]):
+        decoders |= at_its_best(bench, bench.pytorch.name, script, fp32, precisions)
     if opennmt := bench.opennmt:
         converted = bench.scratch / "opennmt.pt"
         execute([*opennmt.script("opennmt_model.py"), "--model", fp32, "--output", converted], 1)
@@ -110,7 +111,8 @@ def measure(bench: Workbench) -> str:
         report.paragraph(
             bench.conditions(rounds, f"{lines:,} sentences of Multi30k's test 2016"),
             "Regard's time is that of its whole process. A peer's leaves out its imports, loading "
-            "and warm-up, and its precision and batch size won a short trial.",
+            "and warm-up, and its precision and batch size won a short trial. If int8 won, "
+            "PyTorch's best in floating point is shown too.",
             OPENNMT_SEARCH if bench.opennmt else NO_OPENNMT,
         ),
         report.table([row(name) for name in runs]),

@@ -99,7 +99,7 @@ class Results {
 // what came before the fault is still answered.
 template <class Item, class Reader, class Read, class Answer>
 void answer_in_groups(Reader& reader, const Read& read, const Answer& answer) {
-  constexpr size_t kMostItems = 2048;
+  constexpr size_t kMostItems = 1024;
   constexpr size_t kMostBytes = size_t{1} << 20;
   for (bool more = true; more;) {
     std::vector<Item> group;

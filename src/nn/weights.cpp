@@ -128,8 +128,8 @@ void Weights::pack(Backend& backend) {
 
 // A GPU is quicker to multiply than to be told which rows it need not.
 void Weights::fill_lookups(Backend& backend) {
-  constexpr size_t kMostBytes = size_t{2}
-                                << 20;  // larger tables delay the start, and miss the cache
+  // Larger tables delay the start, and miss the cache.
+  constexpr size_t kMostBytes = size_t{2} << 20;
   if (backend.device) return;
   for (auto& [table, w, b, memory] : lookups_) {
     const int outputs = w->value.rows;

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "text/codec.h"
+
 namespace regard {
 namespace {
 
