@@ -1,5 +1,6 @@
 #include "api/job.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "backend/cpu/cpu.h"
@@ -13,14 +14,18 @@ namespace regard {
 
 void MachineSettings::declare(SettingList& list, std::string_view group) {
   list.group(group);
-  list.add("threads", threads, {1, 1024}, "By default, the cores that this process may use");
+  list.add("threads", threads, {1, 1024},
+           "By default, and at most, the cores that this process may use");
   list.add("precision", precision, {"auto", "fp32", "bf16"},
            "Of matrix products; auto is bf16 where the hardware has it");
   list.add("device", device, {"cpu", "cuda"}, "Where to compute");
   list.add("profile", profile, "At the end, print the time that each operation took");
 }
 
-int MachineSettings::thread_count() const { return threads > 0 ? threads : usable_threads(); }
+// Threads beyond the cores would only wait for each other, and their number changes no result.
+int MachineSettings::thread_count() const {
+  return threads > 0 ? std::min(threads, usable_threads()) : usable_threads();
+}
 
 Backend MachineSettings::make_backend() const {
   if (device == DeviceKind::cuda) {

@@ -1,4 +1,5 @@
 #include "api/train.h"
+#include "base/platform.h"
 
 #include <algorithm>
 #include <cmath>
@@ -146,7 +147,8 @@ void run_train(const Options& options, Listener& listener) {
     Preparation run = prepare(request, checkpoint, backend, listener);
     const std::optional<TextCorpus>& valid = run.text.valid;
     samples = pick_samples(valid ? *valid : run.text.train);
-    run.text.train = {};
+    std::exchange(run.text.train, {});  // assigning alone would keep the text's memory
+    release_free_memory();
     Trainer trainer(backend, run.model, run.encoded.corpus, valid ? &*valid : nullptr,
                     {run.settings.recipe, run.settings.limits, files, began}, listener);
     if (checkpoint) trainer.resume_from(*checkpoint);

@@ -20,6 +20,9 @@ size_t peak_memory_bytes();
 // A hint, best given before the memory is first touched. Any address and size will do.
 void prefer_huge_pages(void* memory, size_t bytes);
 
+// Hands the heap's free pages back to the system, where that takes asking.
+void release_free_memory();
+
 // The tightest limits of this process's control groups, version 1 or 2, and of their ancestors.
 struct ContainerLimits {
   std::optional<double> cores;
