@@ -1,5 +1,4 @@
 #include "api/train.h"
-#include "base/platform.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +10,7 @@
 #include "api/summary.h"
 #include "api/training_text.h"
 #include "base/fail.h"
+#include "base/platform.h"
 #include "train/budget.h"
 #include "train/choices.h"
 #include "train/trainer.h"
