@@ -146,13 +146,13 @@ def test_validation_loss_is_the_mean_of_score_for_each_token(pairs, valid):
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs processor affinity")
-def test_threads_follow_affinity_unless_they_are_given(pairs):
+def test_threads_follow_affinity_and_never_outnumber_the_cores(pairs):
     def on_one_core():
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
-    for threads, said in [(None, " 1 thread\n"), (2, " 2 threads\n")]:
+    for threads in [None, 2]:
         flags = training(pairs, threads=threads, max_steps=1, overwrite=True)
-        assert said in run("train", before=on_one_core, **flags).stderr
+        assert " 1 thread\n" in run("train", before=on_one_core, **flags).stderr
 
 
 def test_a_batch_that_is_taken_in_parts_counts_every_pair():
