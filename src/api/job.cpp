@@ -95,10 +95,11 @@ FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
   require(!path.empty(), "the model to write", "--output FILE");
   if (path == "-") refuse("a model cannot go to standard output; give --output a file's name");
   check_not_among("--output", path, inputs);
+  FileLock lock(path);
   if (!overwrite && std::filesystem::is_regular_file(path)) {
     refuse("{} exists already; add --overwrite to replace it, or choose another --output", path);
   }
-  return FileLock(path);
+  return lock;
 }
 
 Results::Results(const std::string& path, std::span<const std::string> inputs, Listener& listener)

@@ -1,6 +1,7 @@
 #include "tables/table_reader.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/fail.h"
@@ -23,6 +24,11 @@ bool repeats_header(const std::vector<std::string>& cells, const std::vector<std
   };
   // In a single column, the header's word may well be one of the list.
   return names.size() > 1 && std::ranges::equal(cells, names, same);
+}
+
+bool has_text_beyond(const RawRow& row, size_t columns) {
+  return row.cells.size() > columns &&
+         !std::ranges::all_of(std::span(row.cells).subspan(columns), is_blank);
 }
 
 }  // namespace
@@ -129,15 +135,12 @@ void TableReader::check_width(const RawRow& row) {
                ? "if it is a title, delete it, or add --header yes if a header follows"
                : "put one between its columns, or give two line-aligned files");
   }
-  if (dialect.format == TableFormat::csv && row.cells.size() > layout_.width &&
-      !std::all_of(row.cells.begin() + layout_.width, row.cells.end(), is_blank)) {
+  if (dialect.format == TableFormat::csv && has_text_beyond(row, layout_.width)) {
     refuse(
         "{}: the row has {} cells but the table has {}; put quotes around a cell that holds a {}",
         where(), row.cells.size(), counted(layout_.width, "column"), dialect.separator_name());
   }
-  const auto named = std::ssize(layout_.names);
-  if (layout_.header_line > 0 && std::ssize(row.cells) > named &&
-      !std::all_of(row.cells.begin() + named, row.cells.end(), is_blank) && wide_rows_++ == 0) {
+  if (layout_.header_line > 0 && has_text_beyond(row, layout_.names.size()) && wide_rows_++ == 0) {
     first_wide_row_ = row.number;
   }
 }
