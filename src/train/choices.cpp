@@ -182,7 +182,11 @@ class Chooser {
   }
 
   void optimizer() {
-    const int batch = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
+    const bool long_word_list = survey_.pairs >= 50'000 && !writes_sentences();
+    const int batch = survey_.pairs < 2000     ? 16
+                      : survey_.pairs < 20'000 ? 32
+                      : long_word_list         ? 128
+                                               : 64;
     if (settled<Recipe>().batch_tokens == 0) {
       add({{"batch-size", std::to_string(batch)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
     }
