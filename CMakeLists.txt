@@ -31,7 +31,8 @@ regard_layer(models   USES regard_nn regard_text)
 regard_layer(metrics  USES regard_base HIDES ICU::uc)
 regard_layer(search   USES regard_models)
 regard_layer(train    USES regard_search regard_metrics)
-regard_layer(report   USES regard_base HIDES ICU::uc)
+regard_layer(report   USES regard_search regard_metrics
+                      HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
 regard_layer(api      HIDES regard_backend regard_train regard_search regard_metrics regard_report
                             nlohmann_json::nlohmann_json)
 # Highway compiles a kernel file by having it include itself once for each instruction set.
@@ -39,6 +40,7 @@ file(GLOB cpu_kernels src/backend/cpu/*.cpp)
 set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(regard_api PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
 
+include(cmake/Page.cmake)
 add_subdirectory(apps/cli)
 include(cmake/Cuda.cmake)
 

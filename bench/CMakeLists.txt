@@ -7,3 +7,7 @@ find_package(benchmark REQUIRED)
 add_executable(regard_kernels kernels.cpp)
 target_include_directories(regard_kernels PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(regard_kernels PRIVATE regard_backend benchmark::benchmark_main)
+
+add_executable(regard_lengths lengths.cpp)
+target_include_directories(regard_lengths PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(regard_lengths PRIVATE regard_search regard_backend)

@@ -22,6 +22,7 @@ COLOURS = {
     "muted": ("#59636e", "#9ea7b3"),
     "peer": ("#b4bcc6", "#59636e"),
     "regard": ("#0072b2", "#56b4e9"),
+    "accent": ("#d55e00", "#e69f00"),
 }
 WIDTH, MARGIN, BAR_LEFT, LONGEST_BAR, ROW = 800, 28, 320, 380, 26
 
@@ -33,19 +34,23 @@ class Panel:
     speeds: dict[str, int]
 
 
+def cells_of(section: str) -> list[list[str]]:
+    lines = [line for line in section.splitlines() if line.startswith("|")]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
 def read_panel(title: str, section: str) -> Panel | None:
     """A table's first column has the names, and its second opens with the median speed."""
-    lines = [line for line in section.splitlines() if line.startswith("|")]
-    if not lines:
+    if not cells_of(section):
         return None
-    headings, _rule, *rows = ([cell.strip() for cell in line.split("|")[1:]] for line in lines)
+    headings, _rule, *rows = cells_of(section)
     machine = " ".join(section.partition(". Medians")[0].split())
     speeds = {row[0]: int(row[1].split()[0].replace(",", "")) for row in rows}
     return Panel(title, f"{headings[1]}. {machine}.", speeds)
 
 
 def text(x: float, y: float, words: str, colour: str = "ink", attributes: str = "") -> str:
-    return f'<text x="{x:.0f}" y="{y}" class="{colour}"{attributes}>{escape(words)}</text>'
+    return f'<text x="{x:.0f}" y="{y:.0f}" class="{colour}"{attributes}>{escape(words)}</text>'
 
 
 def box(x: int, y: int, width: float, height: int, colour: str) -> str:
@@ -65,16 +70,23 @@ def draw(panels: list[Panel]) -> str:
             shapes.append(box(BAR_LEFT, y, length, 18, colour))
             shapes.append(text(BAR_LEFT + length + 8, y + 14, f"{speed:,}"))
             y += ROW
-    height = y + MARGIN - 8
+    return framed(
+        "The speed of Regard and its peers. A longer bar is faster.", shapes, y + MARGIN - 8
+    )
+
+
+def framed(title: str, shapes: list[str], height: int) -> str:
     light, dark = (
-        "".join(f".{name}{{fill:{pair[scheme]}}}" for name, pair in COLOURS.items())
+        "".join(
+            f".{name}{{fill:{pair[scheme]};color:{pair[scheme]}}}" for name, pair in COLOURS.items()
+        )
         for scheme in (0, 1)
     )
     opening = [
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{WIDTH}" height="{height}"'
         f' viewBox="0 0 {WIDTH} {height}" font-size="13"'
         ' font-family="system-ui, Helvetica, Arial, sans-serif">',
-        "<title>The speed of Regard and its peers. A longer bar is faster.</title>",
+        f"<title>{title}</title>",
         f"<style>{light}@media(prefers-color-scheme:dark){{{dark}}}</style>",
         box(0, 0, WIDTH, height, "page"),
     ]

@@ -6,9 +6,10 @@ The parts:
   decoding    beam search on a file, against both, with the same weights
   latency     the wait for a first line, and for one word
   scaling     more threads, more input and more pairs
+  lengths     local and global attention, from 50 to 5,000 tokens
   models      each of Regard's models against the reference
 
-With none named, all but the last are run, which takes about eight minutes on two fast cores.
+With none named, all but the last two are run, which takes about eight minutes on two fast cores.
 """
 
 import argparse
@@ -21,6 +22,8 @@ import chart
 import decoding
 import every_model
 import latency
+import length_chart
+import lengths
 import page
 import scaling
 import training
@@ -33,6 +36,7 @@ PARTS = {
     "decoding": decoding.measure,
     "latency": latency.measure,
     "scaling": scaling.measure,
+    "lengths": lengths.measure,
     "models": every_model.measure,
 }
 NO_CMUDICT = "the character model needs cmudict/train.tsv.gz in the folder that REGARD_DATA names"
@@ -83,7 +87,7 @@ def main() -> None:
         if not program.is_file():
             parser.error(f"there is no {program}; leave out --build to have it built")
 
-    parts = [part for part in PARTS if (part in named if named else part != "models")]
+    parts = [part for part in PARTS if part in (named or list(PARTS)[:-2])]
     if not cmudict and {"characters", "latency"} & set(parts):
         if "characters" in named:
             parser.error(NO_CMUDICT)
@@ -112,6 +116,7 @@ def main() -> None:
             if flags.write:
                 page.write_section(flags.page, part, markdown)
                 chart.write_beside(flags.page)
+                length_chart.write_beside(flags.page)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,10 @@ needs_for() {
       header   benchmark/benchmark.h    libbenchmark-dev      google-benchmark
       module   pytest                   python3-pytest        pytest
       module   numpy                    python3-numpy         numpy" ;;
+    browser) echo "
+      command  chromium                 chromium              chromium
+      command  chromedriver             chromium-driver       chromedriver
+      module   selenium                 python3-selenium      python" ;;
     lint) echo "
       command  git                      git                   git
       command  clang-format             clang-format          clang-format

@@ -1,8 +1,10 @@
+#include "api/align.h"
 #include "api/average.h"
 #include "api/dictionary.h"
 #include "api/evaluate.h"
 #include "api/info.h"
 #include "api/quantize.h"
+#include "api/report.h"
 #include "api/score.h"
 #include "api/train.h"
 #include "api/translate.h"
@@ -20,6 +22,12 @@ std::span<const Command> commands() {
        translate_options, run_translate},
       {"score", "Print the log-probability that a model gives each pair",
        "regard score --model en-de.regard --input test.en test.de", score_options, run_score},
+      {"align", "Link the words of each pair by a model's attention",
+       "regard align --model en-de.regard --reverse-model de-en.regard --input test.en test.de",
+       align_options, run_align},
+      {"report", "Write a web page that shows attention, scores and learning curves",
+       "regard report --model en-de.regard --input test.en test.de --output report.html",
+       report_options, run_report},
       {"evaluate", "Compare output with references by BLEU, chrF and others",
        "regard evaluate --input output.de --reference test.de", evaluate_options, run_evaluate},
       {"dictionary", "Derive a word dictionary from pairs and a model's attention",

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <sstream>
 #include <utility>
 
 #include "api/evaluate_results.h"
 #include "api/job.h"
+#include "api/link_set.h"
+#include "api/metric_list.h"
 #include "api/test_set.h"
 #include "base/config_file.h"
 #include "base/fail.h"
@@ -30,6 +31,7 @@ struct EvaluateSettings {
 
   std::string metrics = "bleu,chrf";
   MetricOptions metric_options;
+  LinkOrigin links_from = LinkOrigin::automatic;
 
   bool confidence = false;
   int resamples = Resampling{}.count;
@@ -66,6 +68,7 @@ struct EvaluateSettings {
              {"auto", "effective-order", "epsilon"},
              "auto is effective-order for chrF and epsilon for chrF++");
     list.add("ter-case-sensitive", metric_options.ter_case_sensitive, "Heed case in TER");
+    declare_link_origin(list, links_from, "the reference for aer");
 
     list.group("Significance");
     list.add("confidence", confidence, "Give each score a 95% bootstrap interval");
@@ -96,20 +99,6 @@ void check_files_named(const EvaluateSettings& settings) {
         "standard input can stand for only one file; name the output with --input FILE, and "
         "give - at most once");
   }
-}
-
-// The names in a comma-separated list, each once.
-std::vector<std::string> listed_metrics(std::string list) {
-  std::ranges::replace(list, ',', ' ');
-  std::istringstream words(list);
-  std::vector<std::string> names;
-  for (std::string name; words >> name;) {
-    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-  }
-  if (names.empty()) {
-    refuse("--metrics names no metric; choose from {}", fmt::join(metric_names(), ", "));
-  }
-  return names;
 }
 
 void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener& listener) {
@@ -216,7 +205,14 @@ void run_evaluate(const Options& options, Listener& listener) {
   for (const std::string& name : names)
     metrics.push_back(make_metric(name, settings.metric_options));
 
-  const TestSet set = read_test_set(settings.files, settings.reading.table, listener);
+  const bool scores_links = std::ranges::count(names, "aer") > 0;
+  if (scores_links && names.size() > 1) {
+    refuse("aer scores links and the other metrics score text; ask for it alone");
+  }
+  const TableOptions& table = settings.reading.table;
+  const TestSet set = scores_links
+                          ? read_link_set(settings.files, settings.links_from, table.text, listener)
+                          : read_test_set(settings.files, table, listener);
   const bool groups_sources = std::ranges::any_of(
       metrics, [](const auto& metric) { return metric->counts_sources_once(); });
   if (!settings.files.source.empty() && !settings.by_length && !groups_sources) {

@@ -42,8 +42,9 @@ TrainSettings settle(const TrainRequest& request, const Options& settled, const 
 }
 
 // Unless told otherwise, search must be able to read and write whatever was trained on.
-ModelSearch fit_search(ModelSearch search, const Options& stated, const Corpus& corpus) {
-  size_t longest = 0;
+ModelSearch fit_search(const TrainSettings& settings, const Options& stated, const Corpus& corpus) {
+  ModelSearch search = settings.search;
+  size_t longest = settings.network.is_local() ? kMostLocalTokens : 0;
   double ratio = 0;
   for (size_t i = 0; i < corpus.size(); ++i) {
     const auto source = static_cast<double>(corpus.source[i].size());
@@ -88,8 +89,9 @@ Preparation prepare(const TrainRequest& request, const std::optional<Safetensors
   Model model = checkpoint ? read_model(*checkpoint)
                            : new_model(settings, text.train, base ? &*base : nullptr, text.notes);
   EncodedCorpus encoded = encode_corpus(text.train, model.codec(), settings.data.max_length);
+  if (text.train.has_links()) encode_links(encoded, text.train, model.codec(), settings.units);
   if (!checkpoint) {
-    model.search = values_of(fit_search(settings.search, request.stated(), encoded.corpus));
+    model.search = values_of(fit_search(settings, request.stated(), encoded.corpus));
     // A list from the new pairs alone would hide what the base model knows.
     if (!base || !base->shortlist.empty()) {
       model.shortlist = learn_shortlist(encoded.corpus, model.source->size(), model.target->size(),

@@ -2,6 +2,7 @@
 
 #include "base/config_file.h"
 #include "base/fail.h"
+#include "tables/wording.h"
 #include "train/optimizer.h"
 #include "train/step_plan.h"
 
@@ -84,6 +85,7 @@ void check_outputs(const TrainSettings& settings, const std::string& config) {
   for (const auto* corpora : {&settings.train, &settings.valid}) {
     for (const auto& corpus : *corpora) files.insert(files.end(), corpus.begin(), corpus.end());
   }
+  files.insert(files.end(), settings.guides.paths.begin(), settings.guides.paths.end());
   const std::pair<const char*, std::string> outputs[] = {{"--model", settings.files.model},
                                                          {"--model", settings.files.checkpoint()},
                                                          {"--log", settings.files.log},
@@ -124,6 +126,11 @@ void TrainSettings::declare(SettingList& list) {
 
   network.declare(list);
   recipe.declare(list);
+  list.group("Guided alignment");
+  list.add("guided-alignment", guides.paths, "FILE",
+           "Draw the attention to these links: a file for each --train, a line for each pair");
+  declare_link_origin(list, guides.origin, "those files");
+  units.declare(list);
   limits.declare(list);
   search.declare(list);
   machine.declare(list);
@@ -135,6 +142,10 @@ TrainRequest::TrainRequest(const Options& flags)
   require(!asked.train.empty(), "the training pairs", "--train FILE");
   require(!asked.files.model.empty(), "the model to write", "--model FILE");
   check_outputs(asked, config_path(flags));
+  if (const size_t files = asked.guides.paths.size(); files > 0 && files != asked.train.size()) {
+    refuse("--guided-alignment has {} for {} of --train; give it one for each, in their order",
+           counted(files, "file"), counted(asked.train.size(), "use"));
+  }
   state_tokens(stated_, "source", asked.text.source_tokens);
   state_tokens(stated_, "target", asked.text.target_tokens);
 }
@@ -156,6 +167,9 @@ TrainSettings TrainRequest::settings(const Options& rest) const {
   complete_limits(settings, given);
   complete_recipe(settings, given);
   settings.network.reconcile(without_idle_defaults(chosen_, flags_, settings.network));
+  if (!settings.guides.paths.empty() && !settings.network.attends()) {
+    refuse("--guided-alignment needs attention to guide, and this network has none");
+  }
   return settings;
 }
 
@@ -166,9 +180,22 @@ std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) c
     if (settings.recipe.batch_tokens == 0 || !flags_.contains(flag)) continue;
     warnings.push_back(fmt::format("--{} has no effect with --batch-tokens", flag));
   }
+  if (network.copy && network.is_local()) {
+    warnings.emplace_back(
+        "--copy looks at the whole source for each token, so time is not linear in length as it is "
+        "for local attention alone");
+  }
+  const bool guided = !settings.guides.paths.empty();
+  if (guided && settings.recipe.noise.splitting > 0) {
+    warnings.emplace_back("a pair that --subword-dropout splits anew is not guided in that update");
+  }
   IdleFlags idle(flags_, std::move(warnings));
+  for (const char* flag :
+       {"guided-alignment-weight", "links-from", "source-units", "target-units"}) {
+    idle.needs(flag, guided, "--guided-alignment");
+  }
   const Schedule schedule = settings.recipe.schedule;
-  for (const char* flag : {"valid-every", "valid-metric", "valid-tokenize"}) {
+  for (const char* flag : {"keep", "valid-every", "valid-metric", "valid-tokenize"}) {
     idle.needs(flag, settings.validates(), "--valid");
   }
   idle.needs("patience", settings.validates() || settings.limits.patience == 0, "--valid");

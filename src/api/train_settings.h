@@ -7,6 +7,7 @@
 #include "api/presets.h"
 #include "models/model.h"
 #include "search/search_settings.h"
+#include "tables/text_corpus.h"
 #include "train/recipe.h"
 
 namespace regard {
@@ -17,6 +18,8 @@ struct TrainSettings {
   RunFiles files;
   std::string fine_tune, save_split;
   TableSettings reading;
+  LinkFiles guides;
+  Units units;
   Preset preset = Preset::none;
   TokenKind tokens = TokenKind::subword;
   TextSettings text;

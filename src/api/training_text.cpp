@@ -31,8 +31,10 @@ bool holds(const std::string& path, const TextCorpus& pairs) try {
 }  // namespace
 
 TrainingText::TrainingText(const TrainSettings& settings, const Model* base)
-    : train(TextCorpus::read(settings.train, base != nullptr ? settings.reading.for_model(*base)
-                                                             : settings.reading.table)),
+    : train(TextCorpus::read(
+          settings.train,
+          base != nullptr ? settings.reading.for_model(*base) : settings.reading.table,
+          settings.guides)),
       notes(train.notes()),
       warnings(train.warnings()) {
   if (looks_like_two_tables(train)) {

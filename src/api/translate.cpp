@@ -3,68 +3,17 @@
 #include "api/job.h"
 #include "api/source_reader.h"
 #include "api/symbol_warnings.h"
+#include "api/translate_settings.h"
 #include "api/translation_formats.h"
 #include "base/config_file.h"
 #include "base/fail.h"
+#include "report/svg_heat_map.h"
 #include "search/translator.h"
 #include "tables/table_writer.h"
+#include "text/document.h"
 
 namespace regard {
 namespace {
-
-enum class OutputFormat { text, moses, jsonl, table };
-
-struct TranslateSettings {
-  std::vector<std::string> models;
-  std::string input = "-";
-  std::string output = "-";
-  OutputFormat format = OutputFormat::text;
-  bool draw_attention = false;
-  TableSettings reading;
-  SearchSettings search;
-  MachineSettings machine;
-
-  void declare(SettingList& list) {
-    list.group("Files");
-    list.add("model", models, "FILE", "The model, or several for an ensemble");
-    list.add("input", input, "FILE",
-             "The text to translate, a sentence a line; a table, if a table flag is given");
-    list.add("output", output, "FILE", "Where the translations go");
-    list.add("format", format, {"text", "moses", "jsonl", "table"},
-             "The best text alone, every output with its scores, or the input table with an output "
-             "column; moses by default if --n-best is above 1");
-    list.add("draw-attention", draw_attention, "Follow each translation with a heat map");
-    reading.declare(list);
-    reading.declare_languages(list);
-    search.declare(list);
-    machine.declare(list);
-  }
-
-  void reconcile(const Options& chosen) {
-    if (!chosen.contains("format")) {
-      if (search.n_best > 1) format = OutputFormat::moses;
-      if (search.attention_weights) format = OutputFormat::jsonl;
-    }
-    if (search.n_best > 1 && format == OutputFormat::text) {
-      refuse(
-          "--format text has room for one output a line; with --n-best use moses, jsonl or table");
-    }
-    if (search.attention_weights && format != OutputFormat::jsonl) {
-      refuse("--attention-weights adds to --format jsonl; use that format, or --draw-attention");
-    }
-    if (draw_attention && format != OutputFormat::text) {
-      refuse("--draw-attention would break lines that are meant for programs; use --format text");
-    }
-    search.attention_weights = search.attention_weights || draw_attention;
-    search.replace_unknown = search.replace_unknown || !search.dictionary.empty();
-  }
-
-  bool reads_table() const {
-    const TableOptions& table = reading.table;
-    return format == OutputFormat::table || table.names_columns() ||
-           table.format != TableFormat::automatic || table.header != HeaderRow::automatic;
-  }
-};
 
 // Turns each row and its translation into whole lines, in the chosen format.
 class Renderer {
@@ -72,31 +21,35 @@ class Renderer {
   Renderer(const TranslateSettings& settings, const SourceReader& reader, bool windowed)
       : settings_(settings), windowed_(windowed) {
     if (settings.format == OutputFormat::table) {
-      table_.emplace(*reader.table(), settings.search.n_best);
+      table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments);
     }
   }
 
   std::string operator()(const TableRow& row, const Translation& translation) {
     const int64_t id = answered_;
     answered_ += row.is_answered() ? 1 : 0;
+    const bool with_links = settings_.search.alignments;
     if (table_) {
       std::vector<std::string> texts;
-      texts.reserve(translation.outputs.size());
-      for (const Output& output : translation.outputs) texts.push_back(output.text);
+      for (const Output& output : translation.outputs) {
+        texts.push_back(output.text);
+        if (with_links) texts.push_back(to_pharaoh(output.links));
+      }
       return table_->write(row, texts);
     }
     if (!row.is_answered()) return "";
-    if (settings_.format == OutputFormat::moses) return as_moses(id, translation);
+    if (settings_.format == OutputFormat::moses) return as_moses(id, translation, with_links);
     if (settings_.format == OutputFormat::jsonl) {
       const AttentionForm form = windowed_ ? AttentionForm::windowed : AttentionForm::whole;
       return as_jsonl(row.source, translation,
-                      settings_.search.attention_weights ? form : AttentionForm::none);
+                      settings_.search.attention_weights ? form : AttentionForm::none, with_links);
     }
-    const std::string text = translation.outputs.front().text + '\n';
+    const Output& best = translation.outputs.front();
+    const bool is_blank = best.tokens.empty();
+    const std::string text =
+        best.text + (with_links && !is_blank ? " ||| " + to_pharaoh(best.links) : "") + '\n';
     return settings_.draw_attention ? text + as_heat_map(translation) : text;
   }
-
-  int64_t answered() const { return answered_; }
 
  private:
   const TranslateSettings& settings_;
@@ -105,26 +58,67 @@ class Renderer {
   int64_t answered_ = 0;
 };
 
-void warn_if_cut(const SourceRow& row, const Translation& translation, const SourceReader& reader,
-                 const TranslateSettings& settings, Listener& listener) {
-  if (row.was_cut && reader.table() != nullptr) {
-    listener.warn(
-        fmt::format("{}, {}: the row is longer than {} MiB, so it comes back blank; split it",
-                    reader.name(), reader.place(row.number), LineReader::kMaxLineBytes >> 20));
-  } else if (row.was_cut || translation.input_was_cut) {
-    listener.warn(fmt::format(
-        "{}, {}: too long, so only its start was translated; split it, or raise "
-        "--max-input-length from {}",
-        reader.name(), reader.place(row.number), settings.search.model.max_input_length));
+// What is done with each translation beside writing it: warnings, and the picture.
+class Onlooker {
+ public:
+  Onlooker(const TranslateSettings& settings, const Translator& translator,
+           std::vector<std::string> files, Listener& listener)
+      : settings_(settings), translator_(translator), listener_(listener), symbols_(listener) {
+    if (settings.attention_svg.empty()) return;
+    files.push_back(settings.output);
+    check_not_among("--attention-svg", settings.attention_svg, files);
+    picture_.emplace(settings.attention_svg);
   }
-}
+
+  // `place` gives "line 3".
+  void see(const Translation& translation, bool was_cut, const std::string& file,
+           const std::function<std::string()>& place) {
+    ++seen_;
+    if (was_cut || translation.input_was_cut) {
+      listener_.warn(
+          fmt::format("{}, {}: too long, so only its start was translated; split it, or raise "
+                      "--max-input-length from {}",
+                      file, place(), settings_.search.model.max_input_length));
+    }
+    symbols_.check(translation.novelty, [&] { return file + ", " + place(); });
+    if (translation.output_reached_limit && at_limit_++ == 0) first_at_limit_ = place();
+    if (picture_ && !translation.source_tokens.empty() && drawable_++ < kMostFigures) {
+      figures_.emplace_back(translation, translator_);
+    }
+  }
+
+  void finish() {
+    symbols_.finish();
+    if (at_limit_ > 0) {
+      listener_.warn(fmt::format(
+          "the output reached its length limit on {} of {} {}, first on {}; "
+          "--max-output-length sets another",
+          at_limit_, seen_, settings_.document ? "sentences" : "lines", first_at_limit_));
+    }
+    if (!picture_) return;
+    picture_->write(draw_svg(figures_));
+    picture_->commit();
+    if (drawable_ <= kMostFigures) return;
+    listener_.warn(fmt::format("{} shows the first {} of {} sentences; `regard report` shows all",
+                               settings_.attention_svg, kMostFigures, drawable_));
+  }
+
+ private:
+  static constexpr int kMostFigures = 50;
+
+  const TranslateSettings& settings_;
+  const Translator& translator_;
+  Listener& listener_;
+  SymbolWarnings symbols_;
+  int64_t seen_ = 0, at_limit_ = 0, drawable_ = 0;
+  std::string first_at_limit_;
+  std::optional<OutputFile> picture_;
+  std::vector<AttentionFigure> figures_;
+};
 
 void translate_rows(SourceReader& reader, Translator& translator, const TranslateSettings& settings,
-                    Results& results, Listener& listener) {
+                    Onlooker& onlooker, Results& results, Listener& listener) {
   Renderer render(settings, reader, translator.has_windows());
-  SymbolWarnings symbols(listener);
-  int64_t at_limit = 0;
-  int64_t first_at_limit = 0;
   const auto read = [&] { return reader.next(); };
   answer_in_groups<SourceRow>(reader, read, [&](const std::vector<SourceRow>& rows) {
     std::vector<std::string> texts(rows.size());
@@ -132,21 +126,41 @@ void translate_rows(SourceReader& reader, Translator& translator, const Translat
     const std::vector<Translation> translations = translator(texts);
     std::string answers;
     for (size_t i = 0; i < rows.size(); ++i) {
-      warn_if_cut(rows[i], translations[i], reader, settings, listener);
-      symbols.check(translations[i].novelty,
-                    [&] { return reader.name() + ", " + reader.place(rows[i].number); });
-      if (translations[i].output_reached_limit && at_limit++ == 0) first_at_limit = rows[i].number;
+      const auto place = [&] { return reader.place(rows[i].number); };
+      if (rows[i].was_cut && reader.table() != nullptr) {
+        listener.warn(
+            fmt::format("{}, {}: the row is longer than {} MiB, so it comes back blank; split it",
+                        reader.name(), place(), LineReader::kMaxLineBytes >> 20));
+      } else if (rows[i].is_answered()) {
+        onlooker.see(translations[i], rows[i].was_cut, reader.name(), place);
+      }
       answers += render(rows[i], translations[i]);
     }
     results.write(answers);
   });
-  symbols.finish();
-  if (at_limit > 0) {
-    listener.warn(
-        fmt::format("the output reached its length limit on {} of {} lines, first on {}; "
-                    "--max-output-length sets another",
-                    at_limit, render.answered(), reader.place(first_at_limit)));
-  }
+}
+
+void translate_document(DocumentReader& reader, Translator& translator, Onlooker& onlooker,
+                        Results& results) {
+  const auto read = [&] { return reader.next(); };
+  answer_in_groups<Passage>(reader, read, [&](const std::vector<Passage>& passages) {
+    std::vector<std::string> sentences;
+    for (const Passage& passage : passages) {
+      sentences.insert(sentences.end(), passage.sentences.begin(), passage.sentences.end());
+    }
+    const std::vector<Translation> translations = translator(sentences);
+    std::string answers;
+    for (auto next = translations.begin(); const Passage& passage : passages) {
+      std::vector<std::string> texts;
+      for (; texts.size() < passage.sentences.size(); ++next) {
+        onlooker.see(*next, false, reader.name(),
+                     [&] { return fmt::format("line {}", passage.line); });
+        texts.push_back(next->outputs.front().text);
+      }
+      answers += passage.retold(texts) + '\n';
+    }
+    results.write(answers);
+  });
 }
 
 }  // namespace
@@ -174,7 +188,7 @@ void run_translate(const Options& options, Listener& listener) {
   const std::string& dictionary = settings.search.dictionary;
   const TableOptions table = settings.reading.for_model(models.front());
   Translator translator(
-      backend, ensemble, settings.search,
+      backend, ensemble, settings.for_translator(),
       dictionary.empty() ? Dictionary() : Dictionary::read(dictionary, table.text));
   if (chosen.contains("shortlist") && settings.search.model.shortlist &&
       !translator.uses_shortlist()) {
@@ -182,13 +196,22 @@ void run_translate(const Options& options, Listener& listener) {
         "--shortlist has no effect on a GPU, if a model holds no list, or if an ensemble's "
         "members do not copy alike");
   }
-  SourceReader reader(settings.input, table, settings.reads_table());
   std::vector<std::string> inputs = settings.models;
   inputs.insert(inputs.end(), {settings.input, dictionary, config_path(options)});
+  Onlooker onlooker(settings, translator, inputs, listener);
   Results results(settings.output, inputs, listener);
-  translate_rows(reader, translator, settings, results, listener);
+  if (settings.document) {
+    if (models.front().tags)
+      refuse("this model reads feature tags, which running text has none of; leave out --document");
+    DocumentReader reader(settings.input, table.text, table.source_language);
+    translate_document(reader, translator, onlooker, results);
+  } else {
+    SourceReader reader(settings.input, table, settings.reads_table());
+    translate_rows(reader, translator, settings, onlooker, results, listener);
+    reader.report(listener);
+  }
   results.commit();
-  reader.report(listener);
+  onlooker.finish();
   report_profile(backend, listener);
 }
 

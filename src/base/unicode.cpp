@@ -139,6 +139,32 @@ std::vector<std::string_view> split_characters(std::string_view text) {
   return characters;
 }
 
+std::vector<std::string_view> split_letters(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status);
+  if (U_FAILURE(status)) fail("ICU could not load its tables: {}", u_errorName(status));
+  std::vector<std::string_view> letters;
+  for (bool follows_letter = false; !text.empty();) {
+    const auto [code, bytes] = take_character(text);
+    if (follows_letter && code >= 0 && !is_white_space(code) &&
+        !composer->hasBoundaryBefore(code)) {
+      letters.back() = {letters.back().data(), letters.back().size() + bytes.size()};
+    } else if (!is_white_space(code)) {
+      letters.push_back(bytes);
+    }
+    follows_letter = !is_white_space(code);
+  }
+  return letters;
+}
+
+bool starts_wide(std::string_view text) {
+  if (text.empty()) return false;
+  const UChar32 code = take_character(text).code;
+  const int width = u_getIntPropertyValue(code, UCHAR_EAST_ASIAN_WIDTH);
+  return (width == U_EA_WIDE || width == U_EA_FULLWIDTH) &&
+         u_getIntPropertyValue(code, UCHAR_HANGUL_SYLLABLE_TYPE) == U_HST_NOT_APPLICABLE;
+}
+
 std::string_view cut_at_character(std::string_view text, size_t max_bytes) {
   if (text.size() <= max_bytes) return text;
   while (max_bytes > 0 && U8_IS_TRAIL(text[max_bytes])) --max_bytes;

@@ -35,6 +35,13 @@ std::vector<std::string_view> split_words(std::string_view text);
 // The code points, as views into `text`.
 std::vector<std::string_view> split_characters(std::string_view text);
 
+// The characters other than white space, each with the accents or the parts of a Hangul syllable
+// that follow it. They are as many whether the text is composed or not.
+std::vector<std::string_view> split_letters(std::string_view text);
+
+// Whether `text` begins with a character of the scripts that fill a square and need no spaces.
+bool starts_wide(std::string_view text);
+
 // The longest prefix that has at most `max_bytes` and splits no character.
 std::string_view cut_at_character(std::string_view text, size_t max_bytes);
 

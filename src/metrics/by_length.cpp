@@ -15,10 +15,17 @@ std::vector<Statistics> LengthBucket::select(std::span<const Statistics> corpus)
 }
 
 std::vector<LengthBucket> bucket_by_length(std::span<const std::string> sources, size_t step) {
+  std::vector<size_t> lengths(sources.size());
+  std::ranges::transform(sources, lengths.begin(),
+                         [](const std::string& source) { return split_words(source).size(); });
+  return bucket_by_length(lengths, step);
+}
+
+std::vector<LengthBucket> bucket_by_length(std::span<const size_t> lengths, size_t step) {
   if (step == 0) fail("a length bucket must be at least one word wide");
   std::vector<LengthBucket> buckets;
-  for (size_t sentence = 0; sentence < sources.size(); ++sentence) {
-    const size_t words = split_words(sources[sentence]).size();
+  for (size_t sentence = 0; sentence < lengths.size(); ++sentence) {
+    const size_t words = lengths[sentence];
     const size_t index = words == 0 ? 0 : (words - 1) / step;
     while (buckets.size() <= index) {
       const size_t below = buckets.size() * step;

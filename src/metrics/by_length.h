@@ -22,5 +22,6 @@ struct LengthBucket {
 // Buckets of 1 to `step` words, `step` + 1 to 2 `step`, and so on, without the empty ones. Blank
 // sources fall in the first, which then starts at 0.
 std::vector<LengthBucket> bucket_by_length(std::span<const std::string> sources, size_t step);
+std::vector<LengthBucket> bucket_by_length(std::span<const size_t> lengths, size_t step);
 
 }  // namespace regard

@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "metrics/accuracy.h"
+#include "metrics/alignment_error.h"
 #include "metrics/bleu.h"
 #include "metrics/chrf.h"
 #include "metrics/error_rates.h"
@@ -28,6 +29,7 @@ constexpr std::array kKnownMetrics{
     KnownMetric{"word-error", make_word_error},
     KnownMetric{"phone-error", make_phone_error},
     KnownMetric{"edit-distance", make_edit_distance},
+    KnownMetric{"aer", make_alignment_error},
 };
 
 }  // namespace

@@ -63,6 +63,7 @@ struct NetworkSettings {
   Options structure() const;
 
   bool attends() const { return attention != AttentionKind::none; }
+  bool is_local() const { return attends() && attention != AttentionKind::global; }
   int direction_size() const;  // of one direction of the encoder
   int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
   int output_size() const;  // of what the decoder gives the read-out

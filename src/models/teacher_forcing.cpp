@@ -1,6 +1,7 @@
 #include "models/teacher_forcing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace regard {
@@ -13,6 +14,9 @@ std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first
     const double* first = &weights[r * step.weights.cols];
     read[r] = {extents[2 * r], {first, first + extents[2 * r + 1]}};
   }
+  if (!step.u) return read;
+  const std::vector<double> u = download<double>(step.u.value.slice_rows(first_row, rows));
+  for (size_t r = 0; r < read.size(); ++r) read[r].place = 1 / (1 + std::exp(-u[r]));
   return read;
 }
 
@@ -68,6 +72,28 @@ void TeacherForcing::guide_windows(Context& cx, double scale) const {
     std::vector<double> places(steps_[t].rows);
     for (size_t r = 0; r < places.size(); ++r) places[r] = (steps_[t].position + 0.5) / lengths_[r];
     guide_window(cx, attention_[t], places, scale);
+  }
+}
+
+void TeacherForcing::guide_attention(Context& cx, std::span<const Example> examples, int offset,
+                                     double scale) const {
+  std::vector<std::vector<int32_t>> linked(target_tokens());
+  size_t most = 0;
+  for (size_t r = 0; r < order_.size(); ++r) {
+    const std::span<const int32_t> links = examples[order_[r]].links;
+    for (size_t i = 0; i < links.size(); i += 2) {
+      std::vector<int32_t>& positions = linked[steps_[links[i + 1] + offset].first_row + r];
+      positions.push_back(links[i]);
+      most = std::max(most, positions.size());
+    }
+  }
+  if (most == 0) return;
+  std::vector<int32_t> table(linked.size() * most, -1);
+  for (size_t row = 0; row < linked.size(); ++row)
+    std::ranges::copy(linked[row], &table[row * most]);
+  const Tensor positions = cx.indices(table, static_cast<int>(most));
+  for (size_t t = 0; t < attention_.size(); ++t) {
+    guide_weights(cx, attention_[t], steps_[t].of(positions), scale);
   }
 }
 

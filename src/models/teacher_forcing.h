@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace regard {
 struct AttentionRow {
   int start = 0;
   std::vector<double> weights;
+  std::optional<double> place;  // of a predicted window: p_t / S
 };
 
 std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows);
@@ -27,6 +29,10 @@ class TeacherForcing {
   // Adds to the loss a term, of weight `scale`, that draws local-p's window to the diagonal: as far
   // through the source as each token is through its target. Call it before backward().
   void guide_windows(Context& cx, double scale) const;
+  // The same for a term that draws the attention to the examples' links. The attention that shows a
+  // token's source is that of `offset` steps after the one which predicts it.
+  void guide_attention(Context& cx, std::span<const Example> examples, int offset,
+                       double scale) const;
 
   // End marks are counted in all of these.
   int target_tokens() const { return losses_.rows; }

@@ -17,13 +17,17 @@ Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
   step.extents = cx.index_tensor(rows, 2);
   cx.backend().attention->attend(step);
 
+  if (cx.recording()) {
+    step.dlog = cx.tensor(rows, width);
+    cx.backend().rows->zero(step.dlog);
+  }
   Tensor dv;
   if (v != nullptr && cx.recording()) {
     dv = cx.tensor(rows, step.v.cols);
     cx.defer_gradient(*v, dv);
   }
   cx.on_backward([=](Backend& backend) { backend.attention->attend_backward(step, dv); });
-  return {step.context, {step.weights, step.extents, step.u}};
+  return {step.context, {step.weights, step.extents, step.u, step.dlog}};
 }
 
 void guide_window(Context& cx, const AttentionWeights& where, std::span<const double> places,
@@ -31,6 +35,10 @@ void guide_window(Context& cx, const AttentionWeights& where, std::span<const do
   const Tensor wanted = cx.tensor(where.u.rows(), 1);
   upload(wanted, places);
   cx.backend().attention->guide(where.u, wanted, scale);
+}
+
+void guide_weights(Context& cx, const AttentionWeights& where, Tensor positions, double scale) {
+  cx.backend().attention->pull(where.dlog, where.extents, positions, scale);
 }
 
 }  // namespace regard

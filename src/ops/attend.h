@@ -9,6 +9,7 @@ struct AttentionWeights {
   Tensor weights;  // [rows, width], from the window's first position on
   Tensor extents;  // [rows, 2] i32: the window's first position, and its size
   Var u;           // [rows, 1]: a predicted window is centred on S * sig(u)
+  Tensor dlog;     // as in AttentionStep
 };
 
 struct Attended {
@@ -24,5 +25,9 @@ Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest);
 // sentence's length. It is that of `scale` times the cross-entropy of sig(u) against the place.
 void guide_window(Context& cx, const AttentionWeights& where, std::span<const double> places,
                   double scale);
+
+// Starts the gradient of `scale` times the cross-entropy of each row's weights against equal shares
+// for its `positions` (Chen et al., 2016). Those are [rows, any] i32, and -1 fills a row out.
+void guide_weights(Context& cx, const AttentionWeights& where, Tensor positions, double scale);
 
 }  // namespace regard

@@ -1,13 +1,12 @@
 #include "report/terminal_heat_map.h"
 
-#include <unicode/uchar.h>
-#include <unicode/unistr.h>
-
 #include <algorithm>
 #include <array>
 #include <string_view>
 
 #include "base/fail.h"
+#include "base/unicode.h"
+#include "report/shown_tokens.h"
 
 namespace regard {
 namespace {
@@ -30,46 +29,21 @@ std::string_view shade_of(float weight) {
   return cells;
 }
 
-bool has_category(UChar32 c, uint32_t mask) { return (U_GET_GC_MASK(c) & mask) != 0; }
-
-// A stand-in for a character that would be invisible, or that a terminal would obey.
-UChar32 made_visible(UChar32 c) {
-  if (c < ' ') return U'␀' + c;
-  if (has_category(c, U_GC_ZS_MASK)) return U'␣';
-  if (u_hasBinaryProperty(c, UCHAR_JOIN_CONTROL)) return c;  // part of the spelling
-  return has_category(c, U_GC_CC_MASK | U_GC_CF_MASK | U_GC_Z_MASK) ? U'\uFFFD' : c;
-}
-
-int cells_of(UChar32 c) {
-  const int jamo = u_getIntPropertyValue(c, UCHAR_HANGUL_SYLLABLE_TYPE);
-  if (has_category(c, U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK) || jamo == U_HST_VOWEL_JAMO ||
-      jamo == U_HST_TRAILING_JAMO) {
-    return 0;
-  }
-  const int width = u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH);
-  return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
-}
-
 // A token as it is shown.
 struct Label {
   explicit Label(const std::string& token) {
-    const icu::UnicodeString given = icu::UnicodeString::fromUTF8(token);
-    for (int32_t i = 0; i < given.length(); i = given.moveIndex32(i, 1)) {
-      const UChar32 c = made_visible(given.char32At(i));
-      // A mark with no letter of its own would settle on the frame.
-      if (i == 0 && cells_of(c) == 0) append(U'◌');
-      if (cells + cells_of(c) >= kMostLabelCells) {
-        append(U'…');
-        break;
-      }
-      append(c);
+    const std::string visible = made_visible(token);
+    for (const std::string_view character : split_characters(visible)) {
+      const bool fits = cells + cells_of(character) < kMostLabelCells;
+      append(fits ? character : "…");
+      if (!fits) break;
     }
   }
 
-  void append(UChar32 c) {
-    icu::UnicodeString(c).toUTF8String(text);
-    cells += cells_of(c);
-    if (cells_of(c) > 0) ++characters;
+  void append(std::string_view character) {
+    text += character;
+    cells += cells_of(character);
+    if (cells_of(character) > 0) ++characters;
   }
 
   bool is_single() const { return characters <= 1; }

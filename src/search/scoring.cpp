@@ -6,9 +6,9 @@
 
 namespace regard {
 
-void force_in_batches(
-    Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
-    const std::function<void(const TeacherForcing&, std::span<const int>)>& visit) {
+void for_each_batch(
+    std::span<const Example> examples, int batch_size,
+    const std::function<void(std::span<const Example>, std::span<const int>)>& visit) {
   std::vector<int> lengths;
   for (const Example& pair : examples) {
     lengths.push_back(pair.source.empty() ? 0 : std::max(pair.source.size(), pair.target.size()));
@@ -16,9 +16,18 @@ void force_in_batches(
   for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
     std::vector<Example> batch(indices.size());
     for (size_t b = 0; b < batch.size(); ++b) batch[b] = examples[indices[b]];
-    cx.begin_inference();
-    visit(TeacherForcing(cx, network, batch), indices);
+    visit(batch, indices);
   }
+}
+
+void force_in_batches(
+    Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
+    const std::function<void(const TeacherForcing&, std::span<const int>)>& visit) {
+  for_each_batch(examples, batch_size,
+                 [&](std::span<const Example> batch, std::span<const int> indices) {
+                   cx.begin_inference();
+                   visit(TeacherForcing(cx, network, batch), indices);
+                 });
 }
 
 std::vector<double> log_probabilities(Context& cx, const Network& network,

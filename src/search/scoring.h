@@ -8,9 +8,13 @@
 
 namespace regard {
 
-// Runs given pairs through a network in batches of like length, and calls
-// visit(the batch, the index in `examples` of each of its pairs). Pairs with no source are left
-// out.
+// Calls visit(a batch of like lengths, the index in `examples` of each of its pairs). Pairs with no
+// source are left out.
+void for_each_batch(
+    std::span<const Example> examples, int batch_size,
+    const std::function<void(std::span<const Example>, std::span<const int>)>& visit);
+
+// The same, with each batch run through a network.
 void force_in_batches(
     Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
     const std::function<void(const TeacherForcing&, std::span<const int>)>& visit);

@@ -43,6 +43,9 @@ void SearchSettings::declare(SettingList& list) {
   list.add("replace-unknown", replace_unknown, "Replace <unk> by the source word it is aligned to");
   list.add("dictionary", dictionary, "FILE",
            "Replace <unk> by that word's translation, where this file has one");
+  list.group("Alignment");
+  list.add("alignments", alignments, "Follow each output with its links to the source's words");
+  units.declare(list);
   declare_alignment_offset(list, alignment_offset);
 }
 

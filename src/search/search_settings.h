@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "tensor/kernels/softmax.h"
+#include "text/units.h"
 
 namespace regard {
 
@@ -36,14 +37,18 @@ struct SearchSettings {
   std::string dictionary;
   AlignmentOffset alignment_offset = AlignmentOffset::automatic;
   bool attention_weights = false;
+  bool alignments = false;
+  Units units;
 
   void declare(SettingList& list);
 
+  bool needs_attention() const { return attention_weights || alignments || replace_unknown; }
   int shortest_output(size_t source_tokens) const;
   int longest_output(size_t source_tokens) const;
 };
 
-constexpr int kScoredTogether = 64;   // pairs
-constexpr int kMostTokens = 100'000;  // in one sequence
+constexpr int kScoredTogether = 64;       // pairs
+constexpr int kMostTokens = 100'000;      // in one sequence
+constexpr int kMostLocalTokens = 10'000;  // that local attention reads unless told otherwise
 
 }  // namespace regard

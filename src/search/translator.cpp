@@ -56,7 +56,7 @@ BeamOptions beam_options(std::span<const Model* const> models, const SearchSetti
           .length_penalty = settings.model.length_penalty,
           .mixture = settings.ensemble,
           .barred = std::move(barred),
-          .keep_attention = settings.attention_weights || settings.replace_unknown,
+          .keep_attention = settings.needs_attention(),
           .text_of =
               [codec](std::span<const Token> tokens, const SearchInput& input) {
                 return codec.write(tokens, input.sources.front());
@@ -82,13 +82,15 @@ Translator::Translator(Backend& backend, std::vector<const Model*> models,
     refuse("--n-best {0} is more than the beam of {1} can hold; add --beam-size {0} or more",
            settings.n_best, settings.model.beam_size);
   }
-  if (attending_.empty() && (settings.attention_weights || settings.replace_unknown)) {
+  if (attending_.empty() && settings.needs_attention()) {
     refuse("{} needs attention, and this model was trained with none; leave the flag out",
-           settings.replace_unknown ? "replacing unknown words" : "showing the attention");
+           settings.replace_unknown ? "replacing unknown words"
+           : settings.alignments    ? "aligning words"
+                                    : "showing the attention");
   }
   const TokenKind target_kind = models_.front()->target->kind();
   if (settings.replace_unknown && target_kind != TokenKind::subword &&
-      target_kind != models_[attending_.front()]->source->kind()) {
+      target_kind != attending_model().source->kind()) {
     refuse(
         "--replace-unknown puts one source token for one target token, but this model's two sides "
         "have different kinds of token; use --no-allow-unknown instead");
@@ -96,9 +98,8 @@ Translator::Translator(Backend& backend, std::vector<const Model*> models,
 }
 
 bool Translator::has_windows() const {
-  return std::any_of(attending_.begin(), attending_.end(), [&](size_t n) {
-    return models_[n]->settings.attention != AttentionKind::global;
-  });
+  return std::any_of(attending_.begin(), attending_.end(),
+                     [&](size_t n) { return models_[n]->settings.is_local(); });
 }
 
 std::vector<Translation> Translator::operator()(std::span<const std::string> lines) {
@@ -115,7 +116,10 @@ std::vector<Translation> Translator::operator()(std::span<const std::string> lin
   });
 
   // The longest come first, so the workers end together. A lone batch gets all the threads.
-  const auto batches = batches_by_length(lengths, batch_size(lines.size()));
+  // Local attention is for documents, which would be slow one at a time.
+  const int size = batch_size(lines.size());
+  const auto batches = has_windows() ? batches_by_length(lengths, size, 2 * kMostLocalTokens)
+                                     : batches_by_length(lengths, size);
   each(batches.size(), [&](int job, int worker) {
     const std::vector<int>& indices = batches[job];
     std::vector<SearchInput> batch(indices.size());
@@ -201,8 +205,13 @@ SearchInput Translator::prepare(const std::string& line, Translation& translatio
 void Translator::present(const std::string& line, const SearchInput& input,
                          std::span<const Hypothesis> hypotheses, Translation& translation) const {
   std::vector<std::string> source;
-  if (settings_.attention_weights || settings_.replace_unknown) {
-    source = models_[attending_.front()]->codec().spell(line, input.sources[attending_.front()]);
+  UnitMap source_units;
+  if (settings_.needs_attention()) {
+    const Codec codec = attending_model().codec();
+    const Source& read = input.sources[attending_.front()];
+    source = codec.spell(line, read);
+    translation.text_tokens = read.text_tokens;
+    if (settings_.alignments) source_units = codec.source_units(line, read, settings_.units.source);
   }
   if (settings_.attention_weights) {
     translation.source_tokens = source;
@@ -216,6 +225,7 @@ void Translator::present(const std::string& line, const SearchInput& input,
   for (const Hypothesis& hypothesis : hypotheses) {
     if (std::ssize(outputs) == settings_.n_best) break;
     Output output = present(hypothesis, input, source);
+    if (settings_.alignments) output.links = links_of(hypothesis, output, source_units);
     // Replacing unknown words can make two texts the same.
     const auto same = [&](const Output& other) { return other.text == output.text; };
     if (std::none_of(outputs.begin(), outputs.end(), same)) outputs.push_back(std::move(output));
@@ -234,12 +244,22 @@ Output Translator::present(const Hypothesis& hypothesis, const SearchInput& inpu
       const int words = input.sources[attending_.front()].text_tokens;
       output.tokens.back() = dictionary_.translate(source[aligned_position(row, words)]);
     }
-    if (settings_.attention_weights) {
-      output.attention.push_back(attention_at(hypothesis, t, AlignmentOffset::predicting_step));
-    }
+  }
+  for (size_t t = 0; settings_.attention_weights && t <= hypothesis.tokens.size(); ++t) {
+    output.attention.push_back(attention_at(hypothesis, t, AlignmentOffset::predicting_step));
   }
   output.text = codec.target->join(output.tokens);
   return output;
+}
+
+Links Translator::links_of(const Hypothesis& hypothesis, const Output& output,
+                           const UnitMap& source) const {
+  std::vector<AttentionRow> rows(output.tokens.size());
+  for (size_t t = 0; t < rows.size(); ++t) {
+    rows[t] = attention_at(hypothesis, t, settings_.alignment_offset);
+  }
+  const UnitMap target = map_units(*models_.front()->target, output.tokens, settings_.units.target);
+  return best_links(attention_between(rows, source, target));
 }
 
 AttentionRow Translator::attention_at(const Hypothesis& hypothesis, size_t token,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/links.h"
 #include "models/model.h"
 #include "search/beam_search.h"
 #include "search/novelty.h"
@@ -16,13 +17,16 @@ struct Output {
   std::string text;
   double score = 0;
   double log_probability = 0;
-  std::vector<std::string> tokens;      // without the end mark
-  std::vector<AttentionRow> attention;  // if asked for: from the step that predicted each token
+  std::vector<std::string> tokens;  // without the end mark
+  // If asked for: from the step that predicted each token, and then the end mark.
+  std::vector<AttentionRow> attention;
+  Links links;  // if asked for
 };
 
 struct Translation {
   // If attention is asked for: the positions that it covers, with an end mark if that is one.
   std::vector<std::string> source_tokens;
+  int text_tokens = 0;          // those that come before any tags
   std::vector<Output> outputs;  // from 1 to n_best, best first; a blank line gets one empty output
   Novelty novelty;
   bool input_was_cut = false;
@@ -40,6 +44,8 @@ class Translator {
 
   // Whether some attention rows cover only a window of the source.
   bool has_windows() const;
+  // The model whose source tokens the attention is over. There must be one that has attention.
+  const Model& attending_model() const { return *models_[attending_.front()]; }
   bool uses_shortlist() const;
 
  private:
@@ -61,6 +67,7 @@ class Translator {
                std::span<const Hypothesis> hypotheses, Translation& translation) const;
   Output present(const Hypothesis& hypothesis, const SearchInput& input,
                  std::span<const std::string> source) const;
+  Links links_of(const Hypothesis& hypothesis, const Output& output, const UnitMap& source) const;
   AttentionRow attention_at(const Hypothesis& hypothesis, size_t token,
                             AlignmentOffset offset) const;
 

@@ -74,9 +74,11 @@ std::string TableWriter::beginning() const {
 std::vector<std::string> TableWriter::added_names() const {
   std::string name = "output";
   while (!columns_named(table_.layout().names, name).empty()) name.insert(0, "new ");
-  std::vector<std::string> names{name};
-  while (names.size() < added_columns_)
-    names.push_back(fmt::format("{} {}", name, names.size() + 1));
+  std::vector<std::string> names;
+  for (int output = 1; names.size() < added_columns_; ++output) {
+    names.push_back(output == 1 ? name : fmt::format("{} {}", name, output));
+    if (with_links_) names.push_back(names.back() + " links");
+  }
   return names;
 }
 

@@ -13,8 +13,9 @@ namespace regard {
 // table's separator; JSON Lines and TMX, which have none, become CSV.
 class TableWriter {
  public:
-  TableWriter(const TableReader& table, size_t added_columns)
-      : table_(table), added_columns_(added_columns) {}
+  // With links, each output's column is followed by one for those.
+  TableWriter(const TableReader& table, size_t outputs, bool with_links = false)
+      : table_(table), added_columns_(outputs * (with_links ? 2 : 1)), with_links_(with_links) {}
 
   // Whole lines. Call it for every row, in order; a row that is not data gets no `outputs`.
   std::string write(const TableRow& row, std::span<const std::string> outputs);
@@ -28,6 +29,7 @@ class TableWriter {
 
   const TableReader& table_;
   size_t added_columns_;
+  bool with_links_;
   bool wrote_a_line_ = false, wrote_beginning_ = false;
 };
 

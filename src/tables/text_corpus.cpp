@@ -8,14 +8,20 @@
 namespace regard {
 
 TextCorpus TextCorpus::read(const std::vector<std::vector<std::string>>& corpora,
-                            const TableOptions& options) {
+                            const TableOptions& options, const LinkFiles& links) {
   TextCorpus text;
   std::vector<std::string> names;
-  for (const auto& files : corpora) {
+  for (size_t corpus = 0; corpus < corpora.size(); ++corpus) {
+    const std::vector<std::string>& files = corpora[corpus];
     const size_t earlier = text.size();
     const auto reader = open_pairs(files, options, ReadMode::whole);
+    std::vector<bool> is_data;
     for (TextPair pair; reader->next(pair);) {
       if (pair.kind == RowKind::data) text.push_back(pair.source, pair.target);
+      if (pair.is_answered()) is_data.push_back(pair.kind == RowKind::data);
+    }
+    if (!links.paths.empty()) {
+      text.add_links({links.paths[corpus], links.origin, options.text}, is_data, files[0]);
     }
     if (earlier == 0) {
       text.has_features_ = reader->has_features();
@@ -35,11 +41,25 @@ TextCorpus TextCorpus::read(const std::vector<std::vector<std::string>>& corpora
   return text;
 }
 
+// A table's blank rows may have lines of their own, or not.
+void TextCorpus::add_links(LinkFile file, const std::vector<bool>& is_data,
+                           const std::string& corpus) {
+  const bool has_blanks = file.pairs().size() >= is_data.size();
+  file.fit_to(has_blanks ? is_data.size() : size() - links_.size(), corpus);
+  for (size_t i = 0; i < file.pairs().size(); ++i) {
+    if (!has_blanks || is_data[i]) links_.push_back(file.pairs()[i].all);
+  }
+  if (!file.note().empty()) warnings_.push_back(file.note());
+}
+
 TextCorpus TextCorpus::select(std::span<const size_t> pairs) const {
   TextCorpus chosen;
   chosen.name_ = name_;
   chosen.has_features_ = has_features_;
-  for (const size_t i : pairs) chosen.push_back(source(i), target(i));
+  for (const size_t i : pairs) {
+    chosen.push_back(source(i), target(i));
+    if (has_links()) chosen.links_.push_back(links_[i]);
+  }
   return chosen;
 }
 

@@ -6,9 +6,16 @@
 #include <string_view>
 #include <vector>
 
+#include "tables/link_file.h"
 #include "tables/table_options.h"
 
 namespace regard {
+
+// Files of links: none, or one for each corpus, with a line for each that `align` would answer.
+struct LinkFiles {
+  std::vector<std::string> paths;
+  LinkOrigin origin = LinkOrigin::automatic;
+};
 
 // Pairs as their files have them. Training goes over the text several times, and a pipe can be
 // read only once, so it is kept.
@@ -17,7 +24,7 @@ class TextCorpus {
   // Each corpus is a list of files as open_pairs takes it. A table's titles, headers and blank
   // rows are counted in the notes and left out.
   static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
-                         const TableOptions& options = {});
+                         const TableOptions& options = {}, const LinkFiles& links = {});
 
   void push_back(std::string_view source, std::string_view target);
   // These pairs, in this order, under the same name and with no notes.
@@ -26,6 +33,8 @@ class TextCorpus {
   size_t size() const { return offsets_.size() / 2; }
   std::string_view source(size_t i) const { return field(2 * i); }
   std::string_view target(size_t i) const { return field(2 * i + 1); }
+  bool has_links() const { return !links_.empty(); }
+  const Links& links(size_t i) const { return links_[i]; }
 
   // For messages: the files that it was read from.
   const std::string& name() const { return name_; }
@@ -38,6 +47,8 @@ class TextCorpus {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  // `is_data` tells, for each line that the file should have, whether its pair was kept.
+  void add_links(LinkFile file, const std::vector<bool>& is_data, const std::string& corpus);
   std::string_view field(size_t i) const {
     return {text_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
   }
@@ -48,6 +59,7 @@ class TextCorpus {
   std::vector<std::string> notes_, warnings_;
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};
+  std::vector<Links> links_;
 };
 
 // Writes, whole or not at all, a table that reads back with no flags to the same pairs, less any

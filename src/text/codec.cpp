@@ -160,4 +160,18 @@ std::string Codec::write(std::span<const Token> output, const Source& read) cons
   return target->join(pieces);
 }
 
+UnitMap Codec::source_units(std::string_view line, const Source& read, Unit unit) const {
+  const std::vector<std::string> pieces = spell(line, read);
+  return map_units_of(without_tags(line, tags != nullptr), fold, *source,
+                      std::span(pieces).first(read.text_tokens), unit);
+}
+
+UnitMap Codec::target_units(std::string_view text, const Source& read, Unit unit) const {
+  std::vector<std::string> pieces = target->spell(text);
+  if (!read.extras.empty()) {
+    pieces = in_whole_characters(*target, {target->encode(text), pieces}).pieces;
+  }
+  return map_units_of(text, LetterCase::mixed, *target, pieces, unit);
+}
+
 }  // namespace regard

@@ -7,6 +7,7 @@
 
 #include "base/unicode.h"
 #include "text/tokenizer.h"
+#include "text/units.h"
 
 namespace regard {
 
@@ -57,6 +58,10 @@ struct Codec {
   std::vector<Token> read_target(std::string_view text, const Source& read) const;
   std::string piece(Token output, const Source& read) const;
   std::string write(std::span<const Token> output, const Source& read) const;
+
+  // For the tokens of the text that `read` gave, and for those of `read_target`.
+  UnitMap source_units(std::string_view line, const Source& read, Unit unit) const;
+  UnitMap target_units(std::string_view text, const Source& read, Unit unit) const;
 };
 
 }  // namespace regard

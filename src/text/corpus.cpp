@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/random.h"
+#include "tables/wording.h"
 
 namespace regard {
 namespace {
@@ -12,6 +13,14 @@ namespace {
 void add_to_list(std::string& list, std::string_view item) {
   if (!list.empty()) list += ", ";
   list += item;
+}
+
+std::vector<std::vector<int>> tokens_by_unit(const UnitMap& map) {
+  std::vector<std::vector<int>> tokens(map.units);
+  for (int t = 0; t < std::ssize(map.tokens); ++t) {
+    for (int u = map.tokens[t].first; u < map.tokens[t].end; ++u) tokens[u].push_back(t);
+  }
+  return tokens;
 }
 
 }  // namespace
@@ -65,6 +74,31 @@ EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_
   return encoded;
 }
 
+void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units) {
+  for (const size_t i : encoded.kept) {
+    const Source read = codec.read(text.source(i));
+    const auto source = tokens_by_unit(codec.source_units(text.source(i), read, units.source));
+    const auto target = tokens_by_unit(codec.target_units(text.target(i), read, units.target));
+    Links links;
+    for (const Link link : text.links(i)) {
+      if (link.source >= std::ssize(source) || link.target >= std::ssize(target)) {
+        refuse(
+            "--guided-alignment has the link {}-{} for the pair {}, which has only {} and {} words "
+            "or letters; check that the source comes first, and --links-from, --source-units and "
+            "--target-units",
+            link.source, link.target, excerpt(text.source(i)), source.size(), target.size());
+      }
+      for (const int s : source[link.source]) {
+        for (const int t : target[link.target]) links.push_back({s, t});
+      }
+    }
+    sort_links(links);
+    std::vector<int32_t> flat;
+    for (const Link link : links) flat.insert(flat.end(), {link.source, link.target});
+    encoded.corpus.links.push_back(flat);
+  }
+}
+
 uint64_t fingerprint(const Corpus& corpus) {
   uint64_t hash = 0;
   // Adding one keeps zeros, which `scramble` leaves as they are, from going unnoticed.
@@ -74,6 +108,7 @@ uint64_t fingerprint(const Corpus& corpus) {
       add(sentence.size());
       for (const Token token : sentence) add(token);
     }
+    for (const int32_t position : corpus[i].links) add(position);
   }
   return hash;
 }

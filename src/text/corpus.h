@@ -34,9 +34,13 @@ class Sentences {
 
 struct Corpus {
   Sentences source, target, copies;
+  Sentences links;  // for every pair, or for none
 
   size_t size() const { return source.size(); }
-  Example operator[](size_t i) const { return {source[i], target[i], i, copies[i]}; }
+  Example operator[](size_t i) const {
+    return {source[i], target[i], i, copies[i],
+            links.size() > 0 ? links[i] : std::span<const int32_t>()};
+  }
   std::vector<Example> examples() const;
 
   void push_back(const Example& pair);
@@ -51,6 +55,9 @@ struct EncodedCorpus {
 // Skips pairs with a blank side, or with a side of more than `max_length` tokens (0: no limit).
 // Refuses if no pair is left.
 EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length);
+
+// Gives the corpus the links that its text has between `units`, as links between tokens.
+void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units);
 
 // Tells whether a resumed run has the same pairs in the same order. Equal on every machine.
 uint64_t fingerprint(const Corpus& corpus);

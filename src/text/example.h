@@ -10,8 +10,9 @@ namespace regard {
 // A pair as a network reads it. Neither side has an end mark.
 struct Example {
   std::span<const Token> source, target;
-  uint64_t id = 0;                // its place in the corpus
-  std::span<const Token> copies;  // as in Source
+  uint64_t id = 0;                 // its place in the corpus
+  std::span<const Token> copies;   // as in Source
+  std::span<const int32_t> links;  // to guide attention by: source position, target position, ...
 };
 
 }  // namespace regard

@@ -53,6 +53,11 @@ class Subwords final : public PieceTokenizer {
     return segment<std::string>(text);
   }
 
+  std::string surface(const std::string& piece) const override {
+    if (const auto byte = bytes_.find(piece); byte != bytes_.end()) return {byte->second};
+    return replace_all(replace_all(piece, kSpaceSymbol, " "), kLiteralSpaceSymbol, kSpaceSymbol);
+  }
+
   bool is_stand_in(Token token) const override {
     return token == kUnknownToken || std::ranges::binary_search(byte_tokens_, token);
   }

@@ -44,6 +44,9 @@ class Tokenizer {
   virtual std::string join(std::span<const std::string> pieces) const = 0;
   // For display: "</s>", "<unk>" or the token's text. Always valid UTF-8.
   virtual std::string piece(Token token) const = 0;
+  // The bytes that a piece adds to a text, with any space before it. They may be part of a
+  // character.
+  virtual std::string surface(const std::string& piece) const = 0;
 
   // The token that has this piece. No piece finds a mark.
   virtual std::optional<Token> find(std::string_view piece) const = 0;

@@ -54,6 +54,10 @@ class Vocabulary final : public PieceTokenizer {
     return pieces;
   }
 
+  std::string surface(const std::string& piece) const override {
+    return kind_ == TokenKind::word ? ' ' + piece : piece;
+  }
+
   bool is_stand_in(Token token) const override { return token == kUnknownToken; }
 
   // A line that names the kind, then a line for each token after the marks.

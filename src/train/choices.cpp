@@ -7,6 +7,7 @@
 
 #include "metrics/advice.h"
 #include "models/model.h"
+#include "search/search_settings.h"
 #include "text/hold_out.h"
 #include "train/budget.h"
 #include "train/recipe.h"
@@ -32,6 +33,7 @@ class Chooser {
   std::vector<Choice> choose() {
     if (survey_.pairs == 0) return {};
     tokens();
+    longest();
     depth();
     const Budget budget = plan_budget(workload(), operations());
     sizes(budget);
@@ -42,6 +44,7 @@ class Chooser {
     schedule(budget);
     hold_out();
     validation();
+    keeping();
     return choices_;
   }
 
@@ -107,6 +110,12 @@ class Chooser {
       add({{"fold-case", letter_case == LetterCase::lower ? "lower" : "upper"}},
           "the sources have no other case");
     }
+  }
+
+  void longest() {
+    if (!settled<NetworkSettings>().is_local()) return;
+    add({{"max-length", std::to_string(kMostLocalTokens)}},
+        "a window costs the same at any length");
   }
 
   void depth() {
@@ -187,8 +196,13 @@ class Chooser {
                       : survey_.pairs < 20'000 ? 32
                       : long_word_list         ? 128
                                                : 64;
+    constexpr double kMostTokensInBatch = 16'000;
+    const int long_pairs =
+        std::max(2, static_cast<int>(kMostTokensInBatch / workload().target_length));
     if (settled<Recipe>().batch_tokens == 0) {
-      add({{"batch-size", std::to_string(batch)}}, fmt::format("for {:.0f} pairs", survey_.pairs));
+      add({{"batch-size", std::to_string(std::min(batch, long_pairs))}},
+          long_pairs < batch ? "the pairs are very long"
+                             : fmt::format("for {:.0f} pairs", survey_.pairs));
     }
     if (settled<Recipe>().optimizer != OptimizerKind::adam) return;
     const auto network = settled<NetworkSettings>();
@@ -269,6 +283,19 @@ class Chooser {
         "validation then takes little of the time");
   }
 
+  // Validation would otherwise favour a model that has not yet learnt its training pairs.
+  void keeping() {
+    const auto recipe = settled<Recipe>();
+    const bool right_or_wrong = recipe.valid_metric == ValidationMetric::accuracy ||
+                                recipe.valid_metric == ValidationMetric::word_error;
+    if (valid_ == nullptr || !right_or_wrong || recipe.schedule != Schedule::linear) return;
+    const size_t contradicted = count_contradictions(train_, *valid_);
+    if (20 * contradicted <= valid_->size() || 2 * contradicted > valid_->size()) return;
+    add({{"keep", "last"}},
+        fmt::format("training gives {} validation sources another answer, which skews the score",
+                    contradicted));
+  }
+
   const TextCorpus& train_;
   const TextCorpus* valid_;
   const Circumstances& given_;
@@ -296,11 +323,13 @@ std::vector<Choice> choose_settings(const TextCorpus& train, const TextCorpus* v
 
 bool is_chosen_from_data(std::string_view setting) {
   constexpr std::string_view kChosen[] = {
-      "tokens",       "source-tokens",  "target-tokens",  "fold-case",      "subwords",
-      "hold-out",     "copy",           "hide-copies",    "hidden-size",    "embedding-size",
-      "dropout",      "layer-norm",     "tie-embeddings", "state-dropout",  "learning-rate",
-      "batch-size",   "epochs",         "schedule",       "patience",       "warmup-steps",
-      "valid-metric", "valid-tokenize", "valid-every",    "position-guide", "layers"};
+      "tokens",         "source-tokens",  "target-tokens", "fold-case",
+      "subwords",       "hold-out",       "copy",          "hide-copies",
+      "hidden-size",    "embedding-size", "dropout",       "layer-norm",
+      "tie-embeddings", "state-dropout",  "learning-rate", "batch-size",
+      "epochs",         "schedule",       "patience",      "warmup-steps",
+      "valid-metric",   "valid-tokenize", "valid-every",   "position-guide",
+      "layers",         "max-length",     "keep"};
   return std::ranges::count(kChosen, setting) > 0;
 }
 

@@ -41,6 +41,8 @@ void Recipe::declare(SettingList& list) {
   list.add("position-guide", position_guide, {0, kAny},
            "For this many updates, draw local-p's window to the diagonal, less and less, which "
            "the paper does not");
+  list.add("guided-alignment-weight", guided_alignment_weight, {0, 1000},
+           "Of the loss on the attention, beside 1 for that on the output");
   list.add("subword-dropout", noise.splitting, {0, 1},
            "Share of subwords that are split into smaller ones, anew each time");
   list.add("hide-copies", noise.hiding, {0, 1},
@@ -65,6 +67,7 @@ void Recipe::declare(SettingList& list) {
            "The updates that linear spans; by default the whole run");
 
   list.group("Validation");
+  list.add("keep", keep, {"best", "last"}, "The validated weights that the model file holds");
   list.add("valid-every", valid_every, {0, kAny}, "Updates between validations; 0 for each epoch");
   list.add("valid-metric", valid_metric,
            {"bleu", "chrf", "accuracy", "loss", "word-error", "phone-error"},

@@ -13,6 +13,8 @@ enum class OptimizerKind { adam, sgd, adadelta };
 enum class Schedule { constant, plateau, epoch_decay, inverse_sqrt, linear };
 enum class ValidationMetric { bleu, chrf, accuracy, loss, word_error, phone_error };
 
+enum class Keep { best, last };
+
 // How text becomes training pairs.
 struct DataSettings {
   int vocabulary_size = 0;
@@ -40,6 +42,7 @@ struct Recipe {
   double label_smoothing = 0.1;
   int sampled_softmax = 0;
   int position_guide = 0;
+  double guided_alignment_weight = 0.5;
   NoiseRates noise;
 
   OptimizerKind optimizer = OptimizerKind::adam;
@@ -52,6 +55,7 @@ struct Recipe {
   double decay_factor = 0.5;
   int decay_steps = 0;
 
+  Keep keep = Keep::best;
   int valid_every = 0;
   ValidationMetric valid_metric = ValidationMetric::bleu;
   MetricTokenizer valid_tokenize = MetricTokenizer::v13a;

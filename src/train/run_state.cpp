@@ -28,8 +28,8 @@ void RunState::declare(SettingList& list) {
   list.add("plateaus", plateaus, kCount, "");
 }
 
-bool RunState::record(const Validation& validation, bool scheduled) {
-  const bool best = validation.merit() > kept.score ||
+bool RunState::record(const Validation& validation, bool scheduled, Keep keep) {
+  const bool best = keep == Keep::last || validation.merit() > kept.score ||
                     (validation.merit() == kept.score && validation.loss < kept.loss);
   if (best) kept = {step, validation.merit(), validation.loss};
   if (!scheduled) return best;

@@ -45,8 +45,8 @@ struct RunState {
 
   void declare(SettingList& list);
 
-  // Returns whether this step's weights are the best so far.
-  bool record(const Validation& validation, bool scheduled);
+  // Returns whether this step's weights are now the ones to keep.
+  bool record(const Validation& validation, bool scheduled, Keep keep = Keep::best);
   bool kept_off_schedule() const { return kept.validated() && kept.step != kept_on_schedule.step; }
 };
 

@@ -42,14 +42,15 @@ size_t count_batches(const Corpus& corpus, const Recipe& recipe) {
 }
 
 // A processor takes the longest batches in parts, so that they do not set the peak of memory. Parts
-// stay large enough for their products to be fast.
+// stay large enough for their products to be fast, unless the pairs are whole documents.
 size_t count_parts(const Tally& tally, size_t pairs, const NetworkSettings& network) {
   constexpr double kMostStates = 1e6;  // tokens times units, at about 100 bytes each
   constexpr size_t kFewestPairs = 20;
   const double states =
       (tally.source_tokens + tally.target_tokens) * network.hidden_size * network.layers;
-  return std::max<size_t>(
-      1, std::min(static_cast<size_t>(std::ceil(states / kMostStates)), pairs / kFewestPairs));
+  const auto parts_of = [&](double most) { return static_cast<size_t>(std::ceil(states / most)); };
+  const size_t fast = std::min(parts_of(kMostStates), pairs / kFewestPairs);
+  return std::clamp<size_t>(std::max(fast, parts_of(10 * kMostStates)), 1, pairs);
 }
 
 }  // namespace
@@ -150,7 +151,11 @@ std::vector<Example> Trainer::next_batch(Corpus& varied) {
     noise_.vary(example, random.at("noise").at(state_.step).at(example.id), varied);
   }
   for (size_t b = 0; b < examples.size(); ++b) {
-    examples[b] = {varied.source[b], varied.target[b], examples[b].id, varied.copies[b]};
+    // Links are between positions, and would miss their tokens in a pair that was split anew.
+    const bool same_positions = varied.source[b].size() == examples[b].source.size() &&
+                                varied.target[b].size() == examples[b].target.size();
+    examples[b] = {varied.source[b], varied.target[b], examples[b].id, varied.copies[b],
+                   same_positions ? examples[b].links : std::span<const int32_t>()};
   }
   return examples;
 }
@@ -162,6 +167,10 @@ Download<double> Trainer::learn_from(std::span<const Example> examples, double s
                              sampled_ ? &*sampled_ : nullptr);
   if (const double weight = guide_weight(recipe, state_.step); weight > 0) {
     batch.guide_windows(context_, weight * share);
+  }
+  if (corpus_->links.size() > 0) {
+    batch.guide_attention(context_, examples, model_->network->alignment_offset(),
+                          recipe.guided_alignment_weight * share);
   }
   context_.backward();
   return batch.token_losses();
@@ -225,7 +234,8 @@ Validation Trainer::validate(bool scheduled) {
   Validation validation = (*validator_)();
   if (!std::isfinite(validation.loss)) fail_diverged(state_.step);
   timetable_.after_validation(tick());
-  const bool best = state_.record(validation, scheduled);
+  const Keep keep = plan_.recipe.keep;
+  const bool best = state_.record(validation, scheduled, keep) && keep == Keep::best;
   listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", timetable_.epoch(),
                               state_.step, recent_.loss_per_token(), validation.describe(),
                               best ? " (best)" : ""));

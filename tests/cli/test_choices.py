@@ -164,3 +164,16 @@ def test_training_ends_with_samples_and_a_command_that_works():
     _, *words = shlex.split(said[-1])
     write("FILE", ["bingo\tN;PL"])
     assert len(lines(run(*words).stdout)) == 1
+
+
+def test_a_word_list_whose_validation_contradicts_training_keeps_the_last_weights():
+    words = pronunciations(200, 1)
+    variants = [(word, phones + " AX") for word, phones in words[:5]]
+    files = {"train": write("train.tsv", words), "model": "m.regard", "threads": 1}
+    flags = {"epochs": 2, "valid_every": 3, "hidden_size": 16, "overwrite": True}
+    unseen = pronunciations(30, 2)
+    agreeing = run("train", valid=write("valid.tsv", unseen + words[:5]), **files, **flags)
+    assert "--keep last" not in agreeing.stderr
+    result = run("train", valid=write("valid.tsv", unseen + variants), **files, **flags)
+    assert "--keep last: training gives 5 validation sources" in result.stderr
+    assert info()["outcome"]["steps"] == info("m.regard.checkpoint")["outcome"]["steps"] == 26

@@ -88,6 +88,26 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
   }
 }
 
+TEST_P(EveryNetwork, GuidedAttentionHasATrueGradient) {
+  if (!tiny_settings(GetParam()).attends()) return;
+  Trainee model(GetParam(), make_reference_backend(DType::f64));
+  const std::vector<int32_t> links{1, 0, 4, 0, 5, 1};
+  std::vector<Example> batch = kBatch;
+  batch[0].links = links;
+  model.forward(batch, {}).guide_attention(model.cx, batch, 1, 3);
+  model.cx.backward();
+  const auto loss = [&] {
+    const std::vector<AttentionRow> rows = model.forward(batch, {}).attention(0);
+    const auto log_weight = [](const AttentionRow& row, int position) {
+      const int i = position - row.start;
+      return i >= 0 && i < std::ssize(row.weights) ? std::log(row.weights[i]) : 0;
+    };
+    return -3 * ((log_weight(rows[1], 1) + log_weight(rows[1], 4)) / 2 + log_weight(rows[2], 5));
+  };
+  const Weight& embeddings = model.network->weights().all().front();
+  EXPECT_TRUE(has_true_slope(embeddings, Random(1), loss)) << embeddings.name;
+}
+
 TEST_P(EveryNetwork, SentenceGivesTheSameBitsAloneAsInABatch) {
   Trainee together(wide(GetParam()), tuned(3));
   Trainee apart(wide(GetParam()), tuned(1));

@@ -36,6 +36,17 @@ TEST(Alignment, TheEndMarkIsNeverChosen) {
   EXPECT_EQ(aligned_position({2, {1.0}}, 2), 1);
 }
 
+TEST(Alignment, WordsSumTheirSourceTokensAndAverageTheirTargetTokens) {
+  const UnitMap source{2, {{0, 1}, {0, 1}, {1, 1}, {1, 2}}};  // then an end mark
+  const UnitMap target{3, {{0, 1}, {0, 1}, {1, 2}, {2, 3}}};
+  const std::vector<AttentionRow> rows{
+      {0, {0.25, 0.25, 0, 0.375}}, {1, {0.5, 0.5}}, {2, {0.25, 0.125, 0.625}}, {4, {1}}};
+  const UnitAttention words = attention_between(rows, source, target);
+  EXPECT_EQ(words[0].weights, (std::vector{0.5, 0.1875}));
+  EXPECT_EQ(to_pharaoh(best_links(words)), "0-0 1-1");
+  EXPECT_EQ(to_pharaoh(best_links(words, 0.2)), "0-0");
+}
+
 TEST(SearchBatches, HoldLikeLengthsAndFewerOfLongItems) {
   using Batches = std::vector<std::vector<int>>;
   EXPECT_EQ(batches_by_length(std::vector{2, 0, 9, 3, 8, 1}, 2), (Batches{{2, 4}, {3, 0}, {5}}));

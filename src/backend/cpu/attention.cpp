@@ -114,7 +114,8 @@ void attend_row_backward(const AttentionStep& step, int r, float* dscores, float
   float total = 0;
   for (int s = 0; s < window.size; ++s) {
     const int row = window.first_row + s;
-    dscores[s] = weights[s] * dot(dcontext, step.values.value.row(row), step.values.cols());
+    dscores[s] = weights[s] * dot(dcontext, step.values.value.row(row), step.values.cols()) +
+                 step.dlog.row(r)[s];
     total += dscores[s];
     add_scaled(step.values.grad.row(row), weights[s], dcontext, step.values.cols());
   }
@@ -159,6 +160,17 @@ class Attention final : public AttentionKernels {
     for (int r = 0; r < u.rows(); ++r) {
       const float place = hn::GetLane(sigmoid_of(d, hn::LoadU(d, u.value.row(r))));
       *u.grad.row(r) += static_cast<float>(scale) * (place - *places.row(r));
+    }
+  }
+
+  void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
+    for (int r = 0; r < dlog.rows; ++r) {
+      const int32_t* first = &positions.index(r, 0);
+      const auto count = static_cast<int>(std::find(first, first + positions.cols, -1) - first);
+      for (int k = 0; k < count; ++k) {
+        const int i = first[k] - extents.index(r, 0);
+        if (i >= 0 && i < extents.index(r, 1)) dlog.row(r)[i] -= static_cast<float>(scale / count);
+      }
     }
   }
 

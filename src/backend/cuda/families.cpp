@@ -89,6 +89,9 @@ class Attention final : public Queued<AttentionKernels> {
   void guide(Var u, Tensor places, double scale) override {
     queue.each(places, Guide{u, places, static_cast<float>(scale)});
   }
+  void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
+    queue.each(dlog, Pull{dlog, extents, positions, static_cast<float>(scale)});
+  }
 };
 
 class Softmax final : public Queued<SoftmaxKernels> {

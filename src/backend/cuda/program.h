@@ -51,9 +51,10 @@ using Kernels =
                Each<ScatterAdd>, Each<SumBands>, Each<Dropout>, Each<Tanh>, Each<TanhBackward>,
                Each<Maxout>, Each<MaxoutBackward>, Normalize, NormalizeBackward, Each<Lstm>,
                Each<LstmBackward>, Each<Gate>, Each<GateBackward>, Each<Blend>, Each<BlendBackward>,
-               Attend, AttendBackward, Each<Guide>, Loss, LogSoftmax, Each<Mix>, Each<Bar>, TopK,
-               Merge, MergeBackward, Each<CopyKeysBackward>, SumSquares, Total, Each<ClippingScale>,
-               Each<Descend<SgdRule>>, Each<Descend<AdamRule>>, Each<Descend<AdadeltaRule>>>;
+               Attend, AttendBackward, Each<Guide>, Each<Pull>, Loss, LogSoftmax, Each<Mix>,
+               Each<Bar>, TopK, Merge, MergeBackward, Each<CopyKeysBackward>, SumSquares, Total,
+               Each<ClippingScale>, Each<Descend<SgdRule>>, Each<Descend<AdamRule>>,
+               Each<Descend<AdadeltaRule>>>;
 
 // A place in a program, in bytes.
 using Offset = uint32_t;

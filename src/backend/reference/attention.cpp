@@ -84,6 +84,7 @@ void attend_row_backward(const AttentionStep& step, int r, Tensor dv) {
   std::vector<double> dlog(window.size);
   for (int i = 0; i < window.size; ++i) {
     const double weight = step.weights.get(r, i);
+    dlog[i] = step.dlog.get(r, i);
     for (int c = 0; c < step.values.cols(); ++c) {
       const double dcontext = step.context.grad.get(r, c);
       dlog[i] += weight * dcontext * step.values.value.get(window.first_row + i, c);
@@ -117,6 +118,12 @@ class Attention final : public AttentionKernels {
     for (int r = 0; r < u.rows(); ++r) {
       u.grad.add(r, 0, scale * (1 / (1 + std::exp(-u.value.get(r, 0))) - places.get(r, 0)));
     }
+  }
+
+  void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
+    each_element(dlog, [&](int r, int i) {
+      dlog.add(r, i, -scale * share_of_positions(extents, positions, r, i));
+    });
   }
 };
 

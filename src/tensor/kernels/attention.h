@@ -47,6 +47,10 @@ struct AttentionStep {
   Tensor weights;  // out, [rows, width]: from the window's first position on, then zeros
   Tensor extents;  // out, [rows, 2] i32: the window's first position, and its size
   Tensor shares;   // out, [rows, width]: the softmax alone. May be `weights` unless predicted
+
+  // [rows, width], for the backward pass: the gradient of each weight's logarithm from losses on
+  // the attention itself.
+  Tensor dlog;
 };
 
 // Where one row looks. Luong et al. (2015), section 3.2.
@@ -74,8 +78,13 @@ struct RowWindow {
 
   // s - p, for the window's i-th position.
   constexpr double distance(int i) const { return first + i - position; }
-  // dp / du
-  constexpr double slope() const { return position * (1 - position / length); }
+  // dp / du. It grows with the length, and over thousands of steps the gradient that it feeds back
+  // would overflow. So a document gets the slope of the longest sentence.
+  constexpr double slope() const {
+    constexpr int kLongestSentence = 250;
+    const double share = position / length;
+    return (length < kLongestSentence ? length : kLongestSentence) * share * (1 - share);
+  }
 
   int length = 0;       // of the sentence
   int first = 0;        // position
@@ -84,6 +93,18 @@ struct RowWindow {
   int first_slot = 0;   // of the query, when it holds the scores
   double position = 0;  // p
 };
+
+// The share of row r's `positions` that are the i-th of its window. -1 is no position.
+REGARD_PORTABLE float share_of_positions(const Tensor& extents, const Tensor& positions, int r,
+                                         int i) {
+  if (i >= extents.index(r, 1)) return 0;
+  float here = 0;
+  float all = 0;
+  for (int k = 0; k < positions.cols && positions.index(r, k) >= 0; ++k, ++all) {
+    if (positions.index(r, k) == extents.index(r, 0) + i) ++here;
+  }
+  return here > 0 ? here / all : 0;
+}
 
 // Score, softmax, Gaussian and context in one pass.
 class AttentionKernels {
@@ -96,6 +117,8 @@ class AttentionKernels {
   virtual void attend_backward(const AttentionStep& step, Tensor dv) = 0;
   // du += scale * (sig(u) - places), the gradient of their cross-entropy. All are [rows, 1].
   virtual void guide(Var u, Tensor places, double scale) = 0;
+  // dlog -= scale * share_of_positions().
+  virtual void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) = 0;
 };
 
 }  // namespace regard

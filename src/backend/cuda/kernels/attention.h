@@ -87,7 +87,7 @@ struct AttendBackward {
   constexpr int tasks() const { return step.query.rows(); }
   void declare(auto& uses) const {
     uses.write(step.query.grad, step.keys.grad, step.values.grad, step.u.grad, dv, dlog);
-    declare_inputs(step, uses.read(step.context.grad, step.weights, step.shares));
+    declare_inputs(step, uses.read(step.context.grad, step.weights, step.shares, step.dlog));
   }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
@@ -98,7 +98,7 @@ struct AttendBackward {
       const float dweight = warp.sum(step.values.cols(), [&](int c) {
         return at(step.context.grad, r, c) * at(step.values.value, window.first_row + i, c);
       });
-      if (warp.leads()) at(dlog, r, i) = weight * dweight;
+      if (warp.leads()) at(dlog, r, i) = weight * dweight + at(step.dlog, r, i);
     });
     block.sync();
 
@@ -168,6 +168,16 @@ struct Guide {
   void declare(auto& uses) const { uses.write(u.grad).read(u.value, places); }
   REGARD_PORTABLE void operator()(int r, int /*c*/) const {
     add_to(at(u.grad, r), scale * (sigmoid(at(u.value, r)) - at(places, r)));
+  }
+};
+
+struct Pull {
+  Tensor dlog, extents, positions;
+  float scale;
+
+  void declare(auto& uses) const { uses.write(dlog).read(extents, positions); }
+  REGARD_PORTABLE void operator()(int r, int i) const {
+    add_to(at(dlog, r, i), -scale * share_of_positions(extents, positions, r, i));
   }
 };
 

@@ -1,0 +1,125 @@
+// One sentence, as each model translated it.
+
+// What the pointer or the keys are on, in words.
+function describeFocus(attention, focus) {
+  if (!focus) return '';
+  const {source, target, windows, positions} = attention;
+  const name = token => html('bdi', {}, token.label);
+  const percent = weight => ` ${Math.round(100 * weight)}%`;
+  const strongest = (tokens, weightOf) =>
+      tokens.map((token, i) => [token, weightOf(i)])
+          .filter(([, weight]) => weight >= 0.02)
+          .sort((a, b) => b[1] - a[1])
+          .slice(0, 3)
+          .map(([token, weight], i) => [i > 0 ? ', ' : '', name(token), percent(weight)]);
+  if (focus.row === undefined && focus.token === undefined) {
+    const readers = strongest(target, t => attention.link(t, focus.position));
+    return [
+      name(source[focus.position]), ' is looked at by ', readers.length > 0 ? readers : 'no word'
+    ];
+  }
+  const row = focus.row ?? attention.rowOf(focus.token);
+  return [
+    name(target[focus.token ?? row]),
+    ' looks at ',
+    focus.position === undefined ?
+        strongest(source, s => attention.weight(row, s)) :
+        [name(source[focus.position]), percent(attention.weight(row, focus.position))],
+    windows ? ` · window ${windows[row][0]} to ${windows[row][0] + windows[row][1] - 1}` : '',
+    positions ? ` · predicted position ${positions[row].toFixed(1)}` : '',
+  ];
+}
+
+function textRow(name, text) {
+  return [html('dt', {class: 'muted'}, name), html('dd', {dir: 'auto'}, text)];
+}
+
+function resultPanel(system, index, {byWords, asLinks}) {
+  const result = system.results[index];
+  const scores = [`log-probability ${result.logProbability.toFixed(2)}`];
+  if ('chrf' in result) scores.unshift(`chrF ${result.chrf.toFixed(1)}`);
+  const heading = html(
+      'div', {class: 'heading'}, html('h2', {dir: 'auto'}, system.name),
+      html('span', {class: 'muted'}, scores.join(' · ')));
+  const panel = (...children) => html('article', {class: 'panel card'}, heading, children);
+  if (!result.rows) {
+    const reason =
+        result.text === '' ? 'There is no output.' : 'This model has no attention to show.';
+    return panel(
+        html('dl', {}, textRow('Output', result.text)), html('p', {class: 'muted'}, reason));
+  }
+
+  const tokens = Attention.unpack(result, system.offset);
+  const attention = byWords ? tokens.byWords() : tokens;
+  const reading = html('p', {class: 'reading muted', role: 'status'});
+  const point = focus => {
+    words.show(focus);
+    figure.show(focus);
+    fill(reading, describeFocus(attention, focus));
+  };
+  const words = new LinkedWords(attention, point);
+  const figure = asLinks ? new LinkDiagram(attention, point) : new HeatMap(attention, point);
+  heading.append(saveButton(figure.drawing, `${system.name} sentence ${index + 1}`));
+  const isShifted = attention.offset > 0 && !asLinks;
+  return panel(
+      words.element, reading, html('div', {class: 'drawing'}, figure.drawing),
+      isShifted ?
+          html(
+              'p', {class: 'muted'},
+              'This model finds a word’s source as it reads that word back, so links come from the row below the word’s own.') :
+          null);
+}
+
+class SentenceView {
+  // Calls onModel() when another model is chosen.
+  constructor(report, onModel) {
+    Object.assign(this, {report, onModel});
+    this.index = 0;
+    this.model = report.systems.length > 1 ? null : 0;  // null is all of them
+    this.byWords = false;
+    this.asLinks = false;
+    const hasParts = tokens =>
+        tokens.slice(1).some(token => !(Array.isArray(token) ? token[0] : token).startsWith(' '));
+    this.hasParts = report.systems.some(
+        ({results}) => results.some(
+            ({rows, source, target}) => rows && (hasParts(source) || hasParts(target))));
+  }
+
+  set(changes) {
+    Object.assign(this, changes);
+    this.draw();
+    if ('model' in changes) this.onModel();
+  }
+
+  nextModel() {
+    const count = this.report.systems.length;
+    if (count > 1) this.set({model: this.model === count - 1 ? null : (this.model ?? -1) + 1});
+  }
+
+  draw() {
+    const {index, model} = this;
+    const {systems, sources, references} = this.report;
+    const setting = (name, key, options) =>
+        choices(name, options, this[key], value => this.set({[key]: value}));
+    keepingFocus(
+        byId('controls'),
+        () => fill(
+            byId('controls'),
+            systems.length > 1 ?
+                setting(
+                    'Model', 'model',
+                    [[null, 'Side by side'], ...systems.map(({name}, m) => [m, name])]) :
+                null,
+            setting('Figure', 'asLinks', [[false, 'Heat map'], [true, 'Links']]),
+            this.hasParts ? setting('Units', 'byWords', [[false, 'Tokens'], [true, 'Words']]) :
+                            null));
+    fill(
+        byId('given'),
+        html(
+            'dl', {}, textRow(`No. ${index + 1}`, sources[index]),
+            (references[index] ?? []).map(text => textRow('Reference', text))));
+    fill(byId('panels'), (model === null ? systems : [
+                           systems[model]
+                         ]).map(system => resultPanel(system, index, this)));
+  }
+}

@@ -1,0 +1,163 @@
+#include "report/report.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/unicode.h"
+#include "metrics/by_length.h"
+#include "report/page_text.h"
+
+namespace regard {
+namespace {
+
+using Json = nlohmann::json;
+
+double rounded(double value, double scale = 100) { return std::round(value * scale) / scale; }
+
+// [first position, weight, weight, ...] in thousandths, without the zeros at either end.
+Json packed(const AttentionRow& row) {
+  std::vector<int> weights(row.weights.size());
+  std::ranges::transform(row.weights, weights.begin(), [](double weight) {
+    return std::isfinite(weight) ? static_cast<int>(std::lround(1000 * weight)) : 0;
+  });
+  while (!weights.empty() && weights.back() == 0) weights.pop_back();
+  const auto first = std::ranges::find_if(weights, [](int weight) { return weight > 0; });
+  const auto start = static_cast<int>(row.start + (first - weights.begin()));
+  weights.insert(weights.erase(weights.begin(), first), start);
+  return weights;
+}
+
+// [text, label], or the text alone where the label is that without its space.
+Json packed(std::span<const ShownToken> tokens) {
+  Json list = Json::array();
+  for (const auto& [text, label] : tokens) {
+    list.push_back(text == label || text == ' ' + label ? Json(text) : Json::array({text, label}));
+  }
+  return list;
+}
+
+Json packed(const Report::Result& result) {
+  Json packet{{"text", result.text}, {"logProbability", rounded(result.log_probability)}};
+  if (!result.figure || result.figure->rows.empty()) return packet;
+  const AttentionFigure& figure = *result.figure;
+  packet["source"] = packed(figure.source);
+  packet["target"] = packed(figure.target);
+  for (size_t t = 0; t < figure.rows.size(); ++t) {
+    const AttentionRow& row = figure.rows[t];
+    packet["rows"].push_back(packed(row));
+    if (figure.has_windows) packet["windows"].push_back({row.start, row.weights.size()});
+    if (const auto position = figure.predicted_position(t)) {
+      packet["positions"].push_back(rounded(*position));
+    }
+  }
+  return packet;
+}
+
+// Sentences are measured in words. A word list, or text with no spaces, is measured in letters.
+struct Lengths {
+  explicit Lengths(std::span<const std::string> sources) {
+    std::vector<size_t> words;
+    std::vector<size_t> letters;
+    for (const std::string_view source : sources) {
+      words.push_back(split_words(source.substr(0, source.find('\t'))).size());
+      letters.push_back(split_letters(source.substr(0, source.find('\t'))).size());
+    }
+    in_letters = 2 * std::ranges::count(words, 1U) > std::ssize(words);
+    of_source = in_letters ? letters : words;
+    if (sources.empty()) return;
+
+    // About eight groups, of which the last takes the few that are far longer.
+    std::vector<size_t> capped = of_source;
+    const auto usual = capped.begin() + std::ssize(capped) * 98 / 100;
+    std::ranges::nth_element(capped, usual);
+    const size_t step = std::max<size_t>(1, (*usual + 7) / 8);
+    const size_t most = (*usual + step - 1) / step * step;
+    std::ranges::transform(of_source, capped.begin(), [&](size_t n) { return std::min(n, most); });
+    buckets = bucket_by_length(capped, step);
+    buckets.back().max_words = std::max(buckets.back().max_words, std::ranges::max(of_source));
+  }
+
+  bool in_letters = false;
+  std::vector<size_t> of_source;
+  std::vector<LengthBucket> buckets;
+};
+
+Json packed(const Report::System& system, const Report& report, const Lengths& lengths) {
+  Json packet{{"name", to_valid_utf8(system.name)},
+              {"summary", system.summary},
+              {"offset", system.alignment_offset},
+              {"results", Json::array()},
+              {"scores", Json::array()}};
+  std::vector<std::string> outputs;
+  for (const Report::Result& result : system.results) {
+    packet["results"].push_back(packed(result));
+    outputs.push_back(result.text);
+  }
+  if (report.references.empty()) return packet;
+
+  // Unlike BLEU, chrF means something for one sentence, or one word.
+  const std::unique_ptr<Metric> chrf = make_metric("chrf");
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    packet["results"][i]["chrf"] =
+        rounded(chrf->score(chrf->statistics(outputs[i], report.references[i])), 10);
+  }
+  for (const auto& metric : report.metrics) {
+    const auto statistics = sentence_statistics(*metric, outputs, report.references);
+    Json by_length = Json::array();
+    for (const LengthBucket& bucket : lengths.buckets) {
+      by_length.push_back(rounded(metric->score(sum_statistics(bucket.select(statistics)))));
+    }
+    packet["scores"].push_back(
+        {{"all", rounded(metric->score(sum_statistics(statistics)))}, {"byLength", by_length}});
+  }
+  return packet;
+}
+
+Json packed(const Report& report) {
+  const Lengths lengths(report.sources);
+  Json page{{"title", to_valid_utf8(report.title)},
+            {"sources", report.sources},
+            {"references", report.references},
+            {"lengths", lengths.of_source},
+            {"lengthUnit", lengths.in_letters ? "letters" : "words"}};
+  for (const char* list : {"buckets", "metrics", "systems", "logs"}) page[list] = Json::array();
+  for (const LengthBucket& bucket : lengths.buckets) {
+    page["buckets"].push_back(
+        {{"from", bucket.min_words}, {"to", bucket.max_words}, {"count", bucket.sentences.size()}});
+  }
+  for (const auto& metric : report.metrics) {
+    const size_t most =
+        std::ranges::max(report.references, {}, &std::vector<std::string>::size).size();
+    page["metrics"].push_back({{"name", metric->name()},
+                               {"signature", metric->signature(most)},
+                               {"higherIsBetter", metric->higher_is_better()}});
+  }
+  for (const Report::System& system : report.systems) {
+    page["systems"].push_back(packed(system, report, lengths));
+  }
+  for (const TrainingCurves& log : report.logs) {
+    Json& packet = page["logs"].emplace_back(Json{{"name", to_valid_utf8(log.name)}});
+    for (const auto& [key, curve] : log.measures) {
+      packet["measures"][key] = {
+          {"step", curve.steps}, {"seconds", curve.seconds}, {"values", curve.values}};
+    }
+  }
+  return page;
+}
+
+}  // namespace
+
+std::string as_page(const Report& report) {
+  constexpr std::string_view kPlace = "@DATA@";
+  const size_t place = kPageText.find(kPlace);
+  std::string page(kPageText.substr(0, place));
+  // With no "<", nothing in the data can end its element or open a comment.
+  for (const char c : packed(report).dump()) {
+    page += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  }
+  return page.append(kPageText.substr(place + kPlace.size()));
+}
+
+}  // namespace regard

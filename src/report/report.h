@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metrics/metric.h"
+#include "report/attention_figure.h"
+#include "report/training_curves.h"
+
+namespace regard {
+
+// What a report's page shows.
+struct Report {
+  struct Result {
+    std::string text;
+    double log_probability = 0;
+    std::optional<AttentionFigure> figure;
+  };
+  struct System {
+    std::string name;
+    std::vector<std::string> summary;
+    int alignment_offset = 0;
+    std::vector<Result> results;  // for each source
+  };
+
+  std::string title;
+  std::vector<std::string> sources;
+  References references;  // for each source, or for none
+  std::vector<System> systems;
+  std::vector<std::unique_ptr<Metric>> metrics;
+  std::vector<TrainingCurves> logs;
+};
+
+// One HTML file that needs no other.
+std::string as_page(const Report& report);
+
+}  // namespace regard
