@@ -27,7 +27,8 @@ regard_layer(nn       USES regard_ops)
 regard_layer(tables   USES regard_base
                       HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
 regard_layer(text     USES regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
-regard_layer(models   USES regard_nn regard_text)
+regard_layer(vision   USES regard_nn regard_text HIDES ${CMAKE_DL_LIBS})
+regard_layer(models   USES regard_vision)
 regard_layer(metrics  USES regard_base HIDES ICU::uc)
 regard_layer(search   USES regard_models)
 regard_layer(train    USES regard_search regard_metrics)
@@ -43,6 +44,7 @@ target_compile_definitions(regard_api PRIVATE REGARD_VERSION="${PROJECT_VERSION}
 include(cmake/Page.cmake)
 add_subdirectory(apps/cli)
 include(cmake/Cuda.cmake)
+include(cmake/Images.cmake)
 
 if(REGARD_TESTS)
   enable_testing()

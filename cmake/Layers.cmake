@@ -3,6 +3,7 @@
 function(regard_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/src/${name}/module/")  # loaded on first use
   add_library(regard_${name} STATIC ${sources})
   target_include_directories(regard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                             PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -2,7 +2,7 @@
 # share one scope, so each comes after those that it uses.
 set(page_folder ${PROJECT_SOURCE_DIR}/src/report/page)
 set(page_scripts elements.js attention.js figure.js line_chart.js heat_map.js link_diagram.js
-                 linked_words.js sentence_view.js sentence_list.js charts_view.js main.js)
+                 linked_words.js picture_view.js sentence_view.js sentence_list.js charts_view.js main.js)
 
 function(read_page_files variable)
   set(joined "")

@@ -95,7 +95,13 @@ Options parse_flags(const Command& command, std::span<const std::string> argumen
     throw InputError(fmt::format("{}; 'regard {} --help' shows what each flag takes", error.what(),
                                  command.name));
   }
-  if (!app.remaining().empty()) reject(command, flags, app.remaining().front());
+  bool flags_ended = false;
+  for (const std::string& word : app.remaining()) {
+    const bool is_flag = word.starts_with('-') && !flags_ended;
+    if (command.operands.empty() || (is_flag && word != "--")) reject(command, flags, word);
+    if (!is_flag) options.add(std::string(command.operands), {word});
+    flags_ended = flags_ended || is_flag;
+  }
   return options;
 }
 

@@ -71,7 +71,8 @@ std::string program_help(int width) {
 }
 
 std::string command_help(const Command& command, int width) {
-  std::string text = fmt::format("Usage: regard {} [FLAGS]\n\n{}\n", command.name, command.summary);
+  std::string text = fmt::format("Usage: regard {} [FLAGS]{}\n\n{}\n", command.name,
+                                 command.operands.empty() ? "" : " IMAGE...", command.summary);
   if (!command.example.empty()) text += "\nExample:\n" + indented(command.example);
 
   const std::vector<OptionInfo> flags = command.options();

@@ -33,12 +33,15 @@ struct Figure {
 };
 
 std::vector<Figure> figures_of(const Progress& now) {
-  return {{fmt::format("{:3}%", static_cast<int>(100 * fraction_done(now))), 5},
+  const Figure done{fmt::format("{:3}%", static_cast<int>(100 * fraction_done(now))), 5};
+  const Figure left{time_left(now.seconds_left) + " left", 4};
+  if (!now.unit.empty()) return {done, {fmt::format("{} {}", now.step, now.unit), 0}, left};
+  return {done,
           {fmt::format("epoch {}", now.epoch), 1},
           {fmt::format("step {}", now.step), 0},
           {fmt::format("loss {:.3f}", now.loss), 3},
           {fmt::format("{:.0f} tokens/s", now.target_tokens_per_second), 2},
-          {time_left(now.seconds_left) + " left", 4}};
+          left};
 }
 
 std::string join(const std::vector<Figure>& figures) {

@@ -14,6 +14,8 @@ struct Progress {
   double seconds_left = 0;              // an estimate; infinite if only early stopping ends it
   double loss = 0;                      // per target token, over recent updates
   double target_tokens_per_second = 0;  // over recent updates
+  // Empty for updates. For work that comes before them, what `step` counts, such as "pictures".
+  std::string_view unit;
 };
 
 // The library never prints. A job hands its results and its messages to one of these.

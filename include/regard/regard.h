@@ -18,6 +18,8 @@ struct Command {
   std::vector<OptionInfo> (*options)();
   // Throws InputError for a wrong call or bad input, and Error for any other failure.
   void (*run)(const Options& options, Listener& listener);
+  // The option, if any, that takes the words which follow no flag.
+  std::string_view operands;
 };
 
 std::span<const Command> commands();

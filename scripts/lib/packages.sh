@@ -27,7 +27,11 @@ needs_for() {
       header   gmock/gmock.h            libgmock-dev          googletest
       header   benchmark/benchmark.h    libbenchmark-dev      google-benchmark
       module   pytest                   python3-pytest        pytest
+      module   PIL                      python3-pil           pillow
       module   numpy                    python3-numpy         numpy" ;;
+    images) echo "
+      header   vips/vips.h              libvips-dev           vips
+      header   curl/curl.h              libcurl4-openssl-dev  curl" ;;
     browser) echo "
       command  chromium                 chromium              chromium
       command  chromedriver             chromium-driver       chromedriver
@@ -91,6 +95,12 @@ apt_install() {
   # One dead source fails the update, though the packages may all come from the others.
   "${apt[@]}" update || true
   "${apt[@]}" install --yes --no-install-recommends --no-upgrade "$@" >/dev/null
+}
+
+# For captioning, whose libraries are large. REGARD_IMAGES=OFF does without, and so does a failure.
+install_image_libraries() {
+  [[ ${REGARD_IMAGES:-} == OFF ]] || install_missing images ||
+    echo "Going on without them: everything but pictures will work." >&2
 }
 
 # install_missing GROUP... returns once all that the groups of needs_for name is present.

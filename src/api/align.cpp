@@ -14,9 +14,6 @@ namespace {
 
 enum class LinkFormat { text, jsonl };
 
-// Chosen on the trial sentences of the Hansards; see docs/alignment.md.
-constexpr double kLeastMeanWeight = 0.3;
-
 struct AlignSettings {
   std::string model, reverse_model;
   std::vector<std::string> input;
@@ -25,7 +22,7 @@ struct AlignSettings {
   TableSettings reading;
   Units units;
   Aligner::Method method;
-  Combination combine = Combination::mean;
+  Combination combine = Combination::geometric_mean;
   double threshold = -1;
   int max_input_length = 0;
   int batch_size = kScoredTogether;
@@ -49,11 +46,13 @@ struct AlignSettings {
              "Weigh the attention by how well each source word predicts the word that came; "
              "slower, and far more accurate");
     list.add("combine", combine,
-             {"mean", "intersection", "grow-diagonal", "grow-diagonal-final-and", "union"},
+             {"geometric-mean", "mean", "intersection", "grow-diagonal", "grow-diagonal-final-and",
+              "union"},
              "How two directions become one: by their mean attention, or from their best links");
-    list.add("threshold", threshold, {0, 1},
-             fmt::format("The weight that a link needs; by default {} for the mean, and else 0",
-                         kLeastMeanWeight));
+    list.add(
+        "threshold", threshold, {0, 1},
+        "The weight that a link needs; by default 0.25 for the geometric mean, 0.2 for the mean "
+        "(0.4 with --posterior), and otherwise 0 (0.35 with --posterior in one direction)");
     list.add("max-input-length", max_input_length, {1, kMostTokens},
              "A pair with more tokens on a side gets a warning and no links; by default as many "
              "as in translating");
@@ -62,7 +61,13 @@ struct AlignSettings {
   }
 
   bool is_two_way() const { return !reverse_model.empty(); }
-  bool takes_mean() const { return is_two_way() && combine == Combination::mean; }
+
+  // These were chosen on the trial sentences of the Hansards.
+  double usual_threshold() const {
+    if (!is_two_way()) return method.posterior ? 0.35 : 0;
+    if (combine == Combination::mean) return method.posterior ? 0.4 : 0.2;
+    return combine == Combination::geometric_mean ? 0.25 : 0;
+  }
 
   void reconcile(const Options& chosen) {
     require(!model.empty(), "the model", "--model FILE");
@@ -72,8 +77,8 @@ struct AlignSettings {
     if (method.posterior && method.offset == AlignmentOffset::next_step) {
       refuse("--posterior weighs the step that predicts a word; leave out --alignment-offset 1");
     }
-    if (threshold < 0) threshold = takes_mean() ? kLeastMeanWeight : 0;
-    if (takes_mean() && threshold == 0) {
+    if (threshold < 0) threshold = usual_threshold();
+    if (is_two_way() && takes_mean(combine) && threshold == 0) {
       refuse("with --threshold 0 the mean would link every word to every other; raise it");
     }
   }

@@ -33,6 +33,11 @@ void check_alike(const Model& first, const Model& other, const std::string& name
         "ensemble",
         names, name);
   }
+  const auto encoder = [](const Model& model) {
+    return model.image_encoder ? model.image_encoder->fingerprint() : 0;
+  };
+  if (encoder(first) != encoder(other))
+    refuse("{} have different image encoders; average checkpoints of one run", names);
   const auto tokens = [](const Model& model) {
     return std::array{model.source->save(), model.target->save(),
                       model.tags ? model.tags->save() : ""};

@@ -1,7 +1,9 @@
 #include "api/align.h"
 #include "api/average.h"
+#include "api/caption.h"
 #include "api/dictionary.h"
 #include "api/evaluate.h"
+#include "api/features.h"
 #include "api/info.h"
 #include "api/quantize.h"
 #include "api/report.h"
@@ -14,7 +16,7 @@ namespace regard {
 
 std::span<const Command> commands() {
   static constexpr Command kCommands[] = {
-      {"train", "Train a model on pairs of texts",
+      {"train", "Train a model on pairs of texts, or on pictures and captions",
        "regard train --train train.en train.de --valid dev.en dev.de --model en-de.regard",
        train_options, run_train},
       {"translate", "Translate lines with a model or an ensemble",
@@ -28,6 +30,10 @@ std::span<const Command> commands() {
       {"report", "Write a web page that shows attention, scores and learning curves",
        "regard report --model en-de.regard --input test.en test.de --output report.html",
        report_options, run_report},
+      {"caption", "Describe pictures", "regard caption --model captions.regard photo.jpg holiday/",
+       caption_options, run_caption, "image"},
+      {"features", "Write the image encoder's features for pictures",
+       "regard features --output features photos/", features_options, run_features, "image"},
       {"evaluate", "Compare output with references by BLEU, chrF and others",
        "regard evaluate --input output.de --reference test.de", evaluate_options, run_evaluate},
       {"dictionary", "Derive a word dictionary from pairs and a model's attention",

@@ -6,10 +6,12 @@
 #include <limits>
 #include <utility>
 
+#include "api/caption_set.h"
 #include "api/evaluate_results.h"
 #include "api/job.h"
 #include "api/link_set.h"
 #include "api/metric_list.h"
+#include "api/pictures.h"
 #include "api/test_set.h"
 #include "base/config_file.h"
 #include "base/fail.h"
@@ -31,6 +33,8 @@ struct EvaluateSettings {
 
   std::string metrics = "bleu,chrf";
   MetricOptions metric_options;
+  bool captions = false;
+  bool plain_captions = true;
   LinkOrigin links_from = LinkOrigin::automatic;
 
   bool confidence = false;
@@ -70,6 +74,12 @@ struct EvaluateSettings {
     list.add("ter-case-sensitive", metric_options.ter_case_sensitive, "Heed case in TER");
     declare_link_origin(list, links_from, "the reference for aer");
 
+    list.add("brevity-penalty", metric_options.brevity_penalty, "Lower the BLEU of a short output");
+
+    list.group("Pictures");
+    list.add("captions", captions, "Read files of captions, and match them by their pictures");
+    declare_plain_captions(list, plain_captions);
+
     list.group("Significance");
     list.add("confidence", confidence, "Give each score a 95% bootstrap interval");
     list.add("baseline", files.baseline, "FILE",
@@ -89,6 +99,8 @@ void check_files_named(const EvaluateSettings& settings) {
   if (files.references.empty()) {
     refuse("there is nothing to score against; name the right answers with --reference FILE");
   }
+  if (settings.by_length && settings.captions)
+    refuse("a picture has no length; leave out --by-length");
   if (settings.by_length && !files.has_sources(settings.reading.table)) {
     refuse("--by-length counts source words; name the text that was translated with --source FILE");
   }
@@ -173,8 +185,9 @@ std::vector<LengthBucket> length_buckets(const TestSet& set, std::span<const Tes
   return bucket_by_length(sources, settings.length_step);
 }
 
-MetricResult evaluate(const Metric& metric, const TestSet& set, const EvaluateSettings& settings) {
+MetricResult evaluate(Metric& metric, const TestSet& set, const EvaluateSettings& settings) {
   const std::vector<TestSet::Item> items = set.items_for(metric);
+  for (const TestSet::Item& item : items) metric.expect(item.references);
   const std::vector<Statistics> output = statistics_of(metric, set.output, items);
   const std::vector<Statistics> baseline = statistics_of(metric, set.baseline, items);
 
@@ -197,7 +210,12 @@ MetricResult evaluate(const Metric& metric, const TestSet& set, const EvaluateSe
 std::vector<OptionInfo> evaluate_options() { return describe_settings<EvaluateSettings>(); }
 
 void run_evaluate(const Options& options, Listener& listener) {
-  const auto settings = read_settings<EvaluateSettings>(with_config(options));
+  const Options chosen = with_config(options);
+  auto settings = read_settings<EvaluateSettings>(chosen);
+  if (settings.captions && !chosen.contains("metrics"))
+    settings.metrics = "bleu-1,bleu-2,bleu-3,bleu-4,rouge-l,cider";
+  if (chosen.contains("plain-captions") && !settings.captions)
+    refuse("--plain-captions is for --captions; add that");
   check_files_named(settings);
   const std::vector<std::string> names = listed_metrics(settings.metrics);
   std::vector<std::unique_ptr<Metric>> metrics;
@@ -210,9 +228,11 @@ void run_evaluate(const Options& options, Listener& listener) {
     refuse("aer scores links and the other metrics score text; ask for it alone");
   }
   const TableOptions& table = settings.reading.table;
-  const TestSet set = scores_links
-                          ? read_link_set(settings.files, settings.links_from, table.text, listener)
-                          : read_test_set(settings.files, table, listener);
+  const TestSet set =
+      scores_links ? read_link_set(settings.files, settings.links_from, table.text, listener)
+      : settings.captions
+          ? read_caption_set(settings.files, table, settings.plain_captions, listener)
+          : read_test_set(settings.files, table, listener);
   const bool groups_sources = std::ranges::any_of(
       metrics, [](const auto& metric) { return metric->counts_sources_once(); });
   if (!settings.files.source.empty() && !settings.by_length && !groups_sources) {

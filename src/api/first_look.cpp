@@ -45,12 +45,13 @@ TextCorpus pick_samples(const TextCorpus& text) {
 }
 
 std::vector<std::string> first_look(Backend& backend, const std::string& model_path,
-                                    const TextCorpus& samples) {
+                                    const TextCorpus& samples, const Grids& grids) {
   const Model model = load_model(model_path, backend);
   std::vector<std::string> sources(samples.size());
   for (size_t i = 0; i < sources.size(); ++i) sources[i] = samples.source(i);
-  const std::vector<Translation> translations =
-      Translator(backend, {&model}, {read_settings<ModelSearch>(model.search)})(sources);
+  Translator translator(backend, {&model}, {read_settings<ModelSearch>(model.search)});
+  translator.look_in(grids);
+  const std::vector<Translation> translations = translator(sources);
 
   std::vector<std::string> lines;
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -58,6 +59,11 @@ std::vector<std::string> first_look(Backend& backend, const std::string& model_p
     lines.push_back("Source:   " + shortened(sources[i]));
     lines.push_back("  Output: " + shortened(output));
     if (output != samples.target(i)) lines.push_back("  Wanted: " + shortened(samples.target(i)));
+  }
+  if (model.settings.sees()) {
+    lines.push_back(fmt::format("Next:\n  regard caption --model {} {}", as_shell_word(model_path),
+                                model.image_encoder ? "PICTURE..." : "FEATURES.npy..."));
+    return lines;
   }
   lines.push_back(fmt::format("Next, with {} on each line of FILE:",
                               model.tags ? "a source, a tab and its tags" : "a source"));

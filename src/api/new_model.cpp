@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/platform.h"
 #include "models/transplant.h"
+#include "text/vocabulary.h"
 
 namespace regard {
 namespace {
@@ -30,7 +31,10 @@ class TokenLearner {
                        target.kind == TokenKind::subword && source.existing_model.empty() &&
                        target.existing_model.empty() &&
                        (base == nullptr || old.source->save() == old.target->save());
-    if (joint) {
+    if (model.settings.sees()) {
+      model.source = empty_vocabulary();
+      model.target = side("captions", target, old.target, targets);
+    } else if (joint) {
       model.source = side("two sides", source, old.source, [&](const LineVisitor& visit) {
         sources(visit);
         targets(visit);

@@ -91,10 +91,40 @@ Options bahdanau() {
           {"max-length-margin", "0"}};
 }
 
+// Xu et al. (2015). The paper gives no sizes, and these suit a processor. The start values and the
+// dropout are those of the authors' code, and the penalty's weight equals theirs.
+Options show_attend_tell() {
+  return {{"architecture", "xu"},
+          {"attention", "global"},
+          {"gate", "true"},
+          {"output-tanh", "true"},
+          {"layers", "1"},
+          {"embedding-size", "256"},
+          {"hidden-size", "512"},
+          {"attention-size", "256"},
+          {"dropout", "0.5"},
+          {"label-smoothing", "0"},
+          {"doubly-stochastic", "0.33"},
+          {"initialization", "bahdanau"},
+          {"optimizer", "adam"},
+          {"learning-rate", "0.001"},
+          {"clip", "5"},
+          {"schedule", "linear"},
+          {"patience", "0"},
+          {"max-length", "100"},
+          {"valid-metric", "bleu"},
+          {"beam-size", "5"},
+          {"length-penalty", "0"},
+          {"max-length-ratio", "0"},
+          {"max-length-margin", "100"},
+          {"min-length-ratio", "1"}};
+}
+
 }  // namespace
 
 void declare_preset(SettingList& list, Preset& preset) {
-  list.add("preset", preset, {"none", "reference", "luong", "bahdanau", "encdec"},
+  list.add("preset", preset,
+           {"none", "reference", "luong", "bahdanau", "encdec", "show-attend-tell"},
            "Start from the benchmark's settings or a paper's; other flags beat them");
 }
 
@@ -110,6 +140,8 @@ Options preset_options(Preset preset) {
       return bahdanau();
     case Preset::encdec:  // the same paper's RNNencdec-50
       return bahdanau().override_with({{"attention", "none"}, {"bidirectional", "false"}});
+    case Preset::show_attend_tell:
+      return show_attend_tell();
   }
   return {};
 }

@@ -4,7 +4,7 @@
 
 namespace regard {
 
-enum class Preset { none, reference, luong, bahdanau, encdec };
+enum class Preset { none, reference, luong, bahdanau, encdec, show_attend_tell };
 
 void declare_preset(SettingList& list, Preset& preset);
 

@@ -24,20 +24,29 @@ std::vector<std::string> summarize(const Model& model) {
   };
   std::string attention = flag("attention");
   if (network.attends()) {
-    if (network.attention != AttentionKind::global) attention += ", D = " + flag("window");
+    if (network.is_local()) attention += ", D = " + flag("window");
     attention +=
         fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
   }
+  if (network.sees() && !network.attends()) attention = "uniformly";
   if (network.copy) attention += "; copies";
   const bool by_tokens = all.contains("batch-tokens") && flag("batch-tokens") != "0";
   const std::string batch = by_tokens ? flag("batch-tokens") + " tokens" : flag("batch-size");
+  const std::string source =
+      network.sees() ? fmt::format("{} features at each place of a picture", network.feature_size)
+                     : describe(*model.source, model.text.source_language);
+  const std::string encoder = model.image_encoder
+                                  ? fmt::format("frozen ResNet-{}", model.image_encoder->layers())
+                              : network.sees()        ? "no"
+                              : network.bidirectional ? "two-way"
+                                                      : "one-way";
   return {
-      fmt::format("Tokens:   {}{} to {}", describe(*model.source, model.text.source_language),
+      fmt::format("Tokens:   {}{} to {}", source,
                   model.tags ? fmt::format(" and {} tags", model.tags->size() - kMarkCount) : "",
                   describe(*model.target, model.text.target_language)),
       fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights{}",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),
-                  network.embedding_size, network.bidirectional ? "two-way" : "one-way",
+                  network.embedding_size, encoder,
                   network.reverse_source ? " on the reversed source" : "",
                   model.network->weights().count(), model.quantized ? " in int8" : ""),
       fmt::format("Attends:  {}", attention),

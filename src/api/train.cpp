@@ -8,6 +8,7 @@
 #include "api/first_look.h"
 #include "api/new_model.h"
 #include "api/summary.h"
+#include "api/training_pictures.h"
 #include "api/training_text.h"
 #include "base/fail.h"
 #include "base/platform.h"
@@ -25,13 +26,18 @@ constexpr size_t kManyPairs = 10'000;  // from here on, learning subwords is a w
 TrainSettings settle(const TrainRequest& request, const Options& settled, const Backend& backend,
                      TrainingText& text) {
   const TrainSettings asked = request.unchecked(settled);
-  if (asked.preset != Preset::none) return request.settings(settled);
-  const std::vector<Choice> choices = choose_settings(
-      text.train, text.valid ? &*text.valid : nullptr,
-      {.stated = Options(settled).override_with(request.stated()),
-       .fine_tuning = !asked.fine_tune.empty(),
-       .speed = backend.device ? kGpuSpeed
-                               : processor_speed(asked.machine.thread_count(), backend.bf16)});
+  const Options stated = Options(settled).override_with(request.stated());
+  std::vector<Choice> choices;
+  if (asked.captions.pictures.is_given()) {
+    choices = choose_caption_settings(text, stated);
+  } else if (asked.preset == Preset::none) {
+    choices = choose_settings(
+        text.train, text.valid ? &*text.valid : nullptr,
+        {.stated = stated,
+         .fine_tuning = !asked.fine_tune.empty(),
+         .speed = backend.device ? kGpuSpeed
+                                 : processor_speed(asked.machine.thread_count(), backend.bf16)});
+  }
   Options rest = settled;
   for (const Choice& choice : choices) {
     rest.override_with(choice.settings);
@@ -68,6 +74,8 @@ struct Preparation {
   TrainSettings settings;
   Model model;
   EncodedCorpus encoded;
+  std::optional<TrainingPictures> pictures;
+  Clock::duration extraction{};  // which --max-time leaves out
 };
 
 Preparation prepare(const TrainRequest& request, const std::optional<SafetensorsFile>& checkpoint,
@@ -81,19 +89,40 @@ Preparation prepare(const TrainRequest& request, const std::optional<Safetensors
     settled = inherited_settings(request, base.emplace(read_model(SafetensorsFile(path))), path);
   }
   TrainingText text(request.unchecked(settled), base ? &*base : nullptr);
+  std::optional<Model> resumed;
+  if (checkpoint) resumed = read_model(*checkpoint);
+  std::optional<TrainingPictures> pictures;
+  const Clock::time_point before = Clock::now();
+  if (request.unchecked(settled).captions.pictures.is_given()) {
+    pictures.emplace(request.settings(settled), text,
+                     resumed ? &*resumed
+                     : base  ? &*base
+                             : nullptr,
+                     listener);
+    if (request.stated().contains("feature-size") &&
+        request.settings(settled).network.feature_size != pictures->depth) {
+      refuse("these pictures have {} features at each place; leave out --feature-size",
+             pictures->depth);
+    }
+    settled.override_with(
+        {{"feature-size", std::to_string(pictures->depth)}, {"source-tokens", "word"}});
+  }
+  const Clock::duration extraction = Clock::now() - before;
   const TrainSettings settings = settle(request, settled, backend, text);
   text.split(settings);
   if (!checkpoint && text.train.size() >= kManyPairs && settings.text.has_subwords()) {
     listener.note(fmt::format("Learning subwords from {} pairs...", text.train.size()));
   }
-  Model model = checkpoint ? read_model(*checkpoint)
-                           : new_model(settings, text.train, base ? &*base : nullptr, text.notes);
-  EncodedCorpus encoded = encode_corpus(text.train, model.codec(), settings.data.max_length);
+  Model model = resumed ? *std::move(resumed)
+                        : new_model(settings, text.train, base ? &*base : nullptr, text.notes);
+  if (pictures) model.image_encoder = std::move(pictures->encoder);
+  EncodedCorpus encoded = encode_corpus(
+      text.train, model.codec(pictures ? &pictures->grids : nullptr), settings.data.max_length);
   if (text.train.has_links()) encode_links(encoded, text.train, model.codec(), settings.units);
   if (!checkpoint) {
     model.search = values_of(fit_search(settings, request.stated(), encoded.corpus));
     // A list from the new pairs alone would hide what the base model knows.
-    if (!base || !base->shortlist.empty()) {
+    if (!pictures && (!base || !base->shortlist.empty())) {
       model.shortlist = learn_shortlist(encoded.corpus, model.source->size(), model.target->size(),
                                         base ? base->shortlist : Shortlist{});
     }
@@ -103,7 +132,8 @@ Preparation prepare(const TrainRequest& request, const std::optional<Safetensors
   }
   if (!encoded.skipped.empty())
     text.warnings.push_back("skipped training pairs: " + encoded.skipped);
-  return {std::move(text), settings, std::move(model), std::move(encoded)};
+  return {std::move(text),     settings,  std::move(model), std::move(encoded),
+          std::move(pictures), extraction};
 }
 
 void announce(const Preparation& run, const Backend& backend, Listener& listener) {
@@ -145,6 +175,7 @@ void run_train(const Options& options, Listener& listener) {
   }
   std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
   TextCorpus samples;
+  Grids grids;
   {
     Preparation run = prepare(request, checkpoint, backend, listener);
     const std::optional<TextCorpus>& valid = run.text.valid;
@@ -152,15 +183,19 @@ void run_train(const Options& options, Listener& listener) {
     std::exchange(run.text.train, {});  // assigning alone would keep the text's memory
     release_free_memory();
     Trainer trainer(backend, run.model, run.encoded.corpus, valid ? &*valid : nullptr,
-                    {run.settings.recipe, run.settings.limits, files, began}, listener);
+                    {run.settings.recipe, run.settings.limits, files, began + run.extraction,
+                     run.pictures ? &run.pictures->grids : nullptr},
+                    listener);
     if (checkpoint) trainer.resume_from(*checkpoint);
     checkpoint.reset();
     run.text.save_split(run.settings);
     for (const std::string& warning : request.warnings(run.settings)) listener.warn(warning);
     announce(run, backend, listener);
     trainer.run();
+    if (run.pictures) grids = std::move(run.pictures->grids);
   }
-  for (const std::string& line : first_look(backend, files.model, samples)) listener.note(line);
+  for (const std::string& line : first_look(backend, files.model, samples, grids))
+    listener.note(line);
   report_profile(backend, listener);
 }
 

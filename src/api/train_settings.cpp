@@ -5,6 +5,7 @@
 #include "tables/wording.h"
 #include "train/optimizer.h"
 #include "train/step_plan.h"
+#include "vision/encoder_store.h"
 
 namespace regard {
 namespace {
@@ -21,6 +22,16 @@ Options flags_over_file(const Options& flags) {
 Options over_preset(const Options& chosen) {
   const auto settings = read_settings<TrainSettings>(chosen);
   Options stated = preset_options(settings.preset);
+  if (settings.captions.pictures.is_given() && settings.preset == Preset::none) {
+    stated = preset_options(Preset::show_attend_tell);
+    if (!settings.fine_tune.empty()) {
+      for (const Options shape = part_for<NetworkSettings>(stated);
+           const auto& [name, uses] : shape.all())
+        stated.erase(name);
+    }
+  }
+  // The penalty is the paper's for soft attention alone.
+  if (settings.network.attention == AttentionKind::hard) stated.erase("doubly-stochastic");
   // A preset's rate is for the preset's optimiser.
   if (chosen.contains("optimizer") && stated.contains("optimizer") &&
       settings.recipe.optimizer != read_settings<TrainSettings>(stated).recipe.optimizer) {
@@ -80,8 +91,14 @@ void complete_recipe(TrainSettings& settings, const Options& given) {
 }
 
 void check_outputs(const TrainSettings& settings, const std::string& config) {
-  std::vector<std::string> files{config, settings.source_tokenizer, settings.target_tokenizer,
-                                 settings.fine_tune};
+  std::vector<std::string> files{config,
+                                 settings.source_tokenizer,
+                                 settings.target_tokenizer,
+                                 settings.fine_tune,
+                                 settings.captions.encoder,
+                                 settings.captions.pictures.features,
+                                 settings.captions.train_list,
+                                 settings.captions.valid_list};
   for (const auto* corpora : {&settings.train, &settings.valid}) {
     for (const auto& corpus : *corpora) files.insert(files.end(), corpus.begin(), corpus.end());
   }
@@ -104,6 +121,18 @@ void check_outputs(const TrainSettings& settings, const std::string& config) {
 
 }  // namespace
 
+void CaptionSources::declare(SettingList& list) {
+  list.group("Pictures");
+  pictures.declare(list);
+  list.add("image-encoder", encoder, "NAME|FILE",
+           fmt::format("A ResNet's weights, or their name on huggingface.co; by default {}",
+                       kDefaultEncoder));
+  list.add("feature-cache", cache, "FOLDER",
+           "Where features are kept; by default in ~/.cache/regard");
+  list.add("train-list", train_list, "FILE", "Train only on the pictures that this names");
+  list.add("valid-list", valid_list, "FILE", "Validate on these pictures of the captions");
+}
+
 void TrainSettings::declare(SettingList& list) {
   list.group("Files");
   list.add("train", train, "PAIRS", "One table, or two line-aligned files; may be repeated");
@@ -125,6 +154,7 @@ void TrainSettings::declare(SettingList& list) {
   data.declare(list);
 
   network.declare(list);
+  captions.declare(list);
   recipe.declare(list);
   list.group("Guided alignment");
   list.add("guided-alignment", guides.paths, "FILE",
@@ -146,7 +176,12 @@ TrainRequest::TrainRequest(const Options& flags)
     refuse("--guided-alignment has {} for {} of --train; give it one for each, in their order",
            counted(files, "file"), counted(asked.train.size(), "use"));
   }
-  state_tokens(stated_, "source", asked.text.source_tokens);
+  if (!asked.captions.pictures.is_given()) {
+    state_tokens(stated_, "source", asked.text.source_tokens);
+  } else if (stated_.value("source-tokens") != "word" &&
+             (stated_.contains("source-tokens") || stated_.contains("source-tokenizer"))) {
+    refuse("a picture has no tokens; leave out --source-tokens and --source-tokenizer");
+  }
   state_tokens(stated_, "target", asked.text.target_tokens);
 }
 
@@ -167,6 +202,18 @@ TrainSettings TrainRequest::settings(const Options& rest) const {
   complete_limits(settings, given);
   complete_recipe(settings, given);
   settings.network.reconcile(without_idle_defaults(chosen_, flags_, settings.network));
+  if (settings.network.sees() != settings.captions.pictures.is_given()) {
+    refuse("{}",
+           settings.network.sees()
+               ? "this model reads pictures; say where they are with --images FOLDER"
+               : "this model reads text; for pictures, use --preset show-attend-tell or no preset");
+  }
+  if (settings.network.sees() && !settings.guides.paths.empty()) {
+    refuse("--guided-alignment links words to words; leave it out for pictures");
+  }
+  if (!settings.network.sees() && settings.recipe.attention_losses.doubly_stochastic > 0) {
+    refuse("--doubly-stochastic is for pictures; leave it out");
+  }
   if (!settings.guides.paths.empty() && !settings.network.attends()) {
     refuse("--guided-alignment needs attention to guide, and this network has none");
   }
@@ -203,6 +250,13 @@ std::vector<std::string> TrainRequest::warnings(const TrainSettings& settings) c
   idle.needs("position-guide", network.attention == AttentionKind::local_p, "--attention local-p");
   idle.needs("hold-out", settings.valid.empty() || flags_.value("hold-out") == "0",
              "leaving out --valid");
+  for (const char* flag :
+       {"image-encoder", "feature-cache", "train-list", "valid-list", "plain-captions"}) {
+    idle.needs(flag, network.sees(), "--images");
+  }
+  for (const char* flag : {"reward-weight", "entropy-weight", "look"}) {
+    idle.needs(flag, network.attention == AttentionKind::hard, "--attention hard");
+  }
   idle.needs("hide-copies", network.copy, "--copy");
   for (const char* flag : {"subwords", "subword-dropout"})
     idle.needs(flag, settings.text.has_subwords(), "--tokens subword");

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "api/job.h"
+#include "api/pictures.h"
 #include "api/presets.h"
 #include "models/model.h"
 #include "search/search_settings.h"
@@ -11,6 +12,15 @@
 #include "train/recipe.h"
 
 namespace regard {
+
+// What `train` is told of pictures, beside what a model records.
+struct CaptionSources {
+  PictureSettings pictures;
+  std::string encoder, cache;
+  std::string train_list, valid_list;
+
+  void declare(SettingList& list);
+};
 
 // Everything that `train` is told.
 struct TrainSettings {
@@ -20,6 +30,7 @@ struct TrainSettings {
   TableSettings reading;
   LinkFiles guides;
   Units units;
+  CaptionSources captions;
   Preset preset = Preset::none;
   TokenKind tokens = TokenKind::subword;
   TextSettings text;
@@ -33,7 +44,9 @@ struct TrainSettings {
 
   void declare(SettingList& list);
 
-  bool validates() const { return !valid.empty() || data.hold_out > 0; }
+  bool validates() const {
+    return !valid.empty() || captions.pictures.is_given() || data.hold_out > 0;
+  }
   // The settings, beside the network's, that a model records and a resumed run must repeat.
   Options training_record() const { return values_of(recipe).override_with(values_of(data)); }
 };

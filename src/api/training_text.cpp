@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/fail.h"
 #include "text/hold_out.h"
@@ -17,6 +18,17 @@ bool looks_like_two_tables(const TextCorpus& text) {
   return true;
 }
 
+TextCorpus without_pictures_of(const TextCorpus& valid, const TextCorpus& train) {
+  std::set<std::string_view> taken;
+  for (size_t i = 0; i < valid.size(); ++i) taken.insert(valid.source(i));
+  std::vector<size_t> rest;
+  for (size_t i = 0; i < train.size(); ++i) {
+    if (!taken.contains(train.source(i))) rest.push_back(i);
+  }
+  if (rest.empty()) refuse("--valid-list leaves no picture of {} to train on", train.name());
+  return train.select(rest);
+}
+
 // Whether the file is what an earlier sitting of the same run wrote.
 bool holds(const std::string& path, const TextCorpus& pairs) try {
   const TextCorpus found = TextCorpus::read({{path}});
@@ -30,13 +42,64 @@ bool holds(const std::string& path, const TextCorpus& pairs) try {
 
 }  // namespace
 
-TrainingText::TrainingText(const TrainSettings& settings, const Model* base)
-    : train(TextCorpus::read(
-          settings.train,
-          base != nullptr ? settings.reading.for_model(*base) : settings.reading.table,
-          settings.guides)),
-      notes(train.notes()),
-      warnings(train.warnings()) {
+TrainingText::TrainingText(const TrainSettings& settings, const Model* base) {
+  if (settings.captions.pictures.is_given()) {
+    read_captions(settings);
+  } else {
+    read_pairs(settings, base);
+  }
+}
+
+void TrainingText::read_captions(const TrainSettings& settings) {
+  const TableOptions& options = settings.reading.table;
+  const auto read = [&](const std::vector<std::vector<std::string>>& corpora) {
+    CaptionFile all;
+    for (const std::vector<std::string>& files : corpora) {
+      CaptionFile file = regard::read_captions(files, options);
+      std::ranges::move(file.captions, std::back_inserter(all.captions));
+      notes.insert(notes.end(), file.notes.begin(), file.notes.end());
+      warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
+    }
+    return all;
+  };
+  const auto take = [&](CaptionFile file, const std::string& name, PictureChoice choice) {
+    const auto in_split = [&](const Caption& caption) { return caption.split == choice.split; };
+    if (!choice.list.empty() || std::ranges::none_of(file.captions, in_split)) choice.split = "";
+    choice.apply(file, name, options.text);
+    warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
+    TextCorpus pairs(name);
+    for (const Caption& caption : file.captions) {
+      pairs.push_back(caption.image,
+                      settings.data.plain_captions ? plain_caption(caption.text) : caption.text);
+    }
+    if (pairs.size() == 0)
+      refuse("there are no captions in {}; give a picture and a caption a line", name);
+    return pairs;
+  };
+
+  const CaptionSources& lists = settings.captions;
+  const CaptionFile all = read(settings.train);
+  const std::string& name = settings.train[0][0];
+  train = take(all, name, {lists.train_list, "train"});
+  if (!settings.valid.empty()) {
+    valid = take(read(settings.valid), settings.valid[0][0], {lists.valid_list, "val"});
+  } else if (!lists.valid_list.empty() ||
+             std::ranges::count(all.captions, "val", &Caption::split) > 0) {
+    valid = take(all, name, {lists.valid_list, "val"});
+    train = without_pictures_of(*valid, train);
+  }
+  if (settings.data.plain_captions) {
+    notes.emplace_back(
+        "Captions are put in lower case, without punctuation; --no-plain-captions keeps them");
+  }
+}
+
+void TrainingText::read_pairs(const TrainSettings& settings, const Model* base) {
+  train = TextCorpus::read(
+      settings.train, base != nullptr ? settings.reading.for_model(*base) : settings.reading.table,
+      settings.guides);
+  notes = train.notes();
+  warnings = train.warnings();
   if (looks_like_two_tables(train)) {
     warnings.emplace_back(
         "every source and target holds a tab. Two files after one --train are source and target; "
@@ -61,7 +124,7 @@ TrainingText::TrainingText(const TrainSettings& settings, const Model* base)
 }
 
 void TrainingText::split(const TrainSettings& settings) {
-  if (settings.data.hold_out == 0) {
+  if (settings.data.hold_out == 0 || valid) {
     if (settings.save_split.empty()) return;
     refuse("no pairs are held out, so --save-split has none to write; {}",
            valid ? "leave out that flag, or --valid" : "ask for some with --hold-out N");

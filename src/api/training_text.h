@@ -22,6 +22,11 @@ struct TrainingText {
   TextCorpus train;
   std::optional<TextCorpus> valid;
   std::vector<std::string> notes, warnings;
+
+ private:
+  void read_pairs(const TrainSettings& settings, const Model* base);
+  // Their sources are the pictures' names.
+  void read_captions(const TrainSettings& settings);
 };
 
 }  // namespace regard

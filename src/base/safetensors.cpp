@@ -34,14 +34,22 @@ constexpr size_t kChecksumDigits = 8;
 constexpr size_t kDataAlignment = 64;
 constexpr size_t kMostHeaderBytes = size_t{4} << 20;
 constexpr size_t kMostTensors = 4096;
+// Another program's file may have a tensor for each of many pictures.
+constexpr size_t kForeignAllowance = 25;
 
 struct TypeInfo {
   std::string_view name;
   size_t width;
 };
 // In the order of StoredType.
-constexpr std::array<TypeInfo, 5> kTypes{
-    {{"F32", 4}, {"F64", 8}, {"I8", 1}, {"U8", 1}, {"I32", 4}}};
+constexpr std::array<TypeInfo, 8> kTypes{{{"F32", 4},
+                                          {"F64", 8},
+                                          {"I8", 1},
+                                          {"U8", 1},
+                                          {"I32", 4},
+                                          {"F16", 2},
+                                          {"BF16", 2},
+                                          {"I64", 8}}};
 
 const TypeInfo& info_of(StoredType type) { return kTypes.at(static_cast<size_t>(type)); }
 
@@ -143,13 +151,14 @@ MappedFile map_file(const std::string& path) {
 // Trusts nothing in the file: a checksum shows accidents, but anyone can compute one.
 class Parser {
  public:
-  Parser(const std::string& path, std::string_view file) : path_(path), file_(file) {}
+  Parser(const std::string& path, std::string_view file, bool is_ours)
+      : path_(path), file_(file), is_ours_(is_ours), allowance_(is_ours ? 1 : kForeignAllowance) {}
 
   std::pair<Metadata, std::vector<StoredTensor>> parse() const {
     const std::string_view text = find_header();
     const Json header = parse_json(text);
     std::pair result(read_metadata(header), read_tensors(header, kLengthBytes + text.size()));
-    if (checksum(file_) != file_.substr(kChecksumStart, kChecksumDigits)) {
+    if (is_ours_ && checksum(file_) != file_.substr(kChecksumStart, kChecksumDigits)) {
       refuse_altered("its checksum does not match");
     }
     return result;
@@ -163,19 +172,23 @@ class Parser {
   };
 
   std::string_view find_header() const {
+    if (!is_ours_ && (file_.size() <= kLengthBytes || file_[kLengthBytes] != '{')) {
+      refuse("{} is not a safetensors file; convert it to one", path_);
+    }
     if (file_.size() <= kLengthBytes) {
       refuse("{} has only {} bytes: it was cut short, or is not a Regard file; copy it again",
              path_, file_.size());
     }
     const std::string_view opening = file_.substr(kLengthBytes, kOpening.size());
-    if (!kOpening.starts_with(opening)) {
+    if (is_ours_ && !kOpening.starts_with(opening)) {
       refuse("{} is not a Regard file{}; name a file that regard train wrote", path_,
              opening.starts_with("{\"") ? ", or was altered by another program" : "");
     }
     uint64_t length = 0;
     std::memcpy(&length, file_.data(), kLengthBytes);
-    if (length > kMostHeaderBytes || length < kOpening.size() + kChecksumDigits ||
-        (kLengthBytes + length) % sizeof(double) != 0) {
+    const bool could_be_ours = length >= kOpening.size() + kChecksumDigits &&
+                               (kLengthBytes + length) % sizeof(double) == 0;
+    if (length > allowance_ * kMostHeaderBytes || (is_ours_ && !could_be_ours)) {
       refuse_altered("its header has an impossible length");
     }
     if (file_.size() < kLengthBytes + length) refuse_cut(kLengthBytes + length);
@@ -193,7 +206,7 @@ class Parser {
               (event == Event::array_start && depth != 2)) {
             refuse_altered("its header is wrongly nested");
           }
-          if (event == Event::key && depth == 1 && ++names > kMostTensors + 1) {
+          if (event == Event::key && depth == 1 && ++names > allowance_ * kMostTensors + 1) {
             refuse_altered("it lists too many tensors");
           }
           return true;
@@ -206,6 +219,7 @@ class Parser {
 
   Metadata read_metadata(const Json& header) const {
     Metadata metadata;
+    if (!is_ours_) return metadata;
     for (const auto& item : header.at("__metadata__").items()) {
       if (!item.value().is_string()) refuse_altered("its metadata is not all text");
       metadata.emplace(item.key(), item.value().get<std::string>());
@@ -235,7 +249,7 @@ class Parser {
     StoredTensor tensor{name, read_type(fields), read_sizes(fields, "shape")};
     const std::vector<int64_t> offsets = read_sizes(fields, "data_offsets");
     if (offsets.size() != 2 || byte_count(tensor) != offsets[1] - offsets[0] ||
-        offsets[0] % info_of(tensor.type).width != 0) {
+        (is_ours_ && offsets[0] % info_of(tensor.type).width != 0)) {
       refuse_altered("a tensor's place does not fit its shape");
     }
     return {std::move(tensor), offsets[0], offsets[1]};
@@ -286,6 +300,8 @@ class Parser {
 
   const std::string& path_;
   std::string_view file_;
+  bool is_ours_;
+  size_t allowance_;
 };
 
 }  // namespace
@@ -313,9 +329,11 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
   file.commit();
 }
 
-SafetensorsFile::SafetensorsFile(const std::string& path) : path_(path) {
+size_t stored_width(StoredType type) { return info_of(type).width; }
+
+SafetensorsFile::SafetensorsFile(const std::string& path, Writer writer) : path_(path) {
   MappedFile file = map_file(path);
-  std::tie(metadata_, tensors_) = Parser(path, file.bytes).parse();
+  std::tie(metadata_, tensors_) = Parser(path, file.bytes, writer == Writer::regard).parse();
   bytes_ = {reinterpret_cast<const std::byte*>(file.bytes.data()), file.bytes.size()};
   mapping_ = std::move(file.owner);
 }

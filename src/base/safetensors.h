@@ -15,7 +15,10 @@
 
 namespace regard {
 
-enum class StoredType { f32, f64, i8, u8, i32 };
+enum class StoredType { f32, f64, i8, u8, i32, f16, bf16, i64 };
+
+// In bytes.
+size_t stored_width(StoredType type);
 
 // A view: it does not own its bytes.
 struct StoredTensor {
@@ -34,8 +37,11 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
 // stay valid while this object or a copy of it lives.
 class SafetensorsFile {
  public:
-  // Refuses a file that is missing, is not Regard's, was cut short or was altered.
-  explicit SafetensorsFile(const std::string& path);
+  // Another program's file has no checksum, and its tensors may not be aligned.
+  enum class Writer { regard, any };
+
+  // Refuses a file that is missing, is not that writer's, was cut short or was altered.
+  explicit SafetensorsFile(const std::string& path, Writer writer = Writer::regard);
 
   const std::string& path() const { return path_; }
   // The whole file.

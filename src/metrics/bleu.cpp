@@ -52,15 +52,19 @@ std::vector<double> precisions(std::span<const double> sums) {
 
 class Bleu final : public Metric {
  public:
-  explicit Bleu(const MetricOptions& options)
-      : tokenizer_(options.tokenize), lowercase_(options.lowercase) {}
+  Bleu(std::string name, size_t orders, const MetricOptions& options)
+      : name_(std::move(name)),
+        orders_(orders),
+        tokenizer_(options.tokenize),
+        lowercase_(options.lowercase),
+        penalizes_(options.brevity_penalty) {}
 
-  std::string name() const override { return "BLEU"; }
+  std::string name() const override { return name_; }
 
   std::string signature(size_t reference_count) const override {
-    return fmt::format("nrefs:{}|case:{}|eff:no|tok:{}|smooth:exp", reference_count,
-                       lowercase_ ? "lc" : "mixed",
-                       kMetricTokenizerNames[static_cast<size_t>(tokenizer_)]);
+    return fmt::format(
+        "nrefs:{}|case:{}|eff:no|tok:{}|smooth:exp{}", reference_count, lowercase_ ? "lc" : "mixed",
+        kMetricTokenizerNames[static_cast<size_t>(tokenizer_)], penalizes_ ? "" : "|bp:no");
   }
 
   Statistics statistics(std::string_view hypothesis,
@@ -84,34 +88,47 @@ class Bleu final : public Metric {
 
   double score(std::span<const double> sums) const override {
     double log_sum = 0;
-    for (const double precision : precisions(sums)) {
+    for (const double precision : counted_precisions(sums)) {
       if (precision == 0) return 0;
       log_sum += std::log(precision);
     }
-    return brevity_penalty(sums) * std::exp(log_sum / kOrders);
+    return (penalizes_ ? brevity_penalty(sums) : 1) *
+           std::exp(log_sum / static_cast<double>(orders_));
   }
 
   std::vector<MetricDetail> details(std::span<const double> sums) const override {
-    return {{"precisions", precisions(sums), 1},
+    return {{"precisions", counted_precisions(sums), 1},
             {"brevity_penalty", {brevity_penalty(sums)}, 3},
             {"output_length", {sums[kOutputLength]}},
             {"reference_length", {sums[kReferenceLength]}}};
   }
 
  private:
+  std::vector<double> counted_precisions(std::span<const double> sums) const {
+    std::vector<double> all = precisions(sums);
+    all.resize(orders_);
+    return all;
+  }
+
   std::u32string tokens(std::string_view line, WordSymbols& symbols) const {
     const std::u32string text = python::decode(lowercase_ ? python::lower(line) : line);
     return symbols.spell(python::split(separate_tokens(text, tokenizer_)));
   }
 
+  std::string name_;
+  size_t orders_;
   MetricTokenizer tokenizer_;
-  bool lowercase_;
+  bool lowercase_, penalizes_;
 };
 
 }  // namespace
 
 std::unique_ptr<Metric> make_bleu(const MetricOptions& options) {
-  return std::make_unique<Bleu>(options);
+  return std::make_unique<Bleu>("BLEU", kOrders, options);
+}
+
+std::unique_ptr<Metric> make_bleu_up_to(int order, const MetricOptions& options) {
+  return std::make_unique<Bleu>(fmt::format("BLEU-{}", order), order, options);
 }
 
 }  // namespace regard

@@ -8,6 +8,7 @@
 #include "metrics/accuracy.h"
 #include "metrics/alignment_error.h"
 #include "metrics/bleu.h"
+#include "metrics/caption_metrics.h"
 #include "metrics/chrf.h"
 #include "metrics/error_rates.h"
 #include "metrics/ter.h"
@@ -20,6 +21,11 @@ struct KnownMetric {
   std::unique_ptr<Metric> (*make)(const MetricOptions&);
 };
 
+template <int kOrder>
+std::unique_ptr<Metric> make_bleu_of(const MetricOptions& options) {
+  return make_bleu_up_to(kOrder, options);
+}
+
 constexpr std::array kKnownMetrics{
     KnownMetric{"bleu", make_bleu},
     KnownMetric{"chrf", make_chrf},
@@ -30,6 +36,12 @@ constexpr std::array kKnownMetrics{
     KnownMetric{"phone-error", make_phone_error},
     KnownMetric{"edit-distance", make_edit_distance},
     KnownMetric{"aer", make_alignment_error},
+    KnownMetric{"bleu-1", make_bleu_of<1>},
+    KnownMetric{"bleu-2", make_bleu_of<2>},
+    KnownMetric{"bleu-3", make_bleu_of<3>},
+    KnownMetric{"bleu-4", make_bleu_of<4>},
+    KnownMetric{"rouge-l", make_rouge_l},
+    KnownMetric{"cider", make_cider},
 };
 
 }  // namespace

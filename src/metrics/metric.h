@@ -25,6 +25,7 @@ struct MetricOptions {
   bool chrf_lowercase = false;
   ChrfSmoothing chrf_smoothing = ChrfSmoothing::automatic;
   bool ter_case_sensitive = false;
+  bool brevity_penalty = true;
 };
 
 // What a metric counts in one sentence. Those of a corpus are the sums, element by element.
@@ -55,6 +56,9 @@ class Metric {
   // Whether it is defined over distinct sources, so that a source with several rows counts once.
   virtual bool counts_sources_once() const { return false; }
 
+  // A metric may weigh words by the whole test set. Call this for each sentence before
+  // `statistics`.
+  virtual void expect(std::span<const std::string> /*references*/) {}
   // Takes UTF-8 text and at least one reference. The result has the same size for every sentence.
   virtual Statistics statistics(std::string_view hypothesis,
                                 std::span<const std::string> references) const = 0;

@@ -3,7 +3,6 @@
 // the maxout size.
 #include "models/bahdanau.h"
 
-#include <array>
 #include <optional>
 
 #include "nn/attention.h"
@@ -74,11 +73,11 @@ class Bahdanau final : public Network {
   // Section 3.1 and appendix A.2.2: the path is s_{i-1} -> alpha_i -> c_i -> s_i.
   Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
                   State state) const override {
-    const Var y = drop_embedding(cx, previous_words(cx, target), target.keys);
+    const Var y = drop_embedding(cx, previous_words(cx, E_y, target), target.keys);
     // The released code's update waits for a word, so the first step makes none.
-    const int idle_rows = order == StepOrder::released ? opening_rows(target) : 0;
+    const int idle_rows = order == StepOrder::released ? target.opening_rows() : 0;
     const Sum embedded = cells[0].project(cx, y.slice_rows(idle_rows, y.rows() - idle_rows),
-                                          opening_rows(target) == 0 ? target.tokens : Tensor{});
+                                          target.opening_rows() == 0 ? target.tokens : Tensor{});
 
     std::vector<Var> states;
     std::vector<Var> contexts;
@@ -121,18 +120,6 @@ class Bahdanau final : public Network {
   int alignment_offset() const override { return 0; }
 
  private:
-  // The rows that are at the first target position.
-  static int opening_rows(const TargetSteps& target) {
-    return target.steps.front().position == 0 ? target.steps.front().rows : 0;
-  }
-
-  // E y_{i-1}, which is zero before the first word.
-  Var previous_words(Context& cx, const TargetSteps& target) const {
-    const int opening = opening_rows(target);
-    const Var later = E_y(cx, target.tokens.slice_rows(opening, target.tokens.rows - opening));
-    return opening == 0 ? later : stack(cx, std::array{zeros(cx, opening, later.cols()), later});
-  }
-
   int n, l;
   StepOrder order;
   Encoder encoder;

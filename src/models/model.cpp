@@ -13,6 +13,7 @@ namespace {
 constexpr const char* kSourceTokenizer = "tokenizer.source";
 constexpr const char* kTargetTokenizer = "tokenizer.target";
 constexpr const char* kTagTokenizer = "tokenizer.tags";
+constexpr const char* kEncoderKey = "image.encoder";
 constexpr const char* kCommonTokens = "shortlist.common";
 constexpr const char* kPartnerTokens = "shortlist.partners";
 
@@ -102,6 +103,19 @@ std::unique_ptr<Tokenizer> read_tokenizer(const SafetensorsFile& file, const cha
                         {reinterpret_cast<const char*>(found->bytes.data()), found->bytes.size()});
 }
 
+std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
+                                        const NetworkSettings& network) {
+  if (network.sees() && network.feature_size == 0) refuse("it has no size of features");
+  const auto named = file.metadata().find(kEncoderKey);
+  if (named == file.metadata().end()) return nullptr;
+  for (const int layers : {18, 34, 50}) {
+    if (named->second != fmt::format("resnet{}", layers)) continue;
+    auto encoder = std::make_unique<ResNet>(layers);
+    if (network.sees() && encoder->depth() == network.feature_size) return encoder;
+  }
+  refuse("its image encoder does not fit it");
+}
+
 void check_format(const SafetensorsFile& file) {
   const auto version = file.metadata().find("format_version");
   if (version == file.metadata().end()) {
@@ -166,18 +180,24 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
   if (model.tags) tensors.push_back(stored(kTagTokenizer, tags));
   tensors.push_back(stored(kSourceTokenizer, source));
   tensors.push_back(stored(kTargetTokenizer, target));
-  const Weights& weights = model.network->weights();
-  const std::span<std::byte> values = weights.fetch_values();
   std::deque<Int8Weight> rounded;
   const auto add = [&](const auto& parts) {
     tensors.insert(tensors.end(), parts.begin(), parts.end());
   };
-  for (const Weight& weight : weights.all()) {
-    if (model.quantized && is_worth_quantizing(weight)) {
-      add(stored_as_int8(weight, rounded.emplace_back(quantize(weight.value))));
-    } else {
-      tensors.push_back(stored(weight, weights.part_of(values, weight)));
+  const auto add_weights = [&](const Weights& weights) {
+    const std::span<std::byte> values = weights.fetch_values();
+    for (const Weight& weight : weights.all()) {
+      if (model.quantized && is_worth_quantizing(weight)) {
+        add(stored_as_int8(weight, rounded.emplace_back(quantize(weight.value))));
+      } else {
+        tensors.push_back(stored(weight, weights.part_of(values, weight)));
+      }
     }
+  };
+  add_weights(model.network->weights());
+  if (model.image_encoder) {
+    add_weights(model.image_encoder->weights());
+    metadata[kEncoderKey] = fmt::format("resnet{}", model.image_encoder->layers());
   }
   const Shortlist& shortlist = model.shortlist;
   if (!shortlist.empty())
@@ -198,6 +218,7 @@ Model read_model_outline(const SafetensorsFile& file) {
     if (file.find(kTagTokenizer) != nullptr) {
       model.tags = read_tokenizer(file, kTagTokenizer, TokenKind::word);
     }
+    model.image_encoder = declare_encoder(file, model.settings);
     model.network = make_network(model.settings, model.vocabulary_sizes());
   } catch (const InputError& error) {
     refuse("{} is not a model that this Regard can use: {}", file.path(), error.what());
@@ -212,6 +233,7 @@ Model read_model_outline(const SafetensorsFile& file) {
 Model read_model(const SafetensorsFile& file, DType real) {
   Model model = read_model_outline(file);
   read_weights(model.network->weights(), file, real, false);
+  if (model.image_encoder) read_weights(model.image_encoder->weights(), file, DType::f32, false);
   return model;
 }
 
@@ -220,6 +242,7 @@ Model load_model(const std::string& path, Backend& backend) {
   Model model = read_model_outline(*file);
   Weights& weights = model.network->weights();
   read_weights(weights, *file, backend.real, !backend.device);
+  if (model.image_encoder) read_weights(model.image_encoder->weights(), *file, DType::f32, false);
   file.reset();
   weights.pack(backend);
   weights.fill_lookups(backend);

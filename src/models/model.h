@@ -9,6 +9,7 @@
 #include "models/network.h"
 #include "text/codec.h"
 #include "text/shortlist.h"
+#include "vision/resnet.h"
 
 namespace regard {
 
@@ -36,6 +37,7 @@ struct Model {
   std::unique_ptr<Tokenizer> source, target;
   std::unique_ptr<Tokenizer> tags;  // only if it reads feature tags
   std::unique_ptr<Network> network;
+  std::unique_ptr<ResNet> image_encoder;  // only if it reads pictures, and not their features
   Shortlist shortlist;
   bool quantized = false;  // in its file
   Options search;          // what `translate` does unless told otherwise
@@ -44,8 +46,10 @@ struct Model {
 
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
-  Codec codec() const {
-    return {source.get(), target.get(), tags.get(), text.fold_case, settings.copy};
+  // A model of pictures needs their `grids` to read anything.
+  Codec codec(const Grids* grids = nullptr) const {
+    return {source.get(),  target.get(),    tags.get(), text.fold_case,
+            settings.copy, settings.sees(), grids};
   }
   VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
 };

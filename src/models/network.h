@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/network_settings.h"
+#include "nn/hard_attention.h"
 #include "nn/readout.h"
 #include "nn/sequences.h"
 #include "ops/activations.h"
@@ -28,9 +29,16 @@ struct State {
 struct TargetSteps {
   std::vector<Step> steps;
   Tensor tokens;     // [rows of all steps, 1] i32: the token before each, at first the end mark
-  Tensor keys;       // the same shape: row_key() of each. Only dropout needs them
+  Tensor keys;       // the same shape: row_key() of each. Only dropout and drawing need them
   Tensor sentences;  // the same shape: which sentence of the memory each is for
+  Look look = Look::expectation;
+
+  // The rows that are at the first target position.
+  int opening_rows() const { return steps.front().position == 0 ? steps.front().rows : 0; }
 };
+
+// E y_{t-1} for each row, where it is zero before the first word.
+Var previous_words(Context& cx, const Embedding& E, const TargetSteps& target);
 
 struct Encoding {
   Memory memory;

@@ -9,8 +9,8 @@ namespace regard {
 void NetworkSettings::declare(SettingList& list) {
   constexpr int kLargest = 16384;
   list.group("Model");
-  list.add("architecture", architecture, {"luong", "bahdanau"},
-           "Attend after the state is updated (luong) or before it (bahdanau)");
+  list.add("architecture", architecture, {"luong", "bahdanau", "xu"},
+           "Attend after the state is updated (luong), before it (bahdanau), or to a picture (xu)");
   list.add("cell", cell, {"lstm", "gru"}, "The recurrent cell");
   list.add("layers", layers, {1, 16}, "Recurrent layers on each side");
   list.add("embedding-size", embedding_size, {1, kLargest}, "Size of a token's embedding");
@@ -36,8 +36,10 @@ void NetworkSettings::declare(SettingList& list) {
            "Outputs of Bahdanau's maxout layer; by default half the hidden size");
 
   list.group("Attention");
-  list.add("attention", attention, {"none", "global", "local-m", "local-p"},
-           "Attend nowhere, everywhere, around the target position, or around a predicted one");
+  list.add("attention", attention,
+           {"none", "global", "local-m", "local-p", "hard", "soft", "uniform"},
+           "Attend nowhere, everywhere, around the target position, or around a predicted one; in "
+           "a picture, to one place, to all by weight, or to all alike");
   list.add("score", score, {"dot", "general", "concat", "location"},
            "How a source position is scored; concat is Bahdanau's additive score");
   list.add("input-feeding", input_feeding, "Feed each attentional state to the next step");
@@ -50,10 +52,22 @@ void NetworkSettings::declare(SettingList& list) {
            "Size of concat's hidden layer; by default the hidden size");
   list.add("location-slots", location_slots, {1, kLargest},
            "Source positions that the global location score can reach");
+
+  list.group("Pictures");
+  list.add("feature-size", feature_size, {1, kLargest},
+           "Features at each place; found from the data");
+  list.add("gate", gate, "Let the state scale what attention brings");
+  list.add("output-tanh", output_tanh,
+           "Squash the sum before the softmax, as the authors' code does");
+  list.add("soft-share", soft_share, {0, 1},
+           "Of the captions that hard attention trains with the expectation");
 }
 
 NetworkSettings NetworkSettings::defaults_for(Architecture architecture) {
   if (architecture == Architecture::luong) return {};
+  if (architecture == Architecture::xu) {
+    return {.architecture = architecture, .score = ScoreKind::concat, .input_feeding = false};
+  }
   return {.architecture = architecture,
           .cell = CellKind::gru,
           .score = ScoreKind::concat,
@@ -61,6 +75,8 @@ NetworkSettings NetworkSettings::defaults_for(Architecture architecture) {
 }
 
 void NetworkSettings::reconcile(const Options& chosen) {
+  if (attention == AttentionKind::soft) attention = AttentionKind::global;
+  if (attention == AttentionKind::uniform && sees()) attention = AttentionKind::none;
   const bool can_feed = architecture == Architecture::luong && attends();
   if (!chosen.contains("input-feeding") && !can_feed) input_feeding = false;
   check();
@@ -68,11 +84,9 @@ void NetworkSettings::reconcile(const Options& chosen) {
 
 std::vector<std::string> NetworkSettings::idle(const Options& chosen) const {
   IdleFlags flags(chosen);
-  const bool luong = architecture == Architecture::luong;
   const bool concat = attends() && score == ScoreKind::concat;
   flags.needs("score", attends(), "attention");
-  flags.needs("window", attends() && attention != AttentionKind::global,
-              "--attention local-m or local-p");
+  flags.needs("window", is_local(), "--attention local-m or local-p");
   flags.needs("renormalize", attention == AttentionKind::local_p, "--attention local-p");
   flags.needs("concat-form", concat, "--score concat");
   flags.needs("attention-size", concat && concat_form == ConcatForm::full,
@@ -80,12 +94,29 @@ std::vector<std::string> NetworkSettings::idle(const Options& chosen) const {
   flags.needs("location-slots", attention == AttentionKind::global && score == ScoreKind::location,
               "--attention global and --score location");
   flags.needs("gru-reset", cell == CellKind::gru, "--cell gru");
-  flags.needs("step-order", !luong, "--architecture bahdanau");
-  flags.needs("maxout-size", !luong, "--architecture bahdanau");
+  for (const char* flag : {"step-order", "maxout-size"}) {
+    flags.needs(flag, architecture == Architecture::bahdanau, "--architecture bahdanau");
+  }
+  for (const char* flag : {"bidirectional", "reverse-source"}) flags.needs(flag, !sees(), "text");
+  for (const char* flag : {"feature-size", "gate", "output-tanh"})
+    flags.needs(flag, sees(), "--images");
+  flags.needs("soft-share", attention == AttentionKind::hard, "--attention hard");
   return flags.warnings();
 }
 
 void NetworkSettings::check() const {
+  if (attention >= (sees() ? AttentionKind::soft : AttentionKind::hard)) {
+    refuse("--attention hard and uniform are for pictures; add --images, or choose another");
+  }
+  const bool is_captioners = cell == CellKind::lstm && score == ScoreKind::concat &&
+                             concat_form == ConcatForm::full && !is_local() && !input_feeding &&
+                             !copy;
+  if (sees() && !is_captioners) {
+    refuse(
+        "a model of pictures has LSTM cells, the concat score, and soft, hard or uniform "
+        "attention, "
+        "with neither --input-feeding nor --copy; leave out what differs");
+  }
   if (input_feeding && architecture == Architecture::bahdanau) {
     refuse(
         "--input-feeding passes on Luong's attentional state, which Bahdanau's decoder does not "
@@ -121,7 +152,11 @@ void NetworkSettings::check() const {
 }
 
 Options NetworkSettings::structure() const {
-  return values_of(*this).erase("dropout").erase("output-dropout").erase("state-dropout");
+  return values_of(*this)
+      .erase("dropout")
+      .erase("output-dropout")
+      .erase("state-dropout")
+      .erase("soft-share");
 }
 
 int NetworkSettings::direction_size() const {
@@ -129,6 +164,7 @@ int NetworkSettings::direction_size() const {
 }
 
 int NetworkSettings::output_size() const {
+  if (sees()) return embedding_size;
   if (architecture == Architecture::luong) {
     return tie_embeddings && attends() ? embedding_size : hidden_size;
   }

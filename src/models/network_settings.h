@@ -10,9 +10,10 @@
 
 namespace regard {
 
-enum class Architecture { luong, bahdanau };
+enum class Architecture { luong, bahdanau, xu };
 
-enum class AttentionKind { none, global, local_m, local_p };
+// `soft` and `uniform` are what Xu et al.'s readers call `global` and `none`, and become those.
+enum class AttentionKind { none, global, local_m, local_p, hard, soft, uniform };
 
 // Which state Bahdanau et al.'s output layer reads, and which word updates it. Their main text,
 // their appendix and their released code all differ. `conditional` is Sennrich et al.'s (2017).
@@ -47,6 +48,11 @@ struct NetworkSettings {
   int attention_size = 0;
   int location_slots = 50;
 
+  int feature_size = 0;
+  bool gate = true;
+  bool output_tanh = true;
+  double soft_share = 0.5;
+
   void declare(SettingList& list);
 
   // The defaults of the other settings differ by paper.
@@ -63,8 +69,11 @@ struct NetworkSettings {
   Options structure() const;
 
   bool attends() const { return attention != AttentionKind::none; }
-  bool is_local() const { return attends() && attention != AttentionKind::global; }
-  int direction_size() const;  // of one direction of the encoder
+  bool is_local() const {
+    return attention == AttentionKind::local_m || attention == AttentionKind::local_p;
+  }
+  bool sees() const { return architecture == Architecture::xu; }  // pictures, not text
+  int direction_size() const;                                     // of one direction of the encoder
   int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
   int output_size() const;  // of what the decoder gives the read-out
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }

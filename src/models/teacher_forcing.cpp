@@ -31,7 +31,7 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
   std::vector<Sequence> sources;
   sources.reserve(examples.size());
   for (const int i : order_)
-    sources.push_back({examples[i].source, examples[i].id, examples[i].copies});
+    sources.push_back({examples[i].source, examples[i].id, examples[i].copies, examples[i].grid});
   std::vector<int32_t> sentences;
   std::vector<int32_t> inputs;
   std::vector<int32_t> answers;

@@ -44,6 +44,11 @@ class TeacherForcing {
   // A row for each target token of one example, or none if the network has no attention.
   std::vector<AttentionRow> attention(int example) const;
 
+  // For losses on the attention. A step has a row for each example that reaches it.
+  std::span<const AttentionWeights> steps_of_attention() const { return attention_; }
+  int example_in_row(size_t row) const { return order_[row]; }
+  int length_in_row(size_t row) const { return lengths_[row]; }
+
  private:
   std::vector<int> order_;    // the example in each row of a step
   std::vector<int> lengths_;  // of its target, with the end mark

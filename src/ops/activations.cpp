@@ -2,6 +2,14 @@
 
 namespace regard {
 
+Var identity(Context& cx, Sum u) {
+  const auto timer = cx.operation("copy");
+  const Var y = cx.variable(u.value.rows, u.value.cols);
+  cx.backend().rows->copy(y.value, u.value, Write::assign);
+  cx.on_backward([=](Backend& backend) { backend.rows->copy(u.value, y.grad, Write::assign); });
+  return y;
+}
+
 Var tanh(Context& cx, Sum u) {
   const auto timer = cx.operation("tanh");
   const Var y = cx.variable(u.value.rows, u.value.cols);
@@ -46,6 +54,14 @@ Var gate(Context& cx, Sum r, Var x) {
   const Var y = cx.variable(x.rows(), x.cols());
   cx.backend().cells->gate(y.value, r.value, x.value);
   cx.on_backward([=](Backend& backend) { backend.cells->gate_backward(y, r.value, x); });
+  return y;
+}
+
+Var scalar_gate(Context& cx, Sum r, Var x) {
+  const auto timer = cx.operation("gate");
+  const Var y = cx.variable(x.rows(), x.cols());
+  cx.backend().cells->scalar_gate(y.value, r.value, x.value);
+  cx.on_backward([=](Backend& backend) { backend.cells->scalar_gate_backward(y, r.value, x); });
   return y;
 }
 

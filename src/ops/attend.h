@@ -10,6 +10,7 @@ struct AttentionWeights {
   Tensor extents;  // [rows, 2] i32: the window's first position, and its size
   Var u;           // [rows, 1]: a predicted window is centred on S * sig(u)
   Tensor dlog;     // as in AttentionStep
+  Tensor drawn;    // [rows, 1] i32, for hard attention: the position taken, or -1 for none
 };
 
 struct Attended {

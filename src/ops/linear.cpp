@@ -8,7 +8,7 @@ namespace {
 // The recurrence waits for dx, so it goes on the tape. Nothing waits for the weights' gradients.
 void record_product(Context& cx, Tensor dy, Var x, const Weight& w, const Weight* b) {
   cx.on_backward([dy, dx = x.grad, &w](Backend& backend) {
-    backend.products->multiply_add(dx, dy, *w.backward);
+    if (dx) backend.products->multiply_add(dx, dy, *w.backward);
   });
   cx.defer_gradient(w, dy, x.value);
   if (b != nullptr) cx.defer_gradient(*b, dy);

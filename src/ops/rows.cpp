@@ -21,7 +21,8 @@ Var gather(Context& cx, Var x, Tensor index) {
   const auto timer = cx.operation("gather");
   const Var y = cx.variable(index.rows, x.cols());
   cx.backend().rows->gather(y.value, x.value, index);
-  cx.on_backward([=](Backend& backend) { backend.rows->scatter_add(x.grad, y.grad, index); });
+  if (x.grad)
+    cx.on_backward([=](Backend& backend) { backend.rows->scatter_add(x.grad, y.grad, index); });
   return y;
 }
 

@@ -42,7 +42,11 @@ Json packed(const Report::Result& result) {
   Json packet{{"text", result.text}, {"logProbability", rounded(result.log_probability)}};
   if (!result.figure || result.figure->rows.empty()) return packet;
   const AttentionFigure& figure = *result.figure;
-  packet["source"] = packed(figure.source);
+  if (result.columns > 0) {
+    packet["grid"] = {figure.source.size() / result.columns, result.columns};
+  } else {
+    packet["source"] = packed(figure.source);
+  }
   packet["target"] = packed(figure.target);
   for (size_t t = 0; t < figure.rows.size(); ++t) {
     const AttentionRow& row = figure.rows[t];
@@ -116,13 +120,17 @@ Json packed(const Report::System& system, const Report& report, const Lengths& l
 }
 
 Json packed(const Report& report) {
-  const Lengths lengths(report.sources);
+  const Lengths lengths(report.pictures.empty() ? std::span(report.sources)
+                                                : std::span<const std::string>());
   Json page{{"title", to_valid_utf8(report.title)},
-            {"sources", report.sources},
+
             {"references", report.references},
             {"lengths", lengths.of_source},
             {"lengthUnit", lengths.in_letters ? "letters" : "words"}};
-  for (const char* list : {"buckets", "metrics", "systems", "logs"}) page[list] = Json::array();
+  page["sources"] = Json::array();
+  for (const std::string& source : report.sources) page["sources"].push_back(to_valid_utf8(source));
+  for (const char* list : {"buckets", "metrics", "systems", "logs", "pictures"})
+    page[list] = Json::array();
   for (const LengthBucket& bucket : lengths.buckets) {
     page["buckets"].push_back(
         {{"from", bucket.min_words}, {"to", bucket.max_words}, {"count", bucket.sentences.size()}});
@@ -133,6 +141,9 @@ Json packed(const Report& report) {
     page["metrics"].push_back({{"name", metric->name()},
                                {"signature", metric->signature(most)},
                                {"higherIsBetter", metric->higher_is_better()}});
+  }
+  for (const auto& [address, width, height] : report.pictures) {
+    page["pictures"].push_back({{"address", address}, {"width", width}, {"height", height}});
   }
   for (const Report::System& system : report.systems) {
     page["systems"].push_back(packed(system, report, lengths));

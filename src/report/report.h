@@ -7,6 +7,7 @@
 #include "metrics/metric.h"
 #include "report/attention_figure.h"
 #include "report/training_curves.h"
+#include "vision/image_library.h"
 
 namespace regard {
 
@@ -16,6 +17,7 @@ struct Report {
     std::string text;
     double log_probability = 0;
     std::optional<AttentionFigure> figure;
+    int columns = 0;  // of a picture's grid
   };
   struct System {
     std::string name;
@@ -26,7 +28,8 @@ struct Report {
 
   std::string title;
   std::vector<std::string> sources;
-  References references;  // for each source, or for none
+  std::vector<ImageLibrary::Preview> pictures;  // for each source, or for none
+  References references;                        // for each source, or for none
   std::vector<System> systems;
   std::vector<std::unique_ptr<Metric>> metrics;
   std::vector<TrainingCurves> logs;

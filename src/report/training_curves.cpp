@@ -28,8 +28,8 @@ Curve thinned(const Curve& curve) {
 }
 
 bool is_plotted(const std::string& key) {
-  return key == "loss" || key == "learning_rate" || key == "target_tokens_per_second" ||
-         key.starts_with("valid_");
+  return key == "loss" || key == "attention_penalty" || key == "learning_rate" ||
+         key == "target_tokens_per_second" || key.starts_with("valid_");
 }
 
 }  // namespace

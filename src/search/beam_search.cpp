@@ -47,8 +47,9 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
     std::vector<Sequence> sources;
     std::vector<std::vector<Token>> columns;
     for (const SearchInput& input : inputs) {
-      Sequence& source = sources.emplace_back(
-          Sequence{.tokens = input.sources[n].tokens, .copies = input.sources[n].copies});
+      Sequence& source = sources.emplace_back(Sequence{.tokens = input.sources[n].tokens,
+                                                       .copies = input.sources[n].copies,
+                                                       .grid = input.sources[n].grid});
       if (input.shortlist.tokens.empty()) continue;
       source.copies = columns.emplace_back(
           input.shortlist.columns_of(source.copies, networks_[n]->readout().vocabulary()));
@@ -97,11 +98,17 @@ BeamSearch::Choices BeamSearch::predict(std::span<const SearchInput> inputs) {
     std::ranges::transform(layer.nodes, values.begin(), of);
     return cx.indices(values);
   };
+  const auto key = [&](const Node& node) {
+    return row_key(Random(options_.seed).at(inputs[node.sentence].sources[0].tokens[0]).bits(),
+                   position);
+  };
   const Tensor parents = column(&Node::parent);
   const TargetSteps step{
       .steps = {{position, 0, rows}},
       .tokens = column([&](const Node& node) { return networks_.front()->as_input(node.token); }),
-      .sentences = column(&Node::sentence)};
+      .keys = options_.look == Look::expectation ? Tensor{} : column(key),
+      .sentences = column(&Node::sentence),
+      .look = options_.look};
 
   std::vector<Tensor> opinions;
   for (size_t n = 0; n < networks_.size(); ++n) {

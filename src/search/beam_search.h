@@ -30,6 +30,8 @@ struct BeamOptions {
   std::function<std::string(std::span<const Token>, const SearchInput&)> text_of;
   // Whether the networks agree on the tokens beyond the vocabulary, so that those may be written.
   bool extras = true;
+  Look look = Look::expectation;
+  uint64_t seed = 1;  // of Look::sample
 };
 
 struct Hypothesis {

@@ -20,6 +20,8 @@ void ModelSearch::declare(SettingList& list) {
            "Output tokens allowed beyond that ratio");
   list.add("shortlist", shortlist,
            "Score only the tokens that each sentence is likely to need, which is faster");
+  list.add("look", look, {"expectation", "argmax", "sample"},
+           "What hard attention takes: the weighted sum, the likeliest place, or a drawn one");
 }
 
 void declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {

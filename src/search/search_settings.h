@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/settings.h"
+#include "nn/hard_attention.h"
 #include "tensor/kernels/softmax.h"
 #include "text/units.h"
 
@@ -18,6 +19,7 @@ struct ModelSearch {
   double max_length_ratio = 3;
   int max_length_margin = 10;
   bool shortlist = false;
+  Look look = Look::expectation;
 
   void declare(SettingList& list);
 };
@@ -39,6 +41,7 @@ struct SearchSettings {
   bool attention_weights = false;
   bool alignments = false;
   Units units;
+  int seed = 1;  // of Look::sample
 
   void declare(SettingList& list);
 

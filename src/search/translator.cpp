@@ -51,7 +51,7 @@ std::vector<size_t> attending_models(std::span<const Model* const> models) {
 BeamOptions beam_options(std::span<const Model* const> models, const SearchSettings& settings) {
   const Codec codec = models.front()->codec();
   std::vector<Token> barred = codec.target->barred_from_output();
-  if (!settings.allow_unknown) barred.push_back(kUnknownToken);
+  if (!settings.allow_unknown || codec.sees) barred.push_back(kUnknownToken);
   return {.beam_size = settings.model.beam_size,
           .length_penalty = settings.model.length_penalty,
           .mixture = settings.ensemble,
@@ -61,9 +61,13 @@ BeamOptions beam_options(std::span<const Model* const> models, const SearchSetti
               [codec](std::span<const Token> tokens, const SearchInput& input) {
                 return codec.write(tokens, input.sources.front());
               },
-          .extras = std::ranges::all_of(models, [&](const Model* model) {
-            return model->settings.copy && same_source(*model, *models.front());
-          })};
+          .extras = std::ranges::all_of(models,
+                                        [&](const Model* model) {
+                                          return model->settings.copy &&
+                                                 same_source(*model, *models.front());
+                                        }),
+          .look = settings.model.look,
+          .seed = static_cast<uint64_t>(settings.seed)};
 }
 
 }  // namespace
@@ -190,7 +194,7 @@ Candidates Translator::shortlist_for(const SearchInput& input) const {
 SearchInput Translator::prepare(const std::string& line, Translation& translation) const {
   SearchInput input;
   for (const Model* model : models_) {
-    Source source = model->codec().read(line, settings_.model.max_input_length);
+    Source source = model->codec(grids_).read(line, settings_.model.max_input_length);
     if (source.tokens.empty()) return {};
     translation.input_was_cut = translation.input_was_cut || source.was_cut;
     input.sources.push_back(std::move(source));

@@ -40,6 +40,9 @@ class Translator {
   Translator(Backend& backend, std::vector<const Model*> models, const SearchSettings& settings,
              Dictionary dictionary = {});
 
+  // For models of pictures: lines are then names of these grids, which may change between calls.
+  void look_in(const Grids& grids) { grids_ = &grids; }
+
   std::vector<Translation> operator()(std::span<const std::string> lines);
 
   // Whether some attention rows cover only a window of the source.
@@ -76,6 +79,7 @@ class Translator {
   std::vector<size_t> attending_;  // the models whose weights are over the same source tokens
   SearchSettings settings_;
   Dictionary dictionary_;
+  const Grids* grids_ = nullptr;
   BeamOptions options_;
   BeamSearch search_;                                 // on the whole back end
   std::vector<std::unique_ptr<Searcher>> searchers_;  // one for each worker, made on first use

@@ -1,6 +1,7 @@
 #include "search/two_way_links.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <set>
 
@@ -13,17 +14,19 @@ double weight_at(const UnitAttention& attention, int row, int position) {
   return i >= 0 && i < std::ssize(attention[row].weights) ? attention[row].weights[i] : 0;
 }
 
-// A mean of at least `least` needs that much from one direction.
-Links mean_links(const UnitAttention& forward, const UnitAttention& backward, double least) {
+// A mean above 0 needs some weight from one direction, so only the windows are searched.
+Links mean_links(const UnitAttention& forward, const UnitAttention& backward, bool geometric,
+                 double least) {
   Links links;
   for (const UnitAttention* one : {&forward, &backward}) {
     for (int row = 0; row < std::ssize(*one); ++row) {
       const int start = (*one)[row].start;
       for (int i = start; i < start + std::ssize((*one)[row].weights); ++i) {
         const Link link = one == &forward ? Link{i, row} : Link{row, i};
-        const double sum = weight_at(forward, link.target, link.source) +
-                           weight_at(backward, link.source, link.target);
-        if (weight_at(*one, row, i) >= least && sum >= 2 * least) links.push_back(link);
+        const double onward = weight_at(forward, link.target, link.source);
+        const double back = weight_at(backward, link.source, link.target);
+        const double mean = geometric ? std::sqrt(onward * back) : (onward + back) / 2;
+        if (mean >= least) links.push_back(link);
       }
     }
   }
@@ -81,7 +84,8 @@ class Growth {
 
 Links combine_links(const UnitAttention& forward, const UnitAttention& backward, Combination how,
                     double least) {
-  if (how == Combination::mean) return mean_links(forward, backward, least);
+  if (takes_mean(how))
+    return mean_links(forward, backward, how == Combination::geometric_mean, least);
   const Links onward = best_links(forward, least);
   Links back = best_links(backward, least);
   for (Link& link : back) std::swap(link.source, link.target);

@@ -24,6 +24,8 @@ constexpr auto kHeaderWords = std::to_array<HeaderWords>({
     {ColumnRole::target, "target tgt trg ziel cible destino"},
     {ColumnRole::reference, "reference ref gold expected referenz référence referencia"},
     {ColumnRole::output, "output prediction hypothesis ausgabe sortie salida"},
+    {ColumnRole::source, "image img filename photo picture"},
+    {ColumnRole::target, "caption"},
     {ColumnRole::features, "feature feat tag msd merkmale"},
     {ColumnRole::aside, "id idx index no nr uid uuid key row unnamed"},
     {ColumnRole::aside, "note comment remark notiz anmerkung kommentar commentaire nota"},

@@ -26,6 +26,9 @@ class TextCorpus {
   static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
                          const TableOptions& options = {}, const LinkFiles& links = {});
 
+  explicit TextCorpus(std::string name) : name_(std::move(name)) {}
+  TextCorpus() = default;
+
   void push_back(std::string_view source, std::string_view target);
   // These pairs, in this order, under the same name and with no notes.
   TextCorpus select(std::span<const size_t> pairs) const;

@@ -102,7 +102,7 @@ struct Tensor {
 // A value and the gradient that is summed for it.
 struct Var {
   Tensor value;
-  Tensor grad;  // absent when nothing is being recorded
+  Tensor grad;  // absent when nothing is being recorded, and for a constant
 
   explicit operator bool() const { return static_cast<bool>(value); }
   constexpr int rows() const { return value.rows; }

@@ -2,6 +2,7 @@
 // gaps, so that it need not know where a tensor's memory is.
 #pragma once
 
+#include <cstring>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -22,6 +23,11 @@ void upload(Tensor to, std::span<const T> values) {
   std::vector<std::byte> memory;
   const Tensor host = to.device != nullptr ? host_twin(to, memory) : to;
   for (int r = 0; r < to.rows; ++r) {
+    if (std::is_same_v<T, float> && to.type == DType::f32) {
+      std::memcpy(host.row(r), values.data() + static_cast<size_t>(r) * to.cols,
+                  to.cols * sizeof(float));
+      continue;
+    }
     for (int c = 0; c < to.cols; ++c) {
       const T value = values[static_cast<size_t>(r) * to.cols + c];
       if constexpr (std::is_integral_v<T>) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+#include "base/random.h"
 #include "text/subwords.h"
 
 namespace regard {
@@ -79,6 +81,21 @@ void add_tags(Source& read, const Codec& codec, const std::string& tags, int mos
   }
 }
 
+Source read_picture_name(std::string_view name, const Grids* grids) {
+  if (grids == nullptr) refuse("this model reads pictures, not text; use `regard caption`");
+  const auto found = grids->find(name);
+  if (found == grids->end()) return {};
+  return {.tokens = {static_cast<Token>(Random(0).at(name).bits() >> 33)}, .grid = &found->second};
+}
+
+// "row,column".
+std::vector<std::string> spell_places(const Grid& grid) {
+  std::vector<std::string> places(grid.positions());
+  for (int i = 0; i < grid.positions(); ++i)
+    places[i] = fmt::format("{},{}", i / grid.columns, i % grid.columns);
+  return places;
+}
+
 // Folding is for finding tokens. What is not found keeps its case, if it can be told apart.
 std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
   const std::string folded = codec.text_of(line);
@@ -105,6 +122,7 @@ std::string Codec::text_of(std::string_view line) const {
 }
 
 Source Codec::read(std::string_view line, int most_tokens) const {
+  if (sees) return read_picture_name(line, grids);
   Source read{.tokens = source->encode(text_of(line))};
   if (read.tokens.empty()) return read;
   Spelling whole;
@@ -125,6 +143,7 @@ Source Codec::read(std::string_view line, int most_tokens) const {
 }
 
 std::vector<std::string> Codec::spell(std::string_view line, const Source& read) const {
+  if (read.grid != nullptr) return spell_places(*read.grid);
   std::vector<std::string> pieces = spell_text(*this, line);
   if (copies) pieces = in_whole_characters(*source, {source->encode(text_of(line)), pieces}).pieces;
   pieces.resize(read.text_tokens);

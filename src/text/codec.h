@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/unicode.h"
+#include "text/grid.h"
 #include "text/tokenizer.h"
 #include "text/units.h"
 
@@ -23,6 +24,7 @@ struct Source {
   std::vector<std::string> unseen;  // the symbols and tags that the vocabulary lacks, each once
   int text_tokens = 0;
   bool was_cut = false;
+  const Grid* grid = nullptr;  // for a picture, whose one token only tells it from others
 };
 
 // A line of a model with feature tags is its text, a tab, and the tags.
@@ -44,6 +46,8 @@ struct Codec {
   const Tokenizer* tags = nullptr;  // if it has any. Their tokens follow the source's
   LetterCase fold = LetterCase::mixed;
   bool copies = false;
+  bool sees = false;  // a line is then the name of one of the `grids`, and any other is blank
+  const Grids* grids = nullptr;
 
   int source_size() const { return source->size() + (tags != nullptr ? tags->size() : 0); }
 

@@ -35,6 +35,7 @@ void Corpus::push_back(const Example& pair) {
   source.push_back(pair.source);
   target.push_back(pair.target);
   copies.push_back(pair.copies);
+  if (pair.grid != nullptr) grids.push_back(pair.grid);
 }
 
 EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length) {
@@ -54,8 +55,10 @@ EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_
       ++too_long;
       shortest_too_long = std::min(shortest_too_long, length);
     } else {
-      encoded.corpus.push_back(
-          {.source = source.tokens, .target = target, .copies = source.copies});
+      encoded.corpus.push_back({.source = source.tokens,
+                                .target = target,
+                                .copies = source.copies,
+                                .grid = source.grid});
       encoded.kept.push_back(i);
     }
   }

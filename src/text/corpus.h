@@ -34,12 +34,17 @@ class Sentences {
 
 struct Corpus {
   Sentences source, target, copies;
-  Sentences links;  // for every pair, or for none
+  Sentences links;                 // for every pair, or for none
+  std::vector<const Grid*> grids;  // likewise
 
   size_t size() const { return source.size(); }
   Example operator[](size_t i) const {
-    return {source[i], target[i], i, copies[i],
-            links.size() > 0 ? links[i] : std::span<const int32_t>()};
+    return {source[i],
+            target[i],
+            i,
+            copies[i],
+            links.size() > 0 ? links[i] : std::span<const int32_t>(),
+            grids.empty() ? nullptr : grids[i]};
   }
   std::vector<Example> examples() const;
 

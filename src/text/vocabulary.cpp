@@ -116,6 +116,10 @@ std::unique_ptr<Tokenizer> learn_vocabulary(const TokenizerPlan& plan,
   return vocabulary;
 }
 
+std::unique_ptr<Tokenizer> empty_vocabulary() {
+  return std::make_unique<Vocabulary>(TokenKind::word);
+}
+
 std::unique_ptr<Tokenizer> parse_vocabulary(TokenKind kind, std::string_view bytes) {
   if (!bytes.ends_with('\n') || !is_valid_utf8(bytes)) return nullptr;
   const auto take_line = [&bytes] {

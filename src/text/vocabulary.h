@@ -16,4 +16,7 @@ std::unique_ptr<Tokenizer> learn_vocabulary(const TokenizerPlan& plan,
 // Null if `bytes` are not a saved vocabulary of this kind.
 std::unique_ptr<Tokenizer> parse_vocabulary(TokenKind kind, std::string_view bytes);
 
+// With the marks alone, for a side that has no text.
+std::unique_ptr<Tokenizer> empty_vocabulary();
+
 }  // namespace regard

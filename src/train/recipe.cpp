@@ -21,6 +21,8 @@ void DataSettings::declare(SettingList& list) {
   list.group("Validation");
   list.add("hold-out", hold_out, {0, kAny},
            "With no --valid, validate on about this many training pairs, and do not train on them");
+  list.group("Pictures");
+  list.add("plain-captions", plain_captions, "Put captions in lower case, without punctuation");
 }
 
 void Recipe::declare(SettingList& list) {
@@ -47,6 +49,9 @@ void Recipe::declare(SettingList& list) {
            "Share of subwords that are split into smaller ones, anew each time");
   list.add("hide-copies", noise.hiding, {0, 1},
            "With --copy, the share of tokens on both sides of a pair that are made unknown");
+
+  list.group("Pictures");
+  attention_losses.declare(list);
 
   list.group("Optimiser");
   list.add("optimizer", optimizer, {"adam", "sgd", "adadelta"}, "How gradients become updates");

@@ -4,6 +4,7 @@
 
 #include "base/settings.h"
 #include "metrics/metric.h"
+#include "models/attention_losses.h"
 #include "nn/initialize.h"
 #include "text/noise.h"
 
@@ -22,6 +23,7 @@ struct DataSettings {
   int min_count = 1;
   int max_length = 250;
   int hold_out = 0;
+  bool plain_captions = true;
 
   void declare(SettingList& list);
 
@@ -44,6 +46,7 @@ struct Recipe {
   int position_guide = 0;
   double guided_alignment_weight = 0.5;
   NoiseRates noise;
+  AttentionLosses attention_losses;
 
   OptimizerKind optimizer = OptimizerKind::adam;
   double learning_rate = 0;

@@ -12,6 +12,7 @@ void RunState::declare(SettingList& list) {
   list.add("seconds", seconds, kReal, "");
   list.add("data", data, "", "");
   list.add("log-bytes", log_bytes, {0, 0x1p53}, "");
+  list.add("baseline", baseline, kReal, "");
   list.add("step-plan", step_plan, "", "");
   list.add("planned-seconds", planned_seconds, kReal, "");
   list.add("validation-seconds", validation_seconds, kReal, "");

@@ -27,6 +27,7 @@ struct RunState {
   double seconds = 0;
   std::string data;  // a fingerprint of the pairs
   double log_bytes = 0;
+  double baseline = 0;  // of hard attention's reward
 
   // For --max-time.
   std::string step_plan;

@@ -22,10 +22,10 @@ double seconds_since(Clock::time_point then) {
 }
 
 std::optional<Validator> validator_for(Backend& backend, const Model& model,
-                                       const TextCorpus* valid, const Recipe& recipe,
+                                       const TextCorpus* valid, const TrainingPlan& plan,
                                        Listener& listener) {
   if (valid == nullptr) return std::nullopt;
-  return Validator(backend, model, *valid, recipe, listener);
+  return Validator(backend, model, *valid, plan.recipe, listener, plan.grids);
 }
 
 std::vector<std::vector<int32_t>> plan_epoch(const Corpus& corpus, const Recipe& recipe,
@@ -65,7 +65,7 @@ Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const Tex
       noise_(model.codec(), plan_.recipe.noise),
       context_(backend),
       optimizer_(backend, model.network->weights(), plan_.recipe),
-      validator_(validator_for(backend, model, valid, plan_.recipe, listener)),
+      validator_(validator_for(backend, model, valid, plan_, listener)),
       timetable_(plan_.recipe, plan_.limits, steps_per_epoch_,
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
                                   usual_batch_size()
@@ -154,13 +154,18 @@ std::vector<Example> Trainer::next_batch(Corpus& varied) {
     // Links are between positions, and would miss their tokens in a pair that was split anew.
     const bool same_positions = varied.source[b].size() == examples[b].source.size() &&
                                 varied.target[b].size() == examples[b].target.size();
-    examples[b] = {varied.source[b], varied.target[b], examples[b].id, varied.copies[b],
-                   same_positions ? examples[b].links : std::span<const int32_t>()};
+    examples[b] = {varied.source[b],
+                   varied.target[b],
+                   examples[b].id,
+                   varied.copies[b],
+                   same_positions ? examples[b].links : std::span<const int32_t>(),
+                   examples[b].grid};
   }
   return examples;
 }
 
-Download<double> Trainer::learn_from(std::span<const Example> examples, double share) {
+Download<double> Trainer::learn_from(std::span<const Example> examples, double share,
+                                     Tally& tally) {
   const Recipe& recipe = plan_.recipe;
   context_.begin_training(Random(recipe.seed).at("dropout").at(state_.step));
   const TeacherForcing batch(context_, *model_->network, examples, {recipe.label_smoothing, share},
@@ -172,6 +177,10 @@ Download<double> Trainer::learn_from(std::span<const Example> examples, double s
     batch.guide_attention(context_, examples, model_->network->alignment_offset(),
                           recipe.guided_alignment_weight * share);
   }
+  const AttentionTotals totals =
+      add_attention_losses(batch, recipe.attention_losses, state_.baseline, share);
+  tally.penalty += totals.penalty;
+  tally.reward += totals.reward;
   context_.backward();
   return batch.token_losses();
 }
@@ -181,7 +190,7 @@ Trainer::Underway Trainer::start_update() {
   const Recipe& recipe = plan_.recipe;
   Corpus varied;
   const std::vector<Example> examples = next_batch(varied);
-  Tally tally;
+  Tally tally{.pairs = static_cast<double>(examples.size())};
   for (const Example& example : examples) {
     tally.source_tokens += static_cast<double>(example.source.size());
     tally.target_tokens += static_cast<double>(example.target.size() + 1);
@@ -200,9 +209,10 @@ Trainer::Underway Trainer::start_update() {
   std::vector<Download<double>> losses;
   for (size_t part = 0; part < parts; ++part) {
     const size_t first = part * pairs / parts;
-    losses.push_back(
-        learn_from(std::span(examples).subspan(first, (part + 1) * pairs / parts - first), share));
+    losses.push_back(learn_from(
+        std::span(examples).subspan(first, (part + 1) * pairs / parts - first), share, tally));
   }
+  state_.baseline = 0.9 * state_.baseline + 0.1 * tally.reward / tally.pairs;  // Xu et al., 4.1
   return {state_.step, began, tally, std::move(losses),
           optimizer_.update(state_.step, timetable_.rate())};
 }

@@ -26,6 +26,7 @@ struct TrainingPlan {
   Limits limits;
   RunFiles files;
   Clock::time_point began = Clock::now();  // --max-time counts reading the data too
+  const Grids* grids = nullptr;            // for a model of pictures
 };
 
 // The training loop: updates, validation and the log.
@@ -56,7 +57,7 @@ class Trainer {
 
   std::vector<Example> next_batch(Corpus& varied);
   // Adds their gradients to the weights', and returns each token's loss.
-  Download<double> learn_from(std::span<const Example> examples, double share);
+  Download<double> learn_from(std::span<const Example> examples, double share, Tally& tally);
   Underway start_update();
   void update();
   double usual_batch_size() const;

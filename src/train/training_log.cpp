@@ -12,8 +12,8 @@
 namespace regard {
 
 void Tally::add(const Tally& more, double memory) {
-  for (const auto field :
-       {&Tally::loss, &Tally::source_tokens, &Tally::target_tokens, &Tally::seconds}) {
+  for (const auto field : {&Tally::loss, &Tally::source_tokens, &Tally::target_tokens,
+                           &Tally::seconds, &Tally::pairs, &Tally::penalty, &Tally::reward}) {
     this->*field = memory * this->*field + more.*field;
   }
 }
@@ -42,6 +42,8 @@ void TrainingLog::write(int step, int epoch, double seconds, double learning_rat
       R"("peak_memory_bytes": {})",
       step, epoch, seconds, tally.loss_per_token(), learning_rate, tally.speed(),
       tally.source_tokens / tally.seconds, peak_memory_bytes());
+  if (tally.penalty > 0)
+    line += fmt::format(R"(, "attention_penalty": {:.6g})", tally.penalty / tally.pairs);
   if (validation) {
     line += fmt::format(R"(, "valid_loss": {})", validation->loss);
     if (!validation->metric.empty()) {

@@ -14,6 +14,9 @@ struct Tally {
   double source_tokens = 0;
   double target_tokens = 0;  // with end marks
   double seconds = 0;        // in those updates alone
+  double pairs = 0;
+  double penalty = 0;  // on the attention
+  double reward = 0;   // of hard attention
 
   // Scales what is here by `memory` first, so that a value under 1 follows recent updates.
   void add(const Tally& more, double memory = 1);

@@ -16,11 +16,12 @@ std::string Validation::describe() const {
 }
 
 Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pairs,
-                     const Recipe& recipe, Listener& listener)
+                     const Recipe& recipe, Listener& listener, const Grids* grids)
     : backend_(&backend),
       model_(&model),
+      grids_(grids),
       search_(read_settings<SearchSettings>(model.search)),
-      corpus_(encode_corpus(pairs, model.codec(), search_.model.max_input_length).corpus) {
+      corpus_(encode_corpus(pairs, model.codec(grids), search_.model.max_input_length).corpus) {
   if (recipe.valid_metric == ValidationMetric::loss) return;
   metric_name_ = values_of(recipe).value("valid-metric");
   metric_ = make_metric(metric_name_, {.tokenize = recipe.valid_tokenize});
@@ -67,7 +68,9 @@ double Validator::loss() const {
 }
 
 double Validator::score() const {
-  const std::vector<Translation> translations = Translator(*backend_, {model_}, search_)(sources_);
+  Translator translator(*backend_, {model_}, search_);
+  if (grids_ != nullptr) translator.look_in(*grids_);
+  const std::vector<Translation> translations = translator(sources_);
   std::vector<std::string> outputs;
   outputs.reserve(asked_.size());
   for (const size_t source : asked_) outputs.push_back(translations[source].outputs.front().text);

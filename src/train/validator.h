@@ -28,7 +28,7 @@ struct Validation {
 class Validator {
  public:
   Validator(Backend& backend, const Model& model, const TextCorpus& pairs, const Recipe& recipe,
-            Listener& listener);
+            Listener& listener, const Grids* grids = nullptr);
 
   // Its working memory is held only during the call.
   Validation operator()() const;
@@ -44,6 +44,7 @@ class Validator {
 
   Backend* backend_;
   const Model* model_;
+  const Grids* grids_;
   SearchSettings search_;
   Corpus corpus_;
   std::vector<std::string> sources_;  // each once

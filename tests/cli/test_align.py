@@ -110,7 +110,14 @@ def test_two_directions_combine():
     guided("en-de.regard", TRAIN, map(diagonal, TRAIN))
     guided("de-en.regard", backwards, map(diagonal, TRAIN))
     pairs = [(" ".join(NUMBERS), " ".join(NUMBERS.values())), ("two one", "zwei eins")]
-    for combine in ["mean", "intersection", "grow-diagonal", "grow-diagonal-final-and", "union"]:
+    for combine in [
+        None,
+        "mean",
+        "intersection",
+        "grow-diagonal",
+        "grow-diagonal-final-and",
+        "union",
+    ]:
         found = align("en-de.regard", pairs, reverse_model="de-en.regard", combine=combine)
         assert found == [diagonal(pair) for pair in pairs]
     (line,) = align(

@@ -32,6 +32,8 @@ TEST(TwoWayLinks, TheMeanNeedsNeitherDirectionsBestNorItsWindow) {
   };
   EXPECT_EQ(links(0.44), "0-1 1-0");
   EXPECT_EQ(links(0.25), "0-0 0-1 1-0 1-1");
+  EXPECT_EQ(to_pharaoh(combine_links(forward, backward, Combination::geometric_mean, 0.3)),
+            "1-0 1-1");
   EXPECT_EQ(to_pharaoh(combine_links(forward, {}, Combination::mean, 0.25)), "0-0");
 }
 

@@ -117,7 +117,8 @@ void attend_row_backward(const AttentionStep& step, int r, float* dscores, float
     dscores[s] = weights[s] * dot(dcontext, step.values.value.row(row), step.values.cols()) +
                  step.dlog.row(r)[s];
     total += dscores[s];
-    add_scaled(step.values.grad.row(row), weights[s], dcontext, step.values.cols());
+    if (step.values.grad)
+      add_scaled(step.values.grad.row(row), weights[s], dcontext, step.values.cols());
   }
   const float* normalized = step.window.renormalize ? weights : step.shares.row(r);
   double pull = 0;

@@ -85,6 +85,11 @@ void normalize_row_backward(float* dgain, float* dy, const Normalization& norm, 
       u, dy, gain);
 }
 
+float opening_of(Tensor r, int row) {
+  const Single d;
+  return hn::GetLane(sigmoid_of(d, hn::LoadU(d, r.row(row))));
+}
+
 class Cells final : public CellKernels {
  public:
   explicit Cells(const Team& team) : team_(team) {}
@@ -173,6 +178,21 @@ class Cells final : public CellKernels {
           opening.store(through_sigmoid(hn::Mul(dy.load(), in.load()), opening.load()));
         },
         y.grad, r, x.value, x.grad);
+  }
+
+  void scalar_gate(Tensor y, Tensor r, Tensor x) override {
+    team_.for_each(y.rows, y.cols / 4, [&](int i) HWY_ATTR {
+      std::fill_n(y.row(i), y.cols, 0.0F);
+      add_scaled(y.row(i), opening_of(r, i), x.row(i), y.cols);
+    });
+  }
+
+  void scalar_gate_backward(Var y, Tensor r, Var x) override {
+    team_.for_each(r.rows, x.cols() / 2, [&](int i) HWY_ATTR {
+      const float opening = opening_of(r, i);
+      if (x.grad) add_scaled(x.grad.row(i), opening, y.grad.row(i), x.cols());
+      *r.row(i) = dot(y.grad.row(i), x.value.row(i), x.cols()) * opening * (1 - opening);
+    });
   }
 
   void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tensor/backend.h"
+#include "tensor/kernels/convolutions.h"
 
 namespace regard {
 
@@ -19,5 +20,9 @@ std::vector<std::string> instruction_sets();
 bool has_bf16_instructions();
 
 Backend make_cpu_backend(const CpuOptions& options);
+
+// Its maps and weights are rounded to bf16 if that is asked for.
+std::unique_ptr<ImageNetwork> make_cpu_image_network(std::span<const ImageStep> steps, int side,
+                                                     bool bf16);
 
 }  // namespace regard

@@ -69,6 +69,11 @@ class Cells final : public Queued<CellKernels> {
   void gate(Tensor y, Tensor r, Tensor x) override { queue.each(y, Gate{y, r, x}); }
   void gate_backward(Var y, Tensor r, Var x) override { queue.each(r, GateBackward{y.grad, r, x}); }
 
+  void scalar_gate(Tensor y, Tensor r, Tensor x) override { queue.each(y, ScalarGate{y, r, x}); }
+  void scalar_gate_backward(Var y, Tensor r, Var x) override {
+    queue.run(ScalarGateBackward{y.grad, r, x});
+  }
+
   void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
     queue.each(h, Blend{h, z, candidate, previous});
   }

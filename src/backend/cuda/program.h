@@ -50,11 +50,11 @@ using Kernels =
                Each<NarrowTransposed>, Each<Zero>, Each<Copy>, Each<Repeat>, Each<Gather>, Groups,
                Each<ScatterAdd>, Each<SumBands>, Each<Dropout>, Each<Tanh>, Each<TanhBackward>,
                Each<Maxout>, Each<MaxoutBackward>, Normalize, NormalizeBackward, Each<Lstm>,
-               Each<LstmBackward>, Each<Gate>, Each<GateBackward>, Each<Blend>, Each<BlendBackward>,
-               Attend, AttendBackward, Each<Guide>, Each<Pull>, Loss, LogSoftmax, Each<Mix>,
-               Each<Bar>, TopK, Merge, MergeBackward, Each<CopyKeysBackward>, SumSquares, Total,
-               Each<ClippingScale>, Each<Descend<SgdRule>>, Each<Descend<AdamRule>>,
-               Each<Descend<AdadeltaRule>>>;
+               Each<LstmBackward>, Each<Gate>, Each<GateBackward>, Each<ScalarGate>,
+               ScalarGateBackward, Each<Blend>, Each<BlendBackward>, Attend, AttendBackward,
+               Each<Guide>, Each<Pull>, Loss, LogSoftmax, Each<Mix>, Each<Bar>, TopK, Merge,
+               MergeBackward, Each<CopyKeysBackward>, SumSquares, Total, Each<ClippingScale>,
+               Each<Descend<SgdRule>>, Each<Descend<AdamRule>>, Each<Descend<AdadeltaRule>>>;
 
 // A place in a program, in bytes.
 using Offset = uint32_t;

@@ -88,7 +88,7 @@ void attend_row_backward(const AttentionStep& step, int r, Tensor dv) {
     for (int c = 0; c < step.values.cols(); ++c) {
       const double dcontext = step.context.grad.get(r, c);
       dlog[i] += weight * dcontext * step.values.value.get(window.first_row + i, c);
-      step.values.grad.add(window.first_row + i, c, weight * dcontext);
+      if (step.values.grad) step.values.grad.add(window.first_row + i, c, weight * dcontext);
     }
   }
   const double total = std::accumulate(dlog.begin(), dlog.end(), 0.0);

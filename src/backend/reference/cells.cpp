@@ -120,6 +120,22 @@ class Cells final : public CellKernels {
     });
   }
 
+  void scalar_gate(Tensor y, Tensor r, Tensor x) override {
+    each_element(y, [&](int i, int c) { y.set(i, c, x.get(i, c) / (1 + std::exp(-r.get(i, 0)))); });
+  }
+
+  void scalar_gate_backward(Var y, Tensor r, Var x) override {
+    for (int i = 0; i < r.rows; ++i) {
+      const double opening = keep_sigmoid(r, i, 0);
+      double sum = 0;
+      for (int c = 0; c < x.cols(); ++c) {
+        sum += y.grad.get(i, c) * x.value.get(i, c);
+        if (x.grad) x.grad.add(i, c, y.grad.get(i, c) * opening);
+      }
+      r.set(i, 0, sum * sigmoid_slope(opening));
+    }
+  }
+
   void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
     each_element(h, [&](int r, int c) {
       const double share = keep_sigmoid(z, r, c);

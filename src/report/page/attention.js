@@ -12,9 +12,12 @@ class Attention {
         {text: packed, label: packed.replace(/^ /, '')} :
         {text: packed[0], label: packed[1]};
     const row = packed => ({start: packed[0], weights: packed.slice(1).map(w => w / 1000)});
+    const [rows, columns] = result.grid ?? [];
+    const place = (_, i) => `row ${Math.floor(i / columns) + 1}, column ${i % columns + 1}`;
+    const source = result.source ?? Array.from({length: rows * columns}, place);
     return new Attention(
-        result.source.map(token), result.target.map(token), result.rows.map(row), offset,
-        result.windows, result.positions);
+        source.map(token), result.target.map(token), result.rows.map(row), offset, result.windows,
+        result.positions);
   }
 
   weight(row, position) {

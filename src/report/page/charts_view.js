@@ -41,7 +41,8 @@ function drawScores(report) {
   const groups = report.buckets.map(
       ({from, to, count}) =>
           ({label: from === to ? `${from}` : `${from}–${to}`, note: `(${count})`}));
-  const charts = report.metrics.map(
+  const measured = groups.length > 0 ? report.metrics : [];
+  const charts = measured.map(
       ({name}, m) => chartCard(`${name} by length`, {
         series: report.systems.map(
             system =>
@@ -57,6 +58,7 @@ function drawScores(report) {
 function measureName(key) {
   const names = {
     loss: 'Training loss',
+    attention_penalty: 'Doubly stochastic penalty',
     valid_bleu: 'Validation BLEU',
     valid_chrf: 'Validation chrF',
     learning_rate: 'Learning rate',
@@ -80,7 +82,7 @@ function drawTraining({logs}, byTime = false) {
                     .filter(line => line !== null),
         xName: byTime ? 'Minutes' : 'Updates',
         yName: measureName(key),
-        fromZero: key !== 'loss' && !key.startsWith('valid_'),
+        fromZero: key === 'learning_rate' || key.endsWith('second'),
       }));
   const axis = choices(
       'Axis', [[false, 'By updates'], [true, 'By time']], byTime,

@@ -3,15 +3,16 @@
 
 class LinkedWords {
   // Calls point({position}) or point({token}), and point(null) after.
-  constructor(attention, point) {
+  constructor(attention, point, showsSource) {
     this.attention = attention;
     this.lit = [];
     this.source = this.line('Source', attention.source, position => point({position}), point);
     this.target =
         this.line('Output', attention.target.slice(0, -1), token => point({token}), point);
     const term = text => html('dt', {class: 'muted'}, text);
-    this.element =
-        html('dl', {}, term('Source'), this.source.element, term('Output'), this.target.element);
+    this.element = html(
+        'dl', {}, showsSource ? [term('Source'), this.source.element] : null, term('Output'),
+        this.target.element);
   }
 
   // One stop for the Tab key. Spaces stay outside the spans, so that only words light up.

@@ -5,7 +5,7 @@ function start(report) {
   document.title = `${report.title} · Regard`;
   fill(byId('title'), report.title);
   const contents = systems.length > 0 ?
-      [counted(sources.length, 'sentence'), counted(systems.length, 'model')] :
+      [counted(sources.length, itemName(report)), counted(systems.length, 'model')] :
       [];
   if (logs.length > 0) contents.push(counted(logs.length, 'training log'));
   fill(byId('subtitle'), ['Regard report', ...contents].join(' · '));
@@ -15,7 +15,9 @@ function start(report) {
   if (systems.length > 0) {
     const sentence = new SentenceView(report, () => list.arrange());
     list = new SentenceList(report, sentence);
-    views.set('sentences', {name: 'Sentences', draw: () => sentence.draw()});
+    views.set(
+        'sentences',
+        {name: report.pictures.length > 0 ? 'Pictures' : 'Sentences', draw: () => sentence.draw()});
     views.set(
         'scores',
         {name: report.metrics.length > 0 ? 'Scores' : 'Models', draw: () => drawScores(report)});

@@ -19,8 +19,8 @@ class SentenceList {
       ['In order', i => i],
       [scored ? 'Worst first' : 'Least sure', score],
       [scored ? 'Best first' : 'Most sure', i => -score(i)],
-      ['Longest first', i => -report.lengths[i]],
     ]);
+    if (report.lengths.length > 0) this.orders.set('Longest first', i => -report.lengths[i]);
     if (scored && report.systems.length > 1) this.orders.set('Most unlike', i => -spread(i));
     fill(byId('order'), [...this.orders.keys()].map(name => html('option', {}, name)));
 
@@ -75,7 +75,7 @@ class SentenceList {
     const count =
         this.found.length === total ? '' : `${this.found.length.toLocaleString('en')} of `;
     fill(
-        byId('found'), count + counted(total, 'sentence'),
+        byId('found'), count + counted(total, itemName(this.report)),
         this.report.references.length > 0 ? ', with chrF' : '');
     fill(this.element);
     this.element.scrollTop = 0;

@@ -34,7 +34,11 @@ function textRow(name, text) {
   return [html('dt', {class: 'muted'}, name), html('dd', {dir: 'auto'}, text)];
 }
 
-function resultPanel(system, index, {byWords, asLinks}) {
+const SHIFT_NOTE = 'This model finds a word’s source as it reads that word back, ' +
+    'so links come from the row below the word’s own.';
+
+function resultPanel(system, index, {report, byWords, asLinks}) {
+  const picture = report.pictures[index];
   const result = system.results[index];
   const scores = [`log-probability ${result.logProbability.toFixed(2)}`];
   if ('chrf' in result) scores.unshift(`chrF ${result.chrf.toFixed(1)}`);
@@ -46,7 +50,8 @@ function resultPanel(system, index, {byWords, asLinks}) {
     const reason =
         result.text === '' ? 'There is no output.' : 'This model has no attention to show.';
     return panel(
-        html('dl', {}, textRow('Output', result.text)), html('p', {class: 'muted'}, reason));
+        picture ? pictureOf(picture, 320) : null, html('dl', {}, textRow('Output', result.text)),
+        html('p', {class: 'muted'}, reason));
   }
 
   const tokens = Attention.unpack(result, system.offset);
@@ -57,17 +62,18 @@ function resultPanel(system, index, {byWords, asLinks}) {
     figure.show(focus);
     fill(reading, describeFocus(attention, focus));
   };
-  const words = new LinkedWords(attention, point);
-  const figure = asLinks ? new LinkDiagram(attention, point) : new HeatMap(attention, point);
-  heading.append(saveButton(figure.drawing, `${system.name} sentence ${index + 1}`));
+  const words = new LinkedWords(attention, point, !picture);
+  const figure = picture ? new PictureStrip(attention, picture, result.grid, point) :
+                           new (asLinks ? LinkDiagram : HeatMap)(attention, point);
+  heading.append(saveButton(figure.drawing, `${system.name} ${itemName(report)} ${index + 1}`));
   const isShifted = attention.offset > 0 && !asLinks;
   return panel(
-      words.element, reading, html('div', {class: 'drawing'}, figure.drawing),
-      isShifted ?
-          html(
-              'p', {class: 'muted'},
-              'This model finds a word’s source as it reads that word back, so links come from the row below the word’s own.') :
-          null);
+      figure.large ?? null, words.element, reading, html('div', {class: 'drawing'}, figure.drawing),
+      isShifted ? html('p', {class: 'muted'}, SHIFT_NOTE) : null);
+}
+
+function itemName(report) {
+  return report.pictures.length > 0 ? 'picture' : 'sentence';
 }
 
 class SentenceView {
@@ -81,8 +87,8 @@ class SentenceView {
     const hasParts = tokens =>
         tokens.slice(1).some(token => !(Array.isArray(token) ? token[0] : token).startsWith(' '));
     this.hasParts = report.systems.some(
-        ({results}) => results.some(
-            ({rows, source, target}) => rows && (hasParts(source) || hasParts(target))));
+        ({results}) =>
+            results.some(({source, target}) => source && (hasParts(source) || hasParts(target))));
   }
 
   set(changes) {
@@ -98,7 +104,7 @@ class SentenceView {
 
   draw() {
     const {index, model} = this;
-    const {systems, sources, references} = this.report;
+    const {systems, sources, references, pictures} = this.report;
     const setting = (name, key, options) =>
         choices(name, options, this[key], value => this.set({[key]: value}));
     keepingFocus(
@@ -110,7 +116,9 @@ class SentenceView {
                     'Model', 'model',
                     [[null, 'Side by side'], ...systems.map(({name}, m) => [m, name])]) :
                 null,
-            setting('Figure', 'asLinks', [[false, 'Heat map'], [true, 'Links']]),
+            pictures.length > 0 ?
+                null :
+                setting('Figure', 'asLinks', [[false, 'Heat map'], [true, 'Links']]),
             this.hasParts ? setting('Units', 'byWords', [[false, 'Tokens'], [true, 'Words']]) :
                             null));
     fill(
@@ -118,8 +126,7 @@ class SentenceView {
         html(
             'dl', {}, textRow(`No. ${index + 1}`, sources[index]),
             (references[index] ?? []).map(text => textRow('Reference', text))));
-    fill(byId('panels'), (model === null ? systems : [
-                           systems[model]
-                         ]).map(system => resultPanel(system, index, this)));
+    const shown = model === null ? systems : [systems[model]];
+    fill(byId('panels'), shown.map(system => resultPanel(system, index, this)));
   }
 }

@@ -37,7 +37,7 @@ struct AttentionStep {
 
   Var query;         // [rows, k]
   Var keys;          // [source tokens, k]; absent for slots
-  Var values;        // [source tokens, d]
+  Var values;        // [source tokens, d]; they may have no gradient
   Tensor v;          // [1, k]; additive only
   Var u;             // [rows, 1]; predicted windows only
   Tensor spans;      // [sentences, 2] i32: each sentence's first row in `values`, and its length

@@ -17,7 +17,7 @@ struct Normalization {
 //
 // Arguments given as Tensors after the outputs are weighted sums. The forward kernel may leave
 // their activations in their place, and the backward kernel overwrites them with their gradients.
-// The gradients of inputs given as Vars are added to.
+// The gradients of inputs given as Vars are added to. Only scalar_gate's x may have none.
 class CellKernels {
  public:
   virtual ~CellKernels() = default;
@@ -41,6 +41,10 @@ class CellKernels {
   // y = sig(r) * x
   virtual void gate(Tensor y, Tensor r, Tensor x) = 0;
   virtual void gate_backward(Var y, Tensor r, Var x) = 0;
+
+  // The same, where r has one column for all of x's. It is left as it is until the backward pass.
+  virtual void scalar_gate(Tensor y, Tensor r, Tensor x) = 0;
+  virtual void scalar_gate_backward(Var y, Tensor r, Var x) = 0;
 
   // h = (1 - sig(z)) * previous + sig(z) * tanh(candidate)
   virtual void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) = 0;

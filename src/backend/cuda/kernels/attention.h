@@ -106,7 +106,7 @@ struct AttendBackward {
     const Tensor normalized = step.window.renormalize ? step.weights : step.shares;
     const auto de = [&](int i) { return at(dlog, r, i) - at(normalized, r, i) * total; };
     score_backward(block, r, window, de);
-    block.each(step.values.cols(), [&](int c) {
+    block.each(step.values.grad.cols, [&](int c) {
       const float dcontext = at(step.context.grad, r, c);
       add_down(step.values.grad, window, c,
                [&](int i) { return at(step.weights, r, i) * dcontext; });

@@ -171,6 +171,33 @@ struct GateBackward {
   }
 };
 
+struct ScalarGate {
+  Tensor y, u, x;
+
+  void declare(auto& uses) const { uses.write(y).read(u, x); }
+  REGARD_PORTABLE void operator()(int r, int c) const {
+    at(y, r, c) = sigmoid(at(u, r)) * at(x, r, c);
+  }
+};
+
+struct ScalarGateBackward {
+  static constexpr int kCost = 2;
+
+  Tensor dy, u;
+  Var x;
+
+  constexpr int tasks() const { return dy.rows; }
+  void declare(auto& uses) const { uses.write(u, x.grad).read(dy, x.value); }
+
+  REGARD_PORTABLE void run(ThreadBlock block, int r) const {
+    const float opening = sigmoid(at(u, r));
+    const float sum = block.sum(dy.cols, [&](int c) { return at(dy, r, c) * at(x.value, r, c); });
+    block.each(x.grad.cols, [&](int c) { add_to(at(x.grad, r, c), opening * at(dy, r, c)); });
+    block.sync();
+    if (block.leads()) at(u, r) = sum * sigmoid_slope(opening);
+  }
+};
+
 struct Blend {
   Tensor h, z, candidate, previous;
 

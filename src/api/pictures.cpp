@@ -1,0 +1,170 @@
+#include "api/pictures.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "backend/cpu/cpu.h"
+#include "base/fail.h"
+#include "base/file_kinds.h"
+#include "base/task_progress.h"
+#include "tables/wording.h"
+#include "vision/encoder_store.h"
+#include "vision/grid_files.h"
+
+namespace regard {
+namespace {
+
+bool is_named_like_picture(std::string_view path) {
+  const std::string ending = extension_of(path);
+  return ending == ".jpg" || ending == ".jpeg" || ending == ".png" || ending == ".webp";
+}
+
+Backend on_the_processor(MachineSettings machine) {
+  if (machine.device != DeviceKind::cpu) machine.precision = Precision::automatic;
+  machine.device = DeviceKind::cpu;
+  return machine.make_backend();
+}
+
+}  // namespace
+
+void PictureSettings::declare(SettingList& list) {
+  list.add("images", folder, "FOLDER", "Where the pictures are that the captions name");
+  list.add(
+      "image-features", features, "PATH",
+      "Your own grids of features in their place: a folder of NAME.npy, or one safetensors file");
+}
+
+void PictureChoice::declare(SettingList& settings) {
+  settings.add("list", list, "FILE", "Take only the pictures that this names, one a line");
+  settings.add("split", split, "NAME",
+               "Take only this part of Karpathy's JSON: train, val or test");
+}
+
+void PictureChoice::apply(CaptionFile& captions, const std::string& file,
+                          const ReadOptions& options) const {
+  std::vector<Caption>& all = captions.captions;
+  if (!split.empty()) {
+    std::erase_if(all, [&](const Caption& caption) { return caption.split != split; });
+    if (all.empty()) refuse("{} has no pictures in a split named {}", file, excerpt(split));
+  }
+  if (list.empty()) return;
+  const std::vector<std::string> names = read_image_list(list, options);
+  std::set<std::string> missing(names.begin(), names.end());
+  std::erase_if(all, [&](const Caption& caption) { return !missing.contains(caption.image); });
+  if (all.empty())
+    refuse("{} has none of the pictures that {} names, such as {}", file, list, excerpt(names[0]));
+  for (const Caption& caption : all) missing.erase(caption.image);
+  if (missing.empty()) return;
+  captions.warnings.push_back(fmt::format("{} names {} that {} lacks, such as {}", list,
+                                          counted(missing.size(), "picture"), file,
+                                          excerpt(*missing.begin())));
+}
+
+void declare_plain_captions(SettingList& list, bool& plain) {
+  list.add("plain-captions", plain, "Put captions in lower case, without punctuation");
+}
+
+std::vector<std::string> with_folders_opened(std::span<const std::string> names,
+                                             const std::string& base, bool features) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> files;
+  for (const std::string& name : names) {
+    if (std::error_code ignored; !fs::is_directory(fs::path(base) / name, ignored)) {
+      files.push_back(name);
+      continue;
+    }
+    std::set<std::string> inside;
+    for (const auto& entry : fs::directory_iterator(fs::path(base) / name)) {
+      const std::string file = entry.path().filename();
+      const bool is_wanted = features ? is_named_like_grid_file(file) : is_named_like_picture(file);
+      if (is_wanted && !file.starts_with('.'))
+        inside.insert((fs::path(name) / file).lexically_normal());
+    }
+    if (inside.empty()) {
+      refuse("the folder {} has no {} files", (fs::path(base) / name).string(),
+             features ? ".npy or .safetensors" : "JPEG, PNG or WebP");
+    }
+    files.insert(files.end(), inside.begin(), inside.end());
+  }
+  return files;
+}
+
+PictureReader::PictureReader(const ResNet* encoder, const PictureSettings& where,
+                             const MachineSettings& machine, Listener& listener)
+    : encoder_(encoder), backend_(on_the_processor(machine)), listener_(&listener) {
+  if (!where.folder.empty() && !std::filesystem::is_directory(where.folder)) {
+    refuse("--images {} is not a folder; check the path", where.folder);
+  }
+  if (encoder == nullptr || !where.features.empty()) {
+    source_ = stored_grids(where.features);
+    return;
+  }
+  source_ = std::make_unique<Extractor>(
+      *encoder, make_cpu_image_network(encoder->steps(), ResNet::kPictureSide, backend_.bf16),
+      machine.thread_count(), where.folder);
+}
+
+PictureReader::PictureReader(const Model& model, const PictureSettings& where,
+                             const MachineSettings& machine, Listener& listener)
+    : PictureReader(model.image_encoder.get(), where, machine, listener) {
+  expect_depth(model.settings.feature_size);
+}
+
+std::string PictureReader::use_cache(const std::string& folder) {
+  const std::filesystem::path place =
+      (folder.empty() ? cache_folder() / "features" : std::filesystem::path(folder)) /
+      fmt::format("resnet{}-{:016x}-{}", encoder_->layers(), encoder_->fingerprint(),
+                  backend_.bf16 ? "bf16" : "fp32");
+  extractor()->cache_in(place);
+  return place;
+}
+
+void PictureReader::for_each(std::span<const std::string> names,
+                             const std::function<void(int, int)>& job) {
+  constexpr size_t kMostNamed = 100;
+  const TaskProgress progress(*listener_, "pictures");
+  const size_t together = group_size();
+  for (size_t first = 0; first < names.size(); first += together) {
+    std::vector<std::string> faults(std::min(together, names.size() - first));
+    const auto attempt = [&](int i, int worker) {
+      try {
+        job(static_cast<int>(first) + i, worker);
+      } catch (const InputError& error) {
+        faults[i] = error.what();
+      }
+    };
+    if (backend_.workers) backend_.workers->run(static_cast<int>(faults.size()), attempt);
+    for (int i = 0; !backend_.workers && i < std::ssize(faults); ++i) attempt(i, 0);
+
+    asked_ += faults.size();
+    for (const std::string& fault : faults) {
+      if (!fault.empty() && lost_++ < kMostNamed) listener_->warn(fault);
+    }
+    if (names.size() > together) progress.report(std::ssize(faults) + first, std::ssize(names));
+    if (listener_->stop_requested()) fail("stopped after {}", counted(asked_, "picture"));
+  }
+}
+
+Grids PictureReader::read(std::span<const std::string> names) {
+  std::vector<Grid> found(names.size());
+  for_each(names, [&](int i, int worker) { found[i] = source_->grid_for(names[i], worker); });
+  Grids grids;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (found[i].depth == 0) continue;
+    if (depth_ == 0) depth_ = found[i].depth;
+    if (found[i].depth != depth_) {
+      refuse("{} has {} features at each position, where {} are needed; use one encoder for all",
+             names[i], found[i].depth, depth_);
+    }
+    grids[names[i]] = std::move(found[i]);
+  }
+  return grids;
+}
+
+std::string PictureReader::losses() const {
+  return lost_ == 0 ? ""
+                    : fmt::format("{} of {} could not be read", lost_, counted(asked_, "picture"));
+}
+
+}  // namespace regard

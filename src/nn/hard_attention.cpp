@@ -1,0 +1,53 @@
+#include "nn/hard_attention.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ops/rows.h"
+
+namespace regard {
+namespace {
+
+int draw_position(std::span<const double> weights, Random random) {
+  double left = random.uniform();
+  int position = 0;
+  while (position + 1 < std::ssize(weights) && (left -= weights[position]) >= 0) ++position;
+  return position;
+}
+
+}  // namespace
+
+Var look_at_one(Context& cx, Attended& attended, const Memory& source, Tensor sentences,
+                const StepKeys& keys, Look look, double soft_share) {
+  const std::optional<Random>& noise = cx.noise();
+  if (noise) look = Look::sample;
+  if (look == Look::expectation) return attended.context;
+
+  const int rows = attended.context.rows();
+  const std::vector<double> weights = download<double>(attended.where.weights);
+  const std::vector<int> spans = download<int>(source.spans);
+  const std::vector<int> of_row = download<int>(sentences);
+  const std::vector<int> token_keys = download<int>(keys.tokens);
+  const std::vector<int> sequence_keys = download<int>(keys.sequences);
+  const Random random = noise.value_or(Random(0));
+
+  std::vector<int32_t> drawn(rows, -1);
+  std::vector<int32_t> annotations(rows, -1);
+  std::vector<int32_t> taken(rows);  // from the sums, or from the annotations below them
+  for (int r = 0; r < rows; ++r) {
+    taken[r] = r;
+    if (noise && random.at("coin").at(sequence_keys[r]).uniform() < soft_share) continue;
+    const size_t span = size_t{2} * of_row[r];
+    const auto row =
+        std::span(weights).subspan(size_t{1} * r * attended.where.weights.cols, spans[span + 1]);
+    drawn[r] = look == Look::sample ? draw_position(row, random.at("look").at(token_keys[r]))
+                                    : static_cast<int>(std::ranges::max_element(row) - row.begin());
+    annotations[r] = spans[span] + drawn[r];
+    taken[r] = rows + r;
+  }
+  attended.where.drawn = cx.indices(drawn);
+  const Var picked = gather(cx, source.states, cx.indices(annotations));
+  return gather(cx, stack(cx, std::array{attended.context, picked}), cx.indices(taken));
+}
+
+}  // namespace regard

@@ -1,0 +1,21 @@
+#include "text/grid.h"
+
+#include <fstream>
+
+#include "base/fail.h"
+#include "base/stored_floats.h"
+
+namespace regard {
+
+void Grid::read(std::span<float> to) const {
+  if (!held.empty()) return read_floats(to, type, held);
+  std::vector<std::byte> bytes(size() * stored_width(type));
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(offset));
+  if (!file.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+    fail("the features in {} were removed or cut while in use; run the command again", path);
+  }
+  read_floats(to, type, bytes);
+}
+
+}  // namespace regard

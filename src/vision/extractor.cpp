@@ -1,0 +1,101 @@
+#include "vision/extractor.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <fstream>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "base/stored_floats.h"
+#include "vision/grid_files.h"
+#include "vision/image_library.h"
+
+namespace regard {
+namespace {
+
+// Not an OutputFile: that would wait for the disk each time, and refuse a second run's same
+// picture.
+void put_in_cache(const std::filesystem::path& path, const std::string& bytes, int worker) {
+  const std::string partial = fmt::format("{}.{}-{}.partial", path.string(), getpid(), worker);
+  std::error_code error;
+  if (std::ofstream(partial, std::ios::binary) << bytes << std::flush) {
+    std::filesystem::rename(partial, path, error);
+    if (!error) return;
+  }
+  std::filesystem::remove(partial, error);
+  fail("cannot write features to {}; free some space, or name another folder with --feature-cache",
+       path.parent_path().string());
+}
+
+template <class Result>
+Result from_picture(const std::string& path,
+                    Result (ImageLibrary::*read)(const std::string&, int) const, int side) {
+  const ImageLibrary& library = image_library();
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) refuse("{}: there is no such file", path);
+  try {
+    return (library.*read)(path, side);
+  } catch (const std::runtime_error& error) {
+    refuse("{}: {}", path, error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<uint8_t> read_picture(const std::string& path) {
+  return from_picture(path, &ImageLibrary::pixels, ResNet::kPictureSide);
+}
+
+ImageLibrary::Preview preview_picture(const std::string& path, int longest_side) {
+  return from_picture(path, &ImageLibrary::preview, longest_side);
+}
+
+Extractor::Extractor(const ResNet& encoder, std::unique_ptr<ImageNetwork> network, int workers,
+                     std::filesystem::path folder)
+    : depth_(encoder.depth()),
+      network_(std::move(network)),
+      scratch_(workers),
+      folder_(std::move(folder)) {
+  image_library();  // its absence is no fault of one picture
+}
+
+void Extractor::cache_in(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    refuse("cannot make {}: {}; name another folder with --feature-cache", folder.string(),
+           error.message());
+  cache_ = folder;
+}
+
+std::vector<float> Extractor::features_of(const std::string& name, int worker) {
+  return network_->run(ResNet::standardized(read_picture(folder_ / name)), scratch_[worker]);
+}
+
+// A picture that is moved or changed gets a new place.
+std::optional<std::filesystem::path> Extractor::cache_path(const std::string& name) const {
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::canonical(folder_ / name, error);
+  if (cache_.empty() || error) return std::nullopt;
+  const auto changed = std::filesystem::last_write_time(path, error).time_since_epoch().count();
+  Random key = Random(changed).at(std::filesystem::file_size(path, error)).at(path.string());
+  return cache_ / fmt::format("{:016x}.npy", key.bits());
+}
+
+Grid Extractor::grid_for(const std::string& name, int worker) {
+  constexpr int kSide = ResNet::kGridSide;
+  const std::optional<std::filesystem::path> kept = cache_path(name);
+  Grid grid{kSide, kSide, depth_};
+  if (std::error_code ignored;
+      kept && std::filesystem::file_size(*kept, ignored) == kNpyHeaderBytes + 2 * grid.size()) {
+    return {kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
+  }
+  grid.held = as_halves(features_of(name, worker));
+  if (!kept) return grid;
+  put_in_cache(*kept, as_npy("<f2", std::array{kSide, kSide, depth_}, grid.held), worker);
+  return {kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
+}
+
+}  // namespace regard
