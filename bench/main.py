@@ -6,10 +6,11 @@ The parts:
   decoding    beam search on a file, against both, with the same weights
   latency     the wait for a first line, and for one word
   scaling     more threads, more input and more pairs
+  features    pictures through ResNet-50, against timm
   lengths     local and global attention, from 50 to 5,000 tokens
   models      each of Regard's models against the reference
 
-With none named, all but the last two are run, which takes about eight minutes on two fast cores.
+With none named, all but the last three are run, which takes about eight minutes on two fast cores.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from pathlib import Path
 import chart
 import decoding
 import every_model
+import features
 import latency
 import length_chart
 import lengths
@@ -36,6 +38,7 @@ PARTS = {
     "decoding": decoding.measure,
     "latency": latency.measure,
     "scaling": scaling.measure,
+    "features": features.measure,
     "lengths": lengths.measure,
     "models": every_model.measure,
 }
@@ -62,7 +65,11 @@ def make_parser() -> argparse.ArgumentParser:
     add("--rounds", type=positive, help="by default 3 or 5, as suits the part")
     add("--steps", type=positive, help="timed updates in a run of training")
     add("--warmup", type=positive, help="updates before those")
-    add("--lines", type=positive, help="sentences to translate; by default all 1,000")
+    add(
+        "--lines",
+        type=positive,
+        help="sentences to translate, or pictures; by default 1,000 or 400",
+    )
     add("--data", type=Path, required=True, help="Multi30k's tok folder; scripts/bench finds it")
     add("--build", type=Path, default=ROOT / "build", help="use this build as it is")
     return parser
@@ -87,7 +94,7 @@ def main() -> None:
         if not program.is_file():
             parser.error(f"there is no {program}; leave out --build to have it built")
 
-    parts = [part for part in PARTS if part in (named or list(PARTS)[:-2])]
+    parts = [part for part in PARTS if part in (named or list(PARTS)[:-3])]
     if not cmudict and {"characters", "latency"} & set(parts):
         if "characters" in named:
             parser.error(NO_CMUDICT)

@@ -91,8 +91,9 @@ Options bahdanau() {
           {"max-length-margin", "0"}};
 }
 
-// Xu et al. (2015). The paper gives no sizes, and these suit a processor. The start values and the
-// dropout are those of the authors' code, and the penalty's weight equals theirs.
+// Xu et al. (2015). The paper gives no sizes, and these suit a processor. The dropout is that of
+// the authors' code, and the penalty's weight equals theirs. With their small start values, Adam
+// saturates the output's tanh and learns nothing more.
 Options show_attend_tell() {
   return {{"architecture", "xu"},
           {"attention", "global"},
@@ -105,9 +106,9 @@ Options show_attend_tell() {
           {"dropout", "0.5"},
           {"label-smoothing", "0"},
           {"doubly-stochastic", "0.33"},
-          {"initialization", "bahdanau"},
+          {"initialization", "glorot"},
           {"optimizer", "adam"},
-          {"learning-rate", "0.001"},
+          {"learning-rate", "0.002"},
           {"clip", "5"},
           {"schedule", "linear"},
           {"patience", "0"},

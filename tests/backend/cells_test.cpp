@@ -66,6 +66,18 @@ TEST_P(Tuned, LstmGatesAreInputForgetOutputCandidate) {
   });
 }
 
+TEST_P(Tuned, ScalarGateOnAVariableOrAConstant) {
+  for (const bool is_constant : {false, true}) {
+    expect_twins_at_each_shape(2e-5, [&](Backend& b, Tensors& t, int rows, int n) {
+      const Var x = is_constant ? Var{t.random(rows, n)} : t.variable(rows, n);
+      const Var y = t.variable(rows, n);
+      const Tensor r = t.random(rows, 1, 4);
+      b.cells->scalar_gate(y.value, r, x.value);
+      b.cells->scalar_gate_backward(y, r, x);
+    });
+  }
+}
+
 TEST_P(Tuned, GruGateAndBlend) {
   expect_twins_at_each_shape(2e-6, [](Backend& b, Tensors& t, int rows, int n) {
     const Var previous = t.variable(rows, n);

@@ -3,7 +3,11 @@
 import contextlib
 import json
 import shutil
+import time
+from pathlib import Path
+from xml.etree import ElementTree
 
+from program import TIMEOUT
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
@@ -43,6 +47,15 @@ class Browser:
 
     def press(self, *keys):
         ActionChains(self.driver, duration=0).send_keys(*keys).perform()
+
+    def save_svg(self, name):
+        """Presses the first such button, and parses the file that must then arrive."""
+        self.click("Save SVG")
+        deadline = time.monotonic() + TIMEOUT
+        while not (Path(name).exists() and Path(name).stat().st_size):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        return ElementTree.parse(name).getroot()
 
     def complaints(self):
         """Console messages, and requests for anything but the page, since the last call."""

@@ -1,4 +1,5 @@
 import functools
+import shutil
 
 import pytest
 
@@ -11,6 +12,24 @@ from tasks import THOROUGH, TRAIN, UNSEEN  # noqa: E402
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="module")
+def any_browser():
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("Chromium and its driver are not installed")
+    from browser import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(any_browser):
+    """A page may make no request, and put nothing on the console."""
+    yield any_browser
+    assert any_browser.complaints() == []
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,20 @@ def aer(output, reference, **flags):
 
 def reversals(count, seed):
     draw = random.Random(seed)
-    words = "apple river stone cloud tiger piano lemon house night glass bread mouse".split()
+    words = [
+        "apple",
+        "river",
+        "stone",
+        "cloud",
+        "tiger",
+        "piano",
+        "lemon",
+        "house",
+        "night",
+        "glass",
+        "bread",
+        "mouse",
+    ]
     rows = [draw.sample(words, draw.randint(2, 7)) for _ in range(count)]
     return [(" ".join(row), " ".join(reversed(row))) for row in rows]
 

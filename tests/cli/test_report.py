@@ -1,13 +1,11 @@
 """`report` in a real browser, and the pictures that `translate` draws."""
 
 import json
-import shutil
-import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from program import TIMEOUT, as_text, refusal, run, train, translate, write
+from program import as_text, refusal, run, train, translate, write
 from tasks import QUICK, TRAIN, UNSEEN, numbers, sources, targets
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -18,22 +16,6 @@ PAIRS = [
     ("four five", "fünf fünf"),
     *UNSEEN,
 ]
-
-
-@pytest.fixture(scope="module")
-def any_browser():
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("Chromium and its driver are not installed")
-    from browser import chromium
-
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def browser(any_browser):
-    yield any_browser
-    assert any_browser.complaints() == []
 
 
 @pytest.fixture(scope="module")
@@ -51,15 +33,6 @@ def models(tmp_path_factory, pairs, valid):
 def report(models, pairs=PAIRS, **flags):
     run("report", model=models, input=write("test.tsv", pairs), output="report.html", **flags)
     return Path("report.html")
-
-
-def saved(browser, name):
-    browser.click("Save SVG")
-    deadline = time.monotonic() + TIMEOUT
-    while not (Path(name).exists() and Path(name).stat().st_size):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return ElementTree.parse(name).getroot()
 
 
 def labels(picture):
@@ -130,7 +103,7 @@ def test_markup_in_the_text_stays_text_in_the_page_and_in_a_saved_picture(browse
     browser.press("j")
     assert browser.texts("h1, #given dd") == [HOSTILE] * 3
     assert len(browser.all("script")) == 2
-    picture = saved(browser, "global-sentence-2.svg")
+    picture = browser.save_svg("global-sentence-2.svg")
     assert labels(picture)[: len(HOSTILE.split())] == HOSTILE.split()
     assert not list(picture.iter(f"{SVG}script"))
 
@@ -144,11 +117,11 @@ def test_scores_are_those_of_evaluate_and_curves_those_of_the_log(browser, model
     browser.click("Scores")
     expected = [f"{metric['score']:.2f}" for metric in json.loads(scores.stdout)]
     assert browser.texts("tbody td")[:2] == expected
-    assert {"BLEU", "global", "local"} <= set(labels(saved(browser, "BLEU-by-length.svg")))
+    assert {"BLEU", "global", "local"} <= set(labels(browser.save_svg("BLEU-by-length.svg")))
     browser.click("Training")
     assert browser.texts("#training h2")[:2] == ["Training loss", "Validation loss"]
     browser.click("By time")
-    assert "Minutes" in labels(saved(browser, "Training-loss.svg"))
+    assert "Minutes" in labels(browser.save_svg("Training-loss.svg"))
 
 
 def test_the_theme_follows_the_system_and_the_button(browser, models):

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from pictures import draw_pictures, needs_pictures, write_encoder
 from program import PROGRAM, TIMEOUT, write
 from tasks import inflections, pronunciations, sentences
 
@@ -31,12 +32,23 @@ def inflection_files():
         write(name, inflections(40, seed))
 
 
+def caption_files():
+    rows = draw_pictures("photos", 6, 1)
+    write("captions.csv", ["image,caption", *(",".join(row) for row in rows)])
+    write("answers.csv", ["image,caption", *(",".join(row) for row in draw_pictures("new", 2, 2))])
+    # As if it had been fetched before.
+    cached = Path("cache/regard/encoders/timm/resnet50.a1_in1k.safetensors")
+    cached.parent.mkdir(parents=True)
+    write_encoder(cached)
+
+
 @pytest.mark.parametrize(
     ("name", "make_files", "result"),
     [
         ("translation", translation_files, "TER = "),
         ("pronunciation", pronunciation_files, "phone-error = "),
         ("inflection", inflection_files, "edit-distance = "),
+        pytest.param("captions", caption_files, "CIDEr-D = ", marks=needs_pictures),
     ],
 )
 def test_a_tutorial_runs(name, make_files, result):

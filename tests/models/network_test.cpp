@@ -1,13 +1,11 @@
 // What must hold for every kind of network.
-#include <numeric>
-
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/onednn_products.h"
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
 #include "support/devices.h"
-#include "support/gradients.h"
 #include "support/networks.h"
+#include "support/slopes.h"
 #include "text/codec.h"
 
 namespace regard::testing {
@@ -46,27 +44,6 @@ struct Trainee {
 };
 
 Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp32}); }
-
-// Along a random direction: an error in any element shows, at the cost of only two passes.
-::testing::AssertionResult has_true_slope(const Weight& weight, Random random,
-                                          const std::function<double()>& loss) {
-  const std::vector<double> start = download<double>(weight.value);
-  const std::vector<double> gradient = download<double>(weight.grad);
-  std::vector<double> direction(start.size());
-  for (double& element : direction) element = random.normal();
-  Tensors t(DType::f64);
-  const Var distance{
-      t.of({0}),
-      t.of({std::inner_product(gradient.begin(), gradient.end(), direction.begin(), 0.0)})};
-  return has_true_gradient(distance, [&] {
-    std::vector<double> moved = start;
-    for (size_t i = 0; i < moved.size(); ++i) moved[i] += distance.value.get(0, 0) * direction[i];
-    upload<double>(weight.value, moved);
-    const double result = loss();
-    upload<double>(weight.value, start);
-    return result;
-  });
-}
 
 // Wide enough for whole vectors and panels, with remainders.
 std::string wide(const std::string& kind) {

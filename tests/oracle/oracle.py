@@ -1,4 +1,4 @@
-"""The networks of Luong et al. (2015) and Bahdanau et al. (2015), written from their equations.
+"""The networks of Luong, Bahdanau and Xu et al. (all 2015), written from their equations.
 
 One sentence at a time, in double precision, with gradients from autograd. It shares nothing with
 the C++ but the model file, and should stay that way: check a change against the papers.
@@ -21,13 +21,15 @@ def vocabulary(path, side):
     return {word: token for token, word in enumerate(words, start=2)}
 
 
-def evaluate(path, pairs, smoothing=0.0):
+def evaluate(path, pairs, smoothing=0.0, penalty=0.0):
     """For a model file and pairs of lines, everything that is compared, by name."""
     network = load(path)
     source_tokens, target_tokens = vocabulary(path, "source"), vocabulary(path, "target")
-    results, losses, log_probabilities = {}, [], []
+    results, losses, log_probabilities, penalties = {}, [], [], []
     for i, (source_line, target_line) in enumerate(pairs):
         source = [source_tokens.get(word, UNKNOWN) for word in source_line.split()]
+        if isinstance(network, Xu):
+            source = load_file(path.with_name("grids.safetensors"))[source_line].double()
         target = [target_tokens.get(word, UNKNOWN) for word in target_line.split()] + [END]
         logits, attention = zip(*network.decode(source, target), strict=True)
         logits, answers = torch.stack(logits), torch.tensor(target)
@@ -44,10 +46,12 @@ def evaluate(path, pairs, smoothing=0.0):
             )
             log_probabilities.append(-cross_entropy(logits, answers, reduction="sum"))
         if attention[0] is not None:
+            shortfall = 1 - torch.stack(attention).sum(0)
+            penalties.append(penalty * shortfall.square().sum())
             results[f"attention.{i}"] = torch.stack(attention)
 
     results["log_probabilities"] = torch.stack(log_probabilities)
-    results["loss"] = torch.stack(losses).mean(0, keepdim=True)
+    results["loss"] = (torch.stack(losses).sum(0, keepdim=True) + sum(penalties)) / len(pairs)
     # This raises if the file has a weight that the equations do not use.
     gradients = torch.autograd.grad(results["loss"], list(network.weights.values()))
     results |= {f"gradient.{name}": g for name, g in zip(network.weights, gradients, strict=True)}
@@ -77,11 +81,13 @@ def load(path):
         for name, value in load_file(path).items()
         if not name.startswith("tokenizer.")
     }
-    return {"luong": Luong, "bahdanau": Bahdanau}[settings["architecture"]](settings, weights)
+    return {"luong": Luong, "bahdanau": Bahdanau, "xu": Xu}[settings["architecture"]](
+        settings, weights
+    )
 
 
 class Network:
-    """What the two papers share. A cell's state is (h, m), and a GRU leaves m alone.
+    """What the papers share. A cell's state is (h, m), and a GRU leaves m alone.
 
     A subclass's decode() yields the logits and the attention weights for each target token.
     """
@@ -266,3 +272,32 @@ class Bahdanau(Network):
             u = deep_output @ torch.cat([q, previous, c]) + self.bias("deep_output.state")
             yield self.logits(torch.maximum(u[0::2], u[1::2]), annotations), a
             previous = current
+
+
+class Xu(Network):
+    def decode(self, a, target):
+        """a is the picture's annotations, [L, D]."""
+        w = self.w
+
+        def affine(name, x):
+            return x @ w[name].T + self.bias(name)
+
+        states = [
+            tuple(affine(f"decoder.{k}.{f}", a.mean(0)).tanh() for f in ("start", "start_memory"))
+            for k in range(self.layers)
+        ]
+        previous = torch.zeros_like(w["decoder.embedding"][END])
+        for token in target:
+            h = states[-1][0]
+            alpha, z = None, a.mean(0)
+            if self.settings["attention"] != "none":
+                hidden = (affine("attention.key", a) + w["attention.query"] @ h).tanh()
+                alpha = (hidden @ w["attention.vector"]).softmax(0)
+                z = alpha @ a
+            if self.on("gate"):
+                z = affine("attention.gate", h).sigmoid() * z
+            x = torch.cat([previous, z])
+            states = self.advance(self.matrix("decoder.0.input", "decoder.context") @ x, states)
+            o = previous + affine("deep_output.state", states[-1][0]) + w["deep_output.context"] @ z
+            yield self.logits(o.tanh() if self.on("output-tanh") else o, None), alpha
+            previous = w["decoder.embedding"][token]

@@ -4,18 +4,22 @@
 //
 // It saves a random model for FOLDER/pairs.tsv as model.regard, with GAIN times Luong's start
 // values. Each back end then loads that file, runs the pairs as one batch, and writes what it got
-// to reference.safetensors or cpu.safetensors.
+// to reference.safetensors or cpu.safetensors. For pictures, the sources name tensors of
+// grids.safetensors.
 #include <array>
+#include <filesystem>
 #include <fstream>
 #include <map>
 
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "base/fail.h"
+#include "models/attention_losses.h"
 #include "models/model.h"
 #include "models/teacher_forcing.h"
 #include "nn/initialize.h"
 #include "text/corpus.h"
+#include "vision/grid_files.h"
 
 namespace regard {
 namespace {
@@ -92,18 +96,27 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
 
   TextCorpus text;
   for (const auto& [source, target] : pairs) text.push_back(source, target);
-  const Corpus corpus = encode_corpus(text, model.codec(), 0).corpus;
+  Grids grids;
+  if (model.settings.sees()) {
+    grids = read_grid_file(std::filesystem::path(path).replace_filename("grids.safetensors"));
+  }
+  const Corpus corpus = encode_corpus(text, model.codec(&grids), 0).corpus;
   const std::vector<Example> examples = corpus.examples();
 
   Context cx(backend);
   cx.begin_training(std::nullopt);
   const double scale = 1.0 / static_cast<double>(examples.size());
   const TeacherForcing pass(cx, *model.network, examples, {smoothing, scale});
-  Results results{{"loss", {{1}, {scale * pass.smoothed_loss()}}},
+  const AttentionLosses losses{.doubly_stochastic = model.settings.sees() ? 0.33 : 0};
+  const double penalty = add_attention_losses(pass, losses, 0, scale).penalty;
+  Results results{{"loss", {{1}, {scale * (pass.smoothed_loss() + penalty)}}},
                   {"log_probabilities", {{std::ssize(examples)}, pass.log_probabilities()}}};
   for (int i = 0; i < std::ssize(examples); ++i) {
     const std::vector<AttentionRow> rows = pass.attention(i);
-    const size_t positions = examples[i].source.size() + (model.network->reads_end_mark() ? 1 : 0);
+    const size_t positions =
+        examples[i].grid != nullptr
+            ? examples[i].grid->positions()
+            : examples[i].source.size() + (model.network->reads_end_mark() ? 1 : 0);
     if (!rows.empty()) results[fmt::format("attention.{}", i)] = dense(rows, positions);
   }
 

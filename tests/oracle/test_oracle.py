@@ -8,7 +8,7 @@ from pathlib import Path
 import oracle
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 torch.set_num_threads(1)
 
@@ -102,7 +102,8 @@ def folder(tmp_path):
 def compare(folder, flags, smoothing=0.1, gain=16):
     """A much higher gain makes the network chaotic, and then no fp32 result is close."""
     run("regard_probe", folder, smoothing, gain, *f"{SMALL} {flags}".split())
-    expected = oracle.evaluate(folder / "model.regard", PAIRS, smoothing)
+    penalty = 0.33 if "architecture=xu" in flags else 0
+    expected = oracle.evaluate(folder / "model.regard", PAIRS, smoothing, penalty)
 
     for backend, tolerance in TOLERANCES.items():
         actual = load_file(folder / f"{backend}.safetensors")
@@ -128,6 +129,24 @@ def test_luong(folder, flags):
 @pytest.mark.parametrize("flags", BAHDANAU)
 def test_bahdanau(folder, flags):
     compare(folder, f"architecture=bahdanau {flags}")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "",
+        "gate=false",
+        "output-tanh=false",
+        "attention=none",
+        "layers=2 bias=false",
+        "tie-embeddings=true",
+    ],
+)
+def test_xu(folder, flags):
+    draw = torch.Generator().manual_seed(1)
+    grids = {name: torch.randn(3 + len(name) % 4, 7, generator=draw) for name, _ in PAIRS}
+    save_file(grids, folder / "grids.safetensors")
+    compare(folder, f"architecture=xu feature-size=7 {flags}", gain=12)
 
 
 @pytest.mark.parametrize("flags", WIDE)

@@ -63,18 +63,28 @@ VImage as_rgb(VImage image) {
   return image.has_alpha() ? image.flatten(VImage::option()->set("background", 255.0)) : image;
 }
 
+// libvips's own enlarging would move the picture by half a pixel.
+VImage enlarged(const VImage& image, int width, int height) {
+  if (image.width() == width && image.height() == height) return image;
+  const double across = static_cast<double>(width) / image.width();
+  const double down = static_cast<double>(height) / image.height();
+  return image.affine({across, 0, 0, down},
+                      VImage::option()
+                          ->set("interpolate", vips::VInterpolate::new_from_name("bicubic"))
+                          ->set("odx", (across - 1) / 2)
+                          ->set("ody", (down - 1) / 2)
+                          ->set("oarea", std::vector<int>{0, 0, width, height})
+                          ->set("extend", VIPS_EXTEND_COPY));
+}
+
 // Turning needs the whole picture at once, so it comes after the picture is made small.
 VImage upright(const VImage& image, int width, int height) {
-  const VImage resized =
-      as_rgb(image).resize(static_cast<double>(width) / image.width(),
-                           VImage::option()
-                               ->set("vscale", static_cast<double>(height) / image.height())
-                               ->set("kernel", VIPS_KERNEL_CUBIC));
-  return resized
-      .gravity(VIPS_COMPASS_DIRECTION_CENTRE, width, height,
-               VImage::option()->set("extend", VIPS_EXTEND_COPY))
-      .copy_memory()
-      .autorot();
+  const auto shrinking = [](int to, int from) { return std::min(1.0, 1.0 * to / from); };
+  const VImage small = as_rgb(image).resize(shrinking(width, image.width()),
+                                            VImage::option()
+                                                ->set("vscale", shrinking(height, image.height()))
+                                                ->set("kernel", VIPS_KERNEL_CUBIC));
+  return enlarged(small.copy_memory(), width, height).copy_memory().autorot();
 }
 
 // libvips keeps one message for all threads, so its text could be another picture's.
