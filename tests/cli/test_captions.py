@@ -52,7 +52,7 @@ def caption(*names, **flags):
 @pytest.mark.parametrize(("attention", "look"), [("soft", None), ("hard", "argmax")])
 def test_attention_finds_the_animal(attention, look):
     flags = {"epochs": 100, "learning_rate": 0.01, "dropout": 0, "doubly_stochastic": 0}
-    train(attention=attention, keep="last", **flags)
+    train(attention=attention, keep="last", reward_weight=look and 1, **flags)
     answers = lines(caption(*NEW, look=look, attention_weights=True))
     for line, (_, place, text) in zip(answers, NEW.values(), strict=True):
         answer = json.loads(line)
@@ -79,7 +79,7 @@ def test_hard_attention_resumes_exactly_and_samples_by_its_seed():
 
 
 def test_the_penalty_is_logged_apart_and_fine_tuning_adds_words():
-    train(max_steps=1, log="log")
+    train(max_steps=1, log="log", initialization="bahdanau")
     # Attention starts uniform, over L = 6 places for T = 3 tokens.
     assert read_log("log")[0]["attention_penalty"] == pytest.approx(0.33 * (6 - 3) ** 2 / 6)
     more = write("more.tsv", [(name, "a horse") for name in NEW])
