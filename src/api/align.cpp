@@ -32,7 +32,7 @@ struct AlignSettings {
     list.group("Files");
     list.add("model", model, "FILE", "A model from the source to the target");
     list.add("reverse-model", reverse_model, "FILE",
-             "One from the target to the source, which makes far better links");
+             "One from the target to the source, to combine with it; best with --posterior");
     list.add("input", input, "PAIRS", "Two line-aligned files, or one table");
     list.add("output", output, "FILE", "Where the links go");
     list.add("format", format, {"text", "jsonl"},

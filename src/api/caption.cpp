@@ -29,6 +29,8 @@ struct CaptionSettings {
   TableSettings reading;
   ModelSearch search;
   int n_best = 1;
+  int max_output_length = 0;
+  int batch_size = 0;
   int seed = 1;
   bool attention_weights = false;
   MachineSettings machine;
@@ -47,6 +49,8 @@ struct CaptionSettings {
     search.declare(list);
     list.group("Search");
     list.add("n-best", n_best, {1, 1000}, "Different captions for each picture, in --format jsonl");
+    list.add("max-output-length", max_output_length, {1, kMostTokens}, "Most tokens in a caption");
+    list.add("batch-size", batch_size, {1, 10000}, "Pictures that a thread searches together");
     list.add("attention-weights", attention_weights, "Add the attention to --format jsonl");
     list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample");
     machine.declare(list);
@@ -81,10 +85,10 @@ Subjects find_subjects(const CaptionSettings& settings, const Model& model, List
              settings.model);
     }
     const std::vector<std::string> here{"."};
-    return {
-        with_folders_opened(settings.images.empty() ? here : settings.images, base, by_features)};
+    return {with_folders_opened(settings.images.empty() ? here : settings.images, base, by_features,
+                                listener)};
   }
-  CaptionFile file = read_captions({settings.input}, settings.reading.table);
+  CaptionFile file = read_named_captions({settings.input}, settings.reading.table);
   settings.choice.apply(file, settings.input, text);
   for (const std::string& warning : file.warnings) listener.warn(warning);
   Subjects subjects;
@@ -104,7 +108,7 @@ nlohmann::json coco_id(const Subjects& subjects, const std::string& name) {
   const std::string stem = std::filesystem::path(name).stem();
   const std::string digits = stem.substr(stem.find_last_not_of("0123456789") + 1);
   if (digits.size() == kDigits) return std::stoll(digits);
-  return to_valid_utf8(std::filesystem::path(name).filename().string());
+  return to_valid_utf8(name);
 }
 
 std::string caption_line(const std::string& name, const Translation& found,
@@ -139,26 +143,30 @@ void run_caption(const Options& options, Listener& listener) {
     listener.warn("--look has no effect, since this model's attention is not hard");
   }
   const Subjects subjects = find_subjects(settings, model, listener);
-  std::vector<std::string> inputs = settings.images;
-  inputs.insert(inputs.end(),
-                {settings.model, settings.input, settings.choice.list, config_path(options)});
+  settings.pictures.check_output(settings.output, subjects.names);
+  const std::vector<std::string> inputs{settings.model, settings.input, settings.choice.list,
+                                        config_path(options)};
   Results results(settings.output, inputs, listener);
 
   Grids grids;
   Translator translator(backend, {&model},
                         {.model = settings.search,
                          .n_best = settings.n_best,
+                         .max_output_length = settings.max_output_length,
+                         .batch_size = settings.batch_size,
                          .attention_weights = settings.attention_weights,
                          .seed = settings.seed});
   translator.look_in(grids);
   PictureReader reader(model, settings.pictures, settings.machine, listener);
   nlohmann::ordered_json coco = nlohmann::ordered_json::array();
   const TaskProgress progress(listener, "pictures");
+  bool any_read = false;
   const size_t together = reader.group_size();
   for (size_t first = 0; first < subjects.names.size(); first += together) {
     const auto names =
         std::span(subjects.names).subspan(first, std::min(together, subjects.names.size() - first));
     grids = reader.read(names);
+    any_read = any_read || !grids.empty();
     const std::vector<Translation> found = translator(names);
     for (size_t i = 0; i < names.size(); ++i) {
       if (settings.format != CaptionFormat::coco) {
@@ -175,7 +183,9 @@ void run_caption(const Options& options, Listener& listener) {
   if (settings.format == CaptionFormat::coco) results.write(coco.dump(1) + '\n');
   results.commit();
   report_profile(backend, listener);
-  if (!reader.losses().empty()) refuse("{}; the others have their captions", reader.losses());
+  if (reader.losses().empty()) return;
+  refuse("{}; {}", reader.losses(),
+         any_read ? "the others have their captions" : "check their names, and --images");
 }
 
 }  // namespace regard

@@ -1,5 +1,8 @@
 #include "api/caption_set.h"
 
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -9,29 +12,45 @@
 #include "base/unicode.h"
 #include "tables/captions.h"
 #include "tables/wording.h"
+#include "vision/grid_files.h"
 
 namespace regard {
 namespace {
 
-std::string file_name_of(const std::string& path) { return std::filesystem::path(path).filename(); }
+// The same for a picture and the file of its features: "a.jpg", "a.jpg.npy" and "a.npy" give "/a".
+std::string bare_path(const std::string& name) {
+  std::filesystem::path path = std::filesystem::path("/" + name).lexically_normal();
+  if (is_named_like_grid_file(path.string())) path.replace_extension();
+  if (is_named_like_picture(path.string())) path.replace_extension();
+  return path;
+}
 
-// Finds a picture of the references by its COCO id, its name, or its name without folders.
+std::string bare_name(const std::string& name) {
+  return std::filesystem::path(bare_path(name)).filename();
+}
+
+// Finds a picture of the references by its COCO id, or by a path that differs from its own only in
+// the folders that come first.
 class PictureIndex {
  public:
   void add(const Caption& caption) {
     if (!caption.id.empty()) by_id_[caption.id] = caption.image;
-    by_id_.emplace('"' + file_name_of(caption.image) + '"', caption.image);
-    by_file_name_[file_name_of(caption.image)].insert(caption.image);
+    by_name_[bare_name(caption.image)].insert(caption.image);
   }
 
   std::string find(const Caption& output, const std::string& file) const {
     if (const auto found = by_id_.find(output.id); found != by_id_.end()) return found->second;
+    const bool id_is_name = output.id.starts_with('"');
+    const std::string given =
+        id_is_name ? nlohmann::json::parse(output.id).get<std::string>() : output.image;
     std::string best;
-    if (const auto alike = by_file_name_.find(file_name_of(output.image));
-        alike != by_file_name_.end()) {
-      if (alike->second.size() == 1) return *alike->second.begin();
+    if (const auto alike = by_name_.find(bare_name(given)); alike != by_name_.end()) {
+      if (alike->second.contains(given)) return given;
       for (const std::string& name : alike->second) {
-        if (('/' + output.image).ends_with('/' + name) && name.size() > best.size()) best = name;
+        const bool fits =
+            bare_path(given).ends_with(bare_path(name)) ||
+            (alike->second.size() == 1 && bare_path(name).ends_with(bare_path(given)));
+        if (fits && name.size() > best.size()) best = name;
       }
     }
     if (!best.empty()) return best;
@@ -41,7 +60,7 @@ class PictureIndex {
 
  private:
   std::map<std::string, std::string> by_id_;
-  std::map<std::string, std::set<std::string>> by_file_name_;
+  std::map<std::string, std::set<std::string>> by_name_;
 };
 
 }  // namespace
@@ -55,10 +74,15 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
     return plain ? plain_caption(text) : text;
   };
   PictureIndex index;
+  std::vector<std::string> notes;  // held back, so that a refusal is the only message
   std::map<std::string, std::vector<std::string>> references;
   for (const std::string& path : files.references) {
-    const CaptionFile file = read_captions({path}, options);
+    const CaptionFile file = read_named_captions({path}, options);
+    notes.insert(notes.end(), file.notes.begin(), file.notes.end());
     for (const std::string& warning : file.warnings) listener.warn(warning);
+    if (std::ranges::all_of(file.captions, is_blank, &Caption::text)) {
+      refuse("{} has no captions; it needs a picture and a caption on each line", path);
+    }
     for (const Caption& caption : file.captions) {
       if (is_blank(caption.text)) continue;
       index.add(caption);
@@ -85,6 +109,7 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
     set.output.push_back(text);
     set.references.push_back(references[picture]);
   }
+  for (const std::string& note : notes) listener.note(note);
   listener.note(fmt::format("Scoring {} of the references' {}", outputs.size(),
                             counted(references.size(), "picture")));
   if (files.baseline.empty()) return set;

@@ -152,6 +152,7 @@ std::string full_signature(const Metric& metric, std::span<const TestSet::Item> 
   if (fewest.references.size() != most.references.size()) {
     signature.replace(0, signature.find('|'), "nrefs:var");  // as sacreBLEU has it
   }
+  if (settings.captions && settings.plain_captions) signature += "|captions:plain";
   signature += "|version:regard-" REGARD_VERSION;
   if (settings.needs_bootstrap()) {
     // sacreBLEU puts these after the first field.
@@ -238,7 +239,10 @@ void run_evaluate(const Options& options, Listener& listener) {
   if (!settings.files.source.empty() && !settings.by_length && !groups_sources) {
     listener.warn("--source is not used; it serves --by-length, word-error and phone-error");
   }
-  if (std::ranges::find(names, "bleu") != names.end()) {
+  const auto finds_words = [](const std::string& name) {
+    return name.starts_with("bleu") || name == "rouge-l" || name == "cider";
+  };
+  if (std::ranges::any_of(names, finds_words)) {
     advise_on_tokenizer(set, settings.metric_options.tokenize, listener);
   }
 

@@ -56,7 +56,8 @@ void run_features(const Options& options, Listener& listener) {
   const auto settings = read_settings<FeatureSettings>(options);
   if (settings.images.empty()) refuse("name the pictures, or their folder, after the flags");
   require(!settings.output.empty(), "the folder to write to", "--output FOLDER");
-  const std::vector<std::string> pictures = with_folders_opened(settings.images, "", false);
+  const std::vector<std::string> pictures =
+      with_folders_opened(settings.images, "", false, listener);
   image_library();
   const std::unique_ptr<ResNet> encoder =
       settings.pixels ? nullptr : find_encoder(settings.encoder, listener);

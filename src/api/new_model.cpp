@@ -123,6 +123,7 @@ Options inherited_settings(const TrainRequest& request, const Model& base,
   }
   Options search = base.search;
   if (base.quantized) search.erase("shortlist");
+  if (base.settings.sees()) search.set("plain-captions", all.value("plain-captions"));
   return search.override_with(inherited);
 }
 

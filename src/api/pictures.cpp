@@ -15,11 +15,6 @@
 namespace regard {
 namespace {
 
-bool is_named_like_picture(std::string_view path) {
-  const std::string ending = extension_of(path);
-  return ending == ".jpg" || ending == ".jpeg" || ending == ".png" || ending == ".webp";
-}
-
 Backend on_the_processor(MachineSettings machine) {
   if (machine.device != DeviceKind::cpu) machine.precision = Precision::automatic;
   machine.device = DeviceKind::cpu;
@@ -33,6 +28,25 @@ void PictureSettings::declare(SettingList& list) {
   list.add(
       "image-features", features, "PATH",
       "Your own grids of features in their place: a folder of NAME.npy, or one safetensors file");
+}
+
+void PictureSettings::check() const {
+  if (!folder.empty() && !std::filesystem::is_directory(folder)) {
+    refuse("--images {} is not a folder; check the path", folder);
+  }
+}
+
+void PictureSettings::check_output(const std::string& output,
+                                   std::span<const std::string> names) const {
+  std::vector<std::string> files{features};
+  for (const std::string& name : names) files.push_back(std::filesystem::path(folder) / name);
+  check_not_among("--output", output, files);
+  if (is_named_like_picture(output) || is_named_like_grid_file(output)) {
+    refuse(
+        "--output {} is named like a picture or its features, but would hold text; choose another "
+        "name",
+        output);
+  }
 }
 
 void PictureChoice::declare(SettingList& settings) {
@@ -66,7 +80,8 @@ void declare_plain_captions(SettingList& list, bool& plain) {
 }
 
 std::vector<std::string> with_folders_opened(std::span<const std::string> names,
-                                             const std::string& base, bool features) {
+                                             const std::string& base, bool features,
+                                             Listener& listener) {
   namespace fs = std::filesystem;
   std::vector<std::string> files;
   for (const std::string& name : names) {
@@ -75,15 +90,20 @@ std::vector<std::string> with_folders_opened(std::span<const std::string> names,
       continue;
     }
     std::set<std::string> inside;
+    std::set<std::string> others;
     for (const auto& entry : fs::directory_iterator(fs::path(base) / name)) {
       const std::string file = entry.path().filename();
       const bool is_wanted = features ? is_named_like_grid_file(file) : is_named_like_picture(file);
-      if (is_wanted && !file.starts_with('.'))
-        inside.insert((fs::path(name) / file).lexically_normal());
+      if (!file.starts_with('.'))
+        (is_wanted ? inside : others).insert((fs::path(name) / file).lexically_normal());
     }
     if (inside.empty()) {
       refuse("the folder {} has no {} files", (fs::path(base) / name).string(),
              features ? ".npy or .safetensors" : "JPEG, PNG or WebP");
+    }
+    if (!others.empty()) {
+      listener.warn(fmt::format("passed over {} of other kinds, or folders, such as {}",
+                                counted(others.size(), "file"), *others.begin()));
     }
     files.insert(files.end(), inside.begin(), inside.end());
   }
@@ -93,9 +113,7 @@ std::vector<std::string> with_folders_opened(std::span<const std::string> names,
 PictureReader::PictureReader(const ResNet* encoder, const PictureSettings& where,
                              const MachineSettings& machine, Listener& listener)
     : encoder_(encoder), backend_(on_the_processor(machine)), listener_(&listener) {
-  if (!where.folder.empty() && !std::filesystem::is_directory(where.folder)) {
-    refuse("--images {} is not a folder; check the path", where.folder);
-  }
+  where.check();
   if (encoder == nullptr || !where.features.empty()) {
     source_ = stored_grids(where.features);
     return;

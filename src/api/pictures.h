@@ -19,6 +19,10 @@ struct PictureSettings {
   std::string features;
 
   void declare(SettingList& list);
+  // Refuses a folder that is none.
+  void check() const;
+  // Refuses to write text over one of these pictures, or over any file that is named like one.
+  void check_output(const std::string& output, std::span<const std::string> names) const;
   bool is_given() const { return !folder.empty() || !features.empty(); }
 };
 
@@ -37,7 +41,8 @@ void declare_plain_captions(SettingList& list, bool& plain);
 // Each file, and in the place of a folder its pictures or features, by name. `base` is where
 // relative names start.
 std::vector<std::string> with_folders_opened(std::span<const std::string> names,
-                                             const std::string& base, bool features);
+                                             const std::string& base, bool features,
+                                             Listener& listener);
 
 // Works through pictures on all the threads. One that cannot be read gets a warning, and is
 // counted.

@@ -85,11 +85,11 @@ void read_picture_names(Report& report, const ReportSettings& settings, const Mo
   if (settings.input.empty()) {
     const std::string& list = settings.source.empty() ? settings.choice.list : settings.source;
     report.sources = list.empty() ? with_folders_opened(std::array<std::string, 1>{"."},
-                                                        settings.pictures.folder, false)
+                                                        settings.pictures.folder, false, listener)
                                   : read_image_list(list, options.text);
     return;
   }
-  CaptionFile file = read_captions(settings.input, options);
+  CaptionFile file = read_named_captions(settings.input, options);
   settings.choice.apply(file, settings.input.front(), options.text);
   for (const std::string& warning : file.warnings) listener.warn(warning);
   std::vector<std::string> names;
@@ -270,7 +270,10 @@ void run_report(const Options& options, Listener& listener) {
       refuse("some of these models read pictures and some read text; make a report for each kind");
     }
     read_sentences(report, settings, models.front(), listener);
-    if (models.front().settings.sees()) add_previews(report, settings, listener);
+    if (models.front().settings.sees()) {
+      settings.pictures.check_output(settings.output, report.sources);
+      add_previews(report, settings, listener);
+    }
     choose_metrics(report, settings, chosen, models.front());
   }
   for (size_t m = 0; m < models.size(); ++m) {

@@ -172,6 +172,7 @@ TrainRequest::TrainRequest(const Options& flags)
   require(!asked.train.empty(), "the training pairs", "--train FILE");
   require(!asked.files.model.empty(), "the model to write", "--model FILE");
   check_outputs(asked, config_path(flags));
+  asked.captions.pictures.check();
   if (const size_t files = asked.guides.paths.size(); files > 0 && files != asked.train.size()) {
     refuse("--guided-alignment has {} for {} of --train; give it one for each, in their order",
            counted(files, "file"), counted(asked.train.size(), "use"));

@@ -31,6 +31,13 @@ std::unique_ptr<ResNet> encoder_for(const TrainSettings& settings, Model* earlie
   return std::move(earlier->image_encoder);
 }
 
+// As Chinese and Thai do.
+bool lacks_spaces(std::string_view caption) {
+  constexpr size_t kLongestUsualWord = 14;
+  return starts_wide(caption) ||
+         split_letters(caption).size() > kLongestUsualWord * split_words(caption).size();
+}
+
 void keep_those_with_grids(TextCorpus& captions, const Grids& grids) {
   std::vector<size_t> kept;
   for (size_t i = 0; i < captions.size(); ++i) {
@@ -89,7 +96,7 @@ std::vector<Choice> choose_caption_settings(const TrainingText& text, const Opti
   const std::string amount = fmt::format("for {}", counted(text.train.size(), "caption"));
   size_t unspaced = 0;
   for (size_t i = 0; i < text.train.size(); ++i)
-    unspaced += starts_wide(text.train.target(i)) ? 1 : 0;
+    unspaced += lacks_spaces(text.train.target(i)) ? 1 : 0;
   if (!stated.contains("target-tokens")) {
     const bool has_words = 2 * unspaced < text.train.size();
     choices.push_back({{{"target-tokens", has_words ? "word" : "char"}},

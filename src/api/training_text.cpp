@@ -55,7 +55,7 @@ void TrainingText::read_captions(const TrainSettings& settings) {
   const auto read = [&](const std::vector<std::vector<std::string>>& corpora) {
     CaptionFile all;
     for (const std::vector<std::string>& files : corpora) {
-      CaptionFile file = regard::read_captions(files, options);
+      CaptionFile file = read_named_captions(files, options);
       std::ranges::move(file.captions, std::back_inserter(all.captions));
       notes.insert(notes.end(), file.notes.begin(), file.notes.end());
       warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
@@ -86,7 +86,16 @@ void TrainingText::read_captions(const TrainSettings& settings) {
   } else if (!lists.valid_list.empty() ||
              std::ranges::count(all.captions, "val", &Caption::split) > 0) {
     valid = take(all, name, {lists.valid_list, "val"});
-    train = without_pictures_of(*valid, train);
+  }
+  if (const size_t shared = valid ? count_overlap(train, *valid) : 0; shared > 0) {
+    const bool was_meant = !settings.valid.empty() && lists.valid_list.empty();
+    if (!was_meant) train = without_pictures_of(*valid, train);
+    notes.push_back(
+        was_meant
+            ? fmt::format(
+                  "Overlap:  {} of {} validation captions are of pictures that occur in training",
+                  shared, valid->size())
+            : "The validation pictures are left out of training");
   }
   if (settings.data.plain_captions) {
     notes.emplace_back(

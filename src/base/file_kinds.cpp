@@ -15,6 +15,12 @@ std::string extension_of(std::string_view path) {
   return std::filesystem::path(name).extension().string();
 }
 
+bool is_named_like_picture(std::string_view path) {
+  const std::string ending = extension_of(path);
+  return ending == ".jpg" || ending == ".jpeg" || ending == ".jfif" || ending == ".png" ||
+         ending == ".webp";
+}
+
 bool is_named_like_workbook(std::string_view path) {
   constexpr std::array kExtensions{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"};
   return std::ranges::count(kExtensions, extension_of(path)) > 0;

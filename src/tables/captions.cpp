@@ -10,6 +10,7 @@
 #include "base/fail.h"
 #include "base/file_kinds.h"
 #include "base/unicode.h"
+#include "tables/caption_table.h"
 #include "tables/pairs.h"
 #include "tables/wording.h"
 
@@ -17,21 +18,6 @@ namespace regard {
 namespace {
 
 using CaptionJson = nlohmann::json;
-
-std::string trimmed_name(std::string_view name) {
-  const std::vector<std::string_view> words = split_words(name);
-  if (words.empty()) return "";
-  name = {words.front().data(), words.back().data() + words.back().size()};
-  const size_t mark = name.find_last_not_of("0123456789");
-  const bool is_numbered = mark != name.npos && mark + 1 < name.size() && name[mark] == '#';
-  return std::string(is_numbered ? name.substr(0, mark) : name);
-}
-
-std::string as_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
-  return text;
-}
 
 void read_coco(const CaptionJson& file, std::vector<Caption>& captions) {
   std::map<std::string, std::string> names;
@@ -103,6 +89,15 @@ bool is_punctuation(std::string_view character) {
   return u_ispunct(icu::UnicodeString::fromUTF8(icu::StringPiece(character)).char32At(0)) != 0;
 }
 
+// As in "dog's", "t-34" and "3.5".
+bool joins_word(std::string_view before, std::string_view mark, std::string_view after) {
+  const auto is_digit = [](std::string_view character) {
+    return character >= "0" && character <= "9";
+  };
+  if (mark == "'" || mark == "’" || mark == "-") return has_only_letters(after) || is_digit(after);
+  return is_digit(before) && is_digit(after);
+}
+
 }  // namespace
 
 CaptionFile read_captions(const std::vector<std::string>& files, const TableOptions& options) {
@@ -110,16 +105,26 @@ CaptionFile read_captions(const std::vector<std::string>& files, const TableOpti
       options.format == TableFormat::automatic) {
     return read_caption_json(files[0], options.text);
   }
-  TableOptions untagged = options;
-  untagged.features_column = "none";
-  const auto reader = open_pairs(files, files.size() == 1 ? untagged : options, ReadMode::whole);
+  if (files.size() == 1) return read_caption_table(files[0], options);
+  const auto reader = open_pairs(files, options, ReadMode::whole);
   CaptionFile read;
   for (TextPair pair; reader->next(pair);) {
     if (pair.kind == RowKind::data)
-      read.captions.push_back({trimmed_name(pair.source), pair.target});
+      read.captions.push_back({picture_name_in(pair.source), pair.target});
   }
   read.notes.push_back(reader->note());
   read.warnings = reader->warnings();
+  return read;
+}
+
+CaptionFile read_named_captions(const std::vector<std::string>& files,
+                                const TableOptions& options) {
+  CaptionFile read = read_captions(files, options);
+  if (!read.captions.empty() && read.captions[0].image.empty() && !read.captions[0].id.empty()) {
+    refuse(
+        "{} is a list of COCO's results, which name no files; give COCO's annotations, or a table",
+        files[0]);
+  }
   return read;
 }
 
@@ -127,14 +132,13 @@ std::vector<std::string> read_image_list(const std::string& path, const ReadOpti
   std::vector<std::string> names;
   std::set<std::string> met;
   for (const std::string_view line : read_lines(path, options)) {
-    std::string name = trimmed_name(line.substr(0, line.find('\t')));
+    std::string name = picture_name_in(line.substr(0, line.find('\t')));
     if (!name.empty() && met.insert(name).second) names.push_back(std::move(name));
   }
   if (names.empty()) refuse("{} is empty; it needs a picture's name on each line", path);
   return names;
 }
 
-// An apostrophe or a hyphen between letters is part of its word.
 std::string plain_caption(std::string_view text) {
   const std::string lower = to_nfc(to_case(text, LetterCase::lower));
   const std::vector<std::string_view> characters = split_characters(lower);
@@ -142,8 +146,8 @@ std::string plain_caption(std::string_view text) {
   bool parted = false;
   for (size_t i = 0; i < characters.size(); ++i) {
     const std::string_view character = characters[i];
-    const bool joins = (character == "'" || character == "’" || character == "-") && !parted &&
-                       i > 0 && i + 1 < characters.size() && has_only_letters(characters[i + 1]);
+    const bool joins = !parted && i > 0 && i + 1 < characters.size() &&
+                       joins_word(characters[i - 1], character, characters[i + 1]);
     if (is_blank(character) || (is_punctuation(character) && !joins)) {
       parted = parted || !starts_wide(character);
       continue;

@@ -24,6 +24,9 @@ struct CaptionFile {
 // or a .json file of COCO's annotations, COCO's results, or Karpathy's splits.
 CaptionFile read_captions(const std::vector<std::string>& files, const TableOptions& options);
 
+// The same, where the pictures must have names.
+CaptionFile read_named_captions(const std::vector<std::string>& files, const TableOptions& options);
+
 // A file with a picture's name on each line, in order and each once.
 std::vector<std::string> read_image_list(const std::string& path, const ReadOptions& options);
 

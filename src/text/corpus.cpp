@@ -86,10 +86,11 @@ void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& c
     for (const Link link : text.links(i)) {
       if (link.source >= std::ssize(source) || link.target >= std::ssize(target)) {
         refuse(
-            "--guided-alignment has the link {}-{} for the pair {}, which has only {} and {} words "
-            "or letters; check that the source comes first, and --links-from, --source-units and "
-            "--target-units",
-            link.source, link.target, excerpt(text.source(i)), source.size(), target.size());
+            "the file of --guided-alignment has the link {}-{} for the pair {} -> {} of {}, which "
+            "has only {} and {} words or letters; check that the source comes first, and "
+            "--links-from, --source-units and --target-units",
+            link.source, link.target, excerpt(text.source(i)), excerpt(text.target(i)), text.name(),
+            source.size(), target.size());
       }
       for (const int s : source[link.source]) {
         for (const int t : target[link.target]) links.push_back({s, t});

@@ -46,8 +46,10 @@ class StoredGrids final : public GridSource {
 
   Grid from_its_own_file(const std::string& name) const {
     const std::string stem = without_ending(name);
-    for (const std::string& file :
-         {name, name + ".npy", stem + ".npy", name + ".safetensors", stem + ".safetensors"}) {
+    const std::string bare =
+        std::filesystem::path(name).filename();  // as `features` names its files
+    for (const std::string& file : {name, name + ".npy", stem + ".npy", name + ".safetensors",
+                                    stem + ".safetensors", bare + ".npy"}) {
       const std::string path = place_ / file;
       if (!is_named_like_grid_file(path) || !std::filesystem::is_regular_file(path)) continue;
       const Grids grids = read_grid_file(path);

@@ -14,12 +14,14 @@ SMALL = {"hidden_size": 32, "embedding_size": 16, "attention_size": 16, "threads
 
 
 def scenes(count, seed):
-    """For each name, a grid with an animal at one of its six places, the place, and the caption."""
+    """For each name: a grid of six animals, the place of the marked one, and the caption."""
     draw, made = random.Random(seed), {}
     for number in range(count):
         grid = numpy.random.default_rng(draw.getrandbits(32)).normal(0, 0.2, (6, 5))
-        place, animal = draw.randrange(6), draw.randrange(4)
-        grid[place, [animal, 4]] += 3
+        animals, place = draw.choices(range(4), k=6), draw.randrange(6)
+        grid[range(6), animals] += 3
+        grid[place, 4] += 3
+        animal = animals[place]
         made[f"{seed}-{number}.jpg"] = (
             grid.astype("float32").reshape(2, 3, 5),
             place,
@@ -120,6 +122,14 @@ def test_every_form_of_captions_and_features_gives_the_same_model():
     assert (
         trained(write("a.csv", ["Caption;Image\r", *(f"{t};{n}\r" for n, t in ROWS)])) == expected
     )
+    for header, form in {
+        "image_name,comment_number,comment": "{0},0,{1}",
+        "text,file_name": "{1},{0}",
+        "": "{0},7,{1}",
+    }.items():
+        assert trained(write("b.csv", [header, *(form.format(*row) for row in ROWS)])) == expected
+    overlapping = {"valid": "flickr.txt", "valid_list": write("list", NEW), "keep": "last"}
+    assert trained("flickr.txt", **overlapping) == expected
     assert trained(write("coco.json", [json.dumps(coco(ROWS))])) == expected
     splits = karpathy(train=ROWS[:9], restval=ROWS[9:], val=held_out[:5], test=held_out[5:])
     assert trained(write("karpathy.json", [json.dumps(splits)])) == expected
@@ -203,3 +213,27 @@ def test_coco_results_carry_the_ids_of_their_input():
     assert [x["image_id"] for x in json.loads(Path("results.json").read_text())] == [70, 71, 72]
     caption(input=annotations, output="results.txt")
     assert scores("results.json", annotations) == scores("results.txt", annotations)
+
+
+def test_a_table_may_have_a_column_for_each_caption_and_pictures_must_be_told_apart():
+    output = write("output.txt", [("x/a/1.jpg.npy", "a 3.5 t-34"), ("x/b/1.jpg", "two cats")])
+    wide = ["image,caption_0,caption_1", "a/1.jpg,A dog,A 3.5 T-34!", "b/1.jpg,Two cats,"]
+    assert scores(output, write("wide.csv", wide), metrics="bleu-2,accuracy") == pytest.approx(
+        {"BLEU-2": 100, "accuracy": 100}
+    )
+    other = {"input": output, "reference": write("one.csv", wide[:2]), "captions": True}
+    assert "x/b/1.jpg" in refusal("evaluate", **other)
+
+
+def test_captions_keep_their_form_in_fine_tuning_and_thai_is_spelt_out():
+    thai = write("thai.tsv", [(name, "สุนัขสีน้ำตาลกำลังวิ่งบนสนามหญ้า") for name in NEW])
+    train(thai, max_steps=1, plain_captions=False)
+    run(
+        "train", train=thai, image_features="features", fine_tune="m.regard", model="n", max_steps=1
+    )
+    settings = info("n")["settings"]
+    assert (settings["target-tokens"], settings["plain-captions"]) == ("char", False)
+    assert len(caption("2-0.jpg", max_output_length=2).split("\t")[1].strip()) <= 2
+    assert "choose another name" in refusal(
+        "caption", "features", model="n", output="features/1-0.npy"
+    )

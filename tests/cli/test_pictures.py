@@ -109,6 +109,8 @@ def test_a_captioner_describes_new_pictures_from_its_file_alone(captioner):
     assert Path("small.regard").stat().st_size < 0.3 * captioner.stat().st_size
     one = run("caption", "--model", "small.regard", "--", "new/2-3.png")
     assert lines(one.stdout) == [expected[3]]
+    assert "write over" in refusal("caption", "new", model=captioner, output="new/2-0.png")
+    assert "write over" in refusal("report", images="new", model=captioner, output="new/2-0.png")
     assert "regard caption" in refusal("translate", model=captioner, stdin="text\n")
 
 

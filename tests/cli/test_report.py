@@ -137,7 +137,7 @@ def test_the_theme_follows_the_system_and_the_button(browser, models):
 def test_every_kind_of_input_makes_a_page_that_works(browser, trained, pairs, models):
     train(pairs, "none.regard", attention="none", max_steps=1)
     kinds = [trained(tokens="char"), trained(tokens="subword"), "none.regard"]
-    source = write("lines", ["one 你好 two", "שלום עולם", "", "one " * 60])
+    source = write("lines", ["one 你好 two", "שלום עולם", "", "one " * 200])
     run("report", model=kinds, source=source, output="report.html")
     browser.open(Path("report.html"))
     for view in ["Words", "Links", "Tokens", "Heat map"]:

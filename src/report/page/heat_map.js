@@ -8,10 +8,12 @@ class HeatMap {
     const {source, target} = attention;
     const longest = Math.max(source.length, target.length);
     const labelled = longest <= 150;
-    this.cell = !labelled ? 720 / longest : longest > 40 ? 18 : 28;
+    const step = tokens => labelled ? (longest > 40 ? 18 : 28) : Math.min(18, 720 / tokens.length);
+    [this.cell, this.line] = [step(source), step(target)];  // a cell's width and height
+    this.labelled = labelled;
     this.font = this.cell < 28 ? 12 : 14;
     this.width = this.cell * source.length;
-    this.height = this.cell * target.length;
+    this.height = this.line * target.length;
 
     const axes = labelled ? this.labels() : this.ticks();
     this.overlay = svg('g', {class: 'overlay', 'pointer-events': 'none'});
@@ -59,24 +61,25 @@ class HeatMap {
   }
 
   ticks() {
-    const at = tokens => niceTicks(0, tokens.length, 6).filter(tick => tick < tokens.length);
+    const at = tokens => niceTicks(0, tokens.length, 6)
+                             .filter(tick => Number.isInteger(tick) && tick < tokens.length);
     const along = at(this.attention.source)
                       .map(s => svg('text', {x: s * this.cell, y: -6, 'text-anchor': 'middle'}, s));
     const down = at(this.attention.target)
-                     .map(t => svg('text', {x: -6, y: t * this.cell + 4, 'text-anchor': 'end'}, t));
+                     .map(t => svg('text', {x: -6, y: t * this.line + 4, 'text-anchor': 'end'}, t));
     const marks = svg('g', {fill: this.colours.muted, 'font-size': 12}, along, down);
     return {marks, left: 48, top: 22, right: this.width + 20};
   }
 
   // One path for each shade keeps a long sequence to a hundred elements.
   cells() {
-    const size = Math.max(this.cell, 1.5).toFixed(2);
+    const [wide, high] = [this.cell, this.line].map(size => Math.max(size, 1.5).toFixed(2));
     const shades = new Map();
     this.attention.rows.forEach(({start, weights}, t) => weights.forEach((weight, i) => {
       const shade = Math.round(100 * weight);
-      const corner = `${((start + i) * this.cell).toFixed(2)} ${(t * this.cell).toFixed(2)}`;
+      const corner = `${((start + i) * this.cell).toFixed(2)} ${(t * this.line).toFixed(2)}`;
       if (shade > 0)
-        shades.set(shade, `${shades.get(shade) ?? ''}M${corner}h${size}v${size}h-${size}z`);
+        shades.set(shade, `${shades.get(shade) ?? ''}M${corner}h${wide}v${high}h-${wide}z`);
     }));
     return svg(
         'g', {class: 'cells', fill: this.colours.heat, 'shape-rendering': 'crispEdges'},
@@ -88,10 +91,10 @@ class HeatMap {
     const {cell, colours} = this;
     if (!windows) return null;
     const across = position => (Math.min(position, source.length - 0.5) + 0.5) * cell;
-    if (cell < 18) {
-      const line = xs =>
-          svg('polyline',
-              {points: xs.map((x, t) => `${x.toFixed(1)},${(t * cell).toFixed(1)}`).join(' ')});
+    if (!this.labelled) {
+      const line = xs => svg('polyline', {
+        points: xs.map((x, t) => `${x.toFixed(1)},${((t + 0.5) * this.line).toFixed(1)}`).join(' ')
+      });
       return svg(
           'g', {class: 'window', fill: 'none', stroke: colours.accent, 'stroke-width': 0.6},
           line(windows.map(([start]) => start * cell)),
@@ -127,7 +130,7 @@ class HeatMap {
             svg('rect',
                 {x: 10 + 8 * i, width: 8, height: 10, fill: heat, 'fill-opacity': (i + 0.5) / 10}));
     const marks = [caption(0, '0'), shades, caption(95, '1')];
-    const hasDots = positions && this.cell >= 18;
+    const hasDots = positions && this.labelled;
     if (windows) {
       marks.push(
           svg('rect', {x: 120, width: 18, height: 10, rx: 2, fill: 'none', stroke: accent}),
@@ -157,7 +160,7 @@ class HeatMap {
           onpointermove: event => {
             const {x, y} = pointerIn(this.map, event);
             if (x < 0 || y < 0 || x > this.width || y > this.height) return point(null);
-            move(Math.floor(y / this.cell), Math.floor(x / this.cell));
+            move(Math.floor(y / this.line), Math.floor(x / this.cell));
           },
           onpointerleave: () => point(null),
           onfocus: () => point(at),
@@ -180,7 +183,7 @@ class HeatMap {
         focus?.row ?? (focus?.token === undefined ? undefined : this.attention.rowOf(focus.token));
     fill(
         this.overlay,
-        row === undefined ? null : band({y: row * cell, width: this.width, height: cell}),
+        row === undefined ? null : band({y: row * this.line, width: this.width, height: this.line}),
         focus?.position === undefined ?
             null :
             band({x: focus.position * cell, width: cell, height: this.height}));

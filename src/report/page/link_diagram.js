@@ -10,9 +10,10 @@ class LinkDiagram {
     const widths = sides.map(tokens => tokens.map(({label}) => textWidth(label, 16) + 12));
     const sums = widths.map(side => side.reduce((a, b) => a + b, 0));
     const width = largest(sums) + 12;
+    // If the lines ran opposite ways, all the strokes would cross in one point.
+    const mirrored = sides.every(tokens => isRightToLeft(tokens.map(({text}) => text).join('')));
     const [sources, targets] = sides.map((tokens, side) => {
       const spare = (width - sums[side]) / (tokens.length + 1);
-      const mirrored = isRightToLeft(tokens.map(({text}) => text).join(''));
       let left = 0;
       return widths[side].map(own => {
         const middle = (left += spare + own) - own / 2;
