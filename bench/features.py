@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import report
-from processes import execute
+from processes import Command, execute
 from rounds import ratios, take_turns
 from workbench import ROOT, Workbench
 
@@ -24,14 +24,14 @@ def measure(bench: Workbench) -> str:
 
     def regard(precision: str, _round: int) -> float:
         flags = ["--image-encoder", ENCODER, "--precision", precision, *threads]
-        command = [bench.regard, "features", *flags, "--output", bench.scratch / precision]
+        command: Command = [bench.regard, "features", *flags, "--output", bench.scratch / precision]
         return len(pictures) / execute([*command, *pictures], bench.threads).seconds
 
     errors: dict[str, float] = {}
 
     def pytorch(precision: str, _round: int) -> float:
         flags = ["--encoder", ENCODER, "--precision", precision, *threads]
-        command = [sys.executable, ROOT / "bench/pytorch_features.py", *flags]
+        command: Command = [sys.executable, ROOT / "bench/pytorch_features.py", *flags]
         found = execute([*command, "--ours", bench.scratch / precision, *pictures], bench.threads)
         answer = json.loads(found.output)
         errors[precision] = answer["error"]

@@ -41,7 +41,7 @@ class PictureIndex {
   std::string find(const Caption& output, const std::string& file) const {
     if (const auto found = by_id_.find(output.id); found != by_id_.end()) return found->second;
     const bool id_is_name = output.id.starts_with('"');
-    const std::string given =
+    std::string given =
         id_is_name ? nlohmann::json::parse(output.id).get<std::string>() : output.image;
     std::string best;
     if (const auto alike = by_name_.find(bare_name(given)); alike != by_name_.end()) {

@@ -31,7 +31,7 @@ struct PictureChoice {
   std::string list;
   std::string split;
 
-  void declare(SettingList& list);
+  void declare(SettingList& settings);
   // Keeps the captions that are chosen. `file` is for messages.
   void apply(CaptionFile& captions, const std::string& file, const ReadOptions& options) const;
 };

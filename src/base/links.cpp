@@ -1,22 +1,12 @@
 #include "base/links.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 
 namespace regard {
-namespace {
-
-// Negative unless all of `digits` is a position.
-int parse_position(std::string_view digits) {
-  int position = -1;
-  const char* end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, position).ptr == end ? position : -1;
-}
-
-}  // namespace
 
 void sort_links(Links& links) {
   std::ranges::sort(links);
@@ -31,8 +21,8 @@ GradedLinks parse_links(std::string_view line) {
   GradedLinks links;
   for (const std::string_view word : split_words(spaced)) {
     const size_t mark = word.find_first_of("-pP?");
-    const Link link{parse_position(word.substr(0, mark)),
-                    mark == word.npos ? -1 : parse_position(word.substr(mark + 1))};
+    const Link link{as_count(word.substr(0, mark)),
+                    mark == word.npos ? -1 : as_count(word.substr(mark + 1))};
     if (link.source < 0 || link.target < 0) {
       refuse("'{}' is not a link; write a sure one as 3-4, and a possible one as 3p4 or 3?4",
              cut_at_character(word, 40));

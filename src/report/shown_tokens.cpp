@@ -45,7 +45,8 @@ std::vector<ShownToken> show_tokens(const Tokenizer& tokenizer, std::span<const 
   std::string bytes;  // of a character that is spelt by several tokens; the last one shows it
   for (const std::string& piece : pieces) {
     const bool is_text = shown.size() < text_tokens;
-    bytes = is_text ? bytes + tokenizer.surface(piece) : ' ' + piece;
+    if (!is_text) bytes = " ";
+    bytes += is_text ? tokenizer.surface(piece) : piece;
     std::string text;
     if (is_valid_utf8(bytes) || bytes.size() >= kLongestCharacter) {
       text = to_valid_utf8(bytes);

@@ -46,9 +46,10 @@ class Growth {
   void grow_diagonally(const Links& candidates) {
     constexpr Link kNeighbours[] = {{-1, 0},  {0, -1}, {1, 0},  {0, 1},
                                     {-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
-    for (size_t next = 0; next < links_.size(); ++next) {
+    for (size_t next = 0; next < links_.size();) {
+      const Link from = links_[next++];  // the list grows as it is read
       for (const Link step : kNeighbours) {
-        const Link link{links_[next].source + step.source, links_[next].target + step.target};
+        const Link link{from.source + step.source, from.target + step.target};
         if (free_ends(link) > 0 && std::ranges::binary_search(candidates, link)) add(link);
       }
     }

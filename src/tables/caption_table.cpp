@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/file_kinds.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 #include "tables/table_reader.h"
 #include "tables/wording.h"
@@ -67,9 +68,7 @@ std::string as_one_line(std::string text) {
 }
 
 std::string picture_name_in(std::string_view cell) {
-  const std::vector<std::string_view> words = split_words(cell);
-  if (words.empty()) return "";
-  cell = {words.front().data(), words.back().data() + words.back().size()};
+  cell = trimmed(cell);
   const size_t mark = cell.find_last_not_of("0123456789");
   const bool is_numbered = mark != cell.npos && mark + 1 < cell.size() && cell[mark] == '#';
   return std::string(is_numbered ? cell.substr(0, mark) : cell);

@@ -1,21 +1,14 @@
 #include "tables/link_file.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 #include "tables/wording.h"
 
 namespace regard {
 namespace {
-
-// Negative if it is none.
-int as_count(std::string_view field) {
-  int count = -1;
-  const char* end = field.data() + field.size();
-  return std::from_chars(field.data(), end, count).ptr == end ? count : -1;
-}
 
 bool is_numbered_link(const std::vector<std::string_view>& fields) {
   return fields.size() >= 3 && fields.size() <= 5 && as_count(fields[0]) > 0 &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text_parts.h"
 #include "base/unicode.h"
 
 namespace regard {
@@ -25,10 +26,10 @@ struct Line {
     const auto first = std::ranges::find_if_not(words, is_marker);
     is_marked = first != words.begin();
     if (first == words.end()) return;
-    text = {first->data(), words.back().data() + words.back().size()};
+    text = spanning(*first, words.back());
     // A rule such as "-----" has nothing to translate.
     if (text.size() >= 3 && text.find_first_not_of("-=_*~ ") == text.npos) text = {};
-    if (!text.empty()) margin = {line.data(), text.data()};
+    if (!text.empty()) margin = line.substr(0, text.data() - line.data());
   }
 
   std::string_view margin, text;

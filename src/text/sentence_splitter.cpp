@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 
 namespace regard {
@@ -55,10 +56,6 @@ bool goes_on(std::string_view before, std::string_view after, bool dotted_ordina
 // Tokenised text is often in lower case too, where ICU ends no sentence.
 bool is_lone_stop(std::string_view word) { return word == "."; }
 
-std::string_view spanning(std::string_view first, std::string_view last) {
-  return {first.data(), last.data() + last.size()};
-}
-
 }  // namespace
 
 struct SentenceSplitter::Icu {
@@ -79,8 +76,7 @@ SentenceSplitter::~SentenceSplitter() = default;
 
 std::vector<std::string_view> SentenceSplitter::split(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUTextPointer utf8(
-      utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+  const icu::LocalUTextPointer utf8(utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
   icu::BreakIterator& breaks = *icu_->breaks;
   breaks.setText(utf8.getAlias(), status);
   if (U_FAILURE(status)) fail("ICU could not read the text: {}", u_errorName(status));

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <charconv>
+#include <string_view>
+
+#include "base/unicode.h"
+
+namespace regard {
+
+// From the start of `first` to the end of `last`, which are parts of one text.
+inline std::string_view spanning(std::string_view first, std::string_view last) {
+  const char* start = first.data();
+  return {start, static_cast<size_t>(last.data() - start) + last.size()};
+}
+
+// Without the white space around it.
+inline std::string_view trimmed(std::string_view text) {
+  const std::vector<std::string_view> words = split_words(text);
+  return words.empty() ? std::string_view() : spanning(words.front(), words.back());
+}
+
+// Negative unless all of `digits` is a count.
+inline int as_count(std::string_view digits) {
+  int count = -1;
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), count);
+  return result.ptr == digits.data() + digits.size() ? count : -1;
+}
+
+}  // namespace regard
