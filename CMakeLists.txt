@@ -31,7 +31,7 @@ regard_layer(vision   USES regard_nn regard_text HIDES ${CMAKE_DL_LIBS})
 regard_layer(models   USES regard_vision)
 regard_layer(metrics  USES regard_base HIDES ICU::uc)
 regard_layer(search   USES regard_models)
-regard_layer(train    USES regard_search regard_metrics)
+regard_layer(train    USES regard_search regard_metrics HIDES ${CMAKE_DL_LIBS})
 regard_layer(report   USES regard_search regard_metrics
                       HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
 regard_layer(api      HIDES regard_backend regard_train regard_search regard_metrics regard_report
@@ -45,6 +45,7 @@ include(cmake/Page.cmake)
 add_subdirectory(apps/cli)
 include(cmake/Cuda.cmake)
 include(cmake/Images.cmake)
+include(cmake/Mpi.cmake)
 
 if(REGARD_TESTS)
   enable_testing()

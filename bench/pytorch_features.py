@@ -31,7 +31,9 @@ def load(name: str, kind: torch.dtype) -> torch.nn.Module:
 
 
 def features(network: torch.nn.Module, paths: list[Path], kind: torch.dtype) -> torch.Tensor:
-    pixels = torch.from_numpy(numpy.stack([numpy.array(Image.open(path).convert("RGB")) for path in paths]))
+    pixels = torch.from_numpy(
+        numpy.stack([numpy.array(Image.open(path).convert("RGB")) for path in paths])
+    )
     found: torch.Tensor = network(((pixels / 255 - MEAN) / DEVIATION).to(kind).permute(0, 3, 1, 2))
     return found.permute(0, 2, 3, 1).float()
 

@@ -32,6 +32,9 @@ needs_for() {
     images) echo "
       header   vips/vips.h              libvips-dev           vips
       header   curl/curl.h              libcurl4-openssl-dev  curl" ;;
+    mpi) echo "
+      command  mpirun                   openmpi-bin           open-mpi
+      package  ompi-c                   libopenmpi-dev        open-mpi" ;;
     browser) echo "
       command  chromium                 chromium              chromium
       command  chromedriver             chromium-driver       chromedriver
@@ -71,6 +74,7 @@ has_header() {
 is_present() {
   case $1 in
     command) has_command "$2" ;;
+    package) pkg-config --exists "$2" 2>/dev/null ;;
     header) has_header "$2" ;;
     module) "$(system_python)" -c "import $2" &>/dev/null ;;
     debian) ! uses_apt || [[ $(dpkg-query -Wf '${db:Status-Status}' "$2" 2>&1) == installed ]] ;;

@@ -12,16 +12,17 @@ namespace {
 
 class TokenLearner {
  public:
-  TokenLearner(const TrainSettings& settings, const TextCorpus& text,
+  TokenLearner(const TrainSettings& settings, const TextCorpus& text, const ForEachPair& pairs,
                std::vector<std::string>& notes)
-      : settings_(&settings), text_(&text), notes_(&notes) {}
+      : settings_(&settings), text_(&text), pairs_(&pairs), notes_(&notes) {}
 
   void learn(Model& model, const Model* base) const {
     const bool tagged = text_->has_features();
-    const ForEachLine sources = each([&](size_t i) {
-      return to_case(without_tags(text_->source(i), tagged), model.text.fold_case);
+    const ForEachLine sources = each([&](std::string_view source, std::string_view /*target*/) {
+      return to_case(without_tags(source, tagged), model.text.fold_case);
     });
-    const ForEachLine targets = each([&](size_t i) { return text_->target(i); });
+    const ForEachLine targets =
+        each([](std::string_view /*source*/, std::string_view target) { return target; });
     const Codec old = base != nullptr ? base->codec() : Codec{};
     const TokenizerPlan source = plan(model.text.source_tokens, settings_->source_tokenizer);
     const TokenizerPlan target = plan(model.text.target_tokens, settings_->target_tokenizer);
@@ -46,15 +47,18 @@ class TokenLearner {
     }
     if (tagged) {
       model.tags = side("tags", {TokenKind::word}, old.tags,
-                        each([&](size_t i) { return Tagged(text_->source(i)).tags; }));
+                        each([](std::string_view line, std::string_view /*target*/) {
+                          return Tagged(line).tags;
+                        }));
     }
   }
 
  private:
   template <class Line>
   ForEachLine each(Line line) const {
-    return [line, count = text_->size()](const LineVisitor& visit) {
-      for (size_t i = 0; i < count; ++i) visit(line(i));
+    return [line, pairs = pairs_](const LineVisitor& visit) {
+      (*pairs)(
+          [&](std::string_view source, std::string_view target) { visit(line(source, target)); });
     };
   }
 
@@ -83,6 +87,7 @@ class TokenLearner {
 
   const TrainSettings* settings_;
   const TextCorpus* text_;
+  const ForEachPair* pairs_;
   std::vector<std::string>* notes_;
 };
 
@@ -127,27 +132,29 @@ Options inherited_settings(const TrainRequest& request, const Model& base,
   return search.override_with(inherited);
 }
 
-Model new_model(const TrainSettings& settings, const TextCorpus& text, const Model* base,
-                std::vector<std::string>& notes) {
+void learn_tokenizers(Model& model, const TrainSettings& settings, const TextCorpus& text,
+                      const ForEachPair& pairs, const Model* base,
+                      std::vector<std::string>& notes) {
   if (base != nullptr && (base->tags != nullptr) != text.has_features()) {
     refuse("{} {} feature tags, and {} {}; {} --features-column", settings.fine_tune,
            base->tags ? "reads" : "reads no", text.name(), base->tags ? "has none" : "has some",
            base->tags ? "name them with" : "leave out");
   }
-  Model model{
-      .settings = settings.network, .text = settings.text, .training = settings.training_record()};
-  TokenLearner(settings, text, notes).learn(model, base);
+  TokenLearner(settings, text, pairs, notes).learn(model, base);
+}
+
+void add_network(Model& model, const TrainSettings& settings, const Model* base,
+                 std::vector<std::string>& notes) {
   model.network = make_network(model.settings, model.vocabulary_sizes());
   Weights& weights = model.network->weights();
   check_memory(weights);
   weights.allocate_values(DType::f32);
   initialize(weights, settings.recipe.initialization, Random(settings.recipe.seed).at("weights"));
-  if (base == nullptr) return model;
+  if (base == nullptr) return;
   transplant_weights(model, *base);
   if (model.text.fold_case != LetterCase::mixed) {
     notes.emplace_back("Sources are folded to one case; --fold-case none would keep theirs");
   }
-  return model;
 }
 
 }  // namespace regard

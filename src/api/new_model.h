@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,16 @@ namespace regard {
 // What a fine-tuned model takes over from `base`. Refuses a request to change its shape.
 Options inherited_settings(const TrainRequest& request, const Model& base, const std::string& path);
 
-// A model with tokenisers learnt from `text`, and start values. With a `base`, which may be null,
-// it has that model's tokens and weights, and start values only for tokens that are new.
-Model new_model(const TrainSettings& settings, const TextCorpus& text, const Model* base,
-                std::vector<std::string>& notes);
+using PairVisitor = std::function<void(std::string_view, std::string_view)>;
+// Visits every training pair. It may be called several times.
+using ForEachPair = std::function<void(const PairVisitor&)>;
+
+// A new model is made in these two steps. With a `base`, which may be null, it has that model's
+// tokens and weights, and start values only for tokens that are new. `text` is the pairs or a
+// sample.
+void learn_tokenizers(Model& model, const TrainSettings& settings, const TextCorpus& text,
+                      const ForEachPair& pairs, const Model* base, std::vector<std::string>& notes);
+void add_network(Model& model, const TrainSettings& settings, const Model* base,
+                 std::vector<std::string>& notes);
 
 }  // namespace regard

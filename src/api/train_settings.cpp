@@ -141,6 +141,9 @@ void TrainSettings::declare(SettingList& list) {
   files.declare(list);
   list.add("fine-tune", fine_tune, "MODEL", "Start from this model, and add to its vocabulary");
   list.add("save-split", save_split, "FILE", "Write the held-out pairs here, as a table");
+  list.add("corpus-cache", corpus_cache, "FOLDER",
+           "Tokenise the pairs once into this folder, and train from there, so that they need not "
+           "fit in memory");
   declare_preset(list, preset);
   reading.declare(list);
 
@@ -164,6 +167,7 @@ void TrainSettings::declare(SettingList& list) {
   limits.declare(list);
   search.declare(list);
   machine.declare(list);
+  list.add("bf16-gradients", bf16_gradients, "Under mpirun, halve what the ranks send each other");
 }
 
 TrainRequest::TrainRequest(const Options& flags)

@@ -26,7 +26,8 @@ struct CaptionSources {
 struct TrainSettings {
   std::vector<std::vector<std::string>> train, valid;
   RunFiles files;
-  std::string fine_tune, save_split;
+  std::string fine_tune, save_split, corpus_cache;
+  bool bf16_gradients = false;
   TableSettings reading;
   LinkFiles guides;
   Units units;

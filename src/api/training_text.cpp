@@ -42,11 +42,14 @@ bool holds(const std::string& path, const TextCorpus& pairs) try {
 
 }  // namespace
 
-TrainingText::TrainingText(const TrainSettings& settings, const Model* base) {
+TrainingText::TrainingText(const TrainSettings& settings, const Model* base, Listener& listener) {
+  const TableOptions options =
+      base != nullptr ? settings.reading.for_model(*base) : settings.reading.table;
+  if (!settings.corpus_cache.empty()) cache.emplace(settings, options, listener);
   if (settings.captions.pictures.is_given()) {
     read_captions(settings);
   } else {
-    read_pairs(settings, base);
+    read_pairs(settings, options);
   }
 }
 
@@ -103,12 +106,14 @@ void TrainingText::read_captions(const TrainSettings& settings) {
   }
 }
 
-void TrainingText::read_pairs(const TrainSettings& settings, const Model* base) {
-  train = TextCorpus::read(
-      settings.train, base != nullptr ? settings.reading.for_model(*base) : settings.reading.table,
-      settings.guides);
-  notes = train.notes();
-  warnings = train.warnings();
+void TrainingText::read_pairs(const TrainSettings& settings, const TableOptions& options) {
+  if (cache) {
+    train = cache->take_sample(notes, warnings);
+  } else {
+    train = TextCorpus::read(settings.train, options, settings.guides);
+    notes = train.notes();
+    warnings = train.warnings();
+  }
   if (looks_like_two_tables(train)) {
     warnings.emplace_back(
         "every source and target holds a tab. Two files after one --train are source and target; "
@@ -125,6 +130,7 @@ void TrainingText::read_pairs(const TrainSettings& settings, const Model* base) 
   }
   notes.insert(notes.end(), valid->notes().begin(), valid->notes().end());
   warnings.insert(warnings.end(), valid->warnings().begin(), valid->warnings().end());
+  if (cache && cache->scale() > 1) return;
   const size_t shared = count_overlap(train, *valid);
   notes.push_back(fmt::format(
       "Overlap:  {} of {} validation pairs have a source that occurs in training{}", shared,
@@ -145,6 +151,7 @@ void TrainingText::split(const TrainSettings& settings) {
   const Split split = hold_out(train, settings.data.hold_out);
   valid = train.select(split.held_out);
   train = train.select(split.kept);
+  if (cache) cache->hold_out(*valid);
 }
 
 void TrainingText::save_split(const TrainSettings& settings) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/corpus_cache.h"
 #include "api/train_settings.h"
 #include "tables/text_corpus.h"
 
@@ -12,19 +13,20 @@ namespace regard {
 // The pairs that a run trains and validates on.
 struct TrainingText {
   // `base` is the model to fine-tune, or null.
-  TrainingText(const TrainSettings& settings, const Model* base);
+  TrainingText(const TrainSettings& settings, const Model* base, Listener& listener);
 
   // Moves --hold-out pairs from `train` to `valid`.
   void split(const TrainSettings& settings);
   // Writes those for --save-split.
   void save_split(const TrainSettings& settings) const;
 
-  TextCorpus train;
+  std::optional<CorpusCache> cache;
+  TextCorpus train;  // with a cache, a sample
   std::optional<TextCorpus> valid;
   std::vector<std::string> notes, warnings;
 
  private:
-  void read_pairs(const TrainSettings& settings, const Model* base);
+  void read_pairs(const TrainSettings& settings, const TableOptions& options);
   // Their sources are the pictures' names.
   void read_captions(const TrainSettings& settings);
 };

@@ -1,21 +1,17 @@
 #include "base/safetensors.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <tuple>
 
-#include "base/descriptor.h"
 #include "base/fail.h"
+#include "base/mapped_file.h"
 #include "base/output_file.h"
 
 namespace regard {
@@ -120,32 +116,6 @@ std::vector<StoredTensor> in_file_order(const std::string& path,
   std::ranges::stable_sort(tensors, std::greater(),
                            [](const StoredTensor& tensor) { return info_of(tensor.type).width; });
   return tensors;
-}
-
-struct MappedFile {
-  std::shared_ptr<const void> owner;
-  std::string_view bytes;
-};
-
-MappedFile map_file(const std::string& path) {
-  const auto reason = [] { return std::generic_category().message(errno); };
-  // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) {
-    if (errno == ENOENT) refuse("{} does not exist; check the path", path);
-    refuse("cannot read {}: {}; check the path and its permissions", path, reason());
-  }
-  if (!S_ISREG(status.st_mode)) {
-    refuse("{} is {}, not a Regard file; name a file that regard train wrote", path,
-           S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
-  }
-  const auto size = static_cast<size_t>(status.st_size);
-  if (size == 0) return {};
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (start == MAP_FAILED) fail("cannot load {} ({} bytes): {}", path, size, reason());
-  return {std::shared_ptr<void>(start, [size](void* memory) { munmap(memory, size); }),
-          {static_cast<const char*>(start), size}};
 }
 
 // Trusts nothing in the file: a checksum shows accidents, but anyone can compute one.

@@ -26,7 +26,8 @@ class TextCorpus {
   static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
                          const TableOptions& options = {}, const LinkFiles& links = {});
 
-  explicit TextCorpus(std::string name) : name_(std::move(name)) {}
+  explicit TextCorpus(std::string name, bool has_features = false)
+      : name_(std::move(name)), has_features_(has_features) {}
   TextCorpus() = default;
 
   void push_back(std::string_view source, std::string_view target);

@@ -1,7 +1,6 @@
 #include "text/batches.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -21,12 +20,12 @@ std::span<int32_t> take(std::span<int32_t>& items, size_t count) {
 // `batch_length` says how many of the sorted pairs before it make the next batch.
 template <class BatchLength>
 std::vector<std::vector<int32_t>> plan(const Corpus& corpus, size_t pool_size, Random random,
+                                       std::vector<int32_t> order,
                                        const BatchLength& batch_length) {
-  if (corpus.size() > std::numeric_limits<int32_t>::max()) {
-    refuse("{} pairs are too many; train on fewer than 2^31", corpus.size());
+  if (order.empty()) {
+    order.resize(corpus.size());
+    std::iota(order.begin(), order.end(), 0);
   }
-  std::vector<int32_t> order(corpus.size());
-  std::iota(order.begin(), order.end(), 0);
   random.shuffle(std::span(order));
 
   const auto lengths = [&corpus](int32_t i) {
@@ -50,19 +49,21 @@ std::vector<std::vector<int32_t>> plan(const Corpus& corpus, size_t pool_size, R
 }  // namespace
 
 std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, int batch_size,
-                                               int pool_batches, Random random) {
+                                               int pool_batches, Random random,
+                                               std::vector<int32_t> pairs) {
   if (batch_size < 1) refuse("--batch-size is {}; it must be at least 1", batch_size);
   if (pool_batches < 0) refuse("a pool of {} batches is impossible; use 0 for all", pool_batches);
-  return plan(corpus, static_cast<size_t>(pool_batches) * batch_size, random,
+  return plan(corpus, static_cast<size_t>(pool_batches) * batch_size, random, std::move(pairs),
               [=](std::span<const int32_t> /*pairs*/) { return batch_size; });
 }
 
 std::vector<std::vector<int32_t>> plan_batches_of_tokens(const Corpus& corpus, int batch_tokens,
-                                                         Random random) {
-  return plan(corpus, 0, random, [&](std::span<const int32_t> pairs) {
+                                                         Random random,
+                                                         std::vector<int32_t> pairs) {
+  return plan(corpus, 0, random, std::move(pairs), [&](std::span<const int32_t> sorted) {
     size_t count = 0;
-    for (int64_t room = batch_tokens; count < pairs.size(); ++count) {
-      room -= std::ssize(corpus.target[pairs[count]]) + 1;
+    for (int64_t room = batch_tokens; count < sorted.size(); ++count) {
+      room -= std::ssize(corpus.target[sorted[count]]) + 1;
       if (room < 0) break;
     }
     return std::max<size_t>(count, 1);

@@ -1,7 +1,6 @@
 #include "text/corpus.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/fail.h"
 #include "base/random.h"
@@ -38,42 +37,46 @@ void Corpus::push_back(const Example& pair) {
   if (pair.grid != nullptr) grids.push_back(pair.grid);
 }
 
-EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length) {
-  if (text.size() == 0) refuse("there are no pairs in {}; give one pair a line", text.name());
+std::optional<Example> PairEncoder::operator()(std::string_view source, std::string_view target) {
+  source_ = codec_.read(source);
+  target_ = codec_.read_target(target, source_);
+  const size_t length = std::max(source_.tokens.size(), target_.size());
+  if (source_.tokens.empty() || target_.empty()) {
+    ++empty_;
+    return std::nullopt;
+  }
+  if (max_length_ > 0 && length > max_length_) {
+    ++too_long_;
+    shortest_too_long_ = std::min(shortest_too_long_, length);
+    return std::nullopt;
+  }
+  ++kept_;
+  return Example{
+      .source = source_.tokens, .target = target_, .copies = source_.copies, .grid = source_.grid};
+}
 
+std::string PairEncoder::skipped(const std::string& corpus) const {
+  std::string list;
+  if (empty_ > 0) add_to_list(list, fmt::format("{} with an empty side", empty_));
+  if (too_long_ > 0)
+    add_to_list(list, fmt::format("{} longer than --max-length {}", too_long_, max_length_));
+  if (kept_ > 0) return list;
+  if (list.empty()) refuse("there are no pairs in {}; give one pair a line", corpus);
+  refuse("every pair in {} was skipped ({}); {}", corpus, list,
+         too_long_ > 0 ? fmt::format("raise --max-length to {} or more", shortest_too_long_)
+                       : "a pair needs text on both sides");
+}
+
+EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length) {
   EncodedCorpus encoded;
-  size_t empty = 0;
-  size_t too_long = 0;
-  size_t shortest_too_long = std::numeric_limits<size_t>::max();
+  PairEncoder encode(codec, max_length);
   for (size_t i = 0; i < text.size(); ++i) {
-    const Source source = codec.read(text.source(i));
-    const std::vector<Token> target = codec.read_target(text.target(i), source);
-    const size_t length = std::max(source.tokens.size(), target.size());
-    if (source.tokens.empty() || target.empty()) {
-      ++empty;
-    } else if (max_length > 0 && length > static_cast<size_t>(max_length)) {
-      ++too_long;
-      shortest_too_long = std::min(shortest_too_long, length);
-    } else {
-      encoded.corpus.push_back({.source = source.tokens,
-                                .target = target,
-                                .copies = source.copies,
-                                .grid = source.grid});
+    if (const std::optional<Example> pair = encode(text.source(i), text.target(i))) {
+      encoded.corpus.push_back(*pair);
       encoded.kept.push_back(i);
     }
   }
-
-  if (empty > 0) add_to_list(encoded.skipped, fmt::format("{} with an empty side", empty));
-  if (too_long > 0) {
-    add_to_list(encoded.skipped,
-                fmt::format("{} longer than --max-length {}", too_long, max_length));
-  }
-  if (encoded.kept.empty()) {
-    const std::string way_out =
-        too_long > 0 ? fmt::format("raise --max-length to {} or more", shortest_too_long)
-                     : "a pair needs text on both sides";
-    refuse("every pair in {} was skipped ({}); {}", text.name(), encoded.skipped, way_out);
-  }
+  encoded.skipped = encode.skipped(text.name());
   return encoded;
 }
 

@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,11 +18,17 @@ namespace regard {
 // Token sequences, without end marks, stored end to end.
 class Sentences {
  public:
-  size_t size() const { return offsets_.size() - 1; }
-  size_t token_count() const { return tokens_.size(); }
+  Sentences() = default;
+  // A view of memory that `owner` keeps, which cannot be added to.
+  Sentences(std::span<const Token> tokens, std::span<const uint64_t> offsets,
+            std::shared_ptr<const void> owner)
+      : mapped_tokens_(tokens), mapped_offsets_(offsets), owner_(std::move(owner)) {}
+
+  size_t size() const { return offsets().size() - 1; }
+  size_t token_count() const { return tokens().size(); }
 
   std::span<const Token> operator[](size_t i) const {
-    return {tokens_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
+    return tokens().subspan(offsets()[i], offsets()[i + 1] - offsets()[i]);
   }
 
   void push_back(std::span<const Token> sentence) {
@@ -28,8 +37,14 @@ class Sentences {
   }
 
  private:
+  std::span<const Token> tokens() const { return owner_ ? mapped_tokens_ : tokens_; }
+  std::span<const uint64_t> offsets() const { return owner_ ? mapped_offsets_ : offsets_; }
+
   std::vector<Token> tokens_;
-  std::vector<size_t> offsets_{0};
+  std::vector<uint64_t> offsets_{0};
+  std::span<const Token> mapped_tokens_;
+  std::span<const uint64_t> mapped_offsets_;
+  std::shared_ptr<const void> owner_;
 };
 
 struct Corpus {
@@ -58,7 +73,24 @@ struct EncodedCorpus {
 };
 
 // Skips pairs with a blank side, or with a side of more than `max_length` tokens (0: no limit).
-// Refuses if no pair is left.
+class PairEncoder {
+ public:
+  PairEncoder(const Codec& codec, int max_length) : codec_(codec), max_length_(max_length) {}
+
+  // The example lasts until the next call.
+  std::optional<Example> operator()(std::string_view source, std::string_view target);
+  // At the end, as in EncodedCorpus. Refuses if no pair of `corpus` is left.
+  std::string skipped(const std::string& corpus) const;
+
+ private:
+  Codec codec_;
+  size_t max_length_;
+  Source source_;
+  std::vector<Token> target_;
+  size_t kept_ = 0, empty_ = 0, too_long_ = 0;
+  size_t shortest_too_long_ = std::numeric_limits<size_t>::max();
+};
+
 EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length);
 
 // Gives the corpus the links that its text has between `units`, as links between tokens.

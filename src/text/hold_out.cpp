@@ -55,6 +55,10 @@ Split hold_out(const TextCorpus& text, size_t pairs) {
   return split;
 }
 
+uint64_t source_key(std::string_view source, bool tagged) {
+  return key_of(without_tags(source, tagged));
+}
+
 size_t count_sources(const TextCorpus& text) { return pairs_by_source(text).size(); }
 
 size_t count_overlap(const TextCorpus& train, const TextCorpus& valid) {

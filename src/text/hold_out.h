@@ -18,6 +18,9 @@ struct Split {
 // alone: not on the seed, nor on the order of the rows.
 Split hold_out(const TextCorpus& text, size_t pairs);
 
+// The same for pairs that share a source.
+uint64_t source_key(std::string_view source, bool tagged);
+
 size_t count_sources(const TextCorpus& text);
 
 // How many pairs of `valid` have a source, with the same tags, that `train` has too.

@@ -28,7 +28,9 @@ class Chooser {
         valid_(valid),
         given_(given),
         survey_(survey_pairs(train)),
-        settled_(given.stated) {}
+        settled_(given.stated) {
+    survey_.pairs *= given.scale;
+  }
 
   std::vector<Choice> choose() {
     if (survey_.pairs == 0) return {};
@@ -91,8 +93,8 @@ class Chooser {
 
   double pairs_in_batch() const {
     const auto recipe = settled<Recipe>();
-    if (recipe.batch_tokens == 0) return recipe.batch_size;
-    return std::max(1.0, recipe.batch_tokens / workload().target_length);
+    if (recipe.batch_tokens == 0) return recipe.accumulate * recipe.batch_size;
+    return std::max(1.0, recipe.accumulate * recipe.batch_tokens / workload().target_length);
   }
 
   double operations() const {

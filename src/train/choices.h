@@ -22,6 +22,7 @@ struct Circumstances {
   Options stated;  // by the user, a resumed run or a model to fine-tune
   bool fine_tuning = false;
   double speed = 0;  // of the machine, as in budget.h
+  double scale = 1;  // the pairs that there are for each one given
 };
 
 // Settings for all that matters and is not stated. They depend on the arguments alone, never on a

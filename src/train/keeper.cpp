@@ -9,13 +9,14 @@
 namespace regard {
 
 Keeper::Keeper(RunFiles files, Model& model, Optimizer& optimizer, const Validator* validator,
-               RunState& state, size_t pairs)
+               RunState& state, size_t pairs, bool writes)
     : files_(std::move(files)),
       model_(&model),
       optimizer_(&optimizer),
       validator_(validator),
       state_(&state),
-      pairs_(pairs) {}
+      pairs_(pairs),
+      writes_(writes) {}
 
 void Keeper::resume_from(const SafetensorsFile& checkpoint, Listener& listener) {
   const RunState saved = read_run_state(checkpoint);
@@ -32,7 +33,7 @@ void Keeper::resume_from(const SafetensorsFile& checkpoint, Listener& listener) 
     state_->kept = state_->kept_on_schedule = {saved.step};
   }
   // The run may have been killed between writing its checkpoint and its model.
-  if (state_->kept.step != saved.step) return;
+  if (state_->kept.step != saved.step || !writes_) return;
   record_outcome();
   save_model(files_.model, *model_);
 }
@@ -40,7 +41,7 @@ void Keeper::resume_from(const SafetensorsFile& checkpoint, Listener& listener) 
 void Keeper::reopen(const SafetensorsFile& checkpoint) {
   const RunState saved = read_run_state(checkpoint);
   if (!saved.kept_off_schedule()) return;
-  restore_scheduled_model(checkpoint, files_);
+  if (writes_) restore_scheduled_model(checkpoint, files_);
   state_->kept = saved.kept_on_schedule.validated() ? saved.kept_on_schedule : Kept{saved.step};
 }
 
@@ -48,6 +49,7 @@ void Keeper::reopen(const SafetensorsFile& checkpoint) {
 // validation to choose by, the model is the latest weights.
 void Keeper::save(const Limits& limits) {
   if (!state_->kept.validated()) state_->kept.step = state_->step;
+  if (!writes_) return;
   record_outcome();
   save_checkpoint(files_, *model_, *optimizer_, *state_, limits);
   if (state_->kept.step == state_->step) save_model(files_.model, *model_);

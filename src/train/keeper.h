@@ -15,7 +15,7 @@ class Keeper {
  public:
   // All of these must outlive it. `validator` may be null.
   Keeper(RunFiles files, Model& model, Optimizer& optimizer, const Validator* validator,
-         RunState& state, size_t pairs);
+         RunState& state, size_t pairs, bool writes = true);
 
   // Takes up the checkpoint's optimiser and state. Refuses one that was made from other pairs.
   void resume_from(const SafetensorsFile& checkpoint, Listener& listener);
@@ -36,6 +36,7 @@ class Keeper {
   const Validator* validator_;
   RunState* state_;
   size_t pairs_;
+  bool writes_;  // of several ranks, one does
 };
 
 }  // namespace regard

@@ -30,6 +30,8 @@ void Recipe::declare(SettingList& list) {
   list.add("batch-size", batch_size, {1, 100'000}, "Pairs in each update");
   list.add("batch-tokens", batch_tokens, {0, 10'000'000},
            "Target tokens in each update, in place of --batch-size; 0 to count pairs");
+  list.add("accumulate", accumulate, {1, 200},
+           "Make each update of this many batches, with the memory of one");
   list.add("sort-batches", sort_batches, {0, 1'000'000},
            "Sort this many batches' pairs by length at a time; 0 for all");
   list.add("reshuffle", reshuffle, "Draw new batches for each epoch");

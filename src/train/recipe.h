@@ -37,6 +37,7 @@ struct DataSettings {
 struct Recipe {
   int batch_size = 64;
   int batch_tokens = 0;
+  int accumulate = 1;
   int sort_batches = 0;
   bool reshuffle = true;
   int seed = 1;

@@ -1,13 +1,13 @@
 #include "train/trainer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <utility>
 
 #include "base/fail.h"
 #include "models/teacher_forcing.h"
-#include "text/batches.h"
 #include "train/checkpoint.h"
 #include "train/schedule.h"
 
@@ -28,26 +28,12 @@ std::optional<Validator> validator_for(Backend& backend, const Model& model,
   return Validator(backend, model, *valid, plan.recipe, listener, plan.grids);
 }
 
-std::vector<std::vector<int32_t>> plan_epoch(const Corpus& corpus, const Recipe& recipe,
-                                             int epoch) {
-  const Random random = Random(recipe.seed).at("batches").at(recipe.reshuffle ? epoch : 1);
-  return recipe.batch_tokens > 0
-             ? plan_batches_of_tokens(corpus, recipe.batch_tokens, random)
-             : plan_batches(corpus, recipe.batch_size, recipe.sort_batches, random);
-}
-
-size_t count_batches(const Corpus& corpus, const Recipe& recipe) {
-  return recipe.batch_tokens > 0 ? plan_epoch(corpus, recipe, 1).size()
-                                 : divide_up<size_t>(corpus.size(), recipe.batch_size);
-}
-
 // A processor takes the longest batches in parts, so that they do not set the peak of memory. Parts
 // stay large enough for their products to be fast, unless the pairs are whole documents.
-size_t count_parts(const Tally& tally, size_t pairs, const NetworkSettings& network) {
+size_t count_parts(double tokens, size_t pairs, const NetworkSettings& network) {
   constexpr double kMostStates = 1e6;  // tokens times units, at about 100 bytes each
   constexpr size_t kFewestPairs = 20;
-  const double states =
-      (tally.source_tokens + tally.target_tokens) * network.hidden_size * network.layers;
+  const double states = tokens * network.hidden_size * network.layers;
   const auto parts_of = [&](double most) { return static_cast<size_t>(std::ceil(states / most)); };
   const size_t fast = std::min(parts_of(kMostStates), pairs / kFewestPairs);
   return std::clamp<size_t>(std::max(fast, parts_of(10 * kMostStates)), 1, pairs);
@@ -61,18 +47,20 @@ Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const Tex
       corpus_(&corpus),
       plan_(std::move(plan)),
       listener_(&listener),
-      steps_per_epoch_(static_cast<int>(count_batches(corpus, plan_.recipe))),
+      batches_(corpus, {.pairs = plan_.recipe.accumulate * plan_.recipe.batch_size,
+                        .tokens = plan_.recipe.accumulate * plan_.recipe.batch_tokens,
+                        .pool = plan_.recipe.sort_batches}),
       noise_(model.codec(), plan_.recipe.noise),
       context_(backend),
       optimizer_(backend, model.network->weights(), plan_.recipe),
       validator_(validator_for(backend, model, valid, plan_, listener)),
-      timetable_(plan_.recipe, plan_.limits, steps_per_epoch_,
+      timetable_(plan_.recipe, plan_.limits, batches_.steps_per_epoch(),
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
                                   usual_batch_size()
                             : 0,
                  state_),
       keeper_(plan_.files, model, optimizer_, validator_ ? &*validator_ : nullptr, state_,
-              corpus.size()),
+              corpus.size(), plan_.ranks->leads()),
       ticked_(plan_.began) {
   state_.data =
       fmt::format("{:x}-{:x}", fingerprint(corpus), validator_ ? validator_->fingerprint() : 0);
@@ -82,8 +70,8 @@ Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const Tex
 }
 
 double Trainer::usual_batch_size() const {
-  if (plan_.recipe.batch_tokens == 0) return plan_.recipe.batch_size;
-  return static_cast<double>(corpus_->size()) / steps_per_epoch_;
+  if (plan_.recipe.batch_tokens == 0) return plan_.recipe.accumulate * plan_.recipe.batch_size;
+  return static_cast<double>(corpus_->size()) / batches_.steps_per_epoch();
 }
 
 void Trainer::resume_from(const SafetensorsFile& checkpoint) {
@@ -92,18 +80,37 @@ void Trainer::resume_from(const SafetensorsFile& checkpoint) {
   if (!timetable_.ending()) keeper_.reopen(checkpoint);
 }
 
+void Trainer::check_ranks_agree() const {
+  Random sum = Random(state_.step).at(state_.data);
+  for (const Options& settings : {model_->all_settings(), values_of(plan_.limits)}) {
+    for (const auto& [name, uses] : settings.all()) sum = sum.at(settings.value(name));
+  }
+  if (plan_.ranks->agree_on(sum.bits())) return;
+  refuse(
+      "the ranks differ in their pairs, settings or checkpoint; give all of them the same command, "
+      "and files on a disk that they share");
+}
+
+bool Trainer::is_asked_to_stop() const {
+  std::array asked{listener_->stop_requested() ? 1.0 : 0.0};
+  plan_.ranks->sum(asked);
+  return asked[0] > 0;
+}
+
 void Trainer::run() {
+  check_ranks_agree();
   if (const auto reason = timetable_.ending()) {
     return report_result("had already finished: " + *reason);
   }
   if (state_.step > 0) listener_->note(fmt::format("Resuming after step {}.", state_.step));
-  log_.emplace(plan_.files.log, static_cast<uint64_t>(state_.log_bytes));
-  if (state_.step == 0) remove_checkpoints(plan_.files);
+  log_.emplace(plan_.ranks->leads() ? plan_.files.log : "",
+               static_cast<uint64_t>(state_.log_bytes));
+  if (state_.step == 0 && plan_.ranks->leads()) remove_checkpoints(plan_.files);
   const int first_step = state_.step;
   const Clock::time_point loop_began = Clock::now();
-  Clock::time_point saved = loop_began;
-  bool asked_to_stop = listener_->stop_requested();
+  bool asked_to_stop = is_asked_to_stop();
   tick();
+  double saved = state_.seconds;
 
   while (true) {
     update();
@@ -116,7 +123,7 @@ void Trainer::run() {
     if (validator_ && (scheduled || timetable_.ending())) validation = validate(scheduled);
 
     const std::optional<std::string> reason = timetable_.ending();
-    asked_to_stop = asked_to_stop || listener_->stop_requested();
+    asked_to_stop = asked_to_stop || is_asked_to_stop();
     const bool leaving = reason || asked_to_stop;
     if (leaving || validation || state_.step % plan_.files.log_every == 0) {
       settle();
@@ -124,10 +131,10 @@ void Trainer::run() {
     }
     const bool worth_keeping =
         validation && (state_.kept.step == state_.step || plan_.files.keep_checkpoints > 1);
-    if (leaving || worth_keeping || seconds_since(saved) >= plan_.files.save_every.seconds) {
+    if (leaving || worth_keeping || state_.seconds - saved >= plan_.files.save_every.seconds) {
       state_.finished = reason.has_value();
       save();
-      saved = Clock::now();
+      saved = state_.seconds + plan_.ranks->leaders(seconds_since(ticked_));
     }
     if (reason) return report_result("finished: " + *reason);
     if (asked_to_stop) {
@@ -141,10 +148,10 @@ void Trainer::run() {
 std::vector<Example> Trainer::next_batch(Corpus& varied) {
   const Recipe& recipe = plan_.recipe;
   const Random random(recipe.seed);
-  const int place = state_.step++ % steps_per_epoch_;
-  if (place == 0 || batches_.empty()) batches_ = plan_epoch(*corpus_, recipe, timetable_.epoch());
+  const int place = state_.step++ % batches_.steps_per_epoch();
+  const Random epoch = random.at("batches").at(recipe.reshuffle ? timetable_.epoch() : 1);
   std::vector<Example> examples;
-  for (const int32_t i : batches_[place]) examples.push_back((*corpus_)[i]);
+  for (const int32_t i : batches_.batch(epoch, place)) examples.push_back((*corpus_)[i]);
   if (noise_.is_silent()) return examples;
 
   for (const Example& example : examples) {
@@ -185,6 +192,29 @@ Download<double> Trainer::learn_from(std::span<const Example> examples, double s
   return batch.token_losses();
 }
 
+std::vector<Download<double>> Trainer::learn_own_part(std::span<const Example> batch,
+                                                      Tally& tally) {
+  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it. Where
+  // batches differ in their pairs by design, each pair still counts alike.
+  const double share = 1 / (plan_.recipe.batch_tokens > 0 ? usual_batch_size() : tally.pairs);
+  std::vector<Example> own;
+  for (size_t i = plan_.ranks->rank(); i < batch.size(); i += plan_.ranks->size())
+    own.push_back(batch[i]);
+  if (own.empty()) return {};
+
+  const double tokens = (tally.source_tokens + tally.target_tokens) / plan_.ranks->size();
+  const size_t wanted =
+      context_.backend().device ? 1 : count_parts(tokens, own.size(), model_->settings);
+  const size_t parts = std::min(std::max<size_t>(wanted, plan_.recipe.accumulate), own.size());
+  std::vector<Download<double>> losses;
+  for (size_t part = 0; part < parts; ++part) {
+    const size_t first = part * own.size() / parts;
+    losses.push_back(learn_from(
+        std::span(own).subspan(first, (part + 1) * own.size() / parts - first), share, tally));
+  }
+  return losses;
+}
+
 Trainer::Underway Trainer::start_update() {
   const Clock::time_point began = Clock::now();
   const Recipe& recipe = plan_.recipe;
@@ -200,18 +230,12 @@ Trainer::Underway Trainer::start_update() {
                    Random(recipe.seed).at("sample").at(state_.step));
   }
 
-  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it. Where
-  // batches differ in their pairs by design, each pair still counts alike.
-  const size_t pairs = examples.size();
-  const double share =
-      1 / (recipe.batch_tokens > 0 ? usual_batch_size() : static_cast<double>(pairs));
-  const size_t parts = context_.backend().device ? 1 : count_parts(tally, pairs, model_->settings);
-  std::vector<Download<double>> losses;
-  for (size_t part = 0; part < parts; ++part) {
-    const size_t first = part * pairs / parts;
-    losses.push_back(learn_from(
-        std::span(examples).subspan(first, (part + 1) * pairs / parts - first), share, tally));
-  }
+  std::vector<Download<double>> losses = learn_own_part(examples, tally);
+  plan_.ranks->share_gradients(model_->network->weights().gradients(), plan_.bf16_gradients);
+  std::array totals{tally.penalty, tally.reward};
+  plan_.ranks->sum(totals);
+  tally.penalty = totals[0];
+  tally.reward = totals[1];
   state_.baseline = 0.9 * state_.baseline + 0.1 * tally.reward / tally.pairs;  // Xu et al., 4.1
   return {state_.step, began, tally, std::move(losses),
           optimizer_.update(state_.step, timetable_.rate())};
@@ -231,6 +255,7 @@ void Trainer::settle() {
   for (Download<double>& part : losses) {
     for (const double loss : std::move(part).values()) tally.loss += loss;
   }
+  plan_.ranks->sum({&tally.loss, 1});
   if (!std::isfinite(tally.loss + std::move(squared_norm).values().front())) fail_diverged(step);
   tally.seconds = seconds_since(std::max(began, settled_));
   settled_ = Clock::now();
@@ -241,7 +266,9 @@ void Trainer::settle() {
 Validation Trainer::validate(bool scheduled) {
   settle();
   context_ = Context(context_.backend());  // frees the arena, so the two peaks do not add up
-  Validation validation = (*validator_)();
+  const Validation own = plan_.ranks->leads() ? (*validator_)() : Validation{};
+  const double loss = plan_.ranks->leaders(own.loss);
+  const Validation validation = validator_->recall(loss, plan_.ranks->leaders(own.merit()));
   if (!std::isfinite(validation.loss)) fail_diverged(state_.step);
   timetable_.after_validation(tick());
   const Keep keep = plan_.recipe.keep;
@@ -268,7 +295,8 @@ void Trainer::fail_diverged(int step) const {
 
 double Trainer::tick() {
   const Clock::time_point before = std::exchange(ticked_, Clock::now());
-  const double passed = std::chrono::duration<double>(ticked_ - before).count();
+  const double passed =
+      plan_.ranks->leaders(std::chrono::duration<double>(ticked_ - before).count());
   state_.seconds += passed;
   return passed;
 }

@@ -8,9 +8,11 @@
 #include "models/model.h"
 #include "models/sampled_softmax.h"
 #include "regard/listener.h"
+#include "text/batch_plan.h"
 #include "text/corpus.h"
 #include "train/keeper.h"
 #include "train/optimizer.h"
+#include "train/ranks.h"
 #include "train/recipe.h"
 #include "train/run_state.h"
 #include "train/timetable.h"
@@ -27,6 +29,8 @@ struct TrainingPlan {
   RunFiles files;
   Clock::time_point began = Clock::now();  // --max-time counts reading the data too
   const Grids* grids = nullptr;            // for a model of pictures
+  const Ranks* ranks = &ranks_of_this_job();
+  bool bf16_gradients = false;  // between the ranks
 };
 
 // The training loop: updates, validation and the log.
@@ -58,6 +62,8 @@ class Trainer {
   std::vector<Example> next_batch(Corpus& varied);
   // Adds their gradients to the weights', and returns each token's loss.
   Download<double> learn_from(std::span<const Example> examples, double share, Tally& tally);
+  // The same for this rank's part of a batch, in as many passes as suit it.
+  std::vector<Download<double>> learn_own_part(std::span<const Example> batch, Tally& tally);
   Underway start_update();
   void update();
   double usual_batch_size() const;
@@ -65,6 +71,8 @@ class Trainer {
   void settle();
   Validation validate(bool scheduled);
   void save();
+  void check_ranks_agree() const;
+  bool is_asked_to_stop() const;
   [[noreturn]] void fail_diverged(int step) const;
 
   // Brings the state's time up to now, and returns how much has passed.
@@ -76,7 +84,7 @@ class Trainer {
   const Corpus* corpus_;
   TrainingPlan plan_;
   Listener* listener_;
-  int steps_per_epoch_;
+  BatchPlan batches_;
   Noise noise_;
   std::optional<SampledSoftmax> sampled_;
   Context context_;
@@ -87,7 +95,6 @@ class Trainer {
   Keeper keeper_;
   std::optional<TrainingLog> log_;
 
-  std::vector<std::vector<int32_t>> batches_;  // of the current epoch
   std::optional<Underway> underway_;
   Clock::time_point ticked_, settled_;
   Tally recent_;

@@ -1,0 +1,204 @@
+#include "api/corpus_cache.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "base/fail.h"
+#include "base/task_progress.h"
+#include "tables/pairs.h"
+#include "text/corpus_file.h"
+#include "text/hold_out.h"
+
+namespace regard {
+namespace {
+
+// A file that is moved or changed gives another.
+Random with_file(Random key, const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return key;
+  return key.at(std::filesystem::canonical(path).string())
+      .at(std::filesystem::file_size(path))
+      .at(std::filesystem::last_write_time(path).time_since_epoch().count());
+}
+
+Random with_settings(Random key, const Options& settings) {
+  for (const auto& [name, uses] : settings.all()) key = key.at(name).at(settings.value(name));
+  return key;
+}
+
+StoredTensor as_tensor(std::string name, const std::string& bytes) {
+  return {std::move(name), StoredType::u8, {std::ssize(bytes)}, std::as_bytes(std::span(bytes))};
+}
+
+// Empty if there is none.
+std::string_view bytes_in(const SafetensorsFile& file, const char* name) {
+  const StoredTensor* found = file.find(name);
+  if (found == nullptr) return {};
+  return {reinterpret_cast<const char*>(found->bytes.data()), found->bytes.size()};
+}
+
+bool has_tokenizers_of(const SafetensorsFile& file, const Model& model) {
+  return bytes_in(file, "source") == model.source->save() &&
+         bytes_in(file, "target") == model.target->save() &&
+         bytes_in(file, "tags") == (model.tags ? model.tags->save() : "");
+}
+
+}  // namespace
+
+CorpusCache::CorpusCache(const TrainSettings& settings, TableOptions options, Listener& listener)
+    : corpora_(settings.train),
+      options_(std::move(options)),
+      folder_(settings.corpus_cache),
+      listener_(&listener) {
+  if (!settings.guides.paths.empty() || settings.captions.pictures.is_given()) {
+    refuse("--corpus-cache holds text alone; leave it out with --guided-alignment or pictures");
+  }
+  for (const std::vector<std::string>& files : corpora_) {
+    for (const std::string& path : files) {
+      if (!std::filesystem::is_regular_file(path)) {
+        refuse("{} is not a file, and --corpus-cache reads each several times; check the path",
+               path);
+      }
+      key_ = with_file(key_.at(files.size()), path);
+    }
+  }
+  key_ = with_settings(key_, values_of(TableSettings{options_}))
+             .at(options_.source_language)
+             .at(options_.target_language);
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  if (error)
+    refuse("cannot make the folder {} for --corpus-cache: {}", folder_.string(), error.message());
+}
+
+CorpusCache::Reading CorpusCache::read(const PairVisitor& visit) const {
+  constexpr int64_t kReportEvery = 10'000;
+  const TaskProgress progress(*listener_, "pairs");
+  Reading reading;
+  int64_t count = 0;
+  for (const std::vector<std::string>& files : corpora_) {
+    const auto reader = open_pairs(files, options_, ReadMode::whole);
+    const int64_t before = count;
+    for (TextPair pair; reader->next(pair);) {
+      if (pair.kind != RowKind::data) continue;
+      if (held_out_.empty() ||
+          !held_out_.contains(source_key(pair.source, reader->has_features()))) {
+        visit(pair.source, pair.target);
+      }
+      if (++count % kReportEvery != 0) continue;
+      progress.report(count, static_cast<int64_t>(pairs_));
+      if (listener_->stop_requested()) fail("stopped before training began");
+    }
+    if (before > 0 && count > before && reader->has_features() != reading.has_features) {
+      refuse(
+          "only some of the tables have feature tags; give all of them a column of those, or use "
+          "--features-column none");
+    }
+    reading.has_features = reading.has_features || reader->has_features();
+    reading.notes.push_back(reader->note());
+    for (const std::string& warning : reader->warnings()) reading.warnings.push_back(warning);
+  }
+  return reading;
+}
+
+// Every pair has a number drawn for it. Whenever the sample is full, the bar for that is halved.
+void CorpusCache::write_sample(const std::string& path) const {
+  constexpr size_t kMostPairs = 100'000;
+  constexpr size_t kMostBytes = size_t{16} << 20;
+  std::vector<std::pair<uint64_t, std::array<std::string, 2>>> drawn;
+  uint64_t bar = ~uint64_t{0};
+  size_t count = 0;
+  size_t bytes = 0;
+  const Reading reading = read([&](std::string_view source, std::string_view target) {
+    const uint64_t number = Random(count++).bits();
+    if (number > bar) return;
+    drawn.push_back({number, {std::string(source), std::string(target)}});
+    bytes += source.size() + target.size();
+    if (drawn.size() <= kMostPairs && bytes <= kMostBytes) return;
+    bar /= 2;
+    std::erase_if(drawn, [&](const auto& pair) { return pair.first > bar; });
+    bytes = 0;
+    for (const auto& [unused, pair] : drawn) bytes += pair[0].size() + pair[1].size();
+  });
+  std::string lines =
+      nlohmann::json{count, reading.has_features, reading.notes, reading.warnings}.dump(
+          -1, ' ', false, nlohmann::json::error_handler_t::replace);
+  for (const auto& [number, pair] : drawn) lines.append("\n").append(nlohmann::json(pair).dump());
+  write_safetensors(path, std::array{as_tensor("sample", lines)}, {});
+}
+
+TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
+                                    std::vector<std::string>& warnings) {
+  const std::string path = folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
+  if (!std::filesystem::exists(path)) write_sample(path);
+  const SafetensorsFile file(path);
+  std::string_view rest = bytes_in(file, "sample");
+  const auto next = [&] {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    return nlohmann::json::parse(line);
+  };
+  const nlohmann::json about = next();
+  pairs_ = about.at(0);
+  notes = about.at(2);
+  warnings = about.at(3);
+  TextCorpus sample(corpora_[0][0], about.at(1));
+  while (!rest.empty()) {
+    const std::array<std::string, 2> pair = next();
+    sample.push_back(pair[0], pair[1]);
+  }
+  scale_ = static_cast<double>(pairs_) / static_cast<double>(std::max<size_t>(sample.size(), 1));
+  return sample;
+}
+
+void CorpusCache::hold_out(const TextCorpus& valid) {
+  for (size_t i = 0; i < valid.size(); ++i)
+    held_out_.insert(source_key(valid.source(i), valid.has_features()));
+}
+
+void CorpusCache::write_tokens(const std::string& path, const Model& model, int max_length) const {
+  listener_->note(fmt::format("Tokenising {} pairs into {}...", pairs_, path));
+  const FileLock lock(path);
+  CorpusWriter writer(path);
+  PairEncoder encode(model.codec(), max_length);
+  read([&](std::string_view source, std::string_view target) {
+    if (const std::optional<Example> pair = encode(source, target)) writer.push_back(*pair);
+  });
+  const std::array tokenizers{model.source->save(), model.target->save(),
+                              model.tags ? model.tags->save() : ""};
+  writer.commit({as_tensor("source", tokenizers[0]), as_tensor("target", tokenizers[1]),
+                 as_tensor("tags", tokenizers[2])},
+                {{"skipped", encode.skipped(corpora_[0][0])}});
+}
+
+EncodedCorpus CorpusCache::encode(Model& model, const TrainSettings& settings,
+                                  const std::function<void(const ForEachPair&)>& learn) {
+  Random key =
+      with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))
+          .at(settings.network.copy ? "copies" : "");
+  for (const std::string& other :
+       {settings.source_tokenizer, settings.target_tokenizer, settings.fine_tune}) {
+    key = with_file(key.at("file"), other);
+  }
+  const std::string path = folder_ / fmt::format("{:016x}.tokens", key.bits());
+  std::optional<SafetensorsFile> file;
+  if (std::filesystem::exists(path)) file.emplace(path);
+
+  if (!model.source && file) {
+    model.source = load_tokenizer(model.text.source_tokens, bytes_in(*file, "source"));
+    model.target = load_tokenizer(model.text.target_tokens, bytes_in(*file, "target"));
+    if (!bytes_in(*file, "tags").empty())
+      model.tags = load_tokenizer(TokenKind::word, bytes_in(*file, "tags"));
+  } else if (!model.source) {
+    learn([&](const PairVisitor& visit) { read(visit); });
+  }
+  if (!file || !has_tokenizers_of(*file, model)) {
+    write_tokens(path, model, settings.data.max_length);
+    file.emplace(path);
+  }
+  return {.corpus = map_corpus(*file), .skipped = file->metadata().at("skipped")};
+}
+
+}  // namespace regard

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+
+#include "tensor/backend.h"
+
+namespace regard {
+
+// The processes of one run. This class is a process on its own; a module has the one for MPI. Every
+// rank must make the same calls in the same order, and gets the same results.
+class Ranks {
+ public:
+  static constexpr const char* kModuleName = "libregard_mpi.so";
+
+  virtual ~Ranks() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+  // The leader writes the files and the messages, and its clock is the run's.
+  bool leads() const { return rank() == 0; }
+
+  // Each value becomes its sum over the ranks.
+  virtual void sum(std::span<double> /*values*/) const {}
+  virtual void sum_gradients(std::span<float> /*values*/, bool /*as_bf16*/) const {}
+  // Call when the job has succeeded. A rank that ends without it takes the others down.
+  virtual void finish() const {}
+
+  double leaders(double value) const;
+  void wait_for_all() const { leaders(0); }
+  bool agree_on(uint64_t value) const;
+  // `gradients` is one row, on the host or on a device.
+  void share_gradients(Tensor gradients, bool as_bf16) const;
+};
+
+extern "C" const Ranks* regard_join_ranks();
+
+// Those that mpirun or srun started with this process. Without them, nothing is loaded.
+const Ranks& ranks_of_this_job();
+
+}  // namespace regard
