@@ -121,7 +121,7 @@ TEST_F(Safetensors, ATrueChecksumExcusesNothing) {
   for (int i = 0; i < 5000; ++i) many += entry("U8", "0", "0,0", std::to_string(i));
   for (const std::string& entries : {
            entry("F32", "3", "0,8"),
-           entry("F16", "4", "0,8"),
+           entry("F17", "4", "0,8"),
            entry("U8", "4", "4,8"),
            entry("U8", "-8", "8,0"),
            entry("U8", "8.0", "0,8"),
