@@ -3,11 +3,12 @@
 // One pixel for each place. The browser smooths them as it enlarges them.
 function veilOf(attention, row, [rows, columns]) {
   const weights = attention.source.map((_, place) => attention.weight(row, place));
-  const most = largest(weights) || 1;
+  const least = Math.min(...weights);
+  const range = largest(weights) - least || 1;
   const sheet = html('canvas', {width: columns, height: rows});
   const pixels = new ImageData(columns, rows);
   weights.forEach(
-      (weight, place) => pixels.data[4 * place + 3] = 205 * (1 - Math.sqrt(weight / most)));
+      (weight, place) => pixels.data[4 * place + 3] = 200 * (1 - (weight - least) / range) ** 2);
   sheet.getContext('2d').putImageData(pixels, 0, 0);
   return sheet.toDataURL();
 }
