@@ -43,8 +43,8 @@ def measure(bench: Workbench) -> str:
     warmup, steps, rounds = bench.warmup or 5, bench.steps or 20, bench.rounds or 3
     log, model = bench.scratch / "ranks.jsonl", bench.scratch / "ranks.regard"
 
-    def train(ranks: int, more: str, seed: int) -> Pace:
-        launch = f"mpirun --allow-run-as-root --mca pml ob1 --mca btl self,tcp -n {ranks}"
+    def train(ranks: int, link: str, more: str, seed: int) -> Pace:
+        launch = f"mpirun --allow-run-as-root --mca pml ob1 --mca btl self,{link} -n {ranks}"
         flags = (
             f"{REFERENCE} --batch-size {ranks * PAIRS} --threads 1 --seed {seed} --overwrite "
             f"--max-steps {warmup + steps} --log-every {warmup} {more}"
@@ -62,9 +62,10 @@ def measure(bench: Workbench) -> str:
 
     runs = take_turns(
         {
-            "One rank": partial(train, 1, ""),
-            "Two ranks": partial(train, 2, ""),
-            "Two ranks, `--bf16-gradients`": partial(train, 2, "--bf16-gradients"),
+            "One rank": partial(train, 1, "tcp", ""),
+            "Two, through shared memory": partial(train, 2, "vader", ""),
+            "Two, over TCP on loopback": partial(train, 2, "tcp", ""),
+            "The same with `--bf16-gradients`": partial(train, 2, "tcp", "--bf16-gradients"),
         },
         rounds,
     )
@@ -92,11 +93,7 @@ def measure(bench: Workbench) -> str:
         for name, width in (("fp32", 4), ("bf16", 2))
     ]
     return report.section(
-        report.paragraph(
-            bench.conditions(
-                rounds, f"{steps} updates after {warmup} of warm-up, over TCP on loopback"
-            )
-        ),
+        report.paragraph(bench.conditions(rounds, f"{steps} updates after {warmup} of warm-up")),
         report.table(measured),
         report.paragraph(
             "**The next table is a prediction, not a measurement.**",

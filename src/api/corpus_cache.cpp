@@ -39,6 +39,13 @@ std::string_view bytes_in(const SafetensorsFile& file, const char* name) {
   return {reinterpret_cast<const char*>(found->bytes.data()), found->bytes.size()};
 }
 
+// What is missing or damaged is made again.
+std::optional<SafetensorsFile> open_if_whole(const std::string& path) try {
+  return SafetensorsFile(path);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 bool has_tokenizers_of(const SafetensorsFile& file, const Model& model) {
   return bytes_in(file, "source") == model.source->save() &&
          bytes_in(file, "target") == model.target->save() &&
@@ -64,9 +71,11 @@ CorpusCache::CorpusCache(const TrainSettings& settings, TableOptions options, Li
       key_ = with_file(key_.at(files.size()), path);
     }
   }
-  key_ = with_settings(key_, values_of(TableSettings{options_}))
-             .at(options_.source_language)
-             .at(options_.target_language);
+  key_ =
+      with_settings(key_, values_of(TableSettings{options_}))
+          .at(options_.source_language)
+          .at(options_.target_language)
+          .at(options_.model_has_features ? 1 + static_cast<int>(*options_.model_has_features) : 0);
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   if (error)
@@ -132,7 +141,7 @@ void CorpusCache::write_sample(const std::string& path) const {
 TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
                                     std::vector<std::string>& warnings) {
   const std::string path = folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
-  if (!std::filesystem::exists(path)) write_sample(path);
+  if (!open_if_whole(path)) write_sample(path);
   const SafetensorsFile file(path);
   std::string_view rest = bytes_in(file, "sample");
   const auto next = [&] {
@@ -182,9 +191,17 @@ EncodedCorpus CorpusCache::encode(Model& model, const TrainSettings& settings,
        {settings.source_tokenizer, settings.target_tokenizer, settings.fine_tune}) {
     key = with_file(key.at("file"), other);
   }
-  const std::string path = folder_ / fmt::format("{:016x}.tokens", key.bits());
-  std::optional<SafetensorsFile> file;
-  if (std::filesystem::exists(path)) file.emplace(path);
+  const auto path_for = [&](Random name) {
+    return folder_ / fmt::format("{:016x}.tokens", name.bits());
+  };
+  std::string path = path_for(key);
+  std::optional<SafetensorsFile> file = open_if_whole(path);
+  // A checkpoint's tokenisers may come from other pairs, and no new model may take them for its
+  // own.
+  if (model.source && !(file && has_tokenizers_of(*file, model))) {
+    path = path_for(key.at(model.source->save()).at(model.target->save()));
+    file = open_if_whole(path);
+  }
 
   if (!model.source && file) {
     model.source = load_tokenizer(model.text.source_tokens, bytes_in(*file, "source"));

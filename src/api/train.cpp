@@ -1,5 +1,6 @@
 #include "api/train.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "api/earlier_run.h"
@@ -43,6 +44,11 @@ void train(const TrainRequest& request, const Ranks& ranks, Listener& listener) 
   const Clock::time_point began = Clock::now();
   const auto asked = read_settings<TrainSettings>(request.stated());
   const RunFiles& files = asked.files;
+  for (const std::vector<std::string>& corpus : asked.train) {
+    if (ranks.size() > 1 && std::ranges::count(corpus, "-") > 0) {
+      refuse("standard input reaches only one rank; give --train a file");
+    }
+  }
   Backend backend = asked.machine.make_backend();
   std::vector<FileLock> locks;
   for (const std::string& path : {files.model, files.log}) {

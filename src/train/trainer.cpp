@@ -81,7 +81,7 @@ void Trainer::resume_from(const SafetensorsFile& checkpoint) {
 }
 
 void Trainer::check_ranks_agree() const {
-  Random sum = Random(state_.step).at(state_.data);
+  Random sum = Random(state_.step).at(state_.data).at(plan_.bf16_gradients ? "bf16" : "");
   for (const Options& settings : {model_->all_settings(), values_of(plan_.limits)}) {
     for (const auto& [name, uses] : settings.all()) sum = sum.at(settings.value(name));
   }
@@ -110,7 +110,7 @@ void Trainer::run() {
   const Clock::time_point loop_began = Clock::now();
   bool asked_to_stop = is_asked_to_stop();
   tick();
-  double saved = state_.seconds;
+  Clock::time_point saved = loop_began;
 
   while (true) {
     update();
@@ -131,10 +131,13 @@ void Trainer::run() {
     }
     const bool worth_keeping =
         validation && (state_.kept.step == state_.step || plan_.files.keep_checkpoints > 1);
-    if (leaving || worth_keeping || state_.seconds - saved >= plan_.files.save_every.seconds) {
+    const bool saves =
+        leaving || worth_keeping || seconds_since(saved) >= plan_.files.save_every.seconds;
+    if (plan_.ranks->leaders(saves ? 1 : 0) > 0) {
       state_.finished = reason.has_value();
       save();
-      saved = state_.seconds + plan_.ranks->leaders(seconds_since(ticked_));
+      plan_.ranks->wait_for_all();  // a rank that left now would take the leader down as it writes
+      saved = Clock::now();
     }
     if (reason) return report_result("finished: " + *reason);
     if (asked_to_stop) {

@@ -161,3 +161,35 @@ def test_a_corpus_beyond_the_sample_is_counted_and_learnt_whole():
     assert info()["outcome"]["pairs"] == 120_001 and info()["target_vocabulary"] == 8
     assert "several times" in refusal("train", train="-", model="n", corpus_cache="kept")
     assert "mpi" not in subprocess.check_output(["ldd", PROGRAM], text=True)
+
+
+def test_a_cache_outlives_a_refused_resume_and_damage():
+    flags = {"max_steps": 2, "corpus_cache": "kept"}
+    train(write("train.tsv", TRAIN), **flags)
+    pairs = write("train.tsv", [*TRAIN, ("six", "sechs")])
+    with pytest.raises(AssertionError, match="other training"):
+        train(pairs, resume=True, **flags)
+    train(pairs, overwrite=True, **flags)
+    assert info()["target_vocabulary"] == 8
+    for path in Path("kept").iterdir():
+        path.write_bytes(path.read_bytes()[:-1])
+    train(pairs, "again", **flags)
+    assert tensors("again") == tensors("m.regard")
+
+
+@needs_mpi
+def test_ranks_resume_when_the_best_model_is_gone(pairs):
+    contrary = write("valid.tsv", [(source, "zwei zwei") for source, _ in TRAIN[:9]])
+    flags = {"valid": contrary, "valid_metric": "loss", "valid_every": 5, "patience": 0}
+    flags |= {
+        "hold_out": None,
+        "corpus_cache": "kept",
+        "schedule": "constant",
+        "learning_rate": 0.02,
+    }
+    train(pairs, max_steps=60, **flags)
+    assert info()["outcome"]["steps"] < 60
+    Path("m.regard").unlink()
+    assert "--max-steps 90" in finish(
+        on_ranks(2, pairs, "m.regard", max_steps=90, resume=True, **flags)
+    )
