@@ -76,7 +76,8 @@ SentenceSplitter::~SentenceSplitter() = default;
 
 std::vector<std::string_view> SentenceSplitter::split(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUTextPointer utf8(utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
+  const icu::LocalUTextPointer utf8(
+      utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
   icu::BreakIterator& breaks = *icu_->breaks;
   breaks.setText(utf8.getAlias(), status);
   if (U_FAILURE(status)) fail("ICU could not read the text: {}", u_errorName(status));
