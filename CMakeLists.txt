@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Regard VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Attention-based sequence-to-sequence models")
 
+option(REGARD_LIBRARIES "Build the libraries for C and C++" ON)
 option(REGARD_TESTS "Build the tests" OFF)
 option(REGARD_BENCH "Build the benchmark programs" OFF)
 option(REGARD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -11,6 +12,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
@@ -34,18 +36,22 @@ regard_layer(search   USES regard_models)
 regard_layer(train    USES regard_search regard_metrics HIDES ${CMAKE_DL_LIBS})
 regard_layer(report   USES regard_search regard_metrics
                       HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
-regard_layer(api      HIDES regard_backend regard_train regard_search regard_metrics regard_report
+regard_layer(engine   USES regard_search HIDES regard_backend nlohmann_json::nlohmann_json)
+regard_layer(api      HIDES regard_engine regard_backend regard_train regard_metrics regard_report
                             nlohmann_json::nlohmann_json)
 # Highway compiles a kernel file by having it include itself once for each instruction set.
 file(GLOB cpu_kernels src/backend/cpu/*.cpp)
 set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_definitions(regard_api PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(regard_base PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Page.cmake)
 add_subdirectory(apps/cli)
 include(cmake/Cuda.cmake)
 include(cmake/Images.cmake)
 include(cmake/Mpi.cmake)
+if(REGARD_LIBRARIES)
+  include(cmake/Libraries.cmake)
+endif()
 
 if(REGARD_TESTS)
   enable_testing()

@@ -4,7 +4,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_BUILD_RPATH $ORIGIN)  # where a program finds its modules
+if(APPLE)
+  set(REGARD_ORIGIN @loader_path)
+else()
+  set(REGARD_ORIGIN $ORIGIN)
+endif()
+set(CMAKE_BUILD_RPATH ${REGARD_ORIGIN})  # where a program finds its modules
 
 # The kernels are vectorised by hand, so -O3 would only lengthen the build.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

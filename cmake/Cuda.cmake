@@ -19,11 +19,9 @@ if(REGARD_NVCC AND CUBLAS_LIBRARY AND NOT REGARD_NVCC_WORKS)
   endif()
 endif()
 if(NOT REGARD_NVCC_WORKS)
-  set(needs "The CUDA module needs cuBLAS, and an nvcc from 12.3 on that accepts this compiler.")
-  if(NOT REGARD_CUDA STREQUAL AUTO)
-    message(FATAL_ERROR "${needs} -DREGARD_CUDA=OFF builds without it.\n${nvcc_complaint}")
-  endif()
-  message(STATUS "${needs} It is left out.")
+  regard_leave_out(REGARD_CUDA
+    "The CUDA module needs cuBLAS, and an nvcc from 12.3 on that accepts this compiler."
+    "${nvcc_complaint}")
   return()
 endif()
 
@@ -39,15 +37,11 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which is the first to know the flag
 endif()
 
 file(GLOB cuda_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cuda/driver/*.cu)
-add_library(regard_cuda MODULE ${cuda_sources})
-target_include_directories(regard_cuda PRIVATE ${PROJECT_SOURCE_DIR}/include
-                                               ${PROJECT_SOURCE_DIR}/src)
+regard_module(regard_cuda ${cuda_sources})
 target_link_libraries(regard_cuda PRIVATE ${CUBLAS_LIBRARY})
 # These replace the C++ compiler's options.
 set(cuda_options --expt-relaxed-constexpr -Xcompiler=-Wall)
 if(REGARD_WERROR)
   list(APPEND cuda_options -Werror=all-warnings)
 endif()
-set_target_properties(regard_cuda PROPERTIES COMPILE_OPTIONS "${cuda_options}"
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-add_dependencies(regard regard_cuda)
+set_target_properties(regard_cuda PROPERTIES COMPILE_OPTIONS "${cuda_options}")

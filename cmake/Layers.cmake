@@ -3,9 +3,42 @@
 function(regard_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/src/${name}/module/")  # loaded on first use
+  list(FILTER sources EXCLUDE REGEX "/src/${name}/(module|cpu/lean)/")  # these are built apart
   add_library(regard_${name} STATIC ${sources})
   target_include_directories(regard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                             PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(regard_${name} PUBLIC ${layer_USES} PRIVATE ${layer_HIDES})
+  regard_hide_symbols(regard_${name})
+  set_property(GLOBAL APPEND PROPERTY REGARD_LAYERS regard_${name})
+endfunction()
+
+# The same objects go into the program and the libraries, which show only what is marked REGARD_API.
+function(regard_hide_symbols target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+endfunction()
+
+# A module is loaded on first use, from beside the program or from lib/regard once installed.
+set(REGARD_MODULE_FOLDER ${CMAKE_INSTALL_LIBDIR}/regard CACHE STRING "Where modules are installed")
+function(regard_module name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_dependencies(regard ${name})
+  install(TARGETS ${name} LIBRARY DESTINATION ${REGARD_MODULE_FOLDER} COMPONENT ${name})
+endfunction()
+
+# Lets `target`, once it is installed in `folder`, find the modules.
+function(regard_find_modules_from target folder)
+  cmake_path(RELATIVE_PATH REGARD_MODULE_FOLDER BASE_DIRECTORY ${folder} OUTPUT_VARIABLE path)
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${REGARD_ORIGIN}/${path})
+endfunction()
+
+# For a module whose libraries are missing. `option` is ON, which insists on it, or AUTO.
+function(regard_leave_out option needs)
+  if(NOT ${option} STREQUAL AUTO)
+    message(FATAL_ERROR "${needs} -D${option}=OFF builds without it.\n${ARGN}")
+  endif()
+  message(STATUS "${needs} It is left out.")
 endfunction()

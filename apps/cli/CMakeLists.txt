@@ -1,6 +1,8 @@
 add_executable(regard command_line.cpp console.cpp help.cpp main.cpp progress_line.cpp signals.cpp)
 target_include_directories(regard PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(regard PRIVATE regard_api CLI11::CLI11 fmt::fmt)
+regard_find_modules_from(regard ${CMAKE_INSTALL_BINDIR})
+install(TARGETS regard RUNTIME COMPONENT program)
 
 # CLI11 runs once, for microseconds, and is slow to optimise.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

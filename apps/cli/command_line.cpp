@@ -60,22 +60,6 @@ void add_words(CLI::App& app, const OptionInfo& flag, Options& options) {
 
 }  // namespace
 
-const Command& find_command(const std::string& name) {
-  std::vector<std::string> known;
-  for (const Command& command : commands()) {
-    if (command.name == name) return command;
-    known.emplace_back(command.name);
-  }
-  known.insert(known.end(), {"--help", "--version"});
-  const std::string nearest = nearest_name(name, known);
-  if (!nearest.empty()) {
-    throw InputError(fmt::format("unknown command '{}'; did you mean '{}'?", name, nearest));
-  }
-  throw InputError(fmt::format("{}; 'regard --help' lists the commands",
-                               name.starts_with('-') ? "a command must come before " + name
-                                                     : "unknown command '" + name + "'"));
-}
-
 Options parse_flags(const Command& command, std::span<const std::string> arguments) {
   const std::vector<OptionInfo> flags = command.options();
   Options options;

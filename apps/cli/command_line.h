@@ -7,9 +7,6 @@
 
 namespace regard::cli {
 
-// Throws InputError if there is none of that name.
-const Command& find_command(const std::string& name);
-
 // The flags that were given, and no defaults. Lists gather; of any other flag, the last use wins.
 // Values are left for the command to check.
 Options parse_flags(const Command& command, std::span<const std::string> arguments);

@@ -2,17 +2,19 @@
 
 #include <stdexcept>
 
+#include "regard/export.h"
+
 namespace regard {
 
 // Any failure that Regard reports. The message names the cause and, where there is one, the way
 // out.
-class Error : public std::runtime_error {
+class REGARD_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 // A wrong call or bad input: something that the caller can mend.
-class InputError : public Error {
+class REGARD_API InputError : public Error {
  public:
   using Error::Error;
 };

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "regard/export.h"
+
 namespace regard {
 
 // Where a training run stands after an update.
@@ -19,7 +21,7 @@ struct Progress {
 };
 
 // The library never prints. A job hands its results and its messages to one of these.
-class Listener {
+class REGARD_API Listener {
  public:
   virtual ~Listener() = default;
 

@@ -8,11 +8,13 @@
 #include <utility>
 #include <vector>
 
+#include "regard/export.h"
+
 namespace regard {
 
 // Settings by flag name, without the dashes, as a user would type them. Each job checks the names
 // and the values that it is given.
-class Options {
+class REGARD_API Options {
  public:
   using Words = std::vector<std::string>;  // what follows one use of a flag
   using Uses = std::vector<Words>;         // a flag such as --train may be repeated
@@ -56,6 +58,6 @@ struct OptionInfo {
 };
 
 // The known name that `typed` is most likely a slip for, or "" if none is close.
-std::string nearest_name(std::string_view typed, std::span<const std::string> known);
+REGARD_API std::string nearest_name(std::string_view typed, std::span<const std::string> known);
 
 }  // namespace regard

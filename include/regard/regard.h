@@ -1,29 +1,7 @@
 #pragma once
 
-#include <span>
-#include <string_view>
-#include <vector>
+// All of the C++ interface. The C interface is regard/regard_c.h.
 
-#include "regard/error.h"
-#include "regard/listener.h"
-#include "regard/options.h"
-
-namespace regard {
-
-// One of the jobs that the program offers, such as "train" or "translate".
-struct Command {
-  std::string_view name;
-  std::string_view summary;
-  std::string_view example;
-  std::vector<OptionInfo> (*options)();
-  // Throws InputError for a wrong call or bad input, and Error for any other failure.
-  void (*run)(const Options& options, Listener& listener);
-  // The option, if any, that takes the words which follow no flag.
-  std::string_view operands;
-};
-
-std::span<const Command> commands();
-
-std::string_view version();
-
-}  // namespace regard
+#include "regard/commands.h"
+#include "regard/model.h"
+#include "regard/version.h"

@@ -22,7 +22,7 @@ struct AverageSettings {
   }
 };
 
-void check_alike(const Model& first, const Model& other, const std::string& names) {
+void check_alike(const ModelData& first, const ModelData& other, const std::string& names) {
   const Options ours = first.settings.structure();
   const Options theirs = other.settings.structure();
   const Options either = Options(ours).override_with(theirs);
@@ -33,12 +33,12 @@ void check_alike(const Model& first, const Model& other, const std::string& name
         "ensemble",
         names, name);
   }
-  const auto encoder = [](const Model& model) {
+  const auto encoder = [](const ModelData& model) {
     return model.image_encoder ? model.image_encoder->fingerprint() : 0;
   };
   if (encoder(first) != encoder(other))
     refuse("{} have different image encoders; average checkpoints of one run", names);
-  const auto tokens = [](const Model& model) {
+  const auto tokens = [](const ModelData& model) {
     return std::array{model.source->save(), model.target->save(),
                       model.tags ? model.tags->save() : ""};
   };
@@ -56,11 +56,11 @@ void run_average(const Options& options, Listener& listener) {
   require(!settings.models.empty(), "the models to average", "--model FILE...");
   const FileLock lock = settings.output.claim(settings.models);
 
-  Model mean = read_model(SafetensorsFile(settings.models.front()));
+  ModelData mean = read_model(SafetensorsFile(settings.models.front()));
   const Tensor values = mean.network->weights().values();
   std::vector<double> sums = download<double>(values);
   for (const std::string& path : std::span(settings.models).subspan(1)) {
-    const Model other = read_model(SafetensorsFile(path));
+    const ModelData other = read_model(SafetensorsFile(path));
     const std::string names = settings.models.front() + " and " + path;
     check_alike(mean, other, names);
     if (other.training.value("seed") != mean.training.value("seed")) {

@@ -7,11 +7,12 @@
 #include <map>
 
 #include "api/pictures.h"
-#include "api/translation_formats.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "base/task_progress.h"
 #include "base/unicode.h"
+#include "engine/caption_settings.h"
+#include "search/translator.h"
 
 namespace regard {
 namespace {
@@ -27,12 +28,7 @@ struct CaptionSettings {
   PictureSettings pictures;
   PictureChoice choice;
   TableSettings reading;
-  ModelSearch search;
-  int n_best = 1;
-  int max_output_length = 0;
-  int batch_size = 0;
-  int seed = 1;
-  bool attention_weights = false;
+  CaptionSearch search;
   MachineSettings machine;
 
   void declare(SettingList& list) {
@@ -47,12 +43,6 @@ struct CaptionSettings {
              "A path, a tab and a caption on each line; COCO's results; or as in `translate`");
     reading.declare(list);
     search.declare(list);
-    list.group("Search");
-    list.add("n-best", n_best, {1, 1000}, "Different captions for each picture, in --format jsonl");
-    list.add("max-output-length", max_output_length, {1, kMostTokens}, "Most tokens in a caption");
-    list.add("batch-size", batch_size, {1, 10000}, "Pictures that a thread searches together");
-    list.add("attention-weights", attention_weights, "Add the attention to --format jsonl");
-    list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample");
     machine.declare(list);
   }
 
@@ -62,7 +52,7 @@ struct CaptionSettings {
       refuse("give the pictures either by name, or by --input or --list");
     }
     require(!input.empty() || choice.split.empty(), "the file that has that split", "--input FILE");
-    if (n_best == 1 && !attention_weights) return;
+    if (search.n_best == 1 && !search.attention_weights) return;
     if (!chosen.contains("format")) format = CaptionFormat::jsonl;
     if (format != CaptionFormat::jsonl)
       refuse("--n-best and --attention-weights need --format jsonl");
@@ -74,7 +64,8 @@ struct Subjects {
   std::map<std::string, std::string> ids;  // COCO's, by name
 };
 
-Subjects find_subjects(const CaptionSettings& settings, const Model& model, Listener& listener) {
+Subjects find_subjects(const CaptionSettings& settings, const ModelData& model,
+                       Listener& listener) {
   const ReadOptions& text = settings.reading.table.text;
   if (settings.input.empty()) {
     if (!settings.choice.list.empty()) return {read_image_list(settings.choice.list, text)};
@@ -113,14 +104,11 @@ nlohmann::json coco_id(const Subjects& subjects, const std::string& name) {
 
 std::string caption_line(const std::string& name, const Translation& found,
                          const CaptionSettings& settings) {
-  if (settings.format == CaptionFormat::jsonl) {
-    return as_jsonl(to_valid_utf8(name), found,
-                    settings.attention_weights ? AttentionForm::whole : AttentionForm::none, false);
-  }
+  if (settings.format == CaptionFormat::jsonl) return to_json(found) + '\n';
   std::string line = name;
   std::ranges::replace_if(
       line, [](char c) { return c == '\t' || c == '\n' || c == '\r'; }, '?');
-  return line + '\t' + found.outputs.front().text + '\n';
+  return line + '\t' + found.hypotheses.front().text + '\n';
 }
 
 }  // namespace
@@ -132,13 +120,12 @@ void run_caption(const Options& options, Listener& listener) {
   auto settings = read_settings<CaptionSettings>(chosen);
   settings.reconcile(chosen);
   Backend backend = settings.machine.make_backend();
-  const Model model = load_model(settings.model, backend);
+  const ModelData model = load_model(settings.model, backend);
   if (!model.settings.sees()) {
     refuse("{} reads text, so use `regard translate`; or train a model with --images",
            settings.model);
   }
-  settings.search =
-      read_settings(part_for<ModelSearch>(chosen), read_settings<ModelSearch>(model.search));
+  settings.search = CaptionSearch::for_model(model, part_for<CaptionSearch>(chosen));
   if (chosen.contains("look") && model.settings.attention != AttentionKind::hard) {
     listener.warn("--look has no effect, since this model's attention is not hard");
   }
@@ -149,13 +136,7 @@ void run_caption(const Options& options, Listener& listener) {
   Results results(settings.output, inputs, listener);
 
   Grids grids;
-  Translator translator(backend, {&model},
-                        {.model = settings.search,
-                         .n_best = settings.n_best,
-                         .max_output_length = settings.max_output_length,
-                         .batch_size = settings.batch_size,
-                         .attention_weights = settings.attention_weights,
-                         .seed = settings.seed});
+  Translator translator(backend, {&model}, settings.search.for_translator());
   translator.look_in(grids);
   PictureReader reader(model, settings.pictures, settings.machine, listener);
   nlohmann::ordered_json coco = nlohmann::ordered_json::array();
@@ -173,7 +154,7 @@ void run_caption(const Options& options, Listener& listener) {
         results.write(caption_line(names[i], found[i], settings));
       } else if (grids.contains(names[i])) {
         coco.push_back({{"image_id", coco_id(subjects, names[i])},
-                        {"caption", found[i].outputs.front().text}});
+                        {"caption", found[i].hypotheses.front().text}});
       }
     }
     if (settings.output != "-" || settings.format == CaptionFormat::coco) {

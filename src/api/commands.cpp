@@ -1,3 +1,4 @@
+#include "regard/commands.h"
 #include "api/align.h"
 #include "api/average.h"
 #include "api/caption.h"
@@ -10,7 +11,7 @@
 #include "api/score.h"
 #include "api/train.h"
 #include "api/translate.h"
-#include "regard/regard.h"
+#include "base/fail.h"
 
 namespace regard {
 
@@ -50,6 +51,19 @@ std::span<const Command> commands() {
   return kCommands;
 }
 
-std::string_view version() { return REGARD_VERSION; }
+const Command& find_command(std::string_view name) {
+  std::vector<std::string> known;
+  for (const Command& command : commands()) {
+    if (command.name == name) return command;
+    known.emplace_back(command.name);
+  }
+  known.insert(known.end(), {"--help", "--version"});
+  const std::string nearest = nearest_name(name, known);
+  if (!nearest.empty()) refuse("unknown command '{}'; did you mean '{}'?", name, nearest);
+  if (name.starts_with('-')) {
+    refuse("a command must come before {}; 'regard --help' lists the commands", name);
+  }
+  refuse("unknown command '{}'; 'regard --help' lists the commands", name);
+}
 
 }  // namespace regard

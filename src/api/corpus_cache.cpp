@@ -46,7 +46,7 @@ std::optional<SafetensorsFile> open_if_whole(const std::string& path) try {
   return std::nullopt;
 }
 
-bool has_tokenizers_of(const SafetensorsFile& file, const Model& model) {
+bool has_tokenizers_of(const SafetensorsFile& file, const ModelData& model) {
   return bytes_in(file, "source") == model.source->save() &&
          bytes_in(file, "target") == model.target->save() &&
          bytes_in(file, "tags") == (model.tags ? model.tags->save() : "");
@@ -167,7 +167,8 @@ void CorpusCache::hold_out(const TextCorpus& valid) {
     held_out_.insert(source_key(valid.source(i), valid.has_features()));
 }
 
-void CorpusCache::write_tokens(const std::string& path, const Model& model, int max_length) const {
+void CorpusCache::write_tokens(const std::string& path, const ModelData& model,
+                               int max_length) const {
   listener_->note(fmt::format("Tokenising {} pairs into {}...", pairs_, path));
   const FileLock lock(path);
   CorpusWriter writer(path);
@@ -182,7 +183,7 @@ void CorpusCache::write_tokens(const std::string& path, const Model& model, int 
                 {{"skipped", encode.skipped(corpora_[0][0])}});
 }
 
-EncodedCorpus CorpusCache::encode(Model& model, const TrainSettings& settings,
+EncodedCorpus CorpusCache::encode(ModelData& model, const TrainSettings& settings,
                                   const std::function<void(const ForEachPair&)>& learn) {
   Random key =
       with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))

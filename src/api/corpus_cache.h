@@ -27,7 +27,7 @@ class CorpusCache {
   // From here on, pairs with these sources are passed over.
   void hold_out(const TextCorpus& valid);
   // Gives a model that has none its tokenisers, from the cache or by `learn`; and then the tokens.
-  EncodedCorpus encode(Model& model, const TrainSettings& settings,
+  EncodedCorpus encode(ModelData& model, const TrainSettings& settings,
                        const std::function<void(const ForEachPair&)>& learn);
 
  private:
@@ -38,7 +38,7 @@ class CorpusCache {
 
   Reading read(const PairVisitor& visit) const;
   void write_sample(const std::string& path) const;
-  void write_tokens(const std::string& path, const Model& model, int max_length) const;
+  void write_tokens(const std::string& path, const ModelData& model, int max_length) const;
 
   std::vector<std::vector<std::string>> corpora_;
   TableOptions options_;

@@ -41,7 +41,7 @@ void run_dictionary(const Options& options, Listener& listener) {
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.input.empty(), "the pairs to align", "--input SOURCE TARGET");
   Backend backend = settings.machine.make_backend();
-  const Model model = load_model(settings.model, backend);
+  const ModelData model = load_model(settings.model, backend);
   if (!model.settings.attends()) {
     refuse("{} has no attention to align words by; use a model that has", settings.model);
   }

@@ -41,10 +41,10 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
 Options settings_of_run(const TrainRequest& request, const SafetensorsFile& file) {
   const Options saved = read_model_outline(file).all_settings();
   const TrainSettings asked = request.settings(saved);
-  const Options now = Model{.settings = asked.network,
-                            .text = asked.text,
-                            .search = values_of(asked.search),
-                            .training = asked.training_record()}
+  const Options now = ModelData{.settings = asked.network,
+                                .text = asked.text,
+                                .search = values_of(asked.search),
+                                .training = asked.training_record()}
                           .all_settings();
   for (const auto& [name, uses] : now.all()) {
     if (saved.value(name) == now.value(name)) continue;

@@ -20,6 +20,7 @@
 #include "metrics/bootstrap.h"
 #include "metrics/by_length.h"
 #include "metrics/metric.h"
+#include "regard/version.h"
 
 namespace regard {
 namespace {
@@ -153,7 +154,7 @@ std::string full_signature(const Metric& metric, std::span<const TestSet::Item> 
     signature.replace(0, signature.find('|'), "nrefs:var");  // as sacreBLEU has it
   }
   if (settings.captions && settings.plain_captions) signature += "|captions:plain";
-  signature += "|version:regard-" REGARD_VERSION;
+  signature += fmt::format("|version:regard-{}", version());
   if (settings.needs_bootstrap()) {
     // sacreBLEU puts these after the first field.
     signature.insert(signature.find('|'),

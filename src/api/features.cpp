@@ -70,7 +70,7 @@ void run_features(const Options& options, Listener& listener) {
       bytes = as_npy("<f4", std::array{ResNet::kGridSide, ResNet::kGridSide, encoder->depth()},
                      std::as_bytes(std::span(features)));
     } else {
-      const std::vector<uint8_t> pixels = read_picture(pictures[i]);
+      const std::vector<uint8_t> pixels = read_picture({pictures[i]});
       bytes = as_npy("|u1", std::array{ResNet::kPictureSide, ResNet::kPictureSide, 3},
                      std::as_bytes(std::span(pixels)));
     }

@@ -46,7 +46,7 @@ TextCorpus pick_samples(const TextCorpus& text) {
 
 std::vector<std::string> first_look(Backend& backend, const std::string& model_path,
                                     const TextCorpus& samples, const Grids& grids) {
-  const Model model = load_model(model_path, backend);
+  const ModelData model = load_model(model_path, backend);
   std::vector<std::string> sources(samples.size());
   for (size_t i = 0; i < sources.size(); ++i) sources[i] = samples.source(i);
   Translator translator(backend, {&model}, {read_settings<ModelSearch>(model.search)});
@@ -55,7 +55,7 @@ std::vector<std::string> first_look(Backend& backend, const std::string& model_p
 
   std::vector<std::string> lines;
   for (size_t i = 0; i < sources.size(); ++i) {
-    const std::string& output = translations[i].outputs.front().text;
+    const std::string& output = translations[i].hypotheses.front().text;
     lines.push_back("Source:   " + shortened(sources[i]));
     lines.push_back("  Output: " + shortened(output));
     if (output != samples.target(i)) lines.push_back("  Wanted: " + shortened(samples.target(i)));

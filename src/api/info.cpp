@@ -38,7 +38,7 @@ Json typed(const Options& options) {
   return object;
 }
 
-std::string as_json(const Model& model) {
+std::string as_json(const ModelData& model) {
   Json tensors = Json::object();
   for (const Weight& weight : model.network->weights().all()) {
     tensors[weight.name] = stored_shape(weight);
@@ -57,7 +57,7 @@ std::string as_json(const Model& model) {
 }
 
 // With the summary as comments, the whole is a file for `train --config`.
-std::string as_text(const Model& model) {
+std::string as_text(const ModelData& model) {
   std::vector<std::string> lines = summarize(model);
   std::string outcome;
   for (const auto& [name, uses] : model.outcome.all()) {
@@ -82,7 +82,7 @@ std::vector<OptionInfo> info_options() { return describe_settings<InfoSettings>(
 void run_info(const Options& options, Listener& listener) {
   const auto settings = read_settings<InfoSettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
-  const Model model = read_model(SafetensorsFile(settings.model));
+  const ModelData model = read_model(SafetensorsFile(settings.model));
   listener.write(settings.format == InfoFormat::json ? as_json(model) : as_text(model));
 }
 

@@ -1,42 +1,12 @@
 #include "api/job.h"
 
-#include <algorithm>
 #include <filesystem>
 
-#include "backend/cpu/cpu.h"
-#include "backend/cuda/cuda.h"
 #include "base/fail.h"
 #include "base/gzip.h"
-#include "base/platform.h"
 #include "models/model.h"
 
 namespace regard {
-
-void MachineSettings::declare(SettingList& list, std::string_view group) {
-  list.group(group);
-  list.add("threads", threads, {1, 1024},
-           "By default, and at most, the cores that this process may use");
-  list.add("precision", precision, {"auto", "fp32", "bf16"},
-           "Of matrix products; auto is bf16 where the hardware has it");
-  list.add("device", device, {"cpu", "cuda"}, "Where to compute");
-  list.add("profile", profile, "At the end, print the time that each operation took");
-}
-
-// Threads beyond the cores would only wait for each other, and their number changes no result.
-int MachineSettings::thread_count() const {
-  return threads > 0 ? std::min(threads, usable_threads()) : usable_threads();
-}
-
-Backend MachineSettings::make_backend() const {
-  if (device == DeviceKind::cuda) {
-    if (profile)
-      refuse("--profile cannot time a GPU, whose kernels overlap; use NVIDIA's Nsight Systems");
-    return make_cuda_backend(precision);
-  }
-  Backend backend = make_cpu_backend({thread_count(), precision});
-  if (profile) backend.profile = std::make_shared<Profile>();
-  return backend;
-}
 
 void report_profile(const Backend& backend, Listener& listener) {
   if (!backend.profile) return;
@@ -64,7 +34,7 @@ void TableSettings::declare_languages(SettingList& list) {
   list.add("target-language", table.target_language, "CODE", "The same for the target");
 }
 
-TableOptions TableSettings::for_model(const Model& model) const {
+TableOptions TableSettings::for_model(const ModelData& model) const {
   TableOptions options = table;
   if (options.source_language.empty()) options.source_language = model.text.source_language;
   if (options.target_language.empty()) options.target_language = model.text.target_language;

@@ -8,28 +8,15 @@
 #include "base/line_reader.h"
 #include "base/output_file.h"
 #include "base/settings.h"
+#include "engine/machine.h"
 #include "regard/error.h"
 #include "regard/listener.h"
 #include "tables/table_options.h"
-#include "tensor/backend.h"
 
 // What the commands have in common.
 namespace regard {
 
-struct Model;
-
-enum class DeviceKind { cpu, cuda };
-
-struct MachineSettings {
-  int threads = 0;
-  Precision precision = Precision::automatic;
-  DeviceKind device = DeviceKind::cpu;
-  bool profile = false;
-
-  void declare(SettingList& list, std::string_view group = "Machine");
-  int thread_count() const;
-  Backend make_backend() const;
-};
+struct ModelData;
 
 void report_profile(const Backend& backend, Listener& listener);
 
@@ -52,7 +39,7 @@ struct TableSettings {
   // For every command but `train`, where these flags belong to the model.
   void declare_languages(SettingList& list);
   // Takes what the flags left open from a model.
-  TableOptions for_model(const Model& model) const;
+  TableOptions for_model(const ModelData& model) const;
 };
 
 // Tells the user how files were read. `Read` is a reader of pairs or of a table, at its end.
@@ -93,6 +80,16 @@ class Results {
   std::optional<OutputFile> file_;
   bool gzipped_ = false;
 };
+
+// The rows that get an answer, as the `Pair` that each is.
+template <class Pair, class Row>
+std::vector<const Pair*> answered(const std::vector<Row>& rows) {
+  std::vector<const Pair*> pairs;
+  for (const Row& row : rows) {
+    if (row.is_answered) pairs.push_back(&row);
+  }
+  return pairs;
+}
 
 // Hands a reader's items to `answer` in groups: as many as have arrived, up to a bound. So a file
 // is batched well in bounded memory, and a pipe's line is answered at once. If reading fails,

@@ -16,7 +16,7 @@ class TokenLearner {
                std::vector<std::string>& notes)
       : settings_(&settings), text_(&text), pairs_(&pairs), notes_(&notes) {}
 
-  void learn(Model& model, const Model* base) const {
+  void learn(ModelData& model, const ModelData* base) const {
     const bool tagged = text_->has_features();
     const ForEachLine sources = each([&](std::string_view source, std::string_view /*target*/) {
       return to_case(without_tags(source, tagged), model.text.fold_case);
@@ -106,7 +106,7 @@ void check_memory(const Weights& weights) {
 
 }  // namespace
 
-Options inherited_settings(const TrainRequest& request, const Model& base,
+Options inherited_settings(const TrainRequest& request, const ModelData& base,
                            const std::string& path) {
   for (const std::string flag : {"source-tokenizer", "target-tokenizer"}) {
     if (request.stated().contains(flag)) {
@@ -132,8 +132,8 @@ Options inherited_settings(const TrainRequest& request, const Model& base,
   return search.override_with(inherited);
 }
 
-void learn_tokenizers(Model& model, const TrainSettings& settings, const TextCorpus& text,
-                      const ForEachPair& pairs, const Model* base,
+void learn_tokenizers(ModelData& model, const TrainSettings& settings, const TextCorpus& text,
+                      const ForEachPair& pairs, const ModelData* base,
                       std::vector<std::string>& notes) {
   if (base != nullptr && (base->tags != nullptr) != text.has_features()) {
     refuse("{} {} feature tags, and {} {}; {} --features-column", settings.fine_tune,
@@ -143,7 +143,7 @@ void learn_tokenizers(Model& model, const TrainSettings& settings, const TextCor
   TokenLearner(settings, text, pairs, notes).learn(model, base);
 }
 
-void add_network(Model& model, const TrainSettings& settings, const Model* base,
+void add_network(ModelData& model, const TrainSettings& settings, const ModelData* base,
                  std::vector<std::string>& notes) {
   model.network = make_network(model.settings, model.vocabulary_sizes());
   Weights& weights = model.network->weights();

@@ -13,15 +13,6 @@
 #include "vision/grid_files.h"
 
 namespace regard {
-namespace {
-
-Backend on_the_processor(MachineSettings machine) {
-  if (machine.device != DeviceKind::cpu) machine.precision = Precision::automatic;
-  machine.device = DeviceKind::cpu;
-  return machine.make_backend();
-}
-
-}  // namespace
 
 void PictureSettings::declare(SettingList& list) {
   list.add("images", folder, "FOLDER", "Where the pictures are that the captions name");
@@ -112,7 +103,7 @@ std::vector<std::string> with_folders_opened(std::span<const std::string> names,
 
 PictureReader::PictureReader(const ResNet* encoder, const PictureSettings& where,
                              const MachineSettings& machine, Listener& listener)
-    : encoder_(encoder), backend_(on_the_processor(machine)), listener_(&listener) {
+    : encoder_(encoder), backend_(machine.on_the_processor().make_backend()), listener_(&listener) {
   where.check();
   if (encoder == nullptr || !where.features.empty()) {
     source_ = stored_grids(where.features);
@@ -123,7 +114,7 @@ PictureReader::PictureReader(const ResNet* encoder, const PictureSettings& where
       machine.thread_count(), where.folder);
 }
 
-PictureReader::PictureReader(const Model& model, const PictureSettings& where,
+PictureReader::PictureReader(const ModelData& model, const PictureSettings& where,
                              const MachineSettings& machine, Listener& listener)
     : PictureReader(model.image_encoder.get(), where, machine, listener) {
   expect_depth(model.settings.feature_size);
@@ -171,10 +162,7 @@ Grids PictureReader::read(std::span<const std::string> names) {
   for (size_t i = 0; i < names.size(); ++i) {
     if (found[i].depth == 0) continue;
     if (depth_ == 0) depth_ = found[i].depth;
-    if (found[i].depth != depth_) {
-      refuse("{} has {} features at each position, where {} are needed; use one encoder for all",
-             names[i], found[i].depth, depth_);
-    }
+    check_depth(found[i], depth_, names[i]);
     grids[names[i]] = std::move(found[i]);
   }
   return grids;

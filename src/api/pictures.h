@@ -52,8 +52,8 @@ class PictureReader {
   PictureReader(const ResNet* encoder, const PictureSettings& where, const MachineSettings& machine,
                 Listener& listener);
   // For a model that is trained.
-  PictureReader(const Model& model, const PictureSettings& where, const MachineSettings& machine,
-                Listener& listener);
+  PictureReader(const ModelData& model, const PictureSettings& where,
+                const MachineSettings& machine, Listener& listener);
 
   // An empty `folder` is the usual one. Returns where the features go.
   std::string use_cache(const std::string& folder);

@@ -36,7 +36,7 @@ ModelSearch fit_search(const TrainSettings& settings, const Options& stated, con
 Preparation::Preparation(const TrainRequest& request,
                          const std::optional<SafetensorsFile>& checkpoint, double speed,
                          Listener& listener) {
-  std::optional<Model> loaded;
+  std::optional<ModelData> loaded;
   Options settled;
   if (checkpoint) {
     settled =
@@ -45,7 +45,7 @@ Preparation::Preparation(const TrainRequest& request,
   } else if (const std::string path = request.stated().value("fine-tune"); !path.empty()) {
     settled = inherited_settings(request, loaded.emplace(read_model(SafetensorsFile(path))), path);
   }
-  Model* base = loaded ? &*loaded : nullptr;
+  ModelData* base = loaded ? &*loaded : nullptr;
   const TrainSettings asked = request.unchecked(settled);
   text.emplace(asked, base, listener);
   if (asked.captions.pictures.is_given())
@@ -65,7 +65,7 @@ Preparation::Preparation(const TrainRequest& request,
   prepare_search(request.stated(), base);
 }
 
-void Preparation::find_pictures(const TrainRequest& request, Model* earlier, Options& settled,
+void Preparation::find_pictures(const TrainRequest& request, ModelData* earlier, Options& settled,
                                 Listener& listener) {
   const Clock::time_point began = Clock::now();
   const TrainSettings asked = request.settings(settled);
@@ -101,7 +101,7 @@ void Preparation::settle(const TrainRequest& request, const Options& settled, do
   settings = request.settings(rest);
 }
 
-void Preparation::encode(const Model* base, Listener& listener) {
+void Preparation::encode(const ModelData* base, Listener& listener) {
   constexpr size_t kManyPairs = 10'000;  // from here on, learning subwords is a wait
   const TextCorpus& train = text->train;
   const auto learn = [&](const ForEachPair& pairs) {
@@ -124,7 +124,7 @@ void Preparation::encode(const Model* base, Listener& listener) {
     text->warnings.push_back("skipped training pairs: " + encoded.skipped);
 }
 
-void Preparation::prepare_search(const Options& stated, const Model* base) {
+void Preparation::prepare_search(const Options& stated, const ModelData* base) {
   const Corpus& corpus = encoded.corpus;
   model.search = values_of(fit_search(settings, stated, corpus));
   // A list from the new pairs alone would hide what the base model knows.

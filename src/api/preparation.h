@@ -20,17 +20,17 @@ class Preparation {
 
   std::optional<TrainingText> text;
   TrainSettings settings;
-  Model model;
+  ModelData model;
   EncodedCorpus encoded;
   std::optional<TrainingPictures> pictures;
   Clock::duration extraction{};  // which --max-time leaves out
 
  private:
-  void find_pictures(const TrainRequest& request, Model* earlier, Options& settled,
+  void find_pictures(const TrainRequest& request, ModelData* earlier, Options& settled,
                      Listener& listener);
   void settle(const TrainRequest& request, const Options& settled, double speed);
-  void encode(const Model* base, Listener& listener);
-  void prepare_search(const Options& stated, const Model* base);
+  void encode(const ModelData* base, Listener& listener);
+  void prepare_search(const Options& stated, const ModelData* base);
 };
 
 }  // namespace regard

@@ -38,7 +38,7 @@ void run_quantize(const Options& options, Listener& listener) {
   const auto settings = read_settings<QuantizeSettings>(options);
   require(!settings.model.empty(), "the model to quantise", "--model FILE");
   const FileLock lock = settings.output.claim({&settings.model, 1});
-  Model model = read_model(SafetensorsFile(settings.model));
+  ModelData model = read_model(SafetensorsFile(settings.model));
   if (model.quantized) refuse("{} is in int8 already; use it as it is", settings.model);
   model.quantized = true;
   const bool shortlist = settings.shortlist && !model.shortlist.empty();

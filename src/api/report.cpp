@@ -78,7 +78,7 @@ struct ReportSettings {
 };
 
 // Each picture once, with all its captions.
-void read_picture_names(Report& report, const ReportSettings& settings, const Model& model,
+void read_picture_names(Report& report, const ReportSettings& settings, const ModelData& model,
                         Listener& listener) {
   require(!settings.pictures.folder.empty(), "the pictures' folder", "--images FOLDER");
   const TableOptions& options = settings.reading.table;
@@ -127,7 +127,7 @@ void add_previews(Report& report, const ReportSettings& settings, Listener& list
 }
 
 // A table's rows with one source become one sentence with several references.
-void read_sentences(Report& report, const ReportSettings& settings, const Model& model,
+void read_sentences(Report& report, const ReportSettings& settings, const ModelData& model,
                     Listener& listener) {
   const TableOptions options = settings.reading.for_model(model);
   if (model.settings.sees()) {
@@ -166,7 +166,7 @@ void read_sentences(Report& report, const ReportSettings& settings, const Model&
 }
 
 void choose_metrics(Report& report, ReportSettings settings, const Options& chosen,
-                    const Model& model) {
+                    const ModelData& model) {
   if (report.references.empty()) return;
   const std::string validated = model.training.value("valid-metric");
   if (settings.metrics.empty()) {
@@ -197,7 +197,7 @@ std::string short_name(const std::string& path, std::span<const std::string> all
   return std::ranges::count(all, stem(path), stem) > 1 ? path : stem(path);
 }
 
-Report::System translate_with(const Model& model, const std::string& name, const Report& report,
+Report::System translate_with(const ModelData& model, const std::string& name, const Report& report,
                               const Options& chosen, Backend& backend, Listener& listener) {
   const auto settings =
       read_settings(chosen, ReportSettings{.search = read_settings<ModelSearch>(model.search)});
@@ -220,12 +220,10 @@ Report::System translate_with(const Model& model, const std::string& name, const
         std::span(report.sources).subspan(first, std::min(together, report.sources.size() - first));
     if (pictures) grids = pictures->read(sources);
     for (const Translation& found : translator(sources)) {
-      const auto grid = grids.find(report.sources[system.results.size()]);
-      const Output& best = found.outputs.front();
+      const Hypothesis& best = found.hypotheses.front();
       Report::Result& result =
           system.results.emplace_back(Report::Result{best.text, best.log_probability});
       if (attends) result.figure.emplace(found, translator);
-      if (grid != grids.end()) result.columns = grid->second.columns;
       cut += found.input_was_cut ? 1 : 0;
     }
     progress.report(std::ssize(system.results), std::ssize(report.sources));
@@ -261,11 +259,11 @@ void run_report(const Options& options, Listener& listener) {
     report.logs.emplace_back(read_training_curves(path)).name = short_name(path, settings.logs);
   }
   Backend backend = settings.machine.make_backend();
-  std::vector<Model> models;
+  std::vector<ModelData> models;
   models.reserve(settings.models.size());
   for (const std::string& path : settings.models) models.push_back(load_model(path, backend));
   if (!models.empty()) {
-    const auto sees = [](const Model& model) { return model.settings.sees(); };
+    const auto sees = [](const ModelData& model) { return model.settings.sees(); };
     if (std::ranges::count_if(models, sees) % std::ssize(models) != 0) {
       refuse("some of these models read pictures and some read text; make a report for each kind");
     }

@@ -16,7 +16,7 @@ std::string describe(const Tokenizer& tokenizer, const std::string& language) {
 
 }  // namespace
 
-std::vector<std::string> summarize(const Model& model) {
+std::vector<std::string> summarize(const ModelData& model) {
   const NetworkSettings& network = model.settings;
   const Options all = values_of(network).override_with(model.training);
   const auto flag = [&](const std::string& name) {

@@ -8,6 +8,6 @@
 namespace regard {
 
 // A few labelled lines that tell a person what kind of model this is.
-std::vector<std::string> summarize(const Model& model);
+std::vector<std::string> summarize(const ModelData& model);
 
 }  // namespace regard

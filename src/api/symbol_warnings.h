@@ -19,6 +19,8 @@ class SymbolWarnings {
   void finish() const;
 
  private:
+  static constexpr int kMostNamedLines = 20;
+
   Listener* listener_;
   int64_t lines_ = 0;
 };

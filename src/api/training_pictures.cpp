@@ -13,7 +13,7 @@
 namespace regard {
 namespace {
 
-std::unique_ptr<ResNet> encoder_for(const TrainSettings& settings, Model* earlier,
+std::unique_ptr<ResNet> encoder_for(const TrainSettings& settings, ModelData* earlier,
                                     Listener& listener) {
   const std::string& named = settings.captions.encoder;
   const bool has_features = !settings.captions.pictures.features.empty();
@@ -55,7 +55,7 @@ void keep_those_with_grids(TextCorpus& captions, const Grids& grids) {
 }  // namespace
 
 TrainingPictures::TrainingPictures(const TrainSettings& settings, TrainingText& text,
-                                   Model* earlier, Listener& listener)
+                                   ModelData* earlier, Listener& listener)
     : encoder(encoder_for(settings, earlier, listener)) {
   std::set<std::string> distinct;
   for (size_t i = 0; i < text.train.size(); ++i) distinct.emplace(text.train.source(i));

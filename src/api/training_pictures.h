@@ -11,7 +11,7 @@ namespace regard {
 struct TrainingPictures {
   // Takes the pictures that cannot be read out of `text`. `earlier` is the model that the run
   // resumes or fine-tunes, or null; it gives up its encoder.
-  TrainingPictures(const TrainSettings& settings, TrainingText& text, Model* earlier,
+  TrainingPictures(const TrainSettings& settings, TrainingText& text, ModelData* earlier,
                    Listener& listener);
 
   std::unique_ptr<ResNet> encoder;  // null if the features are the user's own

@@ -42,7 +42,8 @@ bool holds(const std::string& path, const TextCorpus& pairs) try {
 
 }  // namespace
 
-TrainingText::TrainingText(const TrainSettings& settings, const Model* base, Listener& listener) {
+TrainingText::TrainingText(const TrainSettings& settings, const ModelData* base,
+                           Listener& listener) {
   const TableOptions options =
       base != nullptr ? settings.reading.for_model(*base) : settings.reading.table;
   if (!settings.corpus_cache.empty()) cache.emplace(settings, options, listener);

@@ -13,7 +13,7 @@ namespace regard {
 // The pairs that a run trains and validates on.
 struct TrainingText {
   // `base` is the model to fine-tune, or null.
-  TrainingText(const TrainSettings& settings, const Model* base, Listener& listener);
+  TrainingText(const TrainSettings& settings, const ModelData* base, Listener& listener);
 
   // Moves --hold-out pairs from `train` to `valid`.
   void split(const TrainSettings& settings);

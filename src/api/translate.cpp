@@ -18,42 +18,40 @@ namespace {
 // Turns each row and its translation into whole lines, in the chosen format.
 class Renderer {
  public:
-  Renderer(const TranslateSettings& settings, const SourceReader& reader, bool windowed)
-      : settings_(settings), windowed_(windowed) {
+  Renderer(const TranslateSettings& settings, const SourceReader& reader) : settings_(settings) {
     if (settings.format == OutputFormat::table) {
       table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments);
     }
   }
 
-  std::string operator()(const TableRow& row, const Translation& translation) {
+  std::string operator()(const TableRow& row, Result translation) {
     const int64_t id = answered_;
     answered_ += row.is_answered() ? 1 : 0;
     const bool with_links = settings_.search.alignments;
     if (table_) {
       std::vector<std::string> texts;
-      for (const Output& output : translation.outputs) {
+      for (const Hypothesis& output : translation.hypotheses) {
         texts.push_back(output.text);
-        if (with_links) texts.push_back(to_pharaoh(output.links));
+        if (with_links) texts.push_back(to_pharaoh(*output.alignment));
       }
       return table_->write(row, texts);
     }
     if (!row.is_answered()) return "";
-    if (settings_.format == OutputFormat::moses) return as_moses(id, translation, with_links);
+    if (settings_.format == OutputFormat::moses) return as_moses(id, translation);
     if (settings_.format == OutputFormat::jsonl) {
-      const AttentionForm form = windowed_ ? AttentionForm::windowed : AttentionForm::whole;
-      return as_jsonl(row.source, translation,
-                      settings_.search.attention_weights ? form : AttentionForm::none, with_links);
+      // A figure may have needed the attention, where the user did not.
+      if (!settings_.search.attention_weights) translation.attention_extent = AttentionExtent::none;
+      return to_json(translation) + '\n';
     }
-    const Output& best = translation.outputs.front();
+    const Hypothesis& best = translation.hypotheses.front();
     const bool is_blank = best.tokens.empty();
     const std::string text =
-        best.text + (with_links && !is_blank ? " ||| " + to_pharaoh(best.links) : "") + '\n';
+        best.text + (with_links && !is_blank ? " ||| " + to_pharaoh(*best.alignment) : "") + '\n';
     return settings_.draw_attention ? text + as_heat_map(translation) : text;
   }
 
  private:
   const TranslateSettings& settings_;
-  bool windowed_;
   std::optional<TableWriter> table_;
   int64_t answered_ = 0;
 };
@@ -75,10 +73,7 @@ class Onlooker {
            const std::function<std::string()>& place) {
     ++seen_;
     if (was_cut || translation.input_was_cut) {
-      listener_.warn(
-          fmt::format("{}, {}: too long, so only its start was translated; split it, or raise "
-                      "--max-input-length from {}",
-                      file, place(), settings_.search.model.max_input_length));
+      listener_.warn(fmt::format("{}, {}: {}", file, place(), settings_.search.cut_warning()));
     }
     symbols_.check(translation.novelty, [&] { return file + ", " + place(); });
     if (translation.output_reached_limit && at_limit_++ == 0) first_at_limit_ = place();
@@ -118,12 +113,12 @@ class Onlooker {
 
 void translate_rows(SourceReader& reader, Translator& translator, const TranslateSettings& settings,
                     Onlooker& onlooker, Results& results, Listener& listener) {
-  Renderer render(settings, reader, translator.has_windows());
+  Renderer render(settings, reader);
   const auto read = [&] { return reader.next(); };
   answer_in_groups<SourceRow>(reader, read, [&](const std::vector<SourceRow>& rows) {
     std::vector<std::string> texts(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) texts[i] = rows[i].source;
-    const std::vector<Translation> translations = translator(texts);
+    std::vector<Translation> translations = translator(texts);
     std::string answers;
     for (size_t i = 0; i < rows.size(); ++i) {
       const auto place = [&] { return reader.place(rows[i].number); };
@@ -134,7 +129,7 @@ void translate_rows(SourceReader& reader, Translator& translator, const Translat
       } else if (rows[i].is_answered()) {
         onlooker.see(translations[i], rows[i].was_cut, reader.name(), place);
       }
-      answers += render(rows[i], translations[i]);
+      answers += render(rows[i], std::move(translations[i]));
     }
     results.write(answers);
   });
@@ -155,7 +150,7 @@ void translate_document(DocumentReader& reader, Translator& translator, Onlooker
       for (; texts.size() < passage.sentences.size(); ++next) {
         onlooker.see(*next, false, reader.name(),
                      [&] { return fmt::format("line {}", passage.line); });
-        texts.push_back(next->outputs.front().text);
+        texts.push_back(next->hypotheses.front().text);
       }
       answers += passage.retold(texts) + '\n';
     }
@@ -173,9 +168,9 @@ void run_translate(const Options& options, Listener& listener) {
   require(!settings.models.empty(), "the model", "--model FILE");
   settings.reconcile(chosen);
   Backend backend = settings.machine.make_backend();
-  std::vector<Model> models;
+  std::vector<ModelData> models;
   models.reserve(settings.models.size());
-  std::vector<const Model*> ensemble;
+  std::vector<const ModelData*> ensemble;
   ensemble.reserve(settings.models.size());
   for (const std::string& path : settings.models) {
     ensemble.push_back(&models.emplace_back(load_model(path, backend)));

@@ -48,7 +48,6 @@ void TranslateSettings::reconcile(const Options& chosen) {
     if (chosen.contains(flag) && !search.alignments)
       refuse("--{} is for --alignments; add that", flag);
   }
-  search.replace_unknown = search.replace_unknown || !search.dictionary.empty();
 }
 
 bool TranslateSettings::reads_table() const {

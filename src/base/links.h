@@ -1,26 +1,14 @@
 #pragma once
 
-#include <compare>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "regard/results.h"
 
 // Word alignments, and their Pharaoh format: "0-0 1-2 2-1".
 namespace regard {
 
-// Positions count from 0.
-struct Link {
-  int source = 0;
-  int target = 0;
-
-  friend auto operator<=>(const Link&, const Link&) = default;
-};
-
-// In rising order, each once.
-using Links = std::vector<Link>;
-
 void sort_links(Links& links);
-std::string to_pharaoh(const Links& links);
 
 // A person's alignment has links that are sure, and others that are only possible.
 struct GradedLinks {

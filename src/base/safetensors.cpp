@@ -11,7 +11,6 @@
 #include <tuple>
 
 #include "base/fail.h"
-#include "base/mapped_file.h"
 #include "base/output_file.h"
 
 namespace regard {
@@ -301,9 +300,20 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
 
 size_t stored_width(StoredType type) { return info_of(type).width; }
 
-SafetensorsFile::SafetensorsFile(const std::string& path, Writer writer) : path_(path) {
-  MappedFile file = map_file(path);
-  std::tie(metadata_, tensors_) = Parser(path, file.bytes, writer == Writer::regard).parse();
+SafetensorsFile::SafetensorsFile(const std::string& path, Writer writer)
+    : SafetensorsFile(path, map_file(path), writer) {}
+
+SafetensorsFile SafetensorsFile::in_memory(std::string_view bytes, const std::string& name) {
+  if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(double) == 0) {
+    return {name, {nullptr, bytes}, Writer::regard};
+  }
+  const auto aligned = std::make_shared<std::vector<char>>(bytes.begin(), bytes.end());
+  return {name, {aligned, {aligned->data(), aligned->size()}}, Writer::regard};
+}
+
+SafetensorsFile::SafetensorsFile(std::string path, MappedFile file, Writer writer)
+    : path_(std::move(path)) {
+  std::tie(metadata_, tensors_) = Parser(path_, file.bytes, writer == Writer::regard).parse();
   bytes_ = {reinterpret_cast<const std::byte*>(file.bytes.data()), file.bytes.size()};
   mapping_ = std::move(file.owner);
 }

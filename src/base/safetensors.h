@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/mapped_file.h"
+
 // The container of models and checkpoints: a safetensors file whose header opens with
 //   {"__metadata__":{"checksum":"xxxxxxxx"
 // The eight lower-case hex digits are zlib's CRC-32 of every other byte of the file, in order.
@@ -42,6 +44,8 @@ class SafetensorsFile {
 
   // Refuses a file that is missing, is not that writer's, was cut short or was altered.
   explicit SafetensorsFile(const std::string& path, Writer writer = Writer::regard);
+  // One of ours that is in memory already. `name` stands for its path. The bytes must outlive this.
+  static SafetensorsFile in_memory(std::string_view bytes, const std::string& name);
 
   const std::string& path() const { return path_; }
   // The whole file.
@@ -53,6 +57,8 @@ class SafetensorsFile {
   const StoredTensor* find(std::string_view name) const;
 
  private:
+  SafetensorsFile(std::string path, MappedFile file, Writer writer);
+
   std::string path_;
   std::shared_ptr<const void> mapping_;
   std::span<const std::byte> bytes_;

@@ -48,7 +48,7 @@ std::array<StoredTensor, 2> stored(const Shortlist& list, int64_t common, int so
             std::as_bytes(std::span(list.partners))}}};
 }
 
-Shortlist read_shortlist(const SafetensorsFile& file, const Model& model) {
+Shortlist read_shortlist(const SafetensorsFile& file, const ModelData& model) {
   const StoredTensor* found = file.find(kCommonTokens);
   if (found == nullptr) return {};
   const auto read = [&](const StoredTensor& wanted) {
@@ -145,7 +145,7 @@ void TextSettings::declare(SettingList& list) {
   list.add("target-language", target_language, "CODE", "Stored in the model, such as de");
 }
 
-Options Model::all_settings() const {
+Options ModelData::all_settings() const {
   Options all = values_of(settings).override_with(values_of(text)).override_with(training);
   if (text.source_language.empty()) all.erase("source-language");
   if (text.target_language.empty()) all.erase("target-language");
@@ -157,7 +157,7 @@ std::vector<int64_t> stored_shape(const Weight& weight) {
   return {weight.value.rows, weight.value.cols};
 }
 
-void save_model(const std::string& path, const Model& model, const Attachments& attachments) {
+void save_model(const std::string& path, const ModelData& model, const Attachments& attachments) {
   assert(model.network->weights().values().type == DType::f32);
   std::map<std::string, Options> sections = attachments.sections;
   sections.insert({{"network", values_of(model.settings)},
@@ -205,11 +205,11 @@ void save_model(const std::string& path, const Model& model, const Attachments& 
   write_safetensors(path, tensors, metadata);
 }
 
-Model read_model_outline(const SafetensorsFile& file) {
+ModelData read_model_outline(const SafetensorsFile& file) {
   check_format(file);
-  Model model{.search = read_section(file, "search"),
-              .training = read_section(file, "training"),
-              .outcome = read_section(file, "outcome")};
+  ModelData model{.search = read_section(file, "search"),
+                  .training = read_section(file, "training"),
+                  .outcome = read_section(file, "outcome")};
   try {
     model.settings = read_settings<NetworkSettings>(read_section(file, "network"));
     model.text = read_settings<TextSettings>(read_section(file, "text"));
@@ -230,16 +230,20 @@ Model read_model_outline(const SafetensorsFile& file) {
   return model;
 }
 
-Model read_model(const SafetensorsFile& file, DType real) {
-  Model model = read_model_outline(file);
+ModelData read_model(const SafetensorsFile& file, DType real) {
+  ModelData model = read_model_outline(file);
   read_weights(model.network->weights(), file, real, false);
   if (model.image_encoder) read_weights(model.image_encoder->weights(), file, DType::f32, false);
   return model;
 }
 
-Model load_model(const std::string& path, Backend& backend) {
-  std::optional<SafetensorsFile> file(path);
-  Model model = read_model_outline(*file);
+ModelData load_model(const std::string& path, Backend& backend) {
+  return load_model(SafetensorsFile(path), backend);
+}
+
+ModelData load_model(SafetensorsFile opened, Backend& backend) {
+  std::optional<SafetensorsFile> file(std::move(opened));
+  ModelData model = read_model_outline(*file);
   Weights& weights = model.network->weights();
   read_weights(weights, *file, backend.real, !backend.device);
   if (model.image_encoder) read_weights(model.image_encoder->weights(), *file, DType::f32, false);

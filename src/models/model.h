@@ -31,7 +31,7 @@ struct TextSettings {
 };
 
 // All that a model file holds.
-struct Model {
+struct ModelData {
   NetworkSettings settings;
   TextSettings text;
   std::unique_ptr<Tokenizer> source, target;
@@ -64,15 +64,17 @@ struct Attachments {
 
 std::vector<int64_t> stored_shape(const Weight& weight);
 
-void save_model(const std::string& path, const Model& model, const Attachments& attachments = {});
+void save_model(const std::string& path, const ModelData& model,
+                const Attachments& attachments = {});
 
 // All but the weights' values, for which no memory is taken.
-Model read_model_outline(const SafetensorsFile& file);
+ModelData read_model_outline(const SafetensorsFile& file);
 // The weights are of type `real`, even those stored as int8, and are not yet packed.
-Model read_model(const SafetensorsFile& file, DType real = DType::f32);
+ModelData read_model(const SafetensorsFile& file, DType real = DType::f32);
 // Ready for use with `backend`, or on the host with any other back end of the same kind.
 // The weights must not change afterwards.
-Model load_model(const std::string& path, Backend& backend);
+ModelData load_model(SafetensorsFile opened, Backend& backend);
+ModelData load_model(const std::string& path, Backend& backend);
 
 // The metadata entries "SECTION.name".
 Options read_section(const SafetensorsFile& file, const std::string& section);

@@ -6,16 +6,10 @@
 
 #include "models/network.h"
 #include "models/sampled_softmax.h"
+#include "regard/results.h"
 #include "text/example.h"
 
 namespace regard {
-
-// The weights of one target token, over the source positions from `start` on.
-struct AttentionRow {
-  int start = 0;
-  std::vector<double> weights;
-  std::optional<double> place;  // of a predicted window: p_t / S
-};
 
 std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows);
 

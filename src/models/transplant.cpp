@@ -2,7 +2,7 @@
 
 namespace regard {
 
-void transplant_weights(Model& grown, const Model& base) {
+void transplant_weights(ModelData& grown, const ModelData& base) {
   const auto copy = [](Tensor to, Tensor from) {
     upload<double>(to.slice_rows(0, from.rows).slice_cols(0, from.cols), download<double>(from));
   };

@@ -42,8 +42,8 @@ Json packed(const Report::Result& result) {
   Json packet{{"text", result.text}, {"logProbability", rounded(result.log_probability)}};
   if (!result.figure || result.figure->rows.empty()) return packet;
   const AttentionFigure& figure = *result.figure;
-  if (result.columns > 0) {
-    packet["grid"] = {figure.source.size() / result.columns, result.columns};
+  if (figure.grid_columns > 0) {
+    packet["grid"] = {figure.source.size() / figure.grid_columns, figure.grid_columns};
   } else {
     packet["source"] = packed(figure.source);
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "metrics/metric.h"
-#include "report/attention_figure.h"
 #include "report/training_curves.h"
+#include "search/attention_figure.h"
 #include "vision/image_library.h"
 
 namespace regard {
@@ -17,7 +17,6 @@ struct Report {
     std::string text;
     double log_probability = 0;
     std::optional<AttentionFigure> figure;
-    int columns = 0;  // of a picture's grid
   };
   struct System {
     std::string name;

@@ -184,4 +184,10 @@ std::string draw_svg(std::span<const AttentionFigure> figures) {
   return std::move(text).str();
 }
 
+std::string to_svg(const Result& result) {
+  const AttentionFigure* figure = result.figure.get();
+  const bool is_drawable = figure != nullptr && !figure->rows.empty() && figure->grid_columns == 0;
+  return is_drawable ? draw_svg({figure, 1}) : "";
+}
+
 }  // namespace regard

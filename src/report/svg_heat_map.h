@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "report/attention_figure.h"
+#include "search/attention_figure.h"
 
 namespace regard {
 

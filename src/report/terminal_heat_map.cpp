@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
-#include "report/shown_tokens.h"
+#include "text/shown_tokens.h"
 
 namespace regard {
 namespace {

@@ -5,7 +5,7 @@
 
 namespace regard {
 
-Aligner::Aligner(Backend& backend, const Model& model, Units units, Method method)
+Aligner::Aligner(Backend& backend, const ModelData& model, Units units, Method method)
     : model_(&model), units_(units), method_(method), context_(backend) {}
 
 Aligner::Pair Aligner::read(std::string_view source, std::string_view target,

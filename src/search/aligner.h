@@ -23,7 +23,7 @@ class Aligner {
   };
 
   // The model must have attention.
-  Aligner(Backend& backend, const Model& model, Units units, Method method);
+  Aligner(Backend& backend, const ModelData& model, Units units, Method method);
 
   // Reads at most `most_tokens` of the source.
   Pair read(std::string_view source, std::string_view target, int most_tokens) const;
@@ -34,7 +34,7 @@ class Aligner {
   // For each example, a row for each target token.
   std::vector<std::vector<AttentionRow>> rows_for(std::span<const Example> batch);
 
-  const Model* model_;
+  const ModelData* model_;
   Units units_;
   Method method_;
   Context context_;

@@ -17,7 +17,7 @@ BeamSearch::BeamSearch(Backend& backend, std::vector<const Network*> networks, B
       source_context_(backend),
       step_contexts_{Context(backend), Context(backend)} {}
 
-std::vector<std::vector<Hypothesis>> BeamSearch::operator()(std::span<const SearchInput> inputs) {
+std::vector<std::vector<TokenPath>> BeamSearch::operator()(std::span<const SearchInput> inputs) {
   encode(inputs);
   narrow(inputs);
   while (!trail_.back().nodes.empty()) {
@@ -31,11 +31,11 @@ std::vector<std::vector<Hypothesis>> BeamSearch::operator()(std::span<const Sear
     trail_.push_back({std::move(next)});
   }
 
-  std::vector<std::vector<Hypothesis>> results(inputs.size());
+  std::vector<std::vector<TokenPath>> results(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     for (Finished& finished : finished_[i]) results[i].push_back(std::move(finished.hypothesis));
     std::stable_sort(results[i].begin(), results[i].end(),
-                     [](const Hypothesis& a, const Hypothesis& b) { return a.score > b.score; });
+                     [](const TokenPath& a, const TokenPath& b) { return a.score > b.score; });
   }
   return results;
 }
@@ -195,7 +195,7 @@ void BeamSearch::extend(const SearchInput& input, int first_row, int end_row,
 }
 
 void BeamSearch::finish(const Node& ended, const SearchInput& input) {
-  Hypothesis found{.log_probability = ended.log_probability};
+  TokenPath found{.log_probability = ended.log_probability};
   found.attention.resize(trail_.back().attention.size());
   int row = ended.parent;
   for (size_t t = trail_.size(); t-- > 0;) {

@@ -34,7 +34,7 @@ struct BeamOptions {
   uint64_t seed = 1;  // of Look::sample
 };
 
-struct Hypothesis {
+struct TokenPath {
   std::vector<Token> tokens;   // without the end mark
   double log_probability = 0;  // with it
   double score = 0;
@@ -54,7 +54,7 @@ class BeamSearch {
   BeamSearch(Backend& backend, std::vector<const Network*> networks, BeamOptions options);
 
   // For each input, from 1 to beam_size hypotheses, best first.
-  std::vector<std::vector<Hypothesis>> operator()(std::span<const SearchInput> inputs);
+  std::vector<std::vector<TokenPath>> operator()(std::span<const SearchInput> inputs);
 
  private:
   // A live hypothesis. It points back to its past, so a step costs the same at any length.
@@ -76,7 +76,7 @@ class BeamSearch {
   };
   struct Finished {
     std::string text;
-    Hypothesis hypothesis;
+    TokenPath hypothesis;
   };
 
   void encode(std::span<const SearchInput> inputs);

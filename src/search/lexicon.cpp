@@ -8,7 +8,7 @@
 
 namespace regard {
 
-Dictionary derive_dictionary(Backend& backend, const Model& model, const TextCorpus& pairs,
+Dictionary derive_dictionary(Backend& backend, const ModelData& model, const TextCorpus& pairs,
                              const EncodedCorpus& encoded, AlignmentOffset offset) {
   const Codec codec = model.codec();
   std::unordered_map<std::string, std::map<std::string, int>> links;

@@ -11,7 +11,7 @@ namespace regard {
 // each source word's commonest link. Words are counted as spelt, so those outside the model's
 // vocabularies, which are the ones that need an entry, get one too. The model has word tokens and
 // attention.
-Dictionary derive_dictionary(Backend& backend, const Model& model, const TextCorpus& pairs,
+Dictionary derive_dictionary(Backend& backend, const ModelData& model, const TextCorpus& pairs,
                              const EncodedCorpus& encoded, AlignmentOffset offset);
 
 }  // namespace regard

@@ -11,15 +11,12 @@ namespace regard {
 struct Novelty {
   std::vector<std::string> unseen;  // as in Source
   bool lacks_tags = false;
+
+  bool empty() const { return unseen.empty() && !lacks_tags; }
+  // Empty if there is nothing to warn of.
+  std::string warning() const;
 };
 
-inline Novelty novelty_of(const Source& line, const Model& model) {
-  // A vocabulary that was cut short has taught the model what an unknown word is.
-  const bool expects_unknowns =
-      model.source->kind() == TokenKind::word &&
-      (model.training.contains("vocabulary-size") || model.training.value("min-count") != "1");
-  return {expects_unknowns ? std::vector<std::string>() : line.unseen,
-          model.tags && !line.tokens.empty() && std::ssize(line.tokens) == line.text_tokens};
-}
+Novelty novelty_of(const Source& line, const ModelData& model);
 
 }  // namespace regard

@@ -60,6 +60,11 @@ int scaled(double ratio, size_t tokens, int margin) {
 
 }  // namespace
 
+std::string SearchSettings::cut_warning() const {
+  return "too long, so only its start was translated; split it, or raise --max-input-length from " +
+         std::to_string(model.max_input_length);
+}
+
 int SearchSettings::shortest_output(size_t source_tokens) const {
   return scaled(model.min_length_ratio, source_tokens, 0);
 }

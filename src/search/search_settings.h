@@ -45,7 +45,10 @@ struct SearchSettings {
 
   void declare(SettingList& list);
 
-  bool needs_attention() const { return attention_weights || alignments || replace_unknown; }
+  bool replaces_unknown() const { return replace_unknown || !dictionary.empty(); }
+  bool needs_attention() const { return attention_weights || alignments || replaces_unknown(); }
+  // For a line that has more tokens than are read.
+  std::string cut_warning() const;
   int shortest_output(size_t source_tokens) const;
   int longest_output(size_t source_tokens) const;
 };

@@ -15,13 +15,13 @@ bool same_tokens(const Tokenizer& a, const Tokenizer& b) {
 }
 
 // Whether two models find the same positions in a line.
-bool same_source(const Model& a, const Model& b) {
+bool same_source(const ModelData& a, const ModelData& b) {
   return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case;
 }
 
-std::vector<const Network*> networks_of(std::span<const Model* const> models) {
+std::vector<const Network*> networks_of(std::span<const ModelData* const> models) {
   std::vector<const Network*> networks;
-  for (const Model* model : models) {
+  for (const ModelData* model : models) {
     if (!same_tokens(*model->target, *models.front()->target)) {
       refuse(
           "model {} of the ensemble has another target vocabulary than the first; train its "
@@ -37,7 +37,7 @@ std::vector<const Network*> networks_of(std::span<const Model* const> models) {
   return networks;
 }
 
-std::vector<size_t> attending_models(std::span<const Model* const> models) {
+std::vector<size_t> attending_models(std::span<const ModelData* const> models) {
   std::vector<size_t> attending;
   for (size_t n = 0; n < models.size(); ++n) {
     if (models[n]->settings.attends() &&
@@ -48,7 +48,7 @@ std::vector<size_t> attending_models(std::span<const Model* const> models) {
   return attending;
 }
 
-BeamOptions beam_options(std::span<const Model* const> models, const SearchSettings& settings) {
+BeamOptions beam_options(std::span<const ModelData* const> models, const SearchSettings& settings) {
   const Codec codec = models.front()->codec();
   std::vector<Token> barred = codec.target->barred_from_output();
   if (!settings.allow_unknown || codec.sees) barred.push_back(kUnknownToken);
@@ -62,7 +62,7 @@ BeamOptions beam_options(std::span<const Model* const> models, const SearchSetti
                 return codec.write(tokens, input.sources.front());
               },
           .extras = std::ranges::all_of(models,
-                                        [&](const Model* model) {
+                                        [&](const ModelData* model) {
                                           return model->settings.copy &&
                                                  same_source(*model, *models.front());
                                         }),
@@ -72,7 +72,7 @@ BeamOptions beam_options(std::span<const Model* const> models, const SearchSetti
 
 }  // namespace
 
-Translator::Translator(Backend& backend, std::vector<const Model*> models,
+Translator::Translator(Backend& backend, std::vector<const ModelData*> models,
                        const SearchSettings& settings, Dictionary dictionary)
     : backend_(&backend),
       models_(std::move(models)),
@@ -88,12 +88,12 @@ Translator::Translator(Backend& backend, std::vector<const Model*> models,
   }
   if (attending_.empty() && settings.needs_attention()) {
     refuse("{} needs attention, and this model was trained with none; leave the flag out",
-           settings.replace_unknown ? "replacing unknown words"
-           : settings.alignments    ? "aligning words"
-                                    : "showing the attention");
+           settings.replaces_unknown() ? "replacing unknown words"
+           : settings.alignments       ? "aligning words"
+                                       : "showing the attention");
   }
   const TokenKind target_kind = models_.front()->target->kind();
-  if (settings.replace_unknown && target_kind != TokenKind::subword &&
+  if (settings.replaces_unknown() && target_kind != TokenKind::subword &&
       target_kind != attending_model().source->kind()) {
     refuse(
         "--replace-unknown puts one source token for one target token, but this model's two sides "
@@ -106,14 +106,22 @@ bool Translator::has_windows() const {
                      [&](size_t n) { return models_[n]->settings.is_local(); });
 }
 
+AttentionExtent Translator::attention_extent() const {
+  if (!settings_.attention_weights) return AttentionExtent::none;
+  return has_windows() ? AttentionExtent::window : AttentionExtent::source;
+}
+
 std::vector<Translation> Translator::operator()(std::span<const std::string> lines) {
   std::vector<Translation> translations(lines.size());
   std::vector<SearchInput> inputs(lines.size());
   std::vector<int> lengths(lines.size());
   each(lines.size(), [&](int i, int /*worker*/) {
+    translations[i].source = lines[i];
+    translations[i].attention_extent = attention_extent();
     inputs[i] = prepare(lines[i], translations[i]);
     if (inputs[i].sources.empty()) {
-      translations[i].outputs.emplace_back();
+      Hypothesis& blank = translations[i].hypotheses.emplace_back();
+      if (settings_.alignments) blank.alignment.emplace();
     } else {
       lengths[i] = static_cast<int>(inputs[i].sources.front().tokens.size());
     }
@@ -133,7 +141,7 @@ std::vector<Translation> Translator::operator()(std::span<const std::string> lin
     }
     const auto found = (batches.size() > 1 ? search_of(worker) : search_)(batch);
     for (size_t b = 0; b < batch.size(); ++b) {
-      present(lines[indices[b]], batch[b], found[b], translations[indices[b]]);
+      present(batch[b], found[b], translations[indices[b]]);
     }
   });
   return translations;
@@ -169,7 +177,7 @@ BeamSearch& Translator::search_of(int worker) {
 // disagree on the tokens beyond the vocabulary could not share columns for them.
 bool Translator::uses_shortlist() const {
   return settings_.model.shortlist && !backend_->device &&
-         std::ranges::none_of(models_, [&](const Model* model) {
+         std::ranges::none_of(models_, [&](const ModelData* model) {
            return model->shortlist.empty() || (model->settings.copy && !options_.extras);
          });
 }
@@ -193,7 +201,7 @@ Candidates Translator::shortlist_for(const SearchInput& input) const {
 // A line with no tokens gives no sources.
 SearchInput Translator::prepare(const std::string& line, Translation& translation) const {
   SearchInput input;
-  for (const Model* model : models_) {
+  for (const ModelData* model : models_) {
     Source source = model->codec(grids_).read(line, settings_.model.max_input_length);
     if (source.tokens.empty()) return {};
     translation.input_was_cut = translation.input_was_cut || source.was_cut;
@@ -206,8 +214,9 @@ SearchInput Translator::prepare(const std::string& line, Translation& translatio
   return input;
 }
 
-void Translator::present(const std::string& line, const SearchInput& input,
-                         std::span<const Hypothesis> hypotheses, Translation& translation) const {
+void Translator::present(const SearchInput& input, std::span<const TokenPath> hypotheses,
+                         Translation& translation) const {
+  const std::string& line = translation.source;
   std::vector<std::string> source;
   UnitMap source_units;
   if (settings_.needs_attention()) {
@@ -215,6 +224,7 @@ void Translator::present(const std::string& line, const SearchInput& input,
     const Source& read = input.sources[attending_.front()];
     source = codec.spell(line, read);
     translation.text_tokens = read.text_tokens;
+    if (read.grid != nullptr) translation.grid_columns = read.grid->columns;
     if (settings_.alignments) source_units = codec.source_units(line, read, settings_.units.source);
   }
   if (settings_.attention_weights) {
@@ -225,24 +235,24 @@ void Translator::present(const std::string& line, const SearchInput& input,
     }
   }
   translation.output_reached_limit = std::ssize(hypotheses.front().tokens) == input.max_length;
-  std::vector<Output>& outputs = translation.outputs;
-  for (const Hypothesis& hypothesis : hypotheses) {
+  std::vector<Hypothesis>& outputs = translation.hypotheses;
+  for (const TokenPath& hypothesis : hypotheses) {
     if (std::ssize(outputs) == settings_.n_best) break;
-    Output output = present(hypothesis, input, source);
-    if (settings_.alignments) output.links = links_of(hypothesis, output, source_units);
+    Hypothesis output = present(hypothesis, input, source);
+    if (settings_.alignments) output.alignment = links_of(hypothesis, output, source_units);
     // Replacing unknown words can make two texts the same.
-    const auto same = [&](const Output& other) { return other.text == output.text; };
+    const auto same = [&](const Hypothesis& other) { return other.text == output.text; };
     if (std::none_of(outputs.begin(), outputs.end(), same)) outputs.push_back(std::move(output));
   }
 }
 
-Output Translator::present(const Hypothesis& hypothesis, const SearchInput& input,
-                           std::span<const std::string> source) const {
+Hypothesis Translator::present(const TokenPath& hypothesis, const SearchInput& input,
+                               std::span<const std::string> source) const {
   const Codec codec = models_.front()->codec();
-  Output output{.score = hypothesis.score, .log_probability = hypothesis.log_probability};
+  Hypothesis output{.score = hypothesis.score, .log_probability = hypothesis.log_probability};
   for (size_t t = 0; t < hypothesis.tokens.size(); ++t) {
     output.tokens.push_back(codec.piece(hypothesis.tokens[t], input.sources.front()));
-    if (settings_.replace_unknown && hypothesis.tokens[t] == kUnknownToken) {
+    if (settings_.replaces_unknown() && hypothesis.tokens[t] == kUnknownToken) {
       // Luong et al. (2015), section 4.1, after Jean et al. (2015).
       const AttentionRow row = attention_at(hypothesis, t, settings_.alignment_offset);
       const int words = input.sources[attending_.front()].text_tokens;
@@ -256,7 +266,7 @@ Output Translator::present(const Hypothesis& hypothesis, const SearchInput& inpu
   return output;
 }
 
-Links Translator::links_of(const Hypothesis& hypothesis, const Output& output,
+Links Translator::links_of(const TokenPath& hypothesis, const Hypothesis& output,
                            const UnitMap& source) const {
   std::vector<AttentionRow> rows(output.tokens.size());
   for (size_t t = 0; t < rows.size(); ++t) {
@@ -266,7 +276,7 @@ Links Translator::links_of(const Hypothesis& hypothesis, const Output& output,
   return best_links(attention_between(rows, source, target));
 }
 
-AttentionRow Translator::attention_at(const Hypothesis& hypothesis, size_t token,
+AttentionRow Translator::attention_at(const TokenPath& hypothesis, size_t token,
                                       AlignmentOffset offset) const {
   std::vector<const AttentionRow*> rows;
   rows.reserve(attending_.size());

@@ -13,21 +13,9 @@
 
 namespace regard {
 
-struct Output {
-  std::string text;
-  double score = 0;
-  double log_probability = 0;
-  std::vector<std::string> tokens;  // without the end mark
-  // If asked for: from the step that predicted each token, and then the end mark.
-  std::vector<AttentionRow> attention;
-  Links links;  // if asked for
-};
-
-struct Translation {
-  // If attention is asked for: the positions that it covers, with an end mark if that is one.
-  std::vector<std::string> source_tokens;
-  int text_tokens = 0;          // those that come before any tags
-  std::vector<Output> outputs;  // from 1 to n_best, best first; a blank line gets one empty output
+// A result, with what its warnings and its figure are made from.
+struct Translation : Result {
+  int text_tokens = 0;  // the source tokens that come before any tags
   Novelty novelty;
   bool input_was_cut = false;
   bool output_reached_limit = false;
@@ -37,7 +25,7 @@ struct Translation {
 class Translator {
  public:
   // Refuses settings that these models cannot serve.
-  Translator(Backend& backend, std::vector<const Model*> models, const SearchSettings& settings,
+  Translator(Backend& backend, std::vector<const ModelData*> models, const SearchSettings& settings,
              Dictionary dictionary = {});
 
   // For models of pictures: lines are then names of these grids, which may change between calls.
@@ -45,10 +33,9 @@ class Translator {
 
   std::vector<Translation> operator()(std::span<const std::string> lines);
 
-  // Whether some attention rows cover only a window of the source.
-  bool has_windows() const;
+  const SearchSettings& settings() const { return settings_; }
   // The model whose source tokens the attention is over. There must be one that has attention.
-  const Model& attending_model() const { return *models_[attending_.front()]; }
+  const ModelData& attending_model() const { return *models_[attending_.front()]; }
   bool uses_shortlist() const;
 
  private:
@@ -61,21 +48,25 @@ class Translator {
     BeamSearch search;
   };
 
+  // Whether some attention rows cover only a window of the source.
+  bool has_windows() const;
+  AttentionExtent attention_extent() const;
   int batch_size(size_t lines) const;
   void each(size_t count, const std::function<void(int, int)>& job) const;
   BeamSearch& search_of(int worker);
   Candidates shortlist_for(const SearchInput& input) const;
   SearchInput prepare(const std::string& line, Translation& translation) const;
-  void present(const std::string& line, const SearchInput& input,
-               std::span<const Hypothesis> hypotheses, Translation& translation) const;
-  Output present(const Hypothesis& hypothesis, const SearchInput& input,
-                 std::span<const std::string> source) const;
-  Links links_of(const Hypothesis& hypothesis, const Output& output, const UnitMap& source) const;
-  AttentionRow attention_at(const Hypothesis& hypothesis, size_t token,
+  void present(const SearchInput& input, std::span<const TokenPath> hypotheses,
+               Translation& translation) const;
+  Hypothesis present(const TokenPath& hypothesis, const SearchInput& input,
+                     std::span<const std::string> source) const;
+  Links links_of(const TokenPath& hypothesis, const Hypothesis& output,
+                 const UnitMap& source) const;
+  AttentionRow attention_at(const TokenPath& hypothesis, size_t token,
                             AlignmentOffset offset) const;
 
   Backend* backend_;
-  std::vector<const Model*> models_;
+  std::vector<const ModelData*> models_;
   std::vector<size_t> attending_;  // the models whose weights are over the same source tokens
   SearchSettings settings_;
   Dictionary dictionary_;

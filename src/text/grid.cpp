@@ -18,4 +18,10 @@ void Grid::read(std::span<float> to) const {
   read_floats(to, type, bytes);
 }
 
+void check_depth(const Grid& grid, int depth, const std::string& name) {
+  if (grid.depth == depth) return;
+  refuse("{} has {} features at each position, where {} are needed; use one encoder for all", name,
+         grid.depth, depth);
+}
+
 }  // namespace regard

@@ -25,6 +25,9 @@ struct Grid {
   void read(std::span<float> to) const;
 };
 
+// Refuses a grid that has another number of features at each position.
+void check_depth(const Grid& grid, int depth, const std::string& name);
+
 // By the names that a file of captions gives the pictures.
 using Grids = std::map<std::string, Grid, std::less<>>;
 

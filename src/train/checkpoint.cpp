@@ -36,7 +36,7 @@ void prune(const RunFiles& files, int count) {
 
 }  // namespace
 
-void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
+void save_checkpoint(const RunFiles& files, const ModelData& model, const Optimizer& optimizer,
                      const RunState& state, const Limits& limits) {
   Attachments attachments{optimizer.state(),
                           {{"run", values_of(state)}, {"limits", values_of(limits)}}};

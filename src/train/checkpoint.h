@@ -7,7 +7,7 @@
 namespace regard {
 
 // A checkpoint is a model file with more in it, so every command can use one as a model.
-void save_checkpoint(const RunFiles& files, const Model& model, const Optimizer& optimizer,
+void save_checkpoint(const RunFiles& files, const ModelData& model, const Optimizer& optimizer,
                      const RunState& state, const Limits& limits);
 
 // Those of an earlier run, which --resume would otherwise take for the new run's.

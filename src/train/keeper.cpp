@@ -8,7 +8,7 @@
 
 namespace regard {
 
-Keeper::Keeper(RunFiles files, Model& model, Optimizer& optimizer, const Validator* validator,
+Keeper::Keeper(RunFiles files, ModelData& model, Optimizer& optimizer, const Validator* validator,
                RunState& state, size_t pairs, bool writes)
     : files_(std::move(files)),
       model_(&model),

@@ -14,7 +14,7 @@ namespace regard {
 class Keeper {
  public:
   // All of these must outlive it. `validator` may be null.
-  Keeper(RunFiles files, Model& model, Optimizer& optimizer, const Validator* validator,
+  Keeper(RunFiles files, ModelData& model, Optimizer& optimizer, const Validator* validator,
          RunState& state, size_t pairs, bool writes = true);
 
   // Takes up the checkpoint's optimiser and state. Refuses one that was made from other pairs.
@@ -31,7 +31,7 @@ class Keeper {
   void record_outcome();
 
   RunFiles files_;
-  Model* model_;
+  ModelData* model_;
   Optimizer* optimizer_;
   const Validator* validator_;
   RunState* state_;

@@ -21,7 +21,7 @@ double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
 
-std::optional<Validator> validator_for(Backend& backend, const Model& model,
+std::optional<Validator> validator_for(Backend& backend, const ModelData& model,
                                        const TextCorpus* valid, const TrainingPlan& plan,
                                        Listener& listener) {
   if (valid == nullptr) return std::nullopt;
@@ -41,7 +41,7 @@ size_t count_parts(double tokens, size_t pairs, const NetworkSettings& network) 
 
 }  // namespace
 
-Trainer::Trainer(Backend& backend, Model& model, const Corpus& corpus, const TextCorpus* valid,
+Trainer::Trainer(Backend& backend, ModelData& model, const Corpus& corpus, const TextCorpus* valid,
                  TrainingPlan plan, Listener& listener)
     : model_(&model),
       corpus_(&corpus),

@@ -37,7 +37,7 @@ struct TrainingPlan {
 class Trainer {
  public:
   // The model's weights have their start values, or the checkpoint's. `valid` may be null.
-  Trainer(Backend& backend, Model& model, const Corpus& corpus, const TextCorpus* valid,
+  Trainer(Backend& backend, ModelData& model, const Corpus& corpus, const TextCorpus* valid,
           TrainingPlan plan, Listener& listener);
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
@@ -80,7 +80,7 @@ class Trainer {
   void report_progress(int first_step, Clock::time_point loop_began) const;
   void report_result(const std::string& reason) const;
 
-  const Model* model_;
+  const ModelData* model_;
   const Corpus* corpus_;
   TrainingPlan plan_;
   Listener* listener_;

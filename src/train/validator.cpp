@@ -15,7 +15,7 @@ std::string Validation::describe() const {
   return metric.empty() ? text : fmt::format("{}, {} {:.2f}", text, metric, score);
 }
 
-Validator::Validator(Backend& backend, const Model& model, const TextCorpus& pairs,
+Validator::Validator(Backend& backend, const ModelData& model, const TextCorpus& pairs,
                      const Recipe& recipe, Listener& listener, const Grids* grids)
     : backend_(&backend),
       model_(&model),
@@ -73,7 +73,8 @@ double Validator::score() const {
   const std::vector<Translation> translations = translator(sources_);
   std::vector<std::string> outputs;
   outputs.reserve(asked_.size());
-  for (const size_t source : asked_) outputs.push_back(translations[source].outputs.front().text);
+  for (const size_t source : asked_)
+    outputs.push_back(translations[source].hypotheses.front().text);
   return corpus_score(*metric_, outputs, references_);
 }
 

@@ -27,7 +27,7 @@ struct Validation {
 // would give: raw text is translated, and compared with the references as they stand.
 class Validator {
  public:
-  Validator(Backend& backend, const Model& model, const TextCorpus& pairs, const Recipe& recipe,
+  Validator(Backend& backend, const ModelData& model, const TextCorpus& pairs, const Recipe& recipe,
             Listener& listener, const Grids* grids = nullptr);
 
   // Its working memory is held only during the call.
@@ -43,7 +43,7 @@ class Validator {
   double score() const;
 
   Backend* backend_;
-  const Model* model_;
+  const ModelData* model_;
   const Grids* grids_;
   SearchSettings search_;
   Corpus corpus_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/mapped_file.h"
 #include "base/random.h"
 #include "base/stored_floats.h"
 #include "vision/grid_files.h"
@@ -29,27 +30,31 @@ void put_in_cache(const std::filesystem::path& path, const std::string& bytes, i
        path.parent_path().string());
 }
 
-template <class Result>
-Result from_picture(const std::string& path,
-                    Result (ImageLibrary::*read)(const std::string&, int) const, int side) {
+template <class Decoded>
+Decoded decode(const Picture& picture, Decoded (ImageLibrary::*read)(std::string_view, int) const,
+               int side) {
   const ImageLibrary& library = image_library();
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) refuse("{}: there is no such file", path);
+  if (!picture.bytes && !std::filesystem::is_regular_file(picture.name, ignored)) {
+    refuse("{}: there is no such file", picture.name);
+  }
+  const MappedFile file =
+      picture.bytes ? MappedFile{nullptr, *picture.bytes} : map_file(picture.name);
   try {
-    return (library.*read)(path, side);
+    return (library.*read)(file.bytes, side);
   } catch (const std::runtime_error& error) {
-    refuse("{}: {}", path, error.what());
+    refuse("{}: {}", picture.name, error.what());
   }
 }
 
 }  // namespace
 
-std::vector<uint8_t> read_picture(const std::string& path) {
-  return from_picture(path, &ImageLibrary::pixels, ResNet::kPictureSide);
+std::vector<uint8_t> read_picture(const Picture& picture) {
+  return decode(picture, &ImageLibrary::pixels, ResNet::kPictureSide);
 }
 
 ImageLibrary::Preview preview_picture(const std::string& path, int longest_side) {
-  return from_picture(path, &ImageLibrary::preview, longest_side);
+  return decode({path}, &ImageLibrary::preview, longest_side);
 }
 
 Extractor::Extractor(const ResNet& encoder, std::unique_ptr<ImageNetwork> network, int workers,
@@ -71,7 +76,18 @@ void Extractor::cache_in(const std::filesystem::path& folder) {
 }
 
 std::vector<float> Extractor::features_of(const std::string& name, int worker) {
-  return network_->run(ResNet::standardized(read_picture(folder_ / name)), scratch_[worker]);
+  return features_of(Picture{folder_ / name}, worker);
+}
+
+std::vector<float> Extractor::features_of(const Picture& picture, int worker) {
+  return network_->run(ResNet::standardized(read_picture(picture)), scratch_[worker]);
+}
+
+Grid Extractor::grid_of(const Picture& picture, int worker) {
+  return {.rows = ResNet::kGridSide,
+          .columns = ResNet::kGridSide,
+          .depth = depth_,
+          .held = as_halves(features_of(picture, worker))};
 }
 
 // A picture that is moved or changed gets a new place.
@@ -92,7 +108,7 @@ Grid Extractor::grid_for(const std::string& name, int worker) {
       kept && std::filesystem::file_size(*kept, ignored) == kNpyHeaderBytes + 2 * grid.size()) {
     return {kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
   }
-  grid.held = as_halves(features_of(name, worker));
+  grid = grid_of({folder_ / name}, worker);
   if (!kept) return grid;
   put_in_cache(*kept, as_npy("<f2", std::array{kSide, kSide, depth_}, grid.held), worker);
   return {kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "regard/model.h"
 #include "vision/grid_source.h"
 #include "vision/image_library.h"
 #include "vision/resnet.h"
@@ -12,7 +13,7 @@
 namespace regard {
 
 // Refuses a picture that is missing or cannot be read, by name.
-std::vector<uint8_t> read_picture(const std::string& path);
+std::vector<uint8_t> read_picture(const Picture& picture);
 ImageLibrary::Preview preview_picture(const std::string& path, int longest_side);
 
 // Pictures to features. Grids are rounded to half precision whether they are cached or not, so that
@@ -29,8 +30,11 @@ class Extractor final : public GridSource {
   // [rows, columns, depth], not rounded.
   std::vector<float> features_of(const std::string& name, int worker);
   Grid grid_for(const std::string& name, int worker) override;
+  // Without the folder or the cache.
+  Grid grid_of(const Picture& picture, int worker);
 
  private:
+  std::vector<float> features_of(const Picture& picture, int worker);
   std::optional<std::filesystem::path> cache_path(const std::string& name) const;
 
   int depth_;

@@ -23,10 +23,11 @@ class ImageLibrary {
 
   virtual ~ImageLibrary() = default;
 
+  // `file` is the bytes of one.
   // The whole picture, upright and on white, squeezed to a square of red, green and blue bytes.
-  virtual std::vector<uint8_t> pixels(const std::string& path, int side) const = 0;
+  virtual std::vector<uint8_t> pixels(std::string_view file, int side) const = 0;
   // The same with its proportions kept, as a JPEG.
-  virtual Preview preview(const std::string& path, int longest_side) const = 0;
+  virtual Preview preview(std::string_view file, int longest_side) const = 0;
 
   // Calls take(the next bytes, the whole size or 0). What it throws comes back out.
   using Taker = std::function<void(std::string_view, int64_t)>;

@@ -62,14 +62,14 @@ std::unique_ptr<Tokenizer> tokenizer(TokenKind kind, const char* text) {
 
 class ModelFile : public ::testing::Test {
  protected:
-  Model save(const std::string& flags, const Attachments& attachments = {}) {
-    Model model{.settings = tiny_settings(flags),
-                .text = {TokenKind::word, TokenKind::character, LetterCase::lower, "en", "de"},
-                .source = tokenizer(TokenKind::word, "a small </s> dog"),
-                .target = tokenizer(TokenKind::character, "Hündchen"),
-                .search = {{"beam-size", "3"}},
-                .training = {{"seed", "4"}},
-                .outcome = {{"steps", "5"}}};
+  ModelData save(const std::string& flags, const Attachments& attachments = {}) {
+    ModelData model{.settings = tiny_settings(flags),
+                    .text = {TokenKind::word, TokenKind::character, LetterCase::lower, "en", "de"},
+                    .source = tokenizer(TokenKind::word, "a small </s> dog"),
+                    .target = tokenizer(TokenKind::character, "Hündchen"),
+                    .search = {{"beam-size", "3"}},
+                    .training = {{"seed", "4"}},
+                    .outcome = {{"steps", "5"}}};
     model.network = random_network(model.settings, model.vocabulary_sizes(), backend);
     save_model(path, model, attachments);
     return model;
@@ -95,9 +95,9 @@ class ModelFile : public ::testing::Test {
 TEST_F(ModelFile, BringsBackEveryKindOfNetworkInEitherPrecision) {
   for (const std::string& kind : network_kinds()) {
     SCOPED_TRACE(kind);
-    const Model saved = save(kind);
+    const ModelData saved = save(kind);
     for (const DType real : {DType::f32, DType::f64}) {
-      const Model read = read_model(SafetensorsFile(path), real);
+      const ModelData read = read_model(SafetensorsFile(path), real);
       EXPECT_TRUE(values_of(read.settings) == values_of(saved.settings));
       EXPECT_EQ(read.network->weights().values().type, real);
       EXPECT_TRUE(near(read.network->weights().values(), saved.network->weights().values(), 0));
@@ -109,9 +109,9 @@ TEST_F(ModelFile, BringsBackTokenizersRecordsAndAttachments) {
   const Options resume{{"epoch", "2"}};
   const std::byte bytes[] = {std::byte{7}};
   const StoredTensor extra{"extra", StoredType::u8, {1}, bytes};
-  const Model saved = save("", {{extra}, {{"resume", resume}}});
+  const ModelData saved = save("", {{extra}, {{"resume", resume}}});
   const SafetensorsFile file(path);
-  const Model read = read_model(file);
+  const ModelData read = read_model(file);
   EXPECT_EQ(read.source->save(), saved.source->save());
   EXPECT_EQ(read.target->save(), saved.target->save());
   EXPECT_TRUE(values_of(read.text) == values_of(saved.text));

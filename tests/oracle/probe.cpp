@@ -54,17 +54,17 @@ NetworkSettings parse_settings(std::span<const std::string> arguments) {
   return settings;
 }
 
-Model random_model(const NetworkSettings& settings, std::span<const Pair> pairs, double gain) {
+ModelData random_model(const NetworkSettings& settings, std::span<const Pair> pairs, double gain) {
   const auto words = [&](size_t side) {
     const ForEachLine lines = [&](const LineVisitor& visit) {
       for (const Pair& pair : pairs) visit(pair[side]);
     };
     return learn_tokenizer({.kind = TokenKind::word}, lines).tokenizer;
   };
-  Model model{.settings = settings,
-              .text = {TokenKind::word, TokenKind::word},
-              .source = words(0),
-              .target = words(1)};
+  ModelData model{.settings = settings,
+                  .text = {TokenKind::word, TokenKind::word},
+                  .source = words(0),
+                  .target = words(1)};
   model.network = make_network(settings, model.vocabulary_sizes());
 
   Weights& weights = model.network->weights();
@@ -89,7 +89,7 @@ Array dense(std::span<const AttentionRow> rows, size_t positions) {
 
 Results run(Backend backend, const std::string& path, std::span<const Pair> pairs,
             double smoothing) {
-  const Model model = read_model(SafetensorsFile(path), backend.real);
+  const ModelData model = read_model(SafetensorsFile(path), backend.real);
   Weights& weights = model.network->weights();
   weights.allocate_gradients();
   weights.pack(backend);

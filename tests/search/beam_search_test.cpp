@@ -33,15 +33,15 @@ SearchInput input_for(const Tokens& source, int networks = 1) {
   return {std::vector(networks, source_of(source)), 0, kLongest};
 }
 
-std::vector<Hypothesis> search(Backend& backend, std::vector<const Network*> networks,
-                               const BeamOptions& options, const SearchInput& input) {
+std::vector<TokenPath> search(Backend& backend, std::vector<const Network*> networks,
+                              const BeamOptions& options, const SearchInput& input) {
   return BeamSearch(backend, std::move(networks), options)({&input, 1}).front();
 }
 
 // Every output there is, scored by teacher forcing, best first.
-std::vector<Hypothesis> exhaust(Backend& backend, const Network& network, const Tokens& source,
-                                double length_penalty) {
-  std::vector<Hypothesis> all(1);
+std::vector<TokenPath> exhaust(Backend& backend, const Network& network, const Tokens& source,
+                               double length_penalty) {
+  std::vector<TokenPath> all(1);
   for (size_t i = 0; all[i].tokens.size() < kLongest; ++i) {
     for (Token token = 1; token < kSizes.target; ++token) {
       all.push_back({all[i].tokens});
@@ -61,7 +61,7 @@ std::vector<Hypothesis> exhaust(Backend& backend, const Network& network, const 
   return all;
 }
 
-void expect_same(const std::vector<Hypothesis>& found, const std::vector<Hypothesis>& expected,
+void expect_same(const std::vector<TokenPath>& found, const std::vector<TokenPath>& expected,
                  double tolerance) {
   ASSERT_EQ(found.size(), expected.size());
   for (size_t i = 0; i < found.size(); ++i) {
@@ -114,7 +114,7 @@ TEST_P(EveryDecoder, SearchAndTeacherForcingAgreeOnScoresAndAttention) {
   const auto found =
       search(tuned, {network.get()}, {.beam_size = 3, .keep_attention = true}, input);
   ASSERT_EQ(found.size(), 3);
-  for (const Hypothesis& hypothesis : found) {
+  for (const TokenPath& hypothesis : found) {
     Context cx(tuned);
     const Example example{source.tokens, hypothesis.tokens, 0, source.copies};
     const TeacherForcing forced(cx, *network, {&example, 1});
@@ -189,8 +189,8 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
 }
 
 TEST_F(Beam, LengthLimitsAndBarredTokensLeaveExactlyTheOtherOutputs) {
-  std::vector<Hypothesis> allowed = exhaust(backend, *luong, long_source(), 0);
-  std::erase_if(allowed, [](const Hypothesis& h) {
+  std::vector<TokenPath> allowed = exhaust(backend, *luong, long_source(), 0);
+  std::erase_if(allowed, [](const TokenPath& h) {
     return h.tokens.size() < 2 || h.tokens.size() > 3 || std::ranges::count(h.tokens, 2) > 0;
   });
   expect_same(search(backend, {luong.get()}, {.beam_size = kAllOutputs, .barred = {2}},
@@ -204,7 +204,7 @@ TEST_F(Beam, WritesATokenBeyondTheVocabularyOnlyWhereEveryNetworkCanCopyIt) {
   const auto outputs = [&](const std::vector<const Network*>& networks, bool extras) {
     std::set<Tokens> found;
     double probability = 0;
-    for (const Hypothesis& hypothesis :
+    for (const TokenPath& hypothesis :
          search(backend, networks, {.beam_size = 50, .extras = extras},
                 {std::vector(networks.size(), source), 1, 1})) {
       found.insert(hypothesis.tokens);
@@ -232,9 +232,9 @@ TEST_F(Beam, SpellingsOfOneTextCountOnceWithTheBestScore) {
     for (const Token token : tokens) text += std::array{"", "a", "b", "ab"}[token];
     return text;
   };
-  std::vector<Hypothesis> distinct;
+  std::vector<TokenPath> distinct;
   std::set<std::string> seen;
-  for (const Hypothesis& hypothesis : exhaust(backend, *luong, long_source(), 1)) {
+  for (const TokenPath& hypothesis : exhaust(backend, *luong, long_source(), 1)) {
     if (seen.insert(text_of(hypothesis.tokens, {})).second) distinct.push_back(hypothesis);
   }
   ASSERT_LT(distinct.size(), kAllOutputs);

@@ -45,7 +45,7 @@ class Training : public OnDevice {
     if (!IsSkipped()) backend = tuned(1, Precision::automatic);
   }
 
-  Model new_model() const {
+  ModelData new_model() const {
     const auto learn = [&](auto side) {
       return learn_tokenizer({TokenKind::word},
                              [&](const LineVisitor& visit) {
@@ -53,11 +53,12 @@ class Training : public OnDevice {
                              })
           .tokenizer;
     };
-    Model model{.settings = tiny_settings("embedding-size=8 hidden-size=16 dropout=0.1 " + flags),
-                .text = {TokenKind::word, TokenKind::word},
-                .source = learn(&TextCorpus::source),
-                .target = learn(&TextCorpus::target),
-                .search = {{"beam-size", "2"}}};
+    ModelData model{
+        .settings = tiny_settings("embedding-size=8 hidden-size=16 dropout=0.1 " + flags),
+        .text = {TokenKind::word, TokenKind::word},
+        .source = learn(&TextCorpus::source),
+        .target = learn(&TextCorpus::target),
+        .search = {{"beam-size", "2"}}};
     model.network = make_network(model.settings, model.vocabulary_sizes());
     model.network->weights().allocate_values(DType::f32);
     initialize(model.network->weights(), Initialization::glorot, Random(1));
@@ -69,7 +70,7 @@ class Training : public OnDevice {
     const RunFiles files{.model = scratch.path(name)};
     std::optional<SafetensorsFile> checkpoint;
     if (std::filesystem::exists(files.checkpoint())) checkpoint.emplace(files.checkpoint());
-    Model model = checkpoint ? read_model(*checkpoint) : new_model();
+    ModelData model = checkpoint ? read_model(*checkpoint) : new_model();
     const Corpus corpus = encode_corpus(text, model.codec(), 0).corpus;
     StopAt listener;
     listener.step = stop_at;
@@ -147,12 +148,12 @@ TEST_P(Training, LearnsATaskAndItsDictionary) {
   flags = "attention=local-m window=0";  // so that the alignment is known
   recipe.schedule = Schedule::linear;
   train("model", 300);
-  const Model model = load_model(scratch.path("model"), backend);
+  const ModelData model = load_model(scratch.path("model"), backend);
   Translator translate(backend, {&model}, {});
   const auto translations = translate(std::vector<std::string>{"f a c", " ", "b e"});
-  EXPECT_EQ(translations[0].outputs[0].text, "F A C");
-  EXPECT_EQ(translations[1].outputs[0].text, "");
-  EXPECT_EQ(translations[2].outputs[0].text, "B E");
+  EXPECT_EQ(translations[0].hypotheses[0].text, "F A C");
+  EXPECT_EQ(translations[1].hypotheses[0].text, "");
+  EXPECT_EQ(translations[2].hypotheses[0].text, "B E");
 
   const EncodedCorpus pairs = encode_corpus(valid, model.codec(), 0);
   EXPECT_EQ(

@@ -1,6 +1,7 @@
 #include "backend/cpu/team.h"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <exception>
@@ -29,9 +30,18 @@ struct SubnormalsAsZero {
 struct SubnormalsAsZero {};
 #endif
 
+// A forked child has none of its parent's workers, and libgomp would wait for them for ever. So
+// they end before a fork, and each side starts its own when it next needs them.
+void end_workers_before_forks() {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
+}
+
 }  // namespace
 
-Team::Team(int threads) : threads_(threads), account_(std::make_shared<SharingAccount>()) {}
+Team::Team(int threads) : threads_(threads), account_(std::make_shared<SharingAccount>()) {
+  if (threads > 1) end_workers_before_forks();
+}
 
 void Team::run(int count, int64_t cost, const void* body, void (*call)(const void*, Share)) const {
   const auto work = [&](int worker, int64_t workers) {

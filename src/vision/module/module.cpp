@@ -7,11 +7,11 @@ class Images final : public ImageLibrary {
  public:
   Images() { images::start_vips(); }
 
-  std::vector<uint8_t> pixels(const std::string& path, int side) const override {
-    return images::read_pixels(path, side);
+  std::vector<uint8_t> pixels(std::string_view file, int side) const override {
+    return images::read_pixels(file, side);
   }
-  Preview preview(const std::string& path, int longest_side) const override {
-    return images::read_preview(path, longest_side);
+  Preview preview(std::string_view file, int longest_side) const override {
+    return images::read_preview(file, longest_side);
   }
   void download(const std::string& url, const Taker& take) const override {
     images::download(url, take);

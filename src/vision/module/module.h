@@ -5,8 +5,8 @@
 namespace regard::images {
 
 void start_vips();
-std::vector<uint8_t> read_pixels(const std::string& path, int side);
-ImageLibrary::Preview read_preview(const std::string& path, int longest_side);
+std::vector<uint8_t> read_pixels(std::string_view file, int side);
+ImageLibrary::Preview read_preview(std::string_view file, int longest_side);
 
 void download(const std::string& url, const ImageLibrary::Taker& take);
 

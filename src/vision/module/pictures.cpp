@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
 
@@ -16,29 +15,27 @@ using vips::VImage;
 enum class Kind { jpeg, png, webp };
 
 // Left to choose, libvips would hand a stranger's file to any of some thirty decoders.
-Kind kind_of(const std::string& path) {
-  std::string start(12, '\0');
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error("it cannot be opened");
-  file.read(start.data(), std::ssize(start));
+Kind kind_of(std::string_view file) {
+  const std::string_view start = file.substr(0, 12);
   if (start.starts_with("\xFF\xD8")) return Kind::jpeg;
   if (start.starts_with("\x89PNG")) return Kind::png;
   if (start.starts_with("RIFF") && start.ends_with("WEBP")) return Kind::webp;
   throw std::runtime_error("it is not a JPEG, PNG or WebP picture");
 }
 
-VImage load(const std::string& path, Kind kind, int shrink) {
+VImage load(std::string_view file, Kind kind, int shrink) {
+  const auto source = vips::VSource(vips_source_new_from_memory(file.data(), file.size()));
   vips::VOption* options =
       VImage::option()->set("access", VIPS_ACCESS_SEQUENTIAL)->set("fail_on", VIPS_FAIL_ON_ERROR);
-  if (kind == Kind::jpeg) return VImage::jpegload(path.c_str(), options->set("shrink", shrink));
-  return kind == Kind::png ? VImage::pngload(path.c_str(), options)
-                           : VImage::webpload(path.c_str(), options);
+  if (kind == Kind::jpeg) return VImage::jpegload_source(source, options->set("shrink", shrink));
+  return kind == Kind::png ? VImage::pngload_source(source, options)
+                           : VImage::webpload_source(source, options);
 }
 
 // A JPEG decodes far sooner at a fraction of its size. Twice `side` leaves the filter room to work.
-VImage open(const std::string& path, int side) {
-  const Kind kind = kind_of(path);
-  VImage image = load(path, kind, 1);
+VImage open(std::string_view file, int side) {
+  const Kind kind = kind_of(file);
+  VImage image = load(file, kind, 1);
   if (int64_t{image.width()} * image.height() > ImageLibrary::kMostPixels) {
     throw std::runtime_error("it has " + std::to_string(image.width()) + " x " +
                              std::to_string(image.height()) + " pixels, and the limit is " +
@@ -48,7 +45,7 @@ VImage open(const std::string& path, int side) {
   while (shrink < 8 && std::min(image.width(), image.height()) / (2 * shrink) >= 2 * side) {
     shrink *= 2;
   }
-  return kind == Kind::jpeg && shrink > 1 ? load(path, kind, shrink) : image;
+  return kind == Kind::jpeg && shrink > 1 ? load(file, kind, shrink) : image;
 }
 
 // Colour profiles are passed over, as they were when the encoders were trained.
@@ -108,18 +105,18 @@ void start_vips() {
   vips_cache_set_max(0);
 }
 
-std::vector<uint8_t> read_pixels(const std::string& path, int side) {
+std::vector<uint8_t> read_pixels(std::string_view file, int side) {
   return or_damaged([&] {
     size_t size = 0;
-    const Freed bytes(upright(open(path, side), side, side).write_to_memory(&size), g_free);
+    const Freed bytes(upright(open(file, side), side, side).write_to_memory(&size), g_free);
     const auto* first = static_cast<const uint8_t*>(bytes.get());
     return std::vector(first, first + size);
   });
 }
 
-ImageLibrary::Preview read_preview(const std::string& path, int longest_side) {
+ImageLibrary::Preview read_preview(std::string_view file, int longest_side) {
   return or_damaged([&] {
-    const VImage whole = open(path, longest_side);
+    const VImage whole = open(file, longest_side);
     const double scale =
         std::min(1.0, 1.0 * longest_side / std::max(whole.width(), whole.height()));
     const auto scaled = [&](int side) {

@@ -1,4 +1,4 @@
-#include "report/shown_tokens.h"
+#include "text/shown_tokens.h"
 
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>

@@ -1,13 +1,18 @@
-#include "report/attention_figure.h"
+#include "search/attention_figure.h"
+
+#include "search/alignment.h"
 
 namespace regard {
 
 AttentionFigure::AttentionFigure(const Translation& translation, const Translator& translator)
-    : rows(translation.outputs.front().attention), has_windows(translator.has_windows()) {
+    : rows(translation.hypotheses.front().attention),
+      has_windows(translation.attention_extent == AttentionExtent::window),
+      grid_columns(translation.grid_columns) {
+  const ModelData& model = translator.attending_model();
+  alignment_offset = offset_for(*model.network, translator.settings().alignment_offset);
   if (rows.empty()) return;
-  const Model& model = translator.attending_model();
   source = show_tokens(*model.source, translation.source_tokens, translation.text_tokens);
-  std::vector<std::string> pieces = translation.outputs.front().tokens;
+  std::vector<std::string> pieces = translation.hypotheses.front().tokens;
   pieces.emplace_back(kEndPiece);
   target = show_tokens(*model.target, pieces, pieces.size() - 1);
 }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "report/shown_tokens.h"
 #include "search/translator.h"
+#include "text/shown_tokens.h"
 
 namespace regard {
 
@@ -20,6 +20,8 @@ struct AttentionFigure {
   std::vector<ShownToken> target;  // the last is the end mark
   std::vector<AttentionRow> rows;  // for each of those, from the step that predicted it
   bool has_windows = false;
+  int grid_columns = 0;      // if the source is a picture
+  int alignment_offset = 0;  // how many rows after a token's own its source is found
 };
 
 }  // namespace regard

@@ -1,0 +1,67 @@
+# What other programs link to: Regard::regard, which is shared, and Regard::decoder, which is static.
+include(CMakePackageConfigHelpers)
+
+get_property(layers GLOBAL PROPERTY REGARD_LAYERS)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE all_objects)
+add_library(regard_shared SHARED ${all_objects})
+target_link_libraries(regard_shared PRIVATE regard_api)
+target_include_directories(regard_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(regard_shared PROPERTIES OUTPUT_NAME regard LINKER_LANGUAGE CXX
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+regard_find_modules_from(regard_shared ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS regard_shared LIBRARY COMPONENT program NAMELINK_COMPONENT development)
+install(DIRECTORY include/regard TYPE INCLUDE COMPONENT development)
+set(pkg_config_names regard)
+
+if(NOT APPLE)
+  # The standard library's templates would be exported too.
+  set(exports ${PROJECT_SOURCE_DIR}/packaging/exports.map)
+  target_link_options(regard_shared PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
+  set_property(TARGET regard_shared PROPERTY LINK_DEPENDS ${exports})
+
+  # The decoder is one object. The linker keeps what the public functions of src/engine can reach,
+  # and all other names are made local, so that none can clash with the host program's.
+  add_library(regard_lean OBJECT src/backend/cpu/lean/without_onednn.cpp)
+  target_include_directories(regard_lean PRIVATE src)
+  target_link_libraries(regard_lean PRIVATE regard_tensor)
+  regard_hide_symbols(regard_lean)
+  set(decoding base tensor backend ops nn tables text vision models search engine lean)
+  list(TRANSFORM decoding PREPEND regard_)
+  list(TRANSFORM decoding REPLACE ".+" "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,onednn_products>"
+       OUTPUT_VARIABLE decoding_objects)
+  add_custom_command(
+    OUTPUT decoder.o
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o whole.o ${decoding_objects}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden whole.o
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=regard_*
+            --keep-global-symbol=_ZN6regard* --keep-global-symbol=_ZNK6regard*
+            --keep-global-symbol=_ZT?N6regard* whole.o
+    COMMAND ${CMAKE_LINKER} -r --gc-sections --gc-keep-exported -o decoder.o whole.o
+    COMMAND ${CMAKE_OBJCOPY} --strip-unneeded decoder.o
+    DEPENDS ${decoding} ${decoding_objects}
+    BYPRODUCTS whole.o COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(regard_decoder STATIC decoder.o)
+  set_target_properties(regard_decoder PROPERTIES LINKER_LANGUAGE CXX)
+  install(TARGETS regard_decoder ARCHIVE COMPONENT development)
+  set(REGARD_DECODER_NEEDS sentencepiece icuuc hwy fmt z ${OpenMP_CXX_LIB_NAMES} stdc++ m)
+  list(JOIN REGARD_DECODER_NEEDS " -l" decoder_flags)
+  list(APPEND pkg_config_names regard-decoder)
+endif()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Regard)
+configure_package_config_file(packaging/RegardConfig.cmake.in RegardConfig.cmake
+                              INSTALL_DESTINATION ${package_folder}
+                              PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(RegardConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/RegardConfig.cmake ${PROJECT_BINARY_DIR}/RegardConfigVersion.cmake
+        DESTINATION ${package_folder} COMPONENT development)
+
+# Their paths start from their own folder, so that an installation can be moved.
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+           OUTPUT_VARIABLE headers_from_libraries)
+foreach(name IN LISTS pkg_config_names)
+  configure_file(packaging/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+          COMPONENT development)
+endforeach()

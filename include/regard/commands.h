@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "regard/error.h"
+#include "regard/listener.h"
+#include "regard/options.h"
+
+namespace regard {
+
+// One of the jobs that the program offers, such as "train" or "translate".
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view example;
+  std::vector<OptionInfo> (*options)();
+  // Throws InputError for a wrong call or bad input, and Error for any other failure.
+  void (*run)(const Options& options, Listener& listener);
+  // The option, if any, that takes the words which follow no flag.
+  std::string_view operands;
+};
+
+REGARD_API std::span<const Command> commands();
+
+// Throws InputError if there is none of that name.
+REGARD_API const Command& find_command(std::string_view name);
+
+}  // namespace regard

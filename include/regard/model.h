@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "regard/error.h"
+#include "regard/options.h"
+#include "regard/results.h"
+
+namespace regard {
+
+struct SourceAndTarget {
+  std::string source, target;
+};
+
+// A JPEG, PNG or WebP file.
+struct Picture {
+  std::string name;                       // its path, unless it has `bytes`
+  std::optional<std::string_view> bytes;  // the file's content
+};
+
+struct ModelInfo {
+  std::string source_language, target_language;  // empty if they were not given in training
+  bool reads_tags = false;
+  bool reads_pictures = false;
+  bool has_attention = false;
+  Options settings;  // as `regard info` lists them, with the defaults for search
+};
+
+// A trained model, or an ensemble. Copies are cheap and share the weights, and any number of
+// threads may call one at once. Every answer equals the command line's.
+//
+// Options are the flags of the command of the same name, less those for files. A source is UTF-8
+// text, followed by a tab and its feature tags if the model reads any: "gehen\tV;PST".
+// A wrong call or bad input throws InputError, and any other failure Error.
+class REGARD_API Model {
+ public:
+  // `machine` takes "threads", "precision" and "device". One call at a time gets those threads,
+  // and calls that overlap it each work on their caller's. With "threads" 1, none is started.
+  static Model load(const std::string& path, const Options& machine = {});
+  // The bytes of a model's file. They are not needed afterwards. `name` is for messages.
+  static Model from_bytes(std::string_view bytes, const Options& machine = {},
+                          const std::string& name = "the model");
+  // It translates, and takes its defaults and threads from the first member.
+  static Model ensemble(std::span<const Model> members);
+
+  const ModelInfo& info() const;
+
+  // Each gives an answer for each item, in order. Many items in one call go faster.
+  std::vector<Result> translate(std::span<const std::string> sources,
+                                const Options& options = {}) const;
+  std::vector<Result> caption(std::span<const Picture> pictures, const Options& options = {}) const;
+  std::vector<PairScore> score(std::span<const SourceAndTarget> pairs,
+                               const Options& options = {}) const;
+  // `reverse` is a model from the target to the source, to combine with this one.
+  std::vector<Alignment> align(std::span<const SourceAndTarget> pairs, const Options& options = {},
+                               const Model* reverse = nullptr) const;
+
+  Result translate(const std::string& source, const Options& options = {}) const;
+
+ private:
+  struct State;
+  explicit Model(std::shared_ptr<const State> state);
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace regard

@@ -1,0 +1,26 @@
+// The library that only decodes has this in the place of onednn_products.cpp. It loses only AMX,
+// whose processors also have the instructions for our own bf16 products.
+
+#include "backend/cpu/cpu.h"
+#include "backend/cpu/onednn_products.h"
+#include "base/fail.h"
+
+namespace regard {
+
+bool has_bf16_instructions() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
+bool cpu::has_amx() { return false; }
+
+std::unique_ptr<ProductKernels> cpu::make_onednn_products(const Team& /*team*/,
+                                                          std::unique_ptr<ProductKernels> /*fp32*/,
+                                                          Bf16Storage /*storage*/) {
+  refuse("this processor has no bf16 instructions; use --precision fp32");
+}
+
+}  // namespace regard

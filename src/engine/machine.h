@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/settings.h"
+#include "tensor/backend.h"
+
+namespace regard {
+
+enum class DeviceKind { cpu, cuda };
+
+struct MachineSettings {
+  int threads = 0;
+  Precision precision = Precision::automatic;
+  DeviceKind device = DeviceKind::cpu;
+  bool profile = false;
+
+  void declare(SettingList& list, std::string_view group = "Machine");
+  int thread_count() const;
+  Backend make_backend() const;
+  // For what never runs on a GPU.
+  MachineSettings on_the_processor() const;
+};
+
+}  // namespace regard
