@@ -19,6 +19,7 @@ needs_for() {
       header   csv.h                    libcsv-dev            libcsv
       header   pugixml.hpp              libpugixml-dev        pugixml
       header   CLI/CLI.hpp              libcli11-dev          cli11
+      header   boost/url.hpp            libboost-url1.81-dev  boost
       header   hwy/highway.h            libhwy-dev            highway
       header   oneapi/dnnl/dnnl.hpp     libdnnl-dev           onednn
       header   sentencepiece_trainer.h  libsentencepiece-dev  sentencepiece" ;;
@@ -26,6 +27,7 @@ needs_for() {
       header   gtest/gtest.h            libgtest-dev          googletest
       header   gmock/gmock.h            libgmock-dev          googletest
       header   benchmark/benchmark.h    libbenchmark-dev      google-benchmark
+      header   rapidcheck.h             librapidcheck-dev     rapidcheck
       module   pytest                   python3-pytest        pytest
       module   PIL                      python3-pil           pillow
       module   numpy                    python3-numpy         numpy" ;;

@@ -13,6 +13,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using testing::refusal;
 
 const Options kEverything{{"n-best", "3"}, {"attention-weights", "true"}, {"alignments", "true"}};
 

@@ -68,7 +68,7 @@ class ToyModel {
   }
 
  private:
-  Scratch folder_;
+  testing::Scratch folder_;
 
  public:
   const std::string pairs = folder_.path("pairs.tsv");
