@@ -49,6 +49,16 @@ needs_for() {
       command  clang-tidy-22            clang-tidy-22         llvm" ;;
     venv) echo "
       module   ensurepip                python3-venv          python" ;;
+    wheel) echo "
+      module   ensurepip                python3-venv          python
+      debian   python3-dev              python3-dev           python
+      debian   patchelf                 patchelf              patchelf" ;;
+    clang) echo "
+      command  clang++                  clang                 llvm
+      debian   libclang-rt-dev          libclang-rt-dev       llvm
+      debian   libomp-dev               libomp-dev            libomp" ;;
+    load) echo "
+      command  wrk                      wrk                   wrk" ;;
     download) echo "
       command  curl                     curl                  curl
       debian   ca-certificates          ca-certificates       ca-certificates" ;;
