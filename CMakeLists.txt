@@ -38,8 +38,18 @@ regard_layer(train    USES regard_search regard_metrics HIDES ${CMAKE_DL_LIBS})
 regard_layer(report   USES regard_search regard_metrics
                       HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
 regard_layer(engine   USES regard_search HIDES regard_backend nlohmann_json::nlohmann_json)
-regard_layer(api      HIDES regard_engine regard_backend regard_train regard_metrics regard_report
+regard_layer(serve    USES regard_engine
+                      HIDES regard_report Boost::url Threads::Threads ICU::uc
                             nlohmann_json::nlohmann_json)
+regard_layer(api      HIDES regard_engine regard_backend regard_train regard_metrics regard_report
+                            regard_serve nlohmann_json::nlohmann_json)
+target_link_libraries(regard_serve PRIVATE regard_api)  # for Model::caption
+# Boost's headers are slow to compile, so they get a unit of their own.
+file(GLOB_RECURSE serve_sources src/serve/*.cpp)
+file(GLOB boost_sources src/serve/boost/*.cpp)
+set_target_properties(regard_serve PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${serve_sources} PROPERTIES UNITY_GROUP own)
+set_source_files_properties(${boost_sources} PROPERTIES UNITY_GROUP boost)
 # Highway compiles a kernel file by having it include itself once for each instruction set.
 file(GLOB cpu_kernels src/backend/cpu/*.cpp)
 set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

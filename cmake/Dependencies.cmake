@@ -7,6 +7,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(Threads REQUIRED)
+# Little of Boost.URL is used, so that goes into the program, which then needs no Boost to start.
+set(Boost_USE_STATIC_LIBS ON CACHE BOOL "Link Boost.URL statically")
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(SentencePiece REQUIRED IMPORTED_TARGET sentencepiece)
 

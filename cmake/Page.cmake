@@ -1,29 +1,47 @@
-# Joins the files of the report's page into one string of the library. They are plain scripts that
-# share one scope, so each comes after those that it uses.
-set(page_folder ${PROJECT_SOURCE_DIR}/src/report/page)
-set(page_scripts elements.js attention.js figure.js line_chart.js heat_map.js link_diagram.js
-                 linked_words.js picture_view.js sentence_view.js sentence_list.js charts_view.js main.js)
+# Makes strings of the library from the report's page and the server's.
 
-function(read_page_files variable)
+function(read_files variable folder)
   set(joined "")
   foreach(name IN LISTS ARGN)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_folder}/${name})
-    file(READ ${page_folder}/${name} text)
+    cmake_path(SET path NORMALIZE ${PROJECT_SOURCE_DIR}/src/${folder}/${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
     string(APPEND joined "${text}")
   endforeach()
   set(${variable} "${joined}" PARENT_SCOPE)
 endfunction()
 
-read_page_files(page index.html)
-read_page_files(page_style style.css)
-read_page_files(page_script ${page_scripts})
-string(REPLACE "@STYLE@" "${page_style}" page "${page}")
-string(REPLACE "@SCRIPT@" "${page_script}" page "${page}")
-file(CONFIGURE OUTPUT page_text.cpp @ONLY CONTENT [=[
-#include "report/page_text.h"
+# Defines `name`, which the `header` of `layer` declares.
+function(embed_text layer header name text)
+  string(MAKE_C_IDENTIFIER ${name} stem)
+  set(source ${PROJECT_BINARY_DIR}/${stem}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
+#include "@layer@/@header@"
 
-const std::string_view regard::kPageText = R"page(@page@)page";
+const std::string_view @name@ = R"embedded(@text@)embedded";
 ]=])
-target_sources(regard_report PRIVATE ${PROJECT_BINARY_DIR}/page_text.cpp)
-set_source_files_properties(${PROJECT_BINARY_DIR}/page_text.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(regard_${layer} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# A page's scripts are plain ones that share one scope, so each comes after those that it uses.
+function(embed_page layer header name)
+  cmake_parse_arguments(PARSE_ARGV 3 page "" "" "STYLES;SCRIPTS")
+  read_files(page ${layer}/page index.html)
+  read_files(style ${layer}/page ${page_STYLES})
+  read_files(script ${layer}/page ${page_SCRIPTS})
+  string(REPLACE "@STYLE@" "${style}" page "${page}")
+  string(REPLACE "@SCRIPT@" "${script}" page "${page}")
+  embed_text(${layer} ${header} ${name} "${page}")
+endfunction()
+
+set(drawing elements.js theme.js attention.js figure.js line_chart.js heat_map.js link_diagram.js
+            linked_words.js picture_view.js sentence_view.js)
+embed_page(report page_text.h regard::kPageText STYLES style.css
+           SCRIPTS ${drawing} sentence_list.js charts_view.js main.js)
+
+list(TRANSFORM drawing PREPEND ../../report/page/)
+embed_page(serve embedded.h regard::serve::kPageText STYLES ../../report/page/style.css style.css
+           SCRIPTS ${drawing} client.js answer_view.js main.js)
+read_files(openapi serve openapi.json)
+embed_text(serve embedded.h regard::serve::kOpenApiText "${openapi}")

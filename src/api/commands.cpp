@@ -12,6 +12,7 @@
 #include "api/train.h"
 #include "api/translate.h"
 #include "base/fail.h"
+#include "serve/serve.h"
 
 namespace regard {
 
@@ -33,6 +34,8 @@ std::span<const Command> commands() {
        report_options, run_report},
       {"caption", "Describe pictures", "regard caption --model captions.regard photo.jpg holiday/",
        caption_options, run_caption, "image"},
+      {"serve", "Answer HTTP requests as LibreTranslate does, with a page to try them",
+       "regard serve --model en-de.regard --port 5000", serve_options, run_serve},
       {"features", "Write the image encoder's features for pictures",
        "regard features --output features photos/", features_options, run_features, "image"},
       {"evaluate", "Compare output with references by BLEU, chrF and others",

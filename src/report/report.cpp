@@ -7,6 +7,7 @@
 
 #include "base/unicode.h"
 #include "metrics/by_length.h"
+#include "report/packed_result.h"
 #include "report/page_text.h"
 
 namespace regard {
@@ -159,6 +160,19 @@ Json packed(const Report& report) {
 }
 
 }  // namespace
+
+std::string pack_for_page(const Result& result) {
+  const Hypothesis& best = result.hypotheses.front();
+  Report::Result shown{best.text, best.log_probability};
+  if (result.figure) shown.figure = *result.figure;
+  Json packet{{"source", result.source},
+              {"offset", result.figure ? result.figure->alignment_offset : 0},
+              {"best", packed(shown)}};
+  for (const Hypothesis& output : result.hypotheses) {
+    packet["outputs"].push_back({{"text", output.text}, {"score", rounded(output.score)}});
+  }
+  return packet.dump();
+}
 
 std::string as_page(const Report& report) {
   constexpr std::string_view kPlace = "@DATA@";

@@ -54,6 +54,28 @@ bool wraps_onto(std::string_view text, const Line& next) {
          to_case(first, LetterCase::upper) != first;
 }
 
+// peek() gives the next line, or null at the end, and take() moves past it.
+template <class Peek, class Take>
+Passage read_passage(std::string_view opening, int64_t line, SentenceSplitter& splitter,
+                     const Peek& peek, const Take& take) {
+  const Line first(opening);
+  Passage passage{.margin = std::string(first.margin), .line = line};
+  std::string text(first.text);
+  const bool is_heading = passage.margin.find('#') != std::string::npos;
+  // A line that ends a sentence is answered without waiting for the next.
+  for (std::string last = text; !last.empty() && !is_heading && !splitter.ends_sentence(last) &&
+                                text.size() < LineReader::kMaxLineBytes && peek() != nullptr;) {
+    const Line more(*peek());
+    if (!wraps_onto(last, more)) break;
+    append_text(text, more.text, !ends_wide(last) || !starts_wide(more.text));
+    last = more.text;
+    take();
+  }
+  for (const std::string_view sentence : splitter.split(text))
+    passage.sentences.emplace_back(sentence);
+  return passage;
+}
+
 }  // namespace
 
 size_t Passage::bytes() const {
@@ -72,6 +94,18 @@ std::string Passage::retold(std::span<const std::string> others) const {
   return margin + text;
 }
 
+std::vector<Passage> passages_of(std::span<const std::string> lines, const std::string& language) {
+  SentenceSplitter splitter(language);
+  std::vector<Passage> passages;
+  for (size_t next = 0; next < lines.size();) {
+    const std::string& opening = lines[next++];
+    passages.push_back(read_passage(
+        opening, static_cast<int64_t>(next), splitter,
+        [&] { return next < lines.size() ? &lines[next] : nullptr; }, [&] { ++next; }));
+  }
+  return passages;
+}
+
 DocumentReader::DocumentReader(const std::string& path, const ReadOptions& options,
                                const std::string& language)
     : lines_(path, options), splitter_(language) {}
@@ -83,23 +117,11 @@ bool DocumentReader::look_ahead() {
 
 std::optional<Passage> DocumentReader::next() {
   if (!look_ahead()) return std::nullopt;
+  const int64_t line = lines_.line_number();
   const std::string opening = *std::exchange(ahead_, std::nullopt);
-  const Line first(opening);
-  Passage passage{.margin = std::string(first.margin), .line = lines_.line_number()};
-  std::string text(first.text);
-  const bool is_heading = passage.margin.find('#') != std::string::npos;
-  // A line that ends a sentence is answered without waiting for the next.
-  for (std::string last = text; !last.empty() && !is_heading && !splitter_.ends_sentence(last) &&
-                                text.size() < LineReader::kMaxLineBytes && look_ahead();) {
-    const Line more(*ahead_);
-    if (!wraps_onto(last, more)) break;
-    append_text(text, more.text, !ends_wide(last) || !starts_wide(more.text));
-    last = more.text;
-    ahead_.reset();
-  }
-  for (const std::string_view sentence : splitter_.split(text))
-    passage.sentences.emplace_back(sentence);
-  return passage;
+  return read_passage(
+      opening, line, splitter_, [&] { return look_ahead() ? &*ahead_ : nullptr; },
+      [&] { ahead_.reset(); });
 }
 
 }  // namespace regard

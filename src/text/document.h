@@ -23,6 +23,9 @@ struct Passage {
   std::string retold(std::span<const std::string> others) const;
 };
 
+// `lines` are valid UTF-8, and count from 1.
+std::vector<Passage> passages_of(std::span<const std::string> lines, const std::string& language);
+
 // Streams running text as passages.
 class DocumentReader {
  public:

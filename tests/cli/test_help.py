@@ -11,6 +11,7 @@ FLAGS = {
     "score": "--model --input --length-penalty",
     "evaluate": "--input --reference --metrics --tokenize --lowercase --by-length",
     "dictionary": "--model --input --output",
+    "serve": "--model --host --port --api-key --max-queue",
     "info": "--model --format",
 }
 

@@ -33,16 +33,7 @@ function start(report) {
     views.get(id).draw();
   };
 
-  const setTheme = dark => {
-    document.documentElement.dataset.theme = dark ? 'dark' : 'light';
-    fill(byId('theme'), dark ? 'Light' : 'Dark');
-    show(shown);
-  };
-  const preference = matchMedia('(prefers-color-scheme: dark)');
-  preference.addEventListener('change', () => setTheme(preference.matches));
-  byId('theme').addEventListener(
-      'click', () => setTheme(document.documentElement.dataset.theme !== 'dark'));
-  setTheme(preference.matches);
+  followTheme(() => show(shown));
   if (list === null) return;
 
   const follow = () => {

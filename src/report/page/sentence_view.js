@@ -76,6 +76,25 @@ function itemName(report) {
   return report.pictures.length > 0 ? 'picture' : 'sentence';
 }
 
+// Whether some word of a result is made of several tokens.
+function hasParts({source, target}) {
+  const goesOn = token => !(Array.isArray(token) ? token[0] : token).startsWith(' ');
+  return source !== undefined && [source, target].some(tokens => tokens.slice(1).some(goesOn));
+}
+
+// Buttons for one property of `view`.
+function viewChoices(view, name, key, options) {
+  return choices(name, options, view[key], value => view.set({[key]: value}));
+}
+
+// The ways to draw the attention over a text.
+function figureChoices(view, withUnits) {
+  return [
+    viewChoices(view, 'Figure', 'asLinks', [[false, 'Heat map'], [true, 'Links']]),
+    withUnits ? viewChoices(view, 'Units', 'byWords', [[false, 'Tokens'], [true, 'Words']]) : null,
+  ];
+}
+
 class SentenceView {
   // Calls onModel() when another model is chosen.
   constructor(report, onModel) {
@@ -84,11 +103,7 @@ class SentenceView {
     this.model = report.systems.length > 1 ? null : 0;  // null is all of them
     this.byWords = false;
     this.asLinks = false;
-    const hasParts = tokens =>
-        tokens.slice(1).some(token => !(Array.isArray(token) ? token[0] : token).startsWith(' '));
-    this.hasParts = report.systems.some(
-        ({results}) =>
-            results.some(({source, target}) => source && (hasParts(source) || hasParts(target))));
+    this.hasParts = report.systems.some(({results}) => results.some(hasParts));
   }
 
   set(changes) {
@@ -105,22 +120,13 @@ class SentenceView {
   draw() {
     const {index, model} = this;
     const {systems, sources, references, pictures} = this.report;
-    const setting = (name, key, options) =>
-        choices(name, options, this[key], value => this.set({[key]: value}));
+    const models = [[null, 'Side by side'], ...systems.map(({name}, m) => [m, name])];
     keepingFocus(
         byId('controls'),
         () => fill(
             byId('controls'),
-            systems.length > 1 ?
-                setting(
-                    'Model', 'model',
-                    [[null, 'Side by side'], ...systems.map(({name}, m) => [m, name])]) :
-                null,
-            pictures.length > 0 ?
-                null :
-                setting('Figure', 'asLinks', [[false, 'Heat map'], [true, 'Links']]),
-            this.hasParts ? setting('Units', 'byWords', [[false, 'Tokens'], [true, 'Words']]) :
-                            null));
+            systems.length > 1 ? viewChoices(this, 'Model', 'model', models) : null,
+            pictures.length > 0 ? null : figureChoices(this, this.hasParts)));
     fill(
         byId('given'),
         html(

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "serve/operation.h"
+
+namespace regard::serve {
+
+// openapi.json, completed for one server: with the operations that it offers, and their fields.
+std::string describe_api(std::span<const Operation> operations, bool needs_key);
+
+}  // namespace regard::serve

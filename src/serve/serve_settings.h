@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/settings.h"
+#include "engine/machine.h"
+#include "search/search_settings.h"
+
+namespace regard::serve {
+
+// What one request may ask for.
+struct RequestLimits {
+  int characters = 20'000;
+  int sentences = 1000;
+  int beam_size = 16;
+};
+
+struct AccessSettings {
+  std::string api_key;
+  std::vector<std::string> hosts;
+  std::vector<std::string> origins;
+};
+
+// The flags that go to the models, where the user gave them.
+struct ServedSearch {
+  ModelSearch model;
+  bool allow_unknown = true;
+  bool replace_unknown = false;
+
+  void declare(SettingList& list);
+};
+
+struct ServeSettings {
+  std::vector<std::string> models;
+  std::string config;
+  bool document = false;
+  std::string host = "127.0.0.1";
+  int port = 5000;
+  AccessSettings access;
+  RequestLimits request;
+  int max_body_bytes = 0;
+  int max_queue = 128;
+  int max_connections = 1000;
+  Duration idle_timeout{30};
+  int batch_size = 0;
+  ServedSearch search;
+  MachineSettings machine;
+
+  void declare(SettingList& list);
+
+  bool uses_gpu() const { return machine.device != DeviceKind::cpu; }
+  int items_together() const { return batch_size > 0 ? batch_size : uses_gpu() ? 128 : 16; }
+};
+
+}  // namespace regard::serve

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "regard/listener.h"
+#include "serve/access.h"
+#include "serve/batcher.h"
+#include "serve/catalog.h"
+#include "serve/http_server.h"
+#include "serve/operation.h"
+#include "serve/prometheus.h"
+
+namespace regard::serve {
+
+// Answers each route. All that it is given must outlive it.
+class Service final : public Handler {
+ public:
+  Service(const ServeSettings& settings, const Catalog& catalog, const HttpServer& server,
+          Listener& listener);
+
+  void handle(Request& request, const std::shared_ptr<Reply>& reply) override;
+  void finish(const Request& request, Response& response, double seconds) override;
+
+ private:
+  struct Route {
+    std::string_view method;
+    std::function<void(Request&, const std::shared_ptr<Reply>&)> answer;
+  };
+
+  void add_fixed(const std::string& path, Response response);
+  void add_operation(const std::string& path, const Operation& operation, bool is_for_page);
+  void take_order(const Operation& operation, bool is_for_page, Request& request,
+                  const std::shared_ptr<Reply>& reply);
+  // Refuses a request that lacks the key.
+  Fields fields_of(Request& request, const std::string& raw_name) const;
+  std::string client_settings() const;
+
+  const ServeSettings& settings_;
+  const Catalog& catalog_;
+  Listener& listener_;
+  Access access_;
+  std::vector<Operation> operations_;
+  std::map<std::string, Route, std::less<>> routes_;
+  Meters meters_;
+  Batcher batcher_;
+};
+
+}  // namespace regard::serve
