@@ -26,6 +26,7 @@ function(regard_module name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   add_dependencies(regard ${name})
+  set_property(GLOBAL APPEND PROPERTY REGARD_MODULES ${name})
   install(TARGETS ${name} LIBRARY DESTINATION ${REGARD_MODULE_FOLDER} COMPONENT ${name})
 endfunction()
 

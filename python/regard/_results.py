@@ -1,0 +1,141 @@
+"""What a model answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ._errors import InputError
+
+if TYPE_CHECKING:
+    import numpy
+    from numpy.typing import NDArray
+
+    from ._native import Rows
+
+_DOUBLE_BYTES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """Attention as the library gives it. A local window takes no room for the zeros around it."""
+
+    rows: Rows
+    least_width: int
+
+    def as_array(self) -> NDArray[numpy.float32]:
+        import numpy  # it takes longer to import than the rest of the package
+
+        ends = [start + len(weights) // _DOUBLE_BYTES for start, weights in self.rows]
+        array = numpy.zeros((len(self.rows), max([self.least_width, *ends])), numpy.float32)
+        for row, (start, weights), end in zip(array, self.rows, ends, strict=True):
+            row[start:end] = numpy.frombuffer(weights)
+        return array
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """One output. As with `--format jsonl`, `hypothesis["text"]` works too.
+
+    Attributes:
+        score: What ranks it: the log-probability, with the length penalty.
+        log_probability: Natural, with the end mark.
+        tokens: Without the end mark.
+        alignment: With `alignments=True`, its links as (source word, target word), from 0.
+    """
+
+    text: str
+    score: float
+    log_probability: float
+    tokens: list[str]
+    alignment: list[tuple[int, int]] | None = None
+    _weights: Weights | None = field(default=None, repr=False)
+
+    @property
+    def attention(self) -> NDArray[numpy.float32]:
+        """A new array, with a row for each token and a column for each of `source_tokens`."""
+        if self._weights is None:
+            raise InputError("the attention was not kept; ask for it with attention_weights=True")
+        return self._weights.as_array()
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in ("text", "score", "log_probability", "tokens", "alignment", "attention"):
+            raise KeyError(key)
+        return getattr(self, key)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The answer for one source or picture. In a notebook, it shows as a map of its attention.
+
+    Attributes:
+        source: The text with any tags after a tab, or the picture's name.
+        hypotheses: From 1 to `n_best`, best first. A blank source gets one, which is empty.
+        warnings: Such as that the source was cut, or has symbols that training never saw.
+        source_tokens: With `attention_weights=True`, the positions that are attended to.
+        grid_columns: For a picture, how many of those positions make a row.
+    """
+
+    source: str
+    hypotheses: list[Hypothesis]
+    warnings: list[str] = field(default_factory=list)
+    source_tokens: list[str] | None = None
+    grid_columns: int | None = None
+    _draw: Callable[[str], str] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def text(self) -> str:
+        """The best output."""
+        return self.hypotheses[0].text
+
+    @property
+    def attention(self) -> NDArray[numpy.float32]:
+        """The best output's attention. It needs `attention_weights=True`."""
+        return self.hypotheses[0].attention
+
+    def svg(self) -> str | None:
+        """The heat map that `--attention-svg` draws. The model translates the source again for it.
+
+        None for a blank source, a picture, a model with no attention, or a result that has been
+        pickled, which leaves its model behind.
+        """
+        return (self._draw and self._draw(self.source)) or None
+
+    _repr_svg_ = svg
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __reduce__(self) -> tuple[type[Result], tuple[object, ...]]:
+        kept = self.source, self.hypotheses, self.warnings, self.source_tokens, self.grid_columns
+        return Result, kept
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """The links of one pair. `str()` gives them as `regard align` prints them: "0-0 1-2".
+
+    Attributes:
+        links: (source word, target word), from 0, in rising order.
+    """
+
+    links: list[tuple[int, int]]
+    warnings: list[str]
+    _weights: Weights = field(repr=False)
+    _reverse_weights: Weights | None = field(repr=False)
+
+    @property
+    def attention(self) -> NDArray[numpy.float32]:
+        """A new array, with a row for each word of the target and a column for each source word."""
+        return self._weights.as_array()
+
+    @property
+    def reverse_attention(self) -> NDArray[numpy.float32]:
+        """The reverse model's: a row for each word of the source."""
+        if self._reverse_weights is None:
+            raise InputError("there was one direction; give the other as reverse_model")
+        return self._reverse_weights.as_array()
+
+    def __str__(self) -> str:
+        return " ".join(f"{source}-{target}" for source, target in self.links)
