@@ -47,7 +47,8 @@ inline Picture picture_of(nb::handle picture) {
 
 // A message may quote a file's name or a line that is not UTF-8.
 inline nb::object to_python(std::string_view text) {
-  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace");
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace");
   if (decoded == nullptr) throw nb::python_error();
   return nb::steal(decoded);
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from . import _native
 from ._arguments import Setting, flags_of
-from ._errors import InputError, warn
+from ._errors import InputError, printable, warn
 
 _log = logging.getLogger("regard")
 
@@ -54,4 +54,8 @@ def run_command(
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be a function, not {type(progress).__name__}")
     report = None if progress is None else lambda now: progress(Progress(*now))
-    return _native.run(command.encode(), flags_of(flags), _log.info, warn, report)
+    return _native.run(command.encode(), flags_of(flags), _note, warn, report)
+
+
+def _note(message: str) -> None:
+    _log.info(printable(message))

@@ -26,13 +26,18 @@ class RegardWarning(UserWarning):
     __module__ = "regard"
 
 
+def printable(message: str, kept: str = "\n\t") -> str:
+    """Messages quote users' text. This escapes what a terminal would obey or hide."""
+    return "".join(c if c.isprintable() or c in kept else repr(c)[1:-1] for c in message)
+
+
 def warn(message: str) -> None:
     """Warns in the name of the code that called into the package."""
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, RegardWarning, stacklevel=level)
+    warnings.warn(printable(message), RegardWarning, stacklevel=level)
 
 
 def warn_about(kind: str, warnings_of_each: Iterable[list[str]]) -> None:
@@ -42,7 +47,8 @@ def warn_about(kind: str, warnings_of_each: Iterable[list[str]]) -> None:
         for index, messages in enumerate(warnings_of_each)
         for message in messages
     ]
+    lines = [printable(line, kept="") for line in found[:_MOST_LISTED]]
     if len(found) > _MOST_LISTED:
-        found[_MOST_LISTED:] = [f"and {len(found) - _MOST_LISTED} more"]
-    if found:
-        warn("\n".join(found))
+        lines.append(f"and {len(found) - _MOST_LISTED} more")
+    if lines:
+        warn("\n".join(lines))

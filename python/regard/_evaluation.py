@@ -59,7 +59,7 @@ def evaluate(
     with tempfile.TemporaryDirectory(prefix="regard-") as folder:
 
         def as_file(lines: Lines | None, role: str) -> File | None:
-            if lines is None or isinstance(lines, str) or is_file(lines):
+            if lines is None or is_file(lines):
                 return lines
             texts = (
                 str(line) if isinstance(line, Result | Alignment) else line

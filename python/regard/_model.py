@@ -86,7 +86,7 @@ class Model:
                     "give a str of tags for each source"
                 )
             lines = [self._tagged(lines[i], utf8(one, "tags", i)) for i, one in enumerate(each)]
-        native, flags = self._native, flags_of(settings)
+        native, flags = self._native, _flags_for_a_call(settings)
 
         def draw(source: str) -> str:
             return native.draw(source.encode(), flags)
@@ -102,7 +102,9 @@ class Model:
         return results[0] if isinstance(sources, str) else results
 
     @overload
-    def caption(self, pictures: Picture, **settings: Setting) -> Result: ...  # type: ignore[overload-overlap]
+    def caption(  # type: ignore[overload-overlap]
+        self, pictures: Picture, **settings: Setting
+    ) -> Result: ...
     @overload
     def caption(self, pictures: Iterable[Picture], **settings: Setting) -> list[Result]: ...
     def caption(
@@ -116,7 +118,7 @@ class Model:
         if isinstance(pictures, str | os.PathLike | bytes):
             return self.caption([pictures], **settings)[0]
         files = [_picture_of(picture, i) for i, picture in enumerate(listed(pictures, "pictures"))]
-        flags = flags_of(settings)
+        flags = _flags_for_a_call(settings)
         answers = in_chunks(lambda chunk: self._native.caption(chunk, flags), files)
         results = [
             _result_of(os.fsdecode(name), found, None)
@@ -130,7 +132,7 @@ class Model:
 
         It is NaN if the source is blank or the target too long.
         """
-        flags = flags_of(settings)
+        flags = _flags_for_a_call(settings)
         answers = in_chunks(lambda chunk: self._native.score(chunk, flags), self._read(pairs))
         warn_about("pair", (warnings for _, warnings in answers))
         return [math.nan if value is None else value for value, _ in answers]
@@ -145,7 +147,7 @@ class Model:
             **settings: Such as `posterior`, `combine` and `threshold`.
         """
         reverse = None if reverse_model is None else _native_of(reverse_model, "reverse_model")
-        read, flags = self._read(pairs), flags_of(settings)
+        read, flags = self._read(pairs), _flags_for_a_call(settings)
         answers = in_chunks(lambda chunk: self._native.align(chunk, flags, reverse), read)
         alignments = []
         for (source, target), (links, warnings, there, back) in zip(read, answers, strict=True):
@@ -217,6 +219,13 @@ def ensemble(models: Iterable[Model]) -> Model:
     members = listed(models, "models")
     native = _native.ensemble([_native_of(member, "each member") for member in members])
     return Model(native, None, functools.partial(ensemble, members))
+
+
+def _flags_for_a_call(settings: Mapping[str, Setting]) -> _native.Flags:
+    for name in ("threads", "precision", "device"):
+        if name in settings:
+            raise InputError(f"{name} is set once for a model; give it to regard.load")
+    return flags_of(settings)
 
 
 def _native_of(model: object, role: str) -> _native.Model:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -35,8 +35,8 @@ class Weights:
 
 
 @dataclass(frozen=True, slots=True)
-class Hypothesis:
-    """One output. As with `--format jsonl`, `hypothesis["text"]` works too.
+class Hypothesis(Mapping[str, Any]):
+    """One output. It is also a mapping with the keys of `--format jsonl`: `hypothesis["text"]`.
 
     Attributes:
         score: What ranks it: the log-probability, with the length penalty.
@@ -59,8 +59,18 @@ class Hypothesis:
             raise InputError("the attention was not kept; ask for it with attention_weights=True")
         return self._weights.as_array()
 
+    def __iter__(self) -> Iterator[str]:
+        yield from ("text", "score", "log_probability", "tokens")
+        if self.alignment is not None:
+            yield "alignment"
+        if self._weights is not None:
+            yield "attention"
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
     def __getitem__(self, key: str) -> Any:
-        if key not in ("text", "score", "log_probability", "tokens", "alignment", "attention"):
+        if key not in iter(self):
             raise KeyError(key)
         return getattr(self, key)
 

@@ -33,6 +33,7 @@ def assert_same_as_jsonl(results, printed):
     for result, line in zip(results, map(json.loads, printed), strict=True):
         assert (result.source, result.source_tokens) == (line["source"], line["source_tokens"])
         for ours, theirs in zip(result.hypotheses, line["hypotheses"], strict=True):
+            assert set(ours) == theirs.keys() - {"attention_start", "attention_position"}
             assert (ours.text, ours["tokens"]) == (theirs["text"], theirs["tokens"])
             assert ours.score == pytest.approx(theirs["score"], abs=1e-6)
             assert ours.log_probability == pytest.approx(theirs["log_probability"], abs=1e-6)
@@ -76,6 +77,13 @@ def test_tags(tagged_file):
     assert model.translate(["mond"], tags="V;PST") == model.translate(["mond\tV;PST"])
     expected = program.score(tagged_file, rows, features_column=3, header="no")
     assert model.score(rows) == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_ending_of_a_line_is_not_text(tagged_file):
+    model = load(tagged_file)
+    with write("words", ["mond", "stern\r"]).open(newline="") as file:
+        assert model.translate(file, tags="N;PL") == model.translate(["mond", "stern"], tags="N;PL")
+    assert regard.evaluate(["a\n"], ["a\r\n"], metrics="accuracy")["accuracy"].score == 100
 
 
 def test_scores(file, model):

@@ -15,6 +15,8 @@ LATE = ["one"] * 100  # more than the first chunk
 
 FAULTS = [
     (InputError, "did you mean --beam-size", lambda m: m.translate([], beam_sise=2)),
+    (InputError, "give it to regard.load", lambda m: m.translate("one", threads=1)),
+    (FileNotFoundError, "absent/m.regard", lambda m: m.save("absent/m.regard")),
     (InputError, "--beam-size must be", lambda m: m.translate("one", beam_size=True)),
     (TypeError, "beam_size must be", lambda m: m.translate("one", beam_size={})),
     (TypeError, "index 1 must be a str, not float", lambda m: m.translate(["one", float("nan")])),
@@ -84,6 +86,11 @@ def test_a_call_warns_once_and_at_the_callers_line(model):
     assert str(warning.message).startswith(f"the source at index 1: {results[1].warnings[0]}\n")
     assert str(warning.message).endswith("and 2 more")
     assert results[0].warnings == []
+
+
+def test_a_warning_shows_control_characters_as_text(tagged_file):
+    with pytest.warns(regard.RegardWarning, match=r"'\\x1b', '\\n' never occurred"):
+        regard.load(tagged_file).translate("mo\x1bn\nd", tags="N;SG")
 
 
 def test_a_command_warns_at_the_callers_line():

@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 from program import TIMEOUT, run
+from server import serving
 
 import regard
 
@@ -37,6 +38,11 @@ def test_everything_has_one_version():
 
 def test_the_command_keeps_its_exit_status():
     assert "did you mean 'train'" in run("trian", status=2).stderr
+
+
+def test_the_command_serves(file):
+    with serving(file) as server:
+        assert server.post(q="one two")["translatedText"] == "eins zwei"
 
 
 def test_translating_imports_no_numpy(file):
