@@ -40,7 +40,7 @@ void NetworkSettings::declare(SettingList& list) {
            {"none", "global", "local-m", "local-p", "hard", "soft", "uniform"},
            "Attend nowhere, everywhere, around the target position, or around a predicted one; in "
            "a picture, to one place, to all by weight, or to all alike");
-  list.add("score", score, {"dot", "general", "concat", "location"},
+  list.add("score", score, kScoreNames,
            "How a source position is scored; concat is Bahdanau's additive score");
   list.add("input-feeding", input_feeding, "Feed each attentional state to the next step");
   list.add("window", window, {0, 10000}, "D: a local window reaches this far to either side");

@@ -26,8 +26,8 @@ inline Options parse_flags(const std::string& flags) {
 inline std::vector<std::string> network_kinds() {
   std::vector<std::string> kinds;
   for (const std::string window : {"global", "local-m", "local-p"}) {
-    for (const char* score : {"dot", "general", "concat", "location"}) {
-      kinds.push_back("attention=" + window + " score=" + score);
+    for (const std::string_view score : kScoreNames) {
+      kinds.push_back("attention=" + window + " score=" + std::string(score));
     }
   }
   kinds.insert(kinds.end(),
