@@ -20,8 +20,7 @@ if(NOT APPLE)
   target_link_options(regard_shared PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
   set_property(TARGET regard_shared PROPERTY LINK_DEPENDS ${exports})
 
-  # The decoder is one object. The linker keeps what the public functions of src/engine can reach,
-  # and all other names are made local, so that none can clash with the host program's.
+  # The decoder holds what the public functions of src/engine can reach.
   add_library(regard_lean OBJECT src/backend/cpu/lean/without_onednn.cpp)
   target_include_directories(regard_lean PRIVATE src)
   target_link_libraries(regard_lean PRIVATE regard_tensor)
@@ -30,17 +29,11 @@ if(NOT APPLE)
   list(TRANSFORM decoding PREPEND regard_)
   list(TRANSFORM decoding REPLACE ".+" "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,onednn_products>"
        OUTPUT_VARIABLE decoding_objects)
+  set(link_decoder ${PROJECT_SOURCE_DIR}/packaging/link-decoder)
   add_custom_command(
     OUTPUT decoder.o
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o whole.o ${decoding_objects}
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden whole.o
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=regard_*
-            --keep-global-symbol=_ZN6regard* --keep-global-symbol=_ZNK6regard*
-            --keep-global-symbol=_ZT?N6regard* whole.o
-    COMMAND ${CMAKE_LINKER} -r --gc-sections --gc-keep-exported -o decoder.o whole.o
-    COMMAND ${CMAKE_OBJCOPY} --strip-unneeded decoder.o
-    DEPENDS ${decoding} ${decoding_objects}
-    BYPRODUCTS whole.o COMMAND_EXPAND_LISTS VERBATIM)
+    COMMAND ${link_decoder} ${CMAKE_LINKER} ${CMAKE_NM} ${CMAKE_OBJCOPY} ${decoding_objects}
+    DEPENDS ${link_decoder} ${decoding} ${decoding_objects} COMMAND_EXPAND_LISTS VERBATIM)
   add_library(regard_decoder STATIC decoder.o)
   set_target_properties(regard_decoder PROPERTIES LINKER_LANGUAGE CXX)
   install(TARGETS regard_decoder ARCHIVE COMPONENT development)

@@ -53,6 +53,15 @@ needs_for() {
       module   ensurepip                python3-venv          python
       debian   python3-dev              python3-dev           python
       debian   patchelf                 patchelf              patchelf" ;;
+    deb) echo "
+      command  dpkg-shlibdeps           dpkg-dev              dpkg
+      command  file                     file                  file" ;;
+    root) echo "
+      command  debootstrap              debootstrap           debootstrap" ;;
+    shells) echo "
+      command  zsh                      zsh                   zsh
+      command  fish                     fish                  fish
+      command  groff                    groff-base            groff" ;;
     clang) echo "
       command  clang++                  clang                 llvm
       debian   libclang-rt-dev          libclang-rt-dev       llvm

@@ -11,7 +11,7 @@
 namespace regard {
 
 // What copies of a Model share. Only the workspaces change.
-struct Model::State {
+struct __attribute__((visibility("hidden"))) Model::State {
   State(SafetensorsFile file, const Options& machine);
   State(std::vector<std::shared_ptr<const ModelData>> models, const State& first);
 
