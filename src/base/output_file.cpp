@@ -12,6 +12,7 @@
 
 #include "base/descriptor.h"
 #include "base/fail.h"
+#include "base/removal_on_signal.h"
 
 namespace regard {
 namespace {
@@ -136,18 +137,20 @@ class SideFile {
     while (true) {
       file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
       if (file_) {
-        if (lock(file_, target)) return;
+        if (lock(file_, target)) break;
       } else if (errno == EEXIST) {
         remove_abandoned(target);
       } else {
         refuse_to_open(target.name, errno);
       }
     }
+    removal_.emplace(path_);
   }
   SideFile(const SideFile&) = delete;
   SideFile& operator=(const SideFile&) = delete;
   // The name goes before the lock does, so it is never another writer's file that is removed.
   ~SideFile() {
+    removal_.reset();
     if (!path_.empty()) unlink(path_.c_str());
   }
 
@@ -156,9 +159,9 @@ class SideFile {
   void replace(const Target& target) {
     // Some file systems have no modes, which is no reason to lose the contents.
     if (target.earlier_mode) fchmod(file_.get(), *target.earlier_mode & 0777);
-    if (fsync(file_.get()) != 0 || rename(path_.c_str(), target.file.c_str()) != 0) {
-      fail_to_write(target.name, errno);
-    }
+    if (fsync(file_.get()) != 0) fail_to_write(target.name, errno);
+    removal_.reset();
+    if (rename(path_.c_str(), target.file.c_str()) != 0) fail_to_write(target.name, errno);
     path_.clear();
     // Lets the new name outlast a power cut. Either name is a whole file, so this may fail.
     const Descriptor folder(open(folder_of(target.file).c_str(), O_RDONLY | O_CLOEXEC));
@@ -189,6 +192,7 @@ class SideFile {
 
   fs::path path_;
   Descriptor file_;
+  std::optional<RemovalOnSignal> removal_;  // only while the name is ours
 };
 
 }  // namespace

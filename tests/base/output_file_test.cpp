@@ -167,6 +167,44 @@ TEST_F(Output, TheNextRunClearsUpAfterAKill) {
   EXPECT_EQ(file_count(), 1);
 }
 
+TEST_F(Output, ASignalThatEndsTheProcessLeavesNoTrace) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto die_writing = [&] {
+      std::signal(signal, SIG_DFL);
+      replace(scratch_.path("whole"), "done before");
+      const FileLock lock(path_);
+      OutputFile file(path_);
+      file.write("half of something long");
+      raise(signal);
+    };
+    EXPECT_EXIT(die_writing(), KilledBySignal(signal), "");
+    EXPECT_EQ(scratch_.read("out"), "old");
+    EXPECT_EQ(file_count(), 2);
+  }
+}
+
+TEST_F(Output, LeavesSignalsAsItFoundThem) {
+  const auto interrupt = std::signal(SIGINT, SIG_IGN);
+  const auto terminate = std::signal(SIGTERM, SIG_DFL);
+  OutputFile file(path_);
+  file.write("new");
+  raise(SIGINT);
+  file.commit();
+  EXPECT_EQ(scratch_.read("out"), "new");
+  EXPECT_EQ(std::signal(SIGINT, interrupt), SIG_IGN);
+  EXPECT_EQ(std::signal(SIGTERM, terminate), SIG_DFL);
+}
+
+TEST_F(Output, ASignalToAForkedChildSparesTheParentsFile) {
+  const auto terminate = std::signal(SIGTERM, SIG_DFL);
+  OutputFile file(path_);
+  file.write("new");
+  EXPECT_EXIT(raise(SIGTERM), KilledBySignal(SIGTERM), "");
+  file.commit();
+  EXPECT_EQ(scratch_.read("out"), "new");
+  std::signal(SIGTERM, terminate);
+}
+
 TEST_F(Output, ALogKeepsWhatItIsToldTo) {
   AppendedFile(path_, 100).write("er");
   EXPECT_EQ(scratch_.read("out"), "older");
