@@ -16,7 +16,7 @@ constexpr const char* kScheduledModel = "run.scheduled_model";
 
 std::string numbered_prefix(const RunFiles& files) { return files.checkpoint() + '-'; }
 
-// Removes all but the latest `count` numbered checkpoints.
+// Removes all but the latest `count` numbered checkpoints, and any that a kill left half written.
 void prune(const RunFiles& files, int count) {
   const std::filesystem::path prefix = numbered_prefix(files);
   const std::string stem = prefix.filename();
@@ -24,6 +24,7 @@ void prune(const RunFiles& files, int count) {
   for (const auto& entry :
        std::filesystem::directory_iterator(std::filesystem::absolute(prefix).parent_path())) {
     const std::string name = entry.path().filename();
+    if (name.starts_with('.' + stem) && name.ends_with(".partial")) std::filesystem::remove(entry);
     if (!name.starts_with(stem)) continue;
     int number = 0;
     std::from_chars(name.data() + stem.size(), name.data() + name.size(), number);
@@ -46,10 +47,12 @@ void save_checkpoint(const RunFiles& files, const ModelData& model, const Optimi
     const std::span<const std::byte> bytes = displaced.emplace(files.model).bytes();
     attachments.tensors.push_back({kScheduledModel, StoredType::u8, {std::ssize(bytes)}, bytes});
   }
+  // The numbered ones go first, since a resumed run repeats nothing that its checkpoint has passed.
+  if (files.keep_checkpoints > 1) {
+    save_model(numbered_prefix(files) + std::to_string(state.step), model, attachments);
+    prune(files, files.keep_checkpoints);
+  }
   save_model(files.checkpoint(), model, attachments);
-  if (files.keep_checkpoints == 1) return;
-  save_model(numbered_prefix(files) + std::to_string(state.step), model, attachments);
-  prune(files, files.keep_checkpoints);
 }
 
 void remove_checkpoints(const RunFiles& files) {

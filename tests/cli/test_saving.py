@@ -215,3 +215,14 @@ def test_keep_checkpoints_keeps_the_latest(pairs):
     train(pairs, max_steps=11, save_every="0.000001s", keep_checkpoints=3)
     kept = {path.name: steps_of(path) for path in Path().glob("*.checkpoint-*")}
     assert kept == {f"{CHECKPOINT}-{step}": step for step in [9, 10, 11]}
+
+
+def test_a_run_that_fails_at_a_numbered_checkpoint_makes_it_when_resumed(pairs):
+    flags = {"max_steps": 3, "save_every": "0.000001s", "keep_checkpoints": 2}
+    obstacle = Path(f"{CHECKPOINT}-3")
+    obstacle.mkdir()
+    train(pairs, status=2, **flags)
+    obstacle.rmdir()
+    write(f".{CHECKPOINT}-1.partial", ["what a kill leaves"])
+    train(pairs, resume=True, **flags)
+    assert set(snapshot()) == {"m.regard", str(CHECKPOINT), f"{CHECKPOINT}-2", f"{CHECKPOINT}-3"}
