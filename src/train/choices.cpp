@@ -93,8 +93,8 @@ class Chooser {
 
   double pairs_in_batch() const {
     const auto recipe = settled<Recipe>();
-    if (recipe.batch_tokens == 0) return recipe.accumulate * recipe.batch_size;
-    return std::max(1.0, recipe.accumulate * recipe.batch_tokens / workload().target_length);
+    if (recipe.batch_tokens == 0) return recipe.pairs_in_update();
+    return std::max(1.0, recipe.tokens_in_update() / workload().target_length);
   }
 
   double operations() const {

@@ -65,6 +65,9 @@ struct Recipe {
   MetricTokenizer valid_tokenize = MetricTokenizer::v13a;
 
   void declare(SettingList& list);
+
+  int pairs_in_update() const { return accumulate * batch_size; }
+  int tokens_in_update() const { return accumulate * batch_tokens; }  // if not 0, it rules
 };
 
 // When a run ends. 0 is no limit. A resumed run may have others.

@@ -7,9 +7,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "models/teacher_forcing.h"
 #include "train/checkpoint.h"
-#include "train/schedule.h"
 
 namespace regard {
 namespace {
@@ -28,35 +26,21 @@ std::optional<Validator> validator_for(Backend& backend, const ModelData& model,
   return Validator(backend, model, *valid, plan.recipe, listener, plan.grids);
 }
 
-// A processor takes the longest batches in parts, so that they do not set the peak of memory. Parts
-// stay large enough for their products to be fast, unless the pairs are whole documents.
-size_t count_parts(double tokens, size_t pairs, const NetworkSettings& network) {
-  constexpr double kMostStates = 1e6;  // tokens times units, at about 100 bytes each
-  constexpr size_t kFewestPairs = 20;
-  const double states = tokens * network.hidden_size * network.layers;
-  const auto parts_of = [&](double most) { return static_cast<size_t>(std::ceil(states / most)); };
-  const size_t fast = std::min(parts_of(kMostStates), pairs / kFewestPairs);
-  return std::clamp<size_t>(std::max(fast, parts_of(10 * kMostStates)), 1, pairs);
-}
-
 }  // namespace
 
 Trainer::Trainer(Backend& backend, ModelData& model, const Corpus& corpus, const TextCorpus* valid,
                  TrainingPlan plan, Listener& listener)
     : model_(&model),
-      corpus_(&corpus),
       plan_(std::move(plan)),
       listener_(&listener),
-      batches_(corpus, {.pairs = plan_.recipe.accumulate * plan_.recipe.batch_size,
-                        .tokens = plan_.recipe.accumulate * plan_.recipe.batch_tokens,
-                        .pool = plan_.recipe.sort_batches}),
-      noise_(model.codec(), plan_.recipe.noise),
-      context_(backend),
+      on_device_(backend.device != nullptr),
+      batches_(corpus, model.codec(), plan_.recipe),
+      learner_(backend, model, plan_, state_, batches_.usual_size(), corpus.links.size() > 0),
       optimizer_(backend, model.network->weights(), plan_.recipe),
       validator_(validator_for(backend, model, valid, plan_, listener)),
       timetable_(plan_.recipe, plan_.limits, batches_.steps_per_epoch(),
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
-                                  usual_batch_size()
+                                  batches_.usual_size()
                             : 0,
                  state_),
       keeper_(plan_.files, model, optimizer_, validator_ ? &*validator_ : nullptr, state_,
@@ -65,13 +49,6 @@ Trainer::Trainer(Backend& backend, ModelData& model, const Corpus& corpus, const
   state_.data =
       fmt::format("{:x}-{:x}", fingerprint(corpus), validator_ ? validator_->fingerprint() : 0);
   timetable_.begin();
-  const int sample = plan_.recipe.sampled_softmax;
-  if (sample > 0 && sample < model.target->size()) sampled_.emplace();
-}
-
-double Trainer::usual_batch_size() const {
-  if (plan_.recipe.batch_tokens == 0) return plan_.recipe.accumulate * plan_.recipe.batch_size;
-  return static_cast<double>(corpus_->size()) / batches_.steps_per_epoch();
 }
 
 void Trainer::resume_from(const SafetensorsFile& checkpoint) {
@@ -125,20 +102,21 @@ void Trainer::run() {
     const std::optional<std::string> reason = timetable_.ending();
     asked_to_stop = asked_to_stop || is_asked_to_stop();
     const bool leaving = reason || asked_to_stop;
+    std::exception_ptr log_failure;
     if (leaving || validation || state_.step % plan_.files.log_every == 0) {
-      settle();
-      log_->write(state_.step, timetable_.epoch(), state_.seconds, rate_used, validation);
+      log_failure = write_log(rate_used, validation);
     }
     const bool worth_keeping =
         validation && (state_.kept.step == state_.step || plan_.files.keep_checkpoints > 1);
-    const bool saves =
-        leaving || worth_keeping || seconds_since(saved) >= plan_.files.save_every.seconds;
+    const bool saves = leaving || log_failure || worth_keeping ||
+                       seconds_since(saved) >= plan_.files.save_every.seconds;
     if (plan_.ranks->leaders(saves ? 1 : 0) > 0) {
       state_.finished = reason.has_value();
       save();
       plan_.ranks->wait_for_all();  // a rank that left now would take the leader down as it writes
       saved = Clock::now();
     }
+    if (log_failure) std::rethrow_exception(log_failure);
     if (reason) return report_result("finished: " + *reason);
     if (asked_to_stop) {
       fail("stopped after step {}, and saved; add --resume to the same command to carry on",
@@ -147,114 +125,21 @@ void Trainer::run() {
   }
 }
 
-// If there is noise, the examples are views of `varied`.
-std::vector<Example> Trainer::next_batch(Corpus& varied) {
-  const Recipe& recipe = plan_.recipe;
-  const Random random(recipe.seed);
-  const int place = state_.step++ % batches_.steps_per_epoch();
-  const Random epoch = random.at("batches").at(recipe.reshuffle ? timetable_.epoch() : 1);
-  std::vector<Example> examples;
-  for (const int32_t i : batches_.batch(epoch, place)) examples.push_back((*corpus_)[i]);
-  if (noise_.is_silent()) return examples;
-
-  for (const Example& example : examples) {
-    noise_.vary(example, random.at("noise").at(state_.step).at(example.id), varied);
-  }
-  for (size_t b = 0; b < examples.size(); ++b) {
-    // Links are between positions, and would miss their tokens in a pair that was split anew.
-    const bool same_positions = varied.source[b].size() == examples[b].source.size() &&
-                                varied.target[b].size() == examples[b].target.size();
-    examples[b] = {varied.source[b],
-                   varied.target[b],
-                   examples[b].id,
-                   varied.copies[b],
-                   same_positions ? examples[b].links : std::span<const int32_t>(),
-                   examples[b].grid};
-  }
-  return examples;
-}
-
-Download<double> Trainer::learn_from(std::span<const Example> examples, double share,
-                                     Tally& tally) {
-  const Recipe& recipe = plan_.recipe;
-  context_.begin_training(Random(recipe.seed).at("dropout").at(state_.step));
-  const TeacherForcing batch(context_, *model_->network, examples, {recipe.label_smoothing, share},
-                             sampled_ ? &*sampled_ : nullptr);
-  if (const double weight = guide_weight(recipe, state_.step); weight > 0) {
-    batch.guide_windows(context_, weight * share);
-  }
-  if (corpus_->links.size() > 0) {
-    batch.guide_attention(context_, examples, model_->network->alignment_offset(),
-                          recipe.guided_alignment_weight * share);
-  }
-  const AttentionTotals totals =
-      add_attention_losses(batch, recipe.attention_losses, state_.baseline, share);
-  tally.penalty += totals.penalty;
-  tally.reward += totals.reward;
-  context_.backward();
-  return batch.token_losses();
-}
-
-std::vector<Download<double>> Trainer::learn_own_part(std::span<const Example> batch,
-                                                      Tally& tally) {
-  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it. Where
-  // batches differ in their pairs by design, each pair still counts alike.
-  const double share = 1 / (plan_.recipe.batch_tokens > 0 ? usual_batch_size() : tally.pairs);
-  std::vector<Example> own;
-  for (size_t i = plan_.ranks->rank(); i < batch.size(); i += plan_.ranks->size())
-    own.push_back(batch[i]);
-  if (own.empty()) return {};
-
-  const double tokens = (tally.source_tokens + tally.target_tokens) / plan_.ranks->size();
-  const size_t wanted =
-      context_.backend().device ? 1 : count_parts(tokens, own.size(), model_->settings);
-  const size_t parts = std::min(std::max<size_t>(wanted, plan_.recipe.accumulate), own.size());
-  std::vector<Download<double>> losses;
-  for (size_t part = 0; part < parts; ++part) {
-    const size_t first = part * own.size() / parts;
-    losses.push_back(learn_from(
-        std::span(own).subspan(first, (part + 1) * own.size() / parts - first), share, tally));
-  }
-  return losses;
-}
-
-Trainer::Underway Trainer::start_update() {
-  const Clock::time_point began = Clock::now();
-  const Recipe& recipe = plan_.recipe;
-  Corpus varied;
-  const std::vector<Example> examples = next_batch(varied);
-  Tally tally{.pairs = static_cast<double>(examples.size())};
-  for (const Example& example : examples) {
-    tally.source_tokens += static_cast<double>(example.source.size());
-    tally.target_tokens += static_cast<double>(example.target.size() + 1);
-  }
-  if (sampled_) {
-    sampled_->draw(examples, model_->target->size(), recipe.sampled_softmax,
-                   Random(recipe.seed).at("sample").at(state_.step));
-  }
-
-  std::vector<Download<double>> losses = learn_own_part(examples, tally);
-  plan_.ranks->share_gradients(model_->network->weights().gradients(), plan_.bf16_gradients);
-  std::array totals{tally.penalty, tally.reward};
-  plan_.ranks->sum(totals);
-  tally.penalty = totals[0];
-  tally.reward = totals[1];
-  state_.baseline = 0.9 * state_.baseline + 0.1 * tally.reward / tally.pairs;  // Xu et al., 4.1
-  return {state_.step, began, tally, std::move(losses),
-          optimizer_.update(state_.step, timetable_.rate())};
-}
-
 void Trainer::update() {
-  Underway started = start_update();
+  const Clock::time_point began = Clock::now();
+  const int step = ++state_.step;
+  Underway started{step, began, learner_.learn(batches_.batch(step, timetable_.epoch())),
+                   optimizer_.update(step, timetable_.rate())};
   settle();
   underway_ = std::move(started);
   const bool nothing_to_report = recent_.target_tokens == 0;
-  if (!context_.backend().device || nothing_to_report) settle();
+  if (!on_device_ || nothing_to_report) settle();
 }
 
 void Trainer::settle() {
   if (!underway_) return;
-  auto [step, began, tally, losses, squared_norm] = *std::exchange(underway_, std::nullopt);
+  auto [step, began, lesson, squared_norm] = *std::exchange(underway_, std::nullopt);
+  auto& [tally, losses] = lesson;
   for (Download<double>& part : losses) {
     for (const double loss : std::move(part).values()) tally.loss += loss;
   }
@@ -268,7 +153,7 @@ void Trainer::settle() {
 
 Validation Trainer::validate(bool scheduled) {
   settle();
-  context_ = Context(context_.backend());  // frees the arena, so the two peaks do not add up
+  learner_.release_memory();  // so that the two peaks do not add up
   const Validation own = plan_.ranks->leads() ? (*validator_)() : Validation{};
   const double loss = plan_.ranks->leaders(own.loss);
   const Validation validation = validator_->recall(loss, plan_.ranks->leaders(own.merit()));
@@ -280,6 +165,16 @@ Validation Trainer::validate(bool scheduled) {
                               state_.step, recent_.loss_per_token(), validation.describe(),
                               best ? " (best)" : ""));
   return validation;
+}
+
+std::exception_ptr Trainer::write_log(double rate, const std::optional<Validation>& validation) {
+  settle();
+  try {
+    log_->write(state_.step, timetable_.epoch(), state_.seconds, rate, validation);
+    return nullptr;
+  } catch (const Error&) {
+    return std::current_exception();
+  }
 }
 
 void Trainer::save() {

@@ -1,37 +1,23 @@
 #pragma once
 
-#include <chrono>
+#include <exception>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "models/model.h"
-#include "models/sampled_softmax.h"
 #include "regard/listener.h"
-#include "text/batch_plan.h"
 #include "text/corpus.h"
+#include "train/batch_feed.h"
 #include "train/keeper.h"
+#include "train/learner.h"
 #include "train/optimizer.h"
-#include "train/ranks.h"
-#include "train/recipe.h"
 #include "train/run_state.h"
 #include "train/timetable.h"
 #include "train/training_log.h"
+#include "train/training_plan.h"
 #include "train/validator.h"
 
 namespace regard {
-
-using Clock = std::chrono::steady_clock;
-
-struct TrainingPlan {
-  Recipe recipe;  // with a learning rate
-  Limits limits;
-  RunFiles files;
-  Clock::time_point began = Clock::now();  // --max-time counts reading the data too
-  const Grids* grids = nullptr;            // for a model of pictures
-  const Ranks* ranks = &ranks_of_this_job();
-  bool bf16_gradients = false;  // between the ranks
-};
 
 // The training loop: updates, validation and the log.
 class Trainer {
@@ -54,22 +40,16 @@ class Trainer {
   struct Underway {
     int step = 0;
     Clock::time_point began;
-    Tally tally;
-    std::vector<Download<double>> losses;
+    Learner::Lesson lesson;
     Download<double> squared_norm;
   };
 
-  std::vector<Example> next_batch(Corpus& varied);
-  // Adds their gradients to the weights', and returns each token's loss.
-  Download<double> learn_from(std::span<const Example> examples, double share, Tally& tally);
-  // The same for this rank's part of a batch, in as many passes as suit it.
-  std::vector<Download<double>> learn_own_part(std::span<const Example> batch, Tally& tally);
-  Underway start_update();
   void update();
-  double usual_batch_size() const;
   // Waits for the update that is under way, if there is one, and counts it.
   void settle();
   Validation validate(bool scheduled);
+  // Returns any failure, so that the work can be saved before it ends the run.
+  std::exception_ptr write_log(double rate, const std::optional<Validation>& validation);
   void save();
   void check_ranks_agree() const;
   bool is_asked_to_stop() const;
@@ -81,16 +61,14 @@ class Trainer {
   void report_result(const std::string& reason) const;
 
   const ModelData* model_;
-  const Corpus* corpus_;
   TrainingPlan plan_;
   Listener* listener_;
-  BatchPlan batches_;
-  Noise noise_;
-  std::optional<SampledSoftmax> sampled_;
-  Context context_;
+  bool on_device_;
+  RunState state_;
+  BatchFeed batches_;
+  Learner learner_;
   Optimizer optimizer_;
   std::optional<Validator> validator_;
-  RunState state_;
   Timetable timetable_;
   Keeper keeper_;
   std::optional<TrainingLog> log_;

@@ -4,11 +4,24 @@
 
 #include <numeric>
 
+#include "base/fail.h"
 #include "metrics/advice.h"
 #include "metrics/alternatives.h"
 #include "search/scoring.h"
 
 namespace regard {
+namespace {
+
+// Those that search would read whole.
+Corpus pairs_for_loss(const TextCorpus& pairs, const Codec& codec, int most_tokens) try {
+  return encode_corpus(pairs, codec, most_tokens).corpus;
+} catch (const InputError&) {
+  encode_corpus(pairs, codec, 0);  // throws again unless their length was the cause
+  refuse("every validation pair of {} is longer than --max-input-length {}; raise that",
+         pairs.name(), most_tokens);
+}
+
+}  // namespace
 
 std::string Validation::describe() const {
   const std::string text = fmt::format("validation loss {:.4f}", loss);
@@ -21,7 +34,7 @@ Validator::Validator(Backend& backend, const ModelData& model, const TextCorpus&
       model_(&model),
       grids_(grids),
       search_(read_settings<SearchSettings>(model.search)),
-      corpus_(encode_corpus(pairs, model.codec(grids), search_.model.max_input_length).corpus) {
+      corpus_(pairs_for_loss(pairs, model.codec(grids), search_.model.max_input_length)) {
   if (recipe.valid_metric == ValidationMetric::loss) return;
   metric_name_ = values_of(recipe).value("valid-metric");
   metric_ = make_metric(metric_name_, {.tokenize = recipe.valid_tokenize});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -15,6 +16,7 @@ constexpr size_t kBucket = size_t{1} << 18;
 
 // To nearest, and on a tie to even.
 uint16_t narrowed(float value) {
+  if (std::isnan(value)) return 0x7fff;  // rounding would carry a GPU's NaN over into -0
   const auto bits = std::bit_cast<uint32_t>(value);
   return static_cast<uint16_t>((bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
 }

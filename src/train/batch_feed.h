@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "text/batch_plan.h"
+#include "text/noise.h"
+#include "train/recipe.h"
+
+namespace regard {
+
+// The pairs of each update, with their noise: a function of the seed and the step.
+class BatchFeed {
+ public:
+  // `corpus` must outlive it.
+  BatchFeed(const Corpus& corpus, const Codec& codec, const Recipe& recipe);
+
+  int steps_per_epoch() const { return plan_.steps_per_epoch(); }
+  // In pairs.
+  double usual_size() const;
+
+  // `step` and `epoch` count from 1. The examples last until the next call.
+  std::vector<Example> batch(int step, int epoch);
+
+ private:
+  void add_noise(std::vector<Example>& examples, int step);
+
+  const Corpus* corpus_;
+  Recipe recipe_;
+  BatchPlan plan_;
+  Noise noise_;
+  Corpus varied_;
+};
+
+}  // namespace regard
