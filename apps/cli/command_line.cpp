@@ -21,12 +21,18 @@ void add_toggle(CLI::App& app, const OptionInfo& flag, Options& options) {
       ->trigger_on_parse();
 }
 
-void add_words(CLI::App& app, const OptionInfo& flag, Options& options) {
+// A flag's last use wins, so that a script's flags can be overridden. But some commands read
+// several models or inputs, so the others must not pass over one in silence.
+bool may_be_overridden(const Command& command, const OptionInfo& flag) {
+  return command.name == "train" || (flag.name != "model" && flag.name != "input");
+}
+
+void add_words(CLI::App& app, const Command& command, const OptionInfo& flag, Options& options) {
   const CLI::callback_t take = [&](const Options::Words& words) {
     if (std::ranges::any_of(words, &std::string::empty)) {
       throw InputError(fmt::format("--{0} needs a value: --{0} {1}", flag.name, flag.placeholder));
     }
-    if (flag.kind == Kind::value) options.erase(flag.name);
+    if (flag.kind == Kind::value && may_be_overridden(command, flag)) options.erase(flag.name);
     options.add(flag.name, words);
     return true;
   };
@@ -70,7 +76,7 @@ Options parse_flags(const Command& command, std::span<const std::string> argumen
     if (flag.kind == Kind::toggle) {
       add_toggle(app, flag, options);
     } else {
-      add_words(app, flag, options);
+      add_words(app, command, flag, options);
     }
   }
   try {

@@ -1,11 +1,10 @@
 #include "api/align.h"
 
 #include "api/job.h"
-#include "api/symbol_warnings.h"
+#include "api/pair_stream.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "search/pair_aligner.h"
-#include "tables/pairs.h"
 
 namespace regard {
 namespace {
@@ -37,17 +36,6 @@ struct AlignSettings {
   }
 };
 
-struct AlignedRow : PairAligner::Pair {
-  bool is_answered = true;  // a title or a header is not
-
-  size_t bytes() const { return (forward.source.tokens.size() + forward.target.size()) * 32; }
-};
-
-AlignedRow read_row(const TextPair& text, const PairAligner& aligner) {
-  if (!text.is_answered()) return {{}, false};
-  return {text.was_cut ? aligner.too_long() : aligner.read(text.source, text.target)};
-}
-
 // Notices a list of words, whose links say nothing unless they are between letters.
 struct LoneWords {
   void see(const UnitMap& source) {
@@ -61,14 +49,6 @@ struct LoneWords {
 
   bool any_spelt = false, any_phrase = false;
 };
-
-ModelData load_attending(const std::string& path, Backend& backend) {
-  ModelData model = load_model(path, backend);
-  if (!model.settings.attends()) {
-    refuse("{} has no attention to align words by; use a model that has", path);
-  }
-  return model;
-}
 
 void warn_if_same_way(const ModelData& model, const ModelData& reverse,
                       const AlignSettings& settings, Listener& listener) {
@@ -96,41 +76,35 @@ void run_align(const Options& options, Listener& listener) {
   const bool two_way = !settings.reverse_model.empty();
   settings.aligning.reconcile(chosen, two_way);
   Backend backend = settings.machine.make_backend();
-  const ModelData model = load_attending(settings.model, backend);
+  const ModelData model = load_attending_model(settings.model, backend);
   std::optional<ModelData> reverse;
   if (two_way) {
-    reverse = load_attending(settings.reverse_model, backend);
+    reverse = load_attending_model(settings.reverse_model, backend);
     warn_if_same_way(model, *reverse, settings, listener);
   }
-  const auto reader =
-      open_pairs(settings.input, settings.reading.for_model(model), ReadMode::streamed);
   std::vector<std::string> inputs = settings.input;
   inputs.insert(inputs.end(), {settings.model, settings.reverse_model, config_path(options)});
   Results results(settings.output, inputs, listener);
 
   PairAligner aligner(backend, model, reverse ? &*reverse : nullptr, settings.aligning);
-  SymbolWarnings symbols(listener);
   LoneWords lone_words;
-  const auto read = [&]() -> std::optional<AlignedRow> {
-    TextPair text;
-    if (!reader->next(text)) return std::nullopt;
-    AlignedRow row = read_row(text, aligner);
-    if (!row.warning.empty()) listener.warn(reader->where() + ": " + row.warning);
-    symbols.check(row.novelty, [&] { return reader->where(); });
-    lone_words.see(row.forward.source_units);
-    return row;
+  const auto prepare = [&](const TextPair& text) {
+    PairAligner::Pair pair =
+        text.was_cut ? aligner.too_long() : aligner.read(text.source, text.target);
+    lone_words.see(pair.forward.source_units);
+    const size_t tokens = pair.forward.source.tokens.size() + pair.forward.target.size();
+    return PreparedPair<PairAligner::Pair>{std::move(pair), tokens * 32};
   };
-  answer_in_groups<AlignedRow>(*reader, read, [&](const std::vector<AlignedRow>& rows) {
+  const auto answer = [&](std::span<const PairAligner::Pair* const> pairs) {
     std::string lines;
-    for (const Alignment& found : aligner(answered<PairAligner::Pair>(rows))) {
+    for (const Alignment& found : aligner(pairs)) {
       lines += settings.format == LinkFormat::text ? to_pharaoh(found.links) : to_json(found);
       lines += '\n';
     }
-    results.write(lines);
-  });
-  results.commit();
-  symbols.finish();
-  if (settings.input.size() == 1) report_reading(*reader, listener);
+    return lines;
+  };
+  answer_pairs<PairAligner::Pair>(settings.input, settings.reading.for_model(model), prepare,
+                                  answer, results, listener);
   lone_words.report(listener);
   report_profile(backend, listener);
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 
+#include "api/outputs.h"
 #include "api/pictures.h"
 #include "base/config_file.h"
 #include "base/fail.h"

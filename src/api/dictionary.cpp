@@ -1,6 +1,7 @@
 #include "api/dictionary.h"
 
 #include "api/job.h"
+#include "api/outputs.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "search/lexicon.h"
@@ -41,10 +42,7 @@ void run_dictionary(const Options& options, Listener& listener) {
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.input.empty(), "the pairs to align", "--input SOURCE TARGET");
   Backend backend = settings.machine.make_backend();
-  const ModelData model = load_model(settings.model, backend);
-  if (!model.settings.attends()) {
-    refuse("{} has no attention to align words by; use a model that has", settings.model);
-  }
+  const ModelData model = load_attending_model(settings.model, backend);
   if (model.source->kind() != TokenKind::word || model.target->kind() != TokenKind::word) {
     refuse(
         "a dictionary stands in for unknown words, and {} does not have words as tokens; use a "
@@ -57,8 +55,7 @@ void run_dictionary(const Options& options, Listener& listener) {
 
   const TextCorpus text = TextCorpus::read(settings.input, settings.reading.for_model(model));
   const EncodedCorpus pairs = encode_corpus(text, model.codec(), settings.max_length);
-  for (const std::string& note : text.notes()) listener.note(note);
-  for (const std::string& warning : text.warnings()) listener.warn(warning);
+  report_reading(text.notes(), text.warnings(), listener);
   if (!pairs.skipped.empty()) listener.warn("skipped pairs: " + pairs.skipped);
   results.write(derive_dictionary(backend, model, text, pairs, settings.alignment_offset).text());
   results.commit();

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "api/train_settings.h"
+#include "api/train_request.h"
 
 // What `train` does about the files of an earlier run.
 namespace regard {

@@ -6,6 +6,7 @@
 
 #include "api/pictures.h"
 #include "base/fail.h"
+#include "base/output_file.h"
 #include "vision/encoder_store.h"
 #include "vision/grid_files.h"
 #include "vision/image_library.h"
@@ -48,6 +49,15 @@ std::vector<std::string> output_files(std::span<const std::string> pictures,
   return files;
 }
 
+// A fault in writing ends the command, where one in reading would pass over the picture.
+void write_array(const std::string& path, const std::string& bytes) try {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+} catch (const InputError& error) {
+  throw Error(error.what());
+}
+
 }  // namespace
 
 std::vector<OptionInfo> features_options() { return describe_settings<FeatureSettings>(); }
@@ -62,6 +72,8 @@ void run_features(const Options& options, Listener& listener) {
   const std::unique_ptr<ResNet> encoder =
       settings.pixels ? nullptr : find_encoder(settings.encoder, listener);
   const std::vector<std::string> files = output_files(pictures, settings.output);
+  // The first file stands for the folder, so that a second run of the command is refused at once.
+  const FileLock lock(files.front());
   PictureReader reader(encoder.get(), {}, settings.machine, listener);
   reader.for_each(pictures, [&](int i, int worker) {
     std::string bytes;
@@ -74,9 +86,7 @@ void run_features(const Options& options, Listener& listener) {
       bytes = as_npy("|u1", std::array{ResNet::kPictureSide, ResNet::kPictureSide, 3},
                      std::as_bytes(std::span(pixels)));
     }
-    OutputFile file(files[i]);
-    file.write(bytes);
-    file.commit();
+    write_array(files[i], bytes);
   });
   if (!reader.losses().empty()) refuse("{}; the others are written", reader.losses());
 }

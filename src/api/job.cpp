@@ -1,12 +1,17 @@
 #include "api/job.h"
 
-#include <filesystem>
-
 #include "base/fail.h"
-#include "base/gzip.h"
 #include "models/model.h"
 
 namespace regard {
+
+ModelData load_attending_model(const std::string& path, Backend& backend) {
+  ModelData model = load_model(path, backend);
+  if (!model.settings.attends()) {
+    refuse("{} has no attention to align words by; use a model that has", path);
+  }
+  return model;
+}
 
 void report_profile(const Backend& backend, Listener& listener) {
   if (!backend.profile) return;
@@ -42,54 +47,14 @@ TableOptions TableSettings::for_model(const ModelData& model) const {
   return options;
 }
 
+void report_reading(std::span<const std::string> notes, std::span<const std::string> warnings,
+                    Listener& listener) {
+  for (const std::string& note : notes) listener.note(note);
+  for (const std::string& warning : warnings) listener.warn(warning);
+}
+
 void require(bool given, std::string_view what, std::string_view usage) {
   if (!given) refuse("name {} with {}", what, usage);
-}
-
-void check_not_among(std::string_view flag, const std::string& output,
-                     std::span<const std::string> others) {
-  for (const std::string& other : others) {
-    if (other != "-" && same_file(output, other)) {
-      refuse("{} would write over {}, which this command also uses; choose another name", flag,
-             other);
-    }
-  }
-}
-
-void ModelOutput::declare(SettingList& list) {
-  list.add("output", path, "FILE", "The model to write");
-  list.add("overwrite", overwrite, "Replace that model if it exists");
-}
-
-FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
-  require(!path.empty(), "the model to write", "--output FILE");
-  if (path == "-") refuse("a model cannot go to standard output; give --output a file's name");
-  check_not_among("--output", path, inputs);
-  FileLock lock(path);
-  if (!overwrite && std::filesystem::is_regular_file(path)) {
-    refuse("{} exists already; add --overwrite to replace it, or choose another --output", path);
-  }
-  return lock;
-}
-
-Results::Results(const std::string& path, std::span<const std::string> inputs, Listener& listener)
-    : listener_(&listener) {
-  if (path == "-") return;
-  check_not_among("--output", path, inputs);
-  file_.emplace(path);
-  gzipped_ = path.ends_with(".gz");
-}
-
-void Results::write(std::string_view lines) {
-  if (file_) {
-    file_->write(gzipped_ ? gzip(lines) : lines);
-  } else {
-    listener_->write(lines);
-  }
-}
-
-void Results::commit() {
-  if (file_) file_->commit();
 }
 
 }  // namespace regard

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <optional>
+#include <array>
 #include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "base/line_reader.h"
-#include "base/output_file.h"
 #include "base/settings.h"
 #include "engine/machine.h"
-#include "regard/error.h"
 #include "regard/listener.h"
 #include "tables/table_options.h"
 
@@ -17,6 +14,9 @@
 namespace regard {
 
 struct ModelData;
+
+// Refuses a model without attention.
+ModelData load_attending_model(const std::string& path, Backend& backend);
 
 void report_profile(const Backend& backend, Listener& listener);
 
@@ -42,78 +42,16 @@ struct TableSettings {
   TableOptions for_model(const ModelData& model) const;
 };
 
-// Tells the user how files were read. `Read` is a reader of pairs or of a table, at its end.
-template <class Read>
-void report_reading(const Read& reader, Listener& listener) {
-  listener.note(reader.note());
-  for (const std::string& warning : reader.warnings()) listener.warn(warning);
+// Tells the user how files were read.
+void report_reading(std::span<const std::string> notes, std::span<const std::string> warnings,
+                    Listener& listener);
+// The same for a reader of pairs or of a table, at its end.
+template <class Reader>
+void report_reading(const Reader& reader, Listener& listener) {
+  report_reading(std::array{reader.note()}, reader.warnings(), listener);
 }
 
 // Refuses a call without a flag that it needs. `usage` is the flag with its placeholder.
 void require(bool given, std::string_view what, std::string_view usage);
-
-// Refuses to write `output`, which `flag` named, if it is one of the job's other files.
-void check_not_among(std::string_view flag, const std::string& output,
-                     std::span<const std::string> others);
-
-// Where a command that makes a model from others writes it.
-struct ModelOutput {
-  std::string path;
-  bool overwrite = false;
-
-  void declare(SettingList& list);
-  // Refuses a path that may not be written. The lock keeps other runs from it.
-  FileLock claim(std::span<const std::string> inputs) const;
-};
-
-// Where results go: the file of --output, which appears only once it is whole and is gzipped if
-// its name ends in .gz, or the listener.
-class Results {
- public:
-  Results(const std::string& path, std::span<const std::string> inputs, Listener& listener);
-
-  void write(std::string_view lines);
-  void commit();
-
- private:
-  Listener* listener_;
-  std::optional<OutputFile> file_;
-  bool gzipped_ = false;
-};
-
-// The rows that get an answer, as the `Pair` that each is.
-template <class Pair, class Row>
-std::vector<const Pair*> answered(const std::vector<Row>& rows) {
-  std::vector<const Pair*> pairs;
-  for (const Row& row : rows) {
-    if (row.is_answered) pairs.push_back(&row);
-  }
-  return pairs;
-}
-
-// Hands a reader's items to `answer` in groups: as many as have arrived, up to a bound. So a file
-// is batched well in bounded memory, and a pipe's line is answered at once. If reading fails,
-// what came before the fault is still answered.
-template <class Item, class Reader, class Read, class Answer>
-void answer_in_groups(Reader& reader, const Read& read, const Answer& answer) {
-  constexpr size_t kMostItems = 1024;
-  constexpr size_t kMostBytes = size_t{1} << 20;
-  for (bool more = true; more;) {
-    std::vector<Item> group;
-    try {
-      for (size_t bytes = 0; group.size() < kMostItems && bytes < kMostBytes;) {
-        if (!group.empty() && !reader.ready()) break;
-        std::optional<Item> item = read();
-        more = item.has_value();
-        if (!more) break;
-        bytes += group.emplace_back(*std::move(item)).bytes();
-      }
-    } catch (const InputError&) {
-      answer(group);
-      throw;
-    }
-    answer(group);
-  }
-}
 
 }  // namespace regard

@@ -123,8 +123,11 @@ Options inherited_settings(const TrainRequest& request, const ModelData& base,
   }
   for (const auto& [name, uses] : fixed.all()) {
     if (fixed.value(name) == inherited.value(name)) continue;
-    refuse("{} has --{} '{}', which --fine-tune cannot change to '{}'; leave that setting out",
-           path, name, inherited.value(name), fixed.value(name));
+    refuse("{} has {}, which --fine-tune cannot change to '{}'; leave out {}", path,
+           inherited.contains(name) ? fmt::format("--{} '{}'", name, inherited.value(name))
+                                    : "the default --" + name,
+           fixed.value(name),
+           asked.preset == Preset::none ? "that setting" : "that setting and --preset");
   }
   Options search = base.search;
   if (base.quantized) search.erase("shortlist");

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api/train_settings.h"
+#include "api/train_request.h"
 #include "tables/text_corpus.h"
 
 namespace regard {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "api/outputs.h"
 #include "backend/cpu/cpu.h"
 #include "base/fail.h"
 #include "base/file_kinds.h"
@@ -64,10 +65,6 @@ void PictureChoice::apply(CaptionFile& captions, const std::string& file,
   captions.warnings.push_back(fmt::format("{} names {} that {} lacks, such as {}", list,
                                           counted(missing.size(), "picture"), file,
                                           excerpt(*missing.begin())));
-}
-
-void declare_plain_captions(SettingList& list, bool& plain) {
-  list.add("plain-captions", plain, "Put captions in lower case, without punctuation");
 }
 
 std::vector<std::string> with_folders_opened(std::span<const std::string> names,

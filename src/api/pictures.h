@@ -36,8 +36,6 @@ struct PictureChoice {
   void apply(CaptionFile& captions, const std::string& file, const ReadOptions& options) const;
 };
 
-void declare_plain_captions(SettingList& list, bool& plain);
-
 // Each file, and in the place of a folder its pictures or features, by name. `base` is where
 // relative names start.
 std::vector<std::string> with_folders_opened(std::span<const std::string> names,

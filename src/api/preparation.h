@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "api/train_request.h"
 #include "api/training_pictures.h"
 #include "api/training_text.h"
 #include "train/trainer.h"

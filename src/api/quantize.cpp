@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "api/job.h"
+#include "api/outputs.h"
 #include "base/fail.h"
 #include "models/model.h"
 

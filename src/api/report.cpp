@@ -5,165 +5,20 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "api/job.h"
 #include "api/metric_list.h"
-#include "api/pictures.h"
+#include "api/outputs.h"
+#include "api/report_sources.h"
 #include "api/summary.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "base/task_progress.h"
 #include "metrics/advice.h"
-#include "metrics/alternatives.h"
 #include "report/report.h"
 #include "search/alignment.h"
-#include "tables/text_corpus.h"
 #include "tables/wording.h"
 
 namespace regard {
 namespace {
-
-struct ReportSettings {
-  std::vector<std::string> models, input, logs;
-  std::string source, title;
-  std::string output = "-";
-  int max_sentences = 0;
-  TableSettings reading;
-  PictureSettings pictures;
-  PictureChoice choice;
-  std::string metrics;
-  MetricOptions metric_options;
-  ModelSearch search;
-  bool replace_unknown = false;
-  AlignmentOffset offset = AlignmentOffset::automatic;
-  MachineSettings machine;
-
-  void declare(SettingList& list) {
-    list.group("Files");
-    list.add("model", models, "FILE", "The model, or several to set side by side");
-    list.add("input", input, "PAIRS", "Sources with their right answers");
-    list.add("source", source, "FILE", "Lines to translate, where there are no right answers");
-    list.add("log", logs, "FILE", "Logs of `train`, for learning curves");
-    list.add("output", output, "FILE", "The page to write, by convention NAME.html");
-    list.add("title", title, "TEXT", "The page's heading; by default the input's name");
-    list.add("max-sentences", max_sentences, {1, 100'000},
-             "Those after so many are left out; by default 10,000, or 1,000 pictures");
-    reading.declare(list);
-    reading.declare_languages(list);
-    list.group("Pictures");
-    pictures.declare(list);
-    choice.declare(list);
-    list.group("Metrics");
-    list.add("metrics", metrics, "NAME,...",
-             "As in `evaluate`; by default bleu,chrf, or what suits a model of words");
-    list.add(
-        "tokenize", metric_options.tokenize, {"13a", "intl", "char", "zh", "none"},
-        "How BLEU finds words; by default as the first model was validated, or zh for Chinese");
-    list.add("lowercase", metric_options.lowercase, "Ignore case in all but chrF and TER");
-    search.declare(list);
-    list.add("replace-unknown", replace_unknown,
-             "Replace <unk> by the source word it is aligned to");
-    declare_alignment_offset(list, offset);
-    machine.declare(list);
-  }
-
-  void check() const {
-    require(!models.empty() || !logs.empty(), "a model", "--model FILE, or a log with --log FILE");
-    const bool has_text = !input.empty() || !source.empty() || !pictures.folder.empty();
-    require(models.empty() || has_text, "the text to translate", "--input PAIRS or --source FILE");
-    require(!models.empty() || !has_text, "the model to translate with", "--model FILE");
-    if (!input.empty() && !source.empty()) refuse("--input has the sources; leave out --source");
-    require(!input.empty() || metrics.empty(), "the right answers to score against",
-            "--input PAIRS");
-  }
-};
-
-// Each picture once, with all its captions.
-void read_picture_names(Report& report, const ReportSettings& settings, const ModelData& model,
-                        Listener& listener) {
-  require(!settings.pictures.folder.empty(), "the pictures' folder", "--images FOLDER");
-  const TableOptions& options = settings.reading.table;
-  if (settings.input.empty()) {
-    const std::string& list = settings.source.empty() ? settings.choice.list : settings.source;
-    report.sources = list.empty() ? with_folders_opened(std::array<std::string, 1>{"."},
-                                                        settings.pictures.folder, false, listener)
-                                  : read_image_list(list, options.text);
-    return;
-  }
-  CaptionFile file = read_named_captions(settings.input, options);
-  settings.choice.apply(file, settings.input.front(), options.text);
-  for (const std::string& warning : file.warnings) listener.warn(warning);
-  std::vector<std::string> names;
-  std::vector<std::string> texts;
-  for (const Caption& caption : file.captions) {
-    names.push_back(caption.image);
-    texts.push_back(model.training.value("plain-captions") == "true" ? plain_caption(caption.text)
-                                                                     : caption.text);
-  }
-  Alternatives grouped = group_by_source(names, texts);
-  report.sources = std::move(grouped.sources);
-  report.references = std::move(grouped.references);
-}
-
-// Leaves out those that cannot be read.
-void add_previews(Report& report, const ReportSettings& settings, Listener& listener) {
-  constexpr int kLongestSide = 320;
-  std::vector<ImageLibrary::Preview> previews(report.sources.size());
-  image_library();
-  PictureReader reader(nullptr, {settings.pictures.folder}, settings.machine, listener);
-  reader.for_each(report.sources, [&](int i, int /*worker*/) {
-    previews[i] = preview_picture(
-        std::filesystem::path(settings.pictures.folder) / report.sources[i], kLongestSide);
-  });
-  const std::vector<std::string> names = std::exchange(report.sources, {});
-  const References references = std::exchange(report.references, {});
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (previews[i].address.empty()) continue;
-    report.sources.push_back(names[i]);
-    report.pictures.push_back(std::move(previews[i]));
-    if (!references.empty()) report.references.push_back(references[i]);
-  }
-  if (report.sources.empty()) refuse("{}; check --images", reader.losses());
-  if (!reader.losses().empty()) listener.warn(reader.losses());
-}
-
-// A table's rows with one source become one sentence with several references.
-void read_sentences(Report& report, const ReportSettings& settings, const ModelData& model,
-                    Listener& listener) {
-  const TableOptions options = settings.reading.for_model(model);
-  if (model.settings.sees()) {
-    read_picture_names(report, settings, model, listener);
-  } else if (settings.pictures.is_given()) {
-    refuse("{} reads text; leave out --images", settings.models.front());
-  } else if (settings.input.empty()) {
-    report.sources = read_lines(settings.source, options.text);
-  } else {
-    const TextCorpus pairs = TextCorpus::read({settings.input}, options);
-    for (const std::string& note : pairs.notes()) listener.note(note);
-    for (const std::string& warning : pairs.warnings()) listener.warn(warning);
-    for (size_t i = 0; i < pairs.size(); ++i) {
-      report.sources.emplace_back(pairs.source(i));
-      report.references.push_back({std::string(pairs.target(i))});
-    }
-    if (pairs.has_alternatives()) {
-      Alternatives grouped = group_by_source(report.sources, report.references);
-      report.sources = std::move(grouped.sources);
-      report.references = std::move(grouped.references);
-    }
-  }
-  const std::string name = !settings.input.empty()    ? settings.input.front()
-                           : !settings.source.empty() ? settings.source
-                                                      : settings.pictures.folder;
-  if (report.sources.empty()) refuse("{} is empty; it needs a sentence to report on", name);
-  const auto most = static_cast<size_t>(settings.max_sentences > 0 ? settings.max_sentences
-                                        : model.settings.sees()    ? 1000
-                                                                   : 10'000);
-  if (report.sources.size() <= most) return;
-  listener.warn(fmt::format(
-      "{} has {}, and the report only the first {}; raise --max-sentences", name,
-      counted(report.sources.size(), model.settings.sees() ? "picture" : "sentence"), most));
-  report.sources.resize(most);
-  report.references.resize(std::min(most, report.references.size()));
-}
 
 void choose_metrics(Report& report, ReportSettings settings, const Options& chosen,
                     const ModelData& model) {
@@ -267,11 +122,7 @@ void run_report(const Options& options, Listener& listener) {
     if (std::ranges::count_if(models, sees) % std::ssize(models) != 0) {
       refuse("some of these models read pictures and some read text; make a report for each kind");
     }
-    read_sentences(report, settings, models.front(), listener);
-    if (models.front().settings.sees()) {
-      settings.pictures.check_output(settings.output, report.sources);
-      add_previews(report, settings, listener);
-    }
+    read_report_sources(report, settings, models.front(), listener);
     choose_metrics(report, settings, chosen, models.front());
   }
   for (size_t m = 0; m < models.size(); ++m) {

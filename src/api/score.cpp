@@ -1,11 +1,10 @@
 #include "api/score.h"
 
 #include "api/job.h"
-#include "api/symbol_warnings.h"
+#include "api/pair_stream.h"
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "search/pair_scorer.h"
-#include "tables/pairs.h"
 
 namespace regard {
 namespace {
@@ -30,17 +29,10 @@ struct ScoreSettings {
   }
 };
 
-struct ScoredRow : PairScorer::Pair {
-  bool is_answered = true;  // a title or a header is not
-
-  size_t bytes() const { return (source.tokens.size() + target.size()) * sizeof(Token); }
-};
-
-ScoredRow read_row(const TextPair& text, const PairScorer& scorer) {
-  if (!text.is_answered()) return {{}, false};
-  if (!text.was_cut) return {scorer.read(text.source, text.target)};
-  return {{.warning = fmt::format("the line is longer than {} MiB, so it was not scored; split it",
-                                  LineReader::kMaxLineBytes >> 20)}};
+PairScorer::Pair pair_to_score(const TextPair& text, const PairScorer& scorer) {
+  if (!text.was_cut) return scorer.read(text.source, text.target);
+  return {.warning = fmt::format("the line is longer than {} MiB, so it was not scored; split it",
+                                 LineReader::kMaxLineBytes >> 20)};
 }
 
 }  // namespace
@@ -53,32 +45,25 @@ void run_score(const Options& options, Listener& listener) {
   require(!settings.input.empty(), "the pairs to score", "--input SOURCE TARGET");
   Backend backend = settings.machine.make_backend();
   const ModelData model = load_model(settings.model, backend);
-  const auto reader =
-      open_pairs(settings.input, settings.reading.for_model(model), ReadMode::streamed);
   std::vector<std::string> inputs = settings.input;
   inputs.insert(inputs.end(), {settings.model, config_path(options)});
   Results results(settings.output, inputs, listener);
 
   PairScorer scorer(backend, model, settings.scoring);
-  SymbolWarnings symbols(listener);
-  const auto read = [&]() -> std::optional<ScoredRow> {
-    TextPair text;
-    if (!reader->next(text)) return std::nullopt;
-    ScoredRow row = read_row(text, scorer);
-    if (!row.warning.empty()) listener.warn(reader->where() + ": " + row.warning);
-    symbols.check(row.novelty, [&] { return reader->where(); });
-    return row;
+  const auto prepare = [&](const TextPair& text) {
+    PairScorer::Pair pair = pair_to_score(text, scorer);
+    const size_t tokens = pair.source.tokens.size() + pair.target.size();
+    return PreparedPair<PairScorer::Pair>{std::move(pair), tokens * sizeof(Token)};
   };
-  answer_in_groups<ScoredRow>(*reader, read, [&](const std::vector<ScoredRow>& rows) {
+  const auto answer = [&](std::span<const PairScorer::Pair* const> pairs) {
     std::string lines;
-    for (const std::optional<double>& score : scorer(answered<PairScorer::Pair>(rows))) {
+    for (const std::optional<double>& score : scorer(pairs)) {
       lines += score ? fmt::format("{:.6f}\n", *score) : "\n";
     }
-    results.write(lines);
-  });
-  results.commit();
-  symbols.finish();
-  if (settings.input.size() == 1) report_reading(*reader, listener);
+    return lines;
+  };
+  answer_pairs<PairScorer::Pair>(settings.input, settings.reading.for_model(model), prepare, answer,
+                                 results, listener);
   report_profile(backend, listener);
 }
 

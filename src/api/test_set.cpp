@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "api/job.h"
 #include "base/fail.h"
 #include "base/line_reader.h"
 #include "base/output_file.h"
@@ -61,10 +62,7 @@ class TestSetReader {
   }
 
   // Held back, so that a refusal is the only message.
-  void report(Listener& listener) const {
-    for (const std::string& note : notes_) listener.note(note);
-    for (const std::string& warning : warnings_) listener.warn(warning);
-  }
+  void report(Listener& listener) const { report_reading(notes_, warnings_, listener); }
 
  private:
   ScoredFile read_plain(const std::string& path) const {

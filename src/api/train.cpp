@@ -8,6 +8,7 @@
 #include "api/preparation.h"
 #include "api/summary.h"
 #include "base/fail.h"
+#include "base/output_file.h"
 #include "base/platform.h"
 #include "train/budget.h"
 
@@ -16,8 +17,7 @@ namespace {
 
 void announce(const Preparation& run, const Backend& backend, const Ranks& ranks,
               Listener& listener) {
-  for (const std::string& note : run.text->notes) listener.note(note);
-  for (const std::string& warning : run.text->warnings) listener.warn(warning);
+  report_reading(run.text->notes, run.text->warnings, listener);
   const std::optional<TextCorpus>& valid = run.text->valid;
   listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",
                             run.encoded.corpus.size(),

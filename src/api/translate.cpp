@@ -2,6 +2,7 @@
 
 #include "api/job.h"
 #include "api/source_reader.h"
+#include "api/streaming.h"
 #include "api/symbol_warnings.h"
 #include "api/translate_settings.h"
 #include "api/translation_formats.h"
@@ -111,11 +112,23 @@ class Onlooker {
   std::vector<AttentionFigure> figures_;
 };
 
-void translate_rows(SourceReader& reader, Translator& translator, const TranslateSettings& settings,
-                    Onlooker& onlooker, Results& results, Listener& listener) {
+template <class Reader>
+int64_t count_items(Reader reader) {
+  int64_t items = 0;
+  while (reader.next()) ++items;
+  return items;
+}
+
+void translate_rows(const TranslateSettings& settings, const TableOptions& table,
+                    Translator& translator, Onlooker& onlooker, Results& results,
+                    Listener& listener) {
+  const auto open = [&] { return SourceReader(settings.input, table, settings.reads_table()); };
+  SourceReader reader = open();
+  StreamProgress progress(
+      results, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
   Renderer render(settings, reader);
   const auto read = [&] { return reader.next(); };
-  answer_in_groups<SourceRow>(reader, read, [&](const std::vector<SourceRow>& rows) {
+  const auto answer = [&](const std::vector<SourceRow>& rows) {
     std::vector<std::string> texts(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) texts[i] = rows[i].source;
     std::vector<Translation> translations = translator(texts);
@@ -132,13 +145,22 @@ void translate_rows(SourceReader& reader, Translator& translator, const Translat
       answers += render(rows[i], std::move(translations[i]));
     }
     results.write(answers);
-  });
+  };
+  answer_in_groups<SourceRow>(reader, read, answer, progress);
+  reader.report(listener);
 }
 
-void translate_document(DocumentReader& reader, Translator& translator, Onlooker& onlooker,
-                        Results& results) {
+void translate_document(const TranslateSettings& settings, const TableOptions& table,
+                        Translator& translator, Onlooker& onlooker, Results& results,
+                        Listener& listener) {
+  const auto open = [&] {
+    return DocumentReader(settings.input, table.text, table.source_language);
+  };
+  DocumentReader reader = open();
+  StreamProgress progress(
+      results, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
   const auto read = [&] { return reader.next(); };
-  answer_in_groups<Passage>(reader, read, [&](const std::vector<Passage>& passages) {
+  const auto answer = [&](const std::vector<Passage>& passages) {
     std::vector<std::string> sentences;
     for (const Passage& passage : passages) {
       sentences.insert(sentences.end(), passage.sentences.begin(), passage.sentences.end());
@@ -155,7 +177,8 @@ void translate_document(DocumentReader& reader, Translator& translator, Onlooker
       answers += passage.retold(texts) + '\n';
     }
     results.write(answers);
-  });
+  };
+  answer_in_groups<Passage>(reader, read, answer, progress);
 }
 
 }  // namespace
@@ -198,12 +221,9 @@ void run_translate(const Options& options, Listener& listener) {
   if (settings.document) {
     if (models.front().tags)
       refuse("this model reads feature tags, which running text has none of; leave out --document");
-    DocumentReader reader(settings.input, table.text, table.source_language);
-    translate_document(reader, translator, onlooker, results);
+    translate_document(settings, table, translator, onlooker, results, listener);
   } else {
-    SourceReader reader(settings.input, table, settings.reads_table());
-    translate_rows(reader, translator, settings, onlooker, results, listener);
-    reader.report(listener);
+    translate_rows(settings, table, translator, onlooker, results, listener);
   }
   results.commit();
   onlooker.finish();

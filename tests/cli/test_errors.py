@@ -97,6 +97,13 @@ def test_altered_model(kind):
     ("name", "changes", "cause"),
     [
         ("train", {"valid": "absent.tsv"}, "absent.tsv"),
+        (
+            "train",
+            {"valid": ["s.txt", "t.txt"], "tokens": "char", "max_input_length": 2},
+            "-input-",
+        ),
+        ("train", {"fine_tune": "m.regard", "attention_size": 4}, "the default --attention-size"),
+        ("train", {"fine_tune": "m.regard", "preset": "bahdanau"}, "--preset"),
         ("train", {"config": "absent.toml"}, "absent.toml"),
         ("train", {"source_tokenizer": "t.txt"}, "t.txt"),
         ("train", {"model": "absent/m.regard"}, "folder"),
@@ -148,3 +155,12 @@ def test_a_wrong_call_names_its_cause(name, changes, cause):
 def test_the_settings_file_is_not_written_over(name, flag):
     write("settings.toml", ["beam-size = 2"])
     assert "write over" in message(name, config="settings.toml", **{flag: "settings.toml"})
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"),
+    [(name, "model") for name in ["score", "align", "dictionary", "caption", "quantize", "info"]]
+    + [(name, "input") for name in ["translate", "caption", "evaluate"]],
+)
+def test_a_second_model_or_input_is_not_passed_over(name, flag):
+    assert f"--{flag} takes one value" in refusal(name, f"--{flag}", "a", f"--{flag}", "b")
