@@ -46,6 +46,10 @@ std::optional<SafetensorsFile> open_if_whole(const std::string& path) try {
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_sample(const std::string& path) {
+  refuse("{} is not a sample of these pairs; delete it", path);
+}
+
 bool has_tokenizers_of(const SafetensorsFile& file, const ModelData& model) {
   return bytes_in(file, "source") == model.source->save() &&
          bytes_in(file, "target") == model.target->save() &&
@@ -138,9 +142,13 @@ void CorpusCache::write_sample(const std::string& path) const {
   write_safetensors(path, std::array{as_tensor("sample", lines)}, {});
 }
 
+std::string CorpusCache::sample_path() const {
+  return folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
+}
+
 TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
-                                    std::vector<std::string>& warnings) {
-  const std::string path = folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
+                                    std::vector<std::string>& warnings) try {
+  const std::string path = sample_path();
   if (!open_if_whole(path)) write_sample(path);
   const SafetensorsFile file(path);
   std::string_view rest = bytes_in(file, "sample");
@@ -150,6 +158,7 @@ TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
     return nlohmann::json::parse(line);
   };
   const nlohmann::json about = next();
+  if (!about.at(0).is_number_unsigned()) refuse_sample(path);
   pairs_ = about.at(0);
   notes = about.at(2);
   warnings = about.at(3);
@@ -158,8 +167,11 @@ TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
     const std::array<std::string, 2> pair = next();
     sample.push_back(pair[0], pair[1]);
   }
+  if (pairs_ < sample.size()) refuse_sample(path);
   scale_ = static_cast<double>(pairs_) / static_cast<double>(std::max<size_t>(sample.size(), 1));
   return sample;
+} catch (const nlohmann::json::exception&) {
+  refuse_sample(sample_path());
 }
 
 void CorpusCache::hold_out(const TextCorpus& valid) {
@@ -216,7 +228,9 @@ EncodedCorpus CorpusCache::encode(ModelData& model, const TrainSettings& setting
     write_tokens(path, model, settings.data.max_length);
     file.emplace(path);
   }
-  return {.corpus = map_corpus(*file), .skipped = file->metadata().at("skipped")};
+  const auto skipped = file->metadata().find("skipped");
+  return {.corpus = map_corpus(*file, model.codec()),
+          .skipped = skipped != file->metadata().end() ? skipped->second : ""};
 }
 
 }  // namespace regard

@@ -37,6 +37,7 @@ class CorpusCache {
   };
 
   Reading read(const PairVisitor& visit) const;
+  std::string sample_path() const;
   void write_sample(const std::string& path) const;
   void write_tokens(const std::string& path, const ModelData& model, int max_length) const;
 

@@ -8,8 +8,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -51,6 +53,19 @@ class File {
 
   const std::string& name() const { return name_; }
 
+  // What a regular file says of its length once unzipped, and 0 for a pipe. gzip's last four bytes
+  // count only its last member, and anyone can change them.
+  uint64_t announced_size() const {
+    struct stat status {};
+    if (fstat(descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
+    std::string start(kGzipMagic.size(), '\0');
+    uint32_t unzipped = 0;
+    const bool is_gzip =
+        pread(descriptor_.get(), start.data(), start.size(), 0) > 0 && start == kGzipMagic &&
+        pread(descriptor_.get(), &unzipped, sizeof(unzipped), status.st_size - 4) > 0;
+    return is_gzip ? unzipped : status.st_size;
+  }
+
   Flow read(std::string& out, Wait wait) {
     if (ended_) return Flow::ended;  // a terminal reports its end only once
     pollfd request{descriptor_.get(), POLLIN, 0};
@@ -85,10 +100,17 @@ class Gunzip {
   Gunzip& operator=(const Gunzip&) = delete;
   ~Gunzip() { inflateEnd(&zlib_); }
 
+  // For a caller that keeps what it reads: a small file must not fill the memory.
+  void refuse_bombs() { refuses_bombs_ = true; }
+  bool is_gzip() const { return state_ == State::in_member || state_ == State::between_members; }
+
   Flow read(std::string& out, Wait wait) {
     if (state_ == State::undecided) return decide(out, wait);
     if (state_ == State::plain) return file_.read(out, wait);
-    if (inflate_some(out)) return Flow::flowing;
+    if (inflate_some(out)) {
+      if (refuses_bombs_) look_for_bomb(out);
+      return Flow::flowing;
+    }
 
     const Flow flow = file_.read(input_, wait);
     if (flow == Flow::ended && state_ == State::in_member) {
@@ -112,6 +134,19 @@ class Gunzip {
     return flow;
   }
 
+  // Text shrinks to a third, and markup to a twentieth. What swells far more is unzipped ahead of
+  // the caller, who would be slow to get through it.
+  void look_for_bomb(std::string& out) {
+    constexpr uint64_t kMostSwelling = 200;
+    constexpr uint64_t kHarmlessBytes = uint64_t{32} << 20;
+    while (unzipped_ > kMostSwelling * zipped_ && inflate_some(out)) {
+      if (unzipped_ <= std::max(kHarmlessBytes, kMostSwelling * zipped_)) continue;
+      out.clear();
+      refuse("the gzip data swells to more than {} times its size; if it should, unzip it first",
+             kMostSwelling);
+    }
+  }
+
   // False if it needs more input.
   bool inflate_some(std::string& out) {
     if (state_ == State::between_members) {
@@ -127,6 +162,8 @@ class Gunzip {
     const int status = inflate(&zlib_, Z_SYNC_FLUSH);
     const size_t count = chunk_.size() - zlib_.avail_out;
     out.append(chunk_.data(), count);
+    unzipped_ += count;
+    zipped_ += input_.size() - zlib_.avail_in;
     input_.erase(0, input_.size() - zlib_.avail_in);
 
     if (status == Z_STREAM_END) state_ = State::between_members;
@@ -139,6 +176,8 @@ class Gunzip {
 
   File& file_;
   State state_ = State::undecided;
+  bool refuses_bombs_ = false;
+  uint64_t zipped_ = 0, unzipped_ = 0;  // so far
   z_stream zlib_{};
   std::string input_;
   std::array<char, kChunkBytes> chunk_;
@@ -160,9 +199,14 @@ class Opening {
     return Flow::flowing;
   }
 
+  // The bytes that have come so far.
+  uint64_t count() const { return count_; }
+
  private:
   Flow fetch(std::string& out, Wait wait) {
+    const size_t before = out.size();
     const Flow flow = bytes_.read(out, wait);
+    count_ += out.size() - before;
     if (!out.empty() && !std::exchange(began_, true) && starts_like_workbook(out)) {
       refuse("this is a workbook or a zip archive, not text; unpack an archive, or {}",
              kHowToSaveWorkbook);
@@ -172,6 +216,7 @@ class Opening {
 
   Gunzip& bytes_;
   std::string held_;
+  uint64_t count_ = 0;
   bool began_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "base/line_reader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/input_stages.h"
@@ -28,19 +29,32 @@ class LineReader::Stream {
   }
 
   std::string read_all(As form, size_t most_bytes) try {
+    // More could not be held, and then refused, in little memory.
+    constexpr uint64_t kMostUnannounced = uint64_t{128} << 20;
+    expect_to_be_held();
+    opening_.peek();
+    const uint64_t announced = file_.announced_size();
+    if (announced > most_bytes) {
+      refuse("a file of this kind may be {} MiB long, and this is longer{}; split it",
+             most_bytes >> 20, gunzip_.is_gzip() ? " once unzipped, or was cut short" : "");
+    }
     std::string all;
     const auto read = [&] {
       return form == As::text ? decoder_.read(all, Wait::yes) : opening_.read(all, Wait::yes);
     };
     while (read() != Flow::ended) {
-      if (all.size() > most_bytes) {
-        refuse("a file of this kind may be {} MiB long; split it", most_bytes >> 20);
-      }
+      if (opening_.count() <= std::max(announced, kMostUnannounced)) continue;
+      refuse(
+          "only {} MiB of this kind may come through a pipe, or from gzip data that misstates its "
+          "length; save it as a plain file first",
+          kMostUnannounced >> 20);
     }
     return all;
   } catch (const InputError& error) {
     refuse("{}: {}", name(), error.what());
   }
+
+  void expect_to_be_held() { gunzip_.refuse_bombs(); }
 
   // Reads on until there is a line, a fault or the end. False if it would have had to wait.
   bool advance(Wait wait) {
@@ -137,6 +151,7 @@ LineReader::~LineReader() = default;
 bool LineReader::next(std::string& line) { return stream_->next(line); }
 
 bool LineReader::next_whole(std::string& line) {
+  stream_->expect_to_be_held();
   if (!next(line)) return false;
   if (last_was_cut()) {
     refuse(

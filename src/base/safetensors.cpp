@@ -19,6 +19,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
 using Json = nlohmann::json;
+using Members = std::map<std::string, Json>;
 using Metadata = std::map<std::string, std::string>;
 
 // A file is the header's length, the header in JSON, and the tensors' bytes end to end.
@@ -29,6 +30,7 @@ constexpr size_t kChecksumDigits = 8;
 constexpr size_t kDataAlignment = 64;
 constexpr size_t kMostHeaderBytes = size_t{4} << 20;
 constexpr size_t kMostTensors = 4096;
+constexpr size_t kMostPartsOfTensor = 16;  // on average: its fields, their names, and its sizes
 // Another program's file may have a tensor for each of many pictures.
 constexpr size_t kForeignAllowance = 25;
 
@@ -125,7 +127,7 @@ class Parser {
 
   std::pair<Metadata, std::vector<StoredTensor>> parse() const {
     const std::string_view text = find_header();
-    const Json header = parse_json(text);
+    const Members header = parse_json(text);
     std::pair result(read_metadata(header), read_tensors(header, kLengthBytes + text.size()));
     if (is_ours_ && checksum(file_) != file_.substr(kChecksumStart, kChecksumDigits)) {
       refuse_altered("its checksum does not match");
@@ -164,29 +166,39 @@ class Parser {
     return file_.substr(kLengthBytes, length);
   }
 
-  // Stops at the first thing that a header cannot hold, before it costs time or memory.
-  Json parse_json(std::string_view text) const {
+  // Stops at the first thing that a header cannot hold, before it costs time or memory. Each member
+  // is taken from the parser as it ends, for it would look through all that it has kept each time.
+  Members parse_json(std::string_view text) const {
     using Event = Json::parse_event_t;
-    size_t names = 0;
-    Json header = Json::parse(
-        text,
-        [&](int depth, Event event, const Json& /*value*/) {
-          if ((event == Event::object_start && depth > 1) ||
-              (event == Event::array_start && depth != 2)) {
-            refuse_altered("its header is wrongly nested");
-          }
-          if (event == Event::key && depth == 1 && ++names > allowance_ * kMostTensors + 1) {
-            refuse_altered("it lists too many tensors");
-          }
-          return true;
-        },
-        /*allow_exceptions=*/false);
-    if (!header.is_object()) refuse_altered("its header is not valid JSON");
-    if (header.size() != names) refuse_altered("two tensors have the same name");
-    return header;
+    Members members;
+    std::string name;
+    size_t parts = 0;
+    const auto watch = [&](int depth, Event event, Json& value) {
+      if ((event == Event::object_start && depth > 1) ||
+          (event == Event::array_start && depth != 2) || (event == Event::value && depth == 1)) {
+        refuse_altered("its header is wrongly nested");
+      }
+      if (members.size() > allowance_ * kMostTensors + (depth == 0 ? 1 : 0)) {
+        refuse_altered("it lists too many tensors");
+      }
+      parts += event == Event::key || event == Event::value ? 1 : 0;
+      if (parts > allowance_ * kMostTensors * kMostPartsOfTensor) {
+        refuse_altered("its header has too many parts");
+      }
+      if (event == Event::key && depth == 1) name = value.get<std::string>();
+      if (event != Event::object_end || depth != 1) return true;
+      if (!members.emplace(name, std::move(value)).second) {
+        refuse_altered("two tensors have the same name");
+      }
+      return false;
+    };
+    if (!Json::parse(text, watch, /*allow_exceptions=*/false).is_object()) {
+      refuse_altered("its header is not valid JSON");
+    }
+    return members;
   }
 
-  Metadata read_metadata(const Json& header) const {
+  Metadata read_metadata(const Members& header) const {
     Metadata metadata;
     if (!is_ours_) return metadata;
     for (const auto& item : header.at("__metadata__").items()) {
@@ -196,10 +208,10 @@ class Parser {
     return metadata;
   }
 
-  std::vector<StoredTensor> read_tensors(const Json& header, size_t data_start) const {
-    std::vector<Entry> entries;  // by name, as Json keeps them
-    for (const auto& item : header.items()) {
-      if (item.key() != "__metadata__") entries.push_back(read_entry(item.key(), item.value()));
+  std::vector<StoredTensor> read_tensors(const Members& header, size_t data_start) const {
+    std::vector<Entry> entries;  // by name
+    for (const auto& [name, fields] : header) {
+      if (name != "__metadata__") entries.push_back(read_entry(name, fields));
     }
     const uint64_t size = data_start + data_size(entries);
     if (file_.size() < size) refuse_cut(size);

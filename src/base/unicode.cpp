@@ -55,11 +55,25 @@ std::string rewritten(std::string_view text, const Rewrite& rewrite) {
   return result;
 }
 
+// ICU puts a letter's marks in order in quadratic time, so an absurd run of them is taken in parts.
+size_t length_to_normalize(std::string_view text, const icu::Normalizer2& normalizer) {
+  constexpr size_t kMostMarks = 1000;
+  std::string_view rest = text;
+  for (size_t marks = 0; text.size() > kMostMarks && !rest.empty();) {
+    marks = normalizer.hasBoundaryBefore(take_character(rest).code) ? 0 : marks + 1;
+    if (marks == kMostMarks) return text.size() - rest.size();
+  }
+  return text.size();
+}
+
 std::string normalized(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
   if (is_ascii(text)) return std::string(text);
   return rewritten(text, [&](icu::ByteSink& sink, UErrorCode& status) {
-    if (const auto* normalizer = form(status)) {
-      normalizer->normalizeUTF8(0, icu::StringPiece(text), sink, nullptr, status);
+    const icu::Normalizer2* normalizer = form(status);
+    for (std::string_view rest = text; normalizer != nullptr && !rest.empty();) {
+      const std::string_view part = rest.substr(0, length_to_normalize(rest, *normalizer));
+      normalizer->normalizeUTF8(0, icu::StringPiece(part), sink, nullptr, status);
+      rest.remove_prefix(part.size());
     }
   });
 }

@@ -5,7 +5,10 @@
 #include <deque>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "models/int8_weights.h"
+#include "models/model_search.h"
+#include "tables/wording.h"
 
 namespace regard {
 namespace {
@@ -16,6 +19,10 @@ constexpr const char* kTagTokenizer = "tokenizer.tags";
 constexpr const char* kEncoderKey = "image.encoder";
 constexpr const char* kCommonTokens = "shortlist.common";
 constexpr const char* kPartnerTokens = "shortlist.partners";
+constexpr size_t kMostCommonTokens = 4096;
+constexpr size_t kMostPartners = 256;
+// A step's time grows with the square of the beam. Only a user may ask for a wider one.
+constexpr int kWidestDefaultBeam = 100;
 
 template <class T>
 std::span<const T> as(std::span<const std::byte> bytes) {
@@ -61,6 +68,11 @@ Shortlist read_shortlist(const SafetensorsFile& file, const ModelData& model) {
   };
   const StoredTensor* table = file.find(kPartnerTokens);
   const size_t width = table != nullptr ? as<Token>(table->bytes).size() / model.source->size() : 0;
+  if (width > kMostPartners || as<Token>(found->bytes).size() > kMostCommonTokens) {
+    refuse(
+        "{} has a shortlist of over {} common tokens, or {} for each source token; train it again",
+        file.path(), kMostCommonTokens, kMostPartners);
+  }
   const auto [common, partners] =
       stored({.width = width}, std::ssize(as<Token>(found->bytes)), model.source->size());
   return {read(common), read(partners), width};
@@ -123,7 +135,8 @@ void check_format(const SafetensorsFile& file) {
   }
   if (version->second != std::to_string(kFormatVersion)) {
     refuse("{} has format version {}, and this Regard reads version {}; use a newer Regard",
-           file.path(), version->second, kFormatVersion);
+           file.path(), as_count(version->second) >= 0 ? version->second : excerpt(version->second),
+           kFormatVersion);
   }
 }
 
@@ -213,6 +226,8 @@ ModelData read_model_outline(const SafetensorsFile& file) {
   try {
     model.settings = read_settings<NetworkSettings>(read_section(file, "network"));
     model.text = read_settings<TextSettings>(read_section(file, "text"));
+    // --fine-tune takes these as its own flags, so nothing else may hide among them.
+    read_settings<ModelSearch>(model.search);
     model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
     model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
     if (file.find(kTagTokenizer) != nullptr) {
@@ -248,6 +263,9 @@ ModelData load_model(SafetensorsFile opened, Backend& backend) {
   read_weights(weights, *file, backend.real, !backend.device);
   if (model.image_encoder) read_weights(model.image_encoder->weights(), *file, DType::f32, false);
   file.reset();
+  if (read_settings<ModelSearch>(model.search).beam_size > kWidestDefaultBeam) {
+    model.search.set("beam-size", std::to_string(kWidestDefaultBeam));
+  }
   weights.pack(backend);
   weights.fill_lookups(backend);
   return model;

@@ -18,7 +18,7 @@ Dictionary derive_dictionary(Backend& backend, const ModelData& model, const Tex
       const size_t pair = encoded.kept[indices[b]];
       const Source read = codec.read(pairs.source(pair));
       const std::vector<std::string> source = codec.spell(pairs.source(pair), read);
-      const std::vector<std::string> target = model.target->spell(pairs.target(pair));
+      const std::vector<std::string> target = codec.spell_target(pairs.target(pair), read);
       const std::vector<AttentionRow> rows = batch.attention(b);
       for (size_t t = 0; t < target.size(); ++t) {
         ++links[source[aligned_position(rows[t + shift], read.text_tokens)]][target[t]];

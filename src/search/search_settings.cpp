@@ -5,25 +5,6 @@
 
 namespace regard {
 
-void ModelSearch::declare(SettingList& list) {
-  list.group("Search (a model stores its own defaults for these)");
-  list.add("beam-size", beam_size, {1, 1000}, "Hypotheses kept for each sentence; 1 is greedy");
-  list.add("length-penalty", length_penalty, {0, 10},
-           "Rank by log-probability divided by length to this power");
-  list.add("max-input-length", max_input_length, {1, kMostTokens},
-           "Tokens of a line that are read; a longer line is cut, with a warning");
-  list.add("min-length-ratio", min_length_ratio, {0, 1000},
-           "Fewest output tokens for each input token");
-  list.add("max-length-ratio", max_length_ratio, {0, 1000},
-           "Most output tokens for each input token");
-  list.add("max-length-margin", max_length_margin, {0, kMostTokens},
-           "Output tokens allowed beyond that ratio");
-  list.add("shortlist", shortlist,
-           "Score only the tokens that each sentence is likely to need, which is faster");
-  list.add("look", look, {"expectation", "argmax", "sample"},
-           "What hard attention takes: the weighted sum, the likeliest place, or a drawn one");
-}
-
 void declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {
   list.add("alignment-offset", offset, {"auto", "0", "1"},
            "Align a token by the step that predicts it (0) or the next (1); auto is 1 for Luong's "
@@ -71,7 +52,11 @@ int SearchSettings::shortest_output(size_t source_tokens) const {
 
 int SearchSettings::longest_output(size_t source_tokens) const {
   if (max_output_length > 0) return max_output_length;
-  return scaled(model.max_length_ratio, source_tokens, model.max_length_margin);
+  // The ratio may be a stranger's, and must not keep a short line's search going for hours.
+  constexpr double kSteepestRatio = 10;
+  constexpr int kMostSpareSteps = 20'000;  // of all hypotheses together
+  return std::min(scaled(model.max_length_ratio, source_tokens, model.max_length_margin),
+                  scaled(kSteepestRatio, source_tokens, kMostSpareSteps / model.beam_size));
 }
 
 }  // namespace regard

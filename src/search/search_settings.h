@@ -3,26 +3,11 @@
 #include <string>
 
 #include "base/settings.h"
-#include "nn/hard_attention.h"
+#include "models/model_search.h"
 #include "tensor/kernels/softmax.h"
 #include "text/units.h"
 
 namespace regard {
-
-// The part of search that belongs with a model. Training validates with it and stores it, and
-// `translate` starts from it.
-struct ModelSearch {
-  int beam_size = 5;
-  double length_penalty = 1;
-  int max_input_length = 1000;
-  double min_length_ratio = 0;
-  double max_length_ratio = 3;
-  int max_length_margin = 10;
-  bool shortlist = false;
-  Look look = Look::expectation;
-
-  void declare(SettingList& list);
-};
 
 enum class AlignmentOffset { automatic, predicting_step, next_step };
 
@@ -54,7 +39,6 @@ struct SearchSettings {
 };
 
 constexpr int kScoredTogether = 64;       // pairs
-constexpr int kMostTokens = 100'000;      // in one sequence
 constexpr int kMostLocalTokens = 10'000;  // that local attention reads unless told otherwise
 
 }  // namespace regard

@@ -148,13 +148,14 @@ std::vector<Translation> Translator::operator()(std::span<const std::string> lin
 }
 
 int Translator::batch_size(size_t lines) const {
-  constexpr int kMostRows = 1024;  // each holds a score for every word of the vocabulary
-  const int beam = settings_.model.beam_size;
+  constexpr int kMostRows = 1024;
+  constexpr int kMostScores = 64 << 20;  // each row has one for every word of the vocabulary
+  const int rows = std::min(kMostRows, kMostScores / models_.front()->target->size());
   int size = settings_.batch_size;
   if (size == 0) size = backend_->device ? 128 : 12;
   if (!searchers_.empty())
     size = static_cast<int>(std::min<size_t>(size, divide_up(lines, searchers_.size())));
-  return std::max(1, std::min(size, kMostRows / beam));
+  return std::max(1, std::min(size, rows / settings_.model.beam_size));
 }
 
 void Translator::each(size_t count, const std::function<void(int, int)>& job) const {

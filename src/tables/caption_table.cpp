@@ -18,27 +18,31 @@ std::string_view cell_of(const TableRow& row, size_t column) {
   return column < row.cells.size() ? std::string_view(row.cells[column]) : "";
 }
 
-bool names_picture(const TableRow& row, size_t column) {
-  return is_named_like_picture(picture_name_in(cell_of(row, column)));
+// For each column, the sum of what `measure` gives for its cells.
+template <class Measure>
+std::vector<size_t> by_column(std::span<const TableRow> rows, size_t width, Measure measure) {
+  std::vector<size_t> sums(width);
+  for (const TableRow& row : rows) {
+    for (size_t c = 0; c < std::min(width, row.cells.size()); ++c) sums[c] += measure(row.cells[c]);
+  }
+  return sums;
 }
 
 std::optional<size_t> column_of_pictures(std::span<const TableRow> rows, size_t width) {
+  const std::vector<size_t> pictures = by_column(rows, width, [](std::string_view cell) {
+    return is_named_like_picture(picture_name_in(cell)) ? 1 : 0;
+  });
   for (size_t column = 0; column < width; ++column) {
-    const auto has_one = [&](const TableRow& row) { return names_picture(row, column); };
-    if (2 * std::ranges::count_if(rows, has_one) >= std::ssize(rows)) return column;
+    if (2 * pictures[column] >= rows.size()) return column;
   }
   return std::nullopt;
 }
 
 // Numbers are no words, and an address or a file's name is one.
-size_t words_in(std::span<const TableRow> rows, size_t column) {
-  size_t words = 0;
-  for (const TableRow& row : rows) {
-    for (const std::string_view word : split_words(cell_of(row, column))) {
-      words += has_only_letters(split_characters(word).front()) ? 1 : 0;
-    }
-  }
-  return words;
+size_t words_in(std::string_view cell) {
+  return std::ranges::count_if(split_words(cell), [](std::string_view word) {
+    return has_only_letters(split_characters(word).front());
+  });
 }
 
 std::vector<size_t> columns_of_captions(std::span<const TableRow> rows,
@@ -47,8 +51,9 @@ std::vector<size_t> columns_of_captions(std::span<const TableRow> rows,
   std::vector<size_t> named;
   std::vector<size_t> wordiest;
   size_t most = 0;
+  const std::vector<size_t> words_by_column = by_column(rows, width, words_in);
   for (size_t column = 0; column < width; ++column) {
-    const size_t words = column == pictures ? 0 : words_in(rows, column);
+    const size_t words = column == pictures ? 0 : words_by_column[column];
     if (words == 0) continue;
     if (column < names.size() && to_case(names[column], LetterCase::lower).starts_with("caption")) {
       named.push_back(column);
@@ -98,11 +103,17 @@ CaptionFile read_caption_table(const std::string& path, const TableOptions& opti
 
   CaptionFile read{.notes = {table.note()}, .warnings = table.warnings()};
   for (const TableRow& row : rows) {
-    if (columns.empty()) read.captions.push_back({picture_name_in(row.source), row.target});
+    const std::string name =
+        picture_name_in(columns.empty() ? row.source : cell_of(row, *pictures));
+    if (name.size() > kLongestPictureName) {
+      refuse("{}, {}: a picture's name is longer than {} bytes; check --source-column",
+             table.name(), table.place(row.number), kLongestPictureName);
+    }
+    if (columns.empty()) read.captions.push_back({name, row.target});
     for (const size_t column : columns) {
-      if (column != columns.front() && is_blank(cell_of(row, column))) continue;
-      read.captions.push_back({picture_name_in(cell_of(row, *pictures)),
-                               as_one_line(std::string(cell_of(row, column)))});
+      if (column != columns.front() && column >= row.cells.size()) break;
+      if (column != columns.front() && is_blank(row.cells[column])) continue;
+      read.captions.push_back({name, as_one_line(std::string(cell_of(row, column)))});
     }
   }
   if (columns.empty()) return read;

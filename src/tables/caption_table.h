@@ -4,6 +4,9 @@
 
 namespace regard {
 
+// In bytes, as a path may be. Each of its captions holds a copy.
+constexpr size_t kLongestPictureName = 4096;
+
 // Unless the options name columns, the pictures are in the one that holds their file names. The
 // captions are in those whose names begin with "caption", or else in the one with the most words.
 CaptionFile read_caption_table(const std::string& path, const TableOptions& options);

@@ -2,88 +2,18 @@
 
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
-#include <nlohmann/json.hpp>
 
-#include <map>
 #include <set>
 
 #include "base/fail.h"
 #include "base/file_kinds.h"
 #include "base/unicode.h"
+#include "tables/caption_json.h"
 #include "tables/caption_table.h"
 #include "tables/pairs.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {
-
-using CaptionJson = nlohmann::json;
-
-void read_coco(const CaptionJson& file, std::vector<Caption>& captions) {
-  std::map<std::string, std::string> names;
-  std::set<std::string> described;
-  for (const CaptionJson& image : file.at("images"))
-    names[image.at("id").dump()] = image.at("file_name");
-  for (const CaptionJson& note : file.value("annotations", CaptionJson::array())) {
-    const std::string id = note.at("image_id").dump();
-    if (!names.contains(id)) refuse("a caption is for the image {}, which is not listed", id);
-    captions.push_back({names[id], as_one_line(note.at("caption")), id});
-    described.insert(id);
-  }
-  for (const auto& [id, name] : names) {
-    if (!described.contains(id)) captions.push_back({name, "", id});
-  }
-}
-
-void read_karpathy(const CaptionJson& file, std::vector<Caption>& captions) {
-  for (const CaptionJson& image : file.at("images")) {
-    const std::string folder = image.value("filepath", "");
-    const std::string split = image.value("split", "train");
-    const char* id = image.contains("cocoid") ? "cocoid" : "imgid";
-    for (const CaptionJson& sentence : image.at("sentences")) {
-      captions.push_back(
-          {(folder.empty() ? "" : folder + '/') + image.at("filename").get<std::string>(),
-           as_one_line(sentence.at("raw")), image.contains(id) ? image[id].dump() : "",
-           split == "restval" ? "train" : split});
-    }
-  }
-}
-
-CaptionFile read_caption_json(const std::string& path, const ReadOptions& options) try {
-  constexpr size_t kMostBytes = size_t{512} << 20;
-  static constexpr int kDeepest = 16;
-  const CaptionJson file =
-      CaptionJson::parse(LineReader(path, options).read_all(LineReader::As::text, kMostBytes),
-                         [](int depth, CaptionJson::parse_event_t event, const CaptionJson& value) {
-                           if (depth > kDeepest) refuse("it is nested more than {} deep", kDeepest);
-                           return event != CaptionJson::parse_event_t::key ||
-                                  value != "tokens";  // most of Karpathy's bytes
-                         });
-  CaptionFile read;
-  const char* kind = "COCO's results";
-  if (file.is_array()) {
-    for (const CaptionJson& result : file) {
-      read.captions.push_back(
-          {"", as_one_line(result.at("caption")), result.at("image_id").dump()});
-    }
-  } else if (file.at("images").at(0).contains("sentences")) {
-    kind = "Karpathy's JSON";
-    read_karpathy(file, read.captions);
-  } else {
-    kind = "COCO's JSON";
-    read_coco(file, read.captions);
-  }
-  read.notes.push_back(
-      fmt::format("{}: {}; {}", path, kind, counted(read.captions.size(), "caption")));
-  return read;
-} catch (const CaptionJson::exception& error) {
-  const std::string_view cause = error.what();
-  refuse("{} is not COCO's or Karpathy's JSON ({}); for a JSON object a line, name it .jsonl", path,
-         to_valid_utf8(cut_at_character(cause.substr(cause.find(' ') + 1), 200)));
-} catch (const InputError& error) {
-  if (std::string_view(error.what()).find(path) != std::string_view::npos) throw;
-  refuse("{}: {}", path, error.what());
-}
 
 bool is_punctuation(std::string_view character) {
   return u_ispunct(icu::UnicodeString::fromUTF8(icu::StringPiece(character)).char32At(0)) != 0;

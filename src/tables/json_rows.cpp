@@ -13,6 +13,7 @@ namespace regard {
 namespace {
 
 constexpr size_t kMostJsonKeys = 1000;
+constexpr size_t kLongestJsonKey = 1000;  // in bytes, with those of the objects around it
 constexpr size_t kDeepestJson = 16;
 
 // Lays one record out as a row. It works from the parser's events, since they alone give a number
@@ -84,8 +85,11 @@ class RecordFlattener final : public nlohmann::json::json_sax_t {
       return true;
     }
     const std::string name = fmt::format("{}", fmt::join(path_, "."));
+    if (name.size() > kLongestJsonKey) {
+      return stop(fmt::format("a key is longer than {} bytes; shorten it", kLongestJsonKey));
+    }
     column_ = std::ranges::find(keys_, name) - keys_.begin();
-    if (column_ == kMostJsonKeys) {
+    if (column_ == kMostJsonKeys || ++values_ > kMostJsonKeys) {
       return stop(fmt::format("the records have more than {} keys; keep the ones that are needed",
                               kMostJsonKeys));
     }
@@ -103,6 +107,7 @@ class RecordFlattener final : public nlohmann::json::json_sax_t {
   std::vector<std::string> path_;
   size_t open_lists_ = 0;
   size_t column_ = 0;
+  size_t values_ = 0;
   std::string fault_;
 };
 

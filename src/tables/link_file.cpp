@@ -39,7 +39,7 @@ LinkFile::LinkFile(const std::string& path, LinkOrigin origin, const ReadOptions
     const std::vector<std::string_view> fields = split_words(line);
     try {
       if (first_number_ > 0 || (!met_links && is_numbered_link(fields))) {
-        add_numbered(fields);
+        add_numbered(fields, reader.line_number());
       } else {
         pairs_.push_back(parse_links(line));
       }
@@ -56,7 +56,8 @@ LinkFile::LinkFile(const std::string& path, LinkOrigin origin, const ReadOptions
   if (!is_numbered()) settle_origin(origin);
 }
 
-void LinkFile::add_numbered(const std::vector<std::string_view>& fields) {
+void LinkFile::add_numbered(const std::vector<std::string_view>& fields, int64_t line) {
+  constexpr size_t kMostSentencesForLine = 10;
   constexpr size_t kMostUnlinked = 1000;  // sentences in a row
   if (fields.empty()) return;
   if (!is_numbered_link(fields)) {
@@ -69,6 +70,9 @@ void LinkFile::add_numbered(const std::vector<std::string_view>& fields) {
   }
   if (number < first_number_ || number - first_number_ > pairs_.size() + kMostUnlinked) {
     refuse("sentence {} is out of order; sort the lines by their first number", number);
+  }
+  if (number - first_number_ > kMostUnlinked + kMostSentencesForLine * static_cast<size_t>(line)) {
+    refuse("by sentence {}, nearly all have no links; number the sentences without gaps", number);
   }
   pairs_.resize(std::max(pairs_.size(), number - first_number_ + 1));
   const Link link{as_count(fields[1]) - 1, as_count(fields[2]) - 1};

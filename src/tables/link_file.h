@@ -33,7 +33,7 @@ class LinkFile {
   void fit_to(size_t count, const std::string& other);
 
  private:
-  void add_numbered(const std::vector<std::string_view>& fields);
+  void add_numbered(const std::vector<std::string_view>& fields, int64_t line);
   void settle_origin(LinkOrigin origin);
 
   std::string name_, note_;

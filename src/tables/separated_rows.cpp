@@ -10,6 +10,13 @@
 namespace regard {
 namespace {
 
+void check_columns(const RawRow& row, const std::string& file) {
+  constexpr size_t kMostColumns = 16384;  // as in a spreadsheet
+  if (row.cells.size() <= kMostColumns) return;
+  refuse("{}, line {}: the row has more than {} columns; keep the ones that are needed", file,
+         row.number, kMostColumns);
+}
+
 // A format with no quoting: every separator ends a cell.
 class SplitRows final : public RowSource {
  public:
@@ -36,6 +43,7 @@ class SplitRows final : public RowSource {
       if (is_pipes_ && end != line.npos && cell.ends_with(' ')) cell.remove_suffix(1);
       row.cells.emplace_back(cell);
     }
+    check_columns(row, file_);
     if (!is_pipes_) watch_for_quoting(row);
     return true;
   }
@@ -140,6 +148,7 @@ class CsvRows final : public RowSource {
     if (outcome == CsvParser::Outcome::row) {
       finished_ = RawRow{parser_.take_cells(), std::exchange(open_since_, 0)};
       open_bytes_ = 0;
+      check_columns(*finished_, file_);
     } else if (open_bytes_ > LineReader::kMaxLineBytes) {
       refuse_open_quote();
     }

@@ -5,16 +5,28 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "text/subwords.h"
+#include "text/text_map.h"
 
 namespace regard {
 namespace {
 
-// Where `item` is in the list, to which it is added if need be.
-int place_in(std::vector<std::string>& list, const std::string& item) {
-  const auto place = std::ranges::find(list, item) - list.begin();
-  if (place == std::ssize(list)) list.push_back(item);
-  return static_cast<int>(place);
-}
+// Finds items in a list, however long, and adds those that it lacks.
+class Places {
+ public:
+  explicit Places(std::vector<std::string>& list) : list_(list) {
+    for (const std::string& item : list) places_.emplace(item, places_.size());
+  }
+
+  int of(const std::string& item) {
+    const auto [place, is_new] = places_.try_emplace(item, list_.size());
+    if (is_new) list_.push_back(item);
+    return place->second;
+  }
+
+ private:
+  std::vector<std::string>& list_;
+  TextMap<int> places_;
+};
 
 // Returns whether any were cut off.
 bool cut_to(std::vector<Token>& tokens, int most) {
@@ -57,6 +69,7 @@ bool has_stand_ins(const Tokenizer& tokenizer, std::span<const Token> tokens) {
 
 // `pieces` are needed only where a token is unknown.
 void plan_copies(Source& read, const Codec& codec, std::span<const std::string> pieces) {
+  Places extras(read.extras);
   for (size_t s = 0; s < read.tokens.size(); ++s) {
     const Token token = read.tokens[s];
     const std::string piece = token == kUnknownToken ? pieces[s] : codec.source->piece(token);
@@ -65,7 +78,7 @@ void plan_copies(Source& read, const Codec& codec, std::span<const std::string> 
     } else if (codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
       read.copies.push_back(kNoCopy);
     } else {
-      read.copies.push_back(codec.target->size() + place_in(read.extras, piece));
+      read.copies.push_back(codec.target->size() + extras.of(piece));
     }
   }
 }
@@ -74,8 +87,9 @@ void add_tags(Source& read, const Codec& codec, const std::string& tags, int mos
   std::vector<Token> tokens = codec.tags->encode(tags);
   read.was_cut = cut_to(tokens, most_tokens) || read.was_cut;
   const std::vector<std::string> pieces = codec.tags->spell(tags);
+  Places unseen(read.unseen);
   for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i] == kUnknownToken) place_in(read.unseen, pieces[i]);
+    if (tokens[i] == kUnknownToken) unseen.of(pieces[i]);
     read.tokens.push_back(codec.source->size() + tokens[i]);
     if (codec.copies) read.copies.push_back(kNoCopy);
   }
@@ -132,8 +146,10 @@ Source Codec::read(std::string_view line, int most_tokens) const {
     if (copies) read.tokens = whole.tokens;
     cut_to(whole.tokens, most_tokens);
   }
+  if (read.tokens.empty()) return read;  // its bytes spelt only the space before a text
+  Places unseen(read.unseen);
   for (size_t s = 0; s < whole.tokens.size(); ++s) {
-    if (whole.tokens[s] == kUnknownToken) place_in(read.unseen, whole.pieces[s]);
+    if (whole.tokens[s] == kUnknownToken) unseen.of(whole.pieces[s]);
   }
   read.was_cut = cut_to(read.tokens, most_tokens);
   read.text_tokens = static_cast<int>(read.tokens.size());
@@ -158,13 +174,19 @@ std::vector<Token> Codec::read_target(std::string_view text, const Source& read)
   if (read.extras.empty() || !has_stand_ins(*target, tokens)) return tokens;
   const Spelling whole = in_whole_characters(*target, {tokens, target->spell(text)});
   tokens = whole.tokens;
+  std::vector<std::string> pieces = read.extras;
+  Places places(pieces);
   for (size_t t = 0; t < tokens.size(); ++t) {
-    const auto extra = std::ranges::find(read.extras, whole.pieces[t]);
-    if (tokens[t] == kUnknownToken && extra != read.extras.end()) {
-      tokens[t] = target->size() + static_cast<Token>(extra - read.extras.begin());
-    }
+    if (tokens[t] != kUnknownToken) continue;
+    const int place = places.of(whole.pieces[t]);
+    if (place < std::ssize(read.extras)) tokens[t] = target->size() + place;
   }
   return tokens;
+}
+
+std::vector<std::string> Codec::spell_target(std::string_view text, const Source& read) const {
+  if (read.extras.empty()) return target->spell(text);
+  return in_whole_characters(*target, {target->encode(text), target->spell(text)}).pieces;
 }
 
 std::string Codec::piece(Token output, const Source& read) const {
@@ -186,11 +208,7 @@ UnitMap Codec::source_units(std::string_view line, const Source& read, Unit unit
 }
 
 UnitMap Codec::target_units(std::string_view text, const Source& read, Unit unit) const {
-  std::vector<std::string> pieces = target->spell(text);
-  if (!read.extras.empty()) {
-    pieces = in_whole_characters(*target, {target->encode(text), pieces}).pieces;
-  }
-  return map_units_of(text, LetterCase::mixed, *target, pieces, unit);
+  return map_units_of(text, LetterCase::mixed, *target, spell_target(text, read), unit);
 }
 
 }  // namespace regard

@@ -60,6 +60,8 @@ struct Codec {
 
   // The tokens that a network should write for `text`, with the source's extras where they serve.
   std::vector<Token> read_target(std::string_view text, const Source& read) const;
+  // A piece for each of those.
+  std::vector<std::string> spell_target(std::string_view text, const Source& read) const;
   std::string piece(Token output, const Source& read) const;
   std::string write(std::span<const Token> output, const Source& read) const;
 

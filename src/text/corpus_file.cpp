@@ -1,5 +1,6 @@
 #include "text/corpus_file.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -18,13 +19,32 @@ void append(std::ofstream& file, std::span<const T> values) {
              static_cast<std::streamsize>(values.size_bytes()));
 }
 
+[[noreturn]] void refuse_cache(const SafetensorsFile& file) {
+  refuse("{} is not a cache of tokens for these pairs; delete it", file.path());
+}
+
 template <class T>
 std::span<const T> mapped_array(const SafetensorsFile& file, const char* name) {
   const StoredTensor* found = file.find(name);
-  if (found == nullptr || stored_width(found->type) != sizeof(T)) {
-    refuse("{} is not a cache of tokens; delete it", file.path());
-  }
+  if (found == nullptr || stored_width(found->type) != sizeof(T)) refuse_cache(file);
   return {reinterpret_cast<const T*>(found->bytes.data()), found->bytes.size() / sizeof(T)};
+}
+
+bool are_within(std::span<const Token> tokens, Token first, int64_t end) {
+  return std::ranges::all_of(tokens, [=](Token token) { return first <= token && token < end; });
+}
+
+// Tokens become places in the weights, so none may lie outside them.
+bool could_be_read_by(const Codec& codec, const Example& pair) {
+  const int vocabulary = codec.target->size();
+  const auto is_writable = [&](Token token) {
+    return token >= 0 && (token < vocabulary || std::ranges::count(pair.copies, token) > 0);
+  };
+  return !pair.source.empty() && !pair.target.empty() &&
+         pair.copies.size() == (codec.copies ? pair.source.size() : 0) &&
+         are_within(pair.source, 0, codec.source_size()) &&
+         are_within(pair.copies, kNoCopy, vocabulary + std::ssize(pair.copies)) &&
+         std::ranges::all_of(pair.target, is_writable);
 }
 
 }  // namespace
@@ -71,13 +91,23 @@ void CorpusWriter::commit(std::vector<StoredTensor> others,
   write_safetensors(path_, others, metadata);
 }
 
-Corpus map_corpus(const SafetensorsFile& file) {
+Corpus map_corpus(const SafetensorsFile& file, const Codec& codec) {
   const auto owner = std::make_shared<const SafetensorsFile>(file);
+  const size_t bounds = mapped_array<uint64_t>(file, kArrays[1]).size();
   const auto side = [&](size_t number) {
-    return Sentences(mapped_array<Token>(file, kArrays.at(2 * number)),
-                     mapped_array<uint64_t>(file, kArrays.at(2 * number + 1)), owner);
+    const auto tokens = mapped_array<Token>(file, kArrays.at(2 * number));
+    const auto offsets = mapped_array<uint64_t>(file, kArrays.at(2 * number + 1));
+    if (bounds < 2 || offsets.size() != bounds || !std::ranges::is_sorted(offsets) ||
+        offsets.back() != tokens.size()) {
+      refuse_cache(file);
+    }
+    return Sentences(tokens, offsets, owner);
   };
-  return {side(0), side(1), side(2)};
+  Corpus corpus{side(0), side(1), side(2)};
+  for (size_t i = 0; i < corpus.size(); ++i) {
+    if (!could_be_read_by(codec, corpus[i])) refuse_cache(file);
+  }
+  return corpus;
 }
 
 }  // namespace regard

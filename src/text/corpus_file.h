@@ -31,6 +31,7 @@ class CorpusWriter {
   std::array<uint64_t, 3> counts_{};
 };
 
-Corpus map_corpus(const SafetensorsFile& file);
+// Refuses a file that does not hold pairs as this codec reads them.
+Corpus map_corpus(const SafetensorsFile& file, const Codec& codec);
 
 }  // namespace regard

@@ -10,6 +10,9 @@
 
 namespace regard {
 
+// In bytes. A piece may be written at every step, so a model must not hold a book as one.
+constexpr size_t kLongestPieceBytes = 1000;
+
 // What every kind of tokeniser shares: a table of pieces that starts with the marks, and the way
 // from tokens back to one clean line.
 class PieceTokenizer : public Tokenizer {

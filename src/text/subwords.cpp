@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "text/piece_tokenizer.h"
+#include "text/sentencepiece_check.h"
 
 namespace regard {
 namespace {
@@ -36,7 +37,7 @@ class Subwords final : public PieceTokenizer {
 
     // Most models add a space before the text, and a few add it after. The API does not say which.
     std::string probe;
-    for (const std::string& piece : processor_->EncodeAsPieces("a")) probe += piece;
+    for (const std::string& piece : segment<std::string>("a")) probe += piece;
     adds_space_before_ = probe.starts_with(kSpaceSymbol);
     adds_space_after_ = probe.ends_with(kSpaceSymbol);
   }
@@ -83,7 +84,10 @@ class Subwords final : public PieceTokenizer {
     std::vector<Piece> pieces;
     if (is_blank(text)) return pieces;
     const auto status = processor_->Encode(to_sentencepiece_text(text), &pieces);
-    if (!status.ok()) fail("SentencePiece could not split the text: {}", status.message());
+    if (!status.ok()) {
+      refuse("the SentencePiece model cannot split this text ({}); use another tokeniser",
+             to_valid_utf8(status.message()));
+    }
     return pieces;
   }
 
@@ -117,6 +121,7 @@ class Subwords final : public PieceTokenizer {
 }  // namespace
 
 std::unique_ptr<Tokenizer> parse_subwords(std::string_view bytes) {
+  if (!is_safe_sentencepiece_model(bytes)) return nullptr;
   auto processor = std::make_unique<SentencePieceProcessor>();
   if (!processor->LoadFromSerializedProto(bytes).ok()) return nullptr;
   return std::make_unique<Subwords>(std::move(processor), bytes);

@@ -13,7 +13,7 @@ namespace regard {
 // SentencePiece writes a space as this character.
 constexpr std::string_view kSpaceSymbol = "\u2581";
 
-// Null if `bytes` are not a SentencePiece model.
+// Null if `bytes` are not a SentencePiece model that is safe to use.
 std::unique_ptr<Tokenizer> parse_subwords(std::string_view bytes);
 
 // The text as SentencePiece must be given it, to learn from and to encode alike.

@@ -100,7 +100,12 @@ std::unique_ptr<Tokenizer> learn_vocabulary(const TokenizerPlan& plan,
 
   std::vector<std::pair<int64_t, std::string_view>> ranking;
   for (const auto& [unit, count] : counts) {
-    if (count >= plan.min_count) ranking.emplace_back(-count, unit);
+    if (count >= plan.min_count && unit.size() <= kLongestPieceBytes)
+      ranking.emplace_back(-count, unit);
+  }
+  if (ranking.empty() && plan.min_count <= 1) {
+    refuse("every word on one side of the training pairs is over {} bytes long; use --tokens char",
+           kLongestPieceBytes);
   }
   if (ranking.empty()) {
     refuse("no {} occurs {} times on one side of the training pairs; lower --min-count",
@@ -132,6 +137,7 @@ std::unique_ptr<Tokenizer> parse_vocabulary(TokenKind kind, std::string_view byt
   auto vocabulary = std::make_unique<Vocabulary>(kind);
   while (!bytes.empty()) {
     const std::string_view unit = take_line();
+    if (unit.size() > kLongestPieceBytes) return nullptr;
     if (split(kind, unit) != std::vector{unit} || !vocabulary->add(unit)) return nullptr;
   }
   return vocabulary;

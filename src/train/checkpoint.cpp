@@ -14,6 +14,16 @@ namespace {
 
 constexpr const char* kScheduledModel = "run.scheduled_model";
 
+struct TrainingRecord {
+  Recipe recipe;
+  DataSettings data;
+
+  void declare(SettingList& list) {
+    recipe.declare(list);
+    data.declare(list);
+  }
+};
+
 std::string numbered_prefix(const RunFiles& files) { return files.checkpoint() + '-'; }
 
 // Removes all but the latest `count` numbered checkpoints, and any that a kill left half written.
@@ -74,7 +84,14 @@ RunState read_run_state(const SafetensorsFile& checkpoint) {
     refuse("{} is a model, not a checkpoint, so training cannot resume from it; move it away",
            checkpoint.path());
   }
-  return read_settings<RunState>(saved);
+  try {
+    // --resume takes these as its own flags, so no path may hide among them.
+    read_settings<TrainingRecord>(read_section(checkpoint, "training"));
+    read_settings<Limits>(read_section(checkpoint, "limits"));
+    return read_settings<RunState>(saved);
+  } catch (const InputError& error) {
+    refuse("{} is not a checkpoint that this Regard can use: {}", checkpoint.path(), error.what());
+  }
 }
 
 }  // namespace regard

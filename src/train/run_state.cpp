@@ -5,17 +5,18 @@
 namespace regard {
 
 void RunState::declare(SettingList& list) {
-  constexpr Range<int> kCount{0, std::numeric_limits<int>::max()};
+  constexpr Range<int> kCount{0, 2'000'000'000};  // which leaves room to count on
+  constexpr Range<double> kSeconds{0, 1e10};
   constexpr Range<double> kReal{-kHuge, kHuge};
   list.add("step", step, kCount, "");
   list.add("finished", finished, "");
-  list.add("seconds", seconds, kReal, "");
+  list.add("seconds", seconds, kSeconds, "");
   list.add("data", data, "", "");
   list.add("log-bytes", log_bytes, {0, 0x1p53}, "");
   list.add("baseline", baseline, kReal, "");
   list.add("step-plan", step_plan, "", "");
-  list.add("planned-seconds", planned_seconds, kReal, "");
-  list.add("validation-seconds", validation_seconds, kReal, "");
+  list.add("planned-seconds", planned_seconds, kSeconds, "");
+  list.add("validation-seconds", validation_seconds, kSeconds, "");
   const auto add_kept = [&](const std::string& prefix, Kept& which) {
     list.add(prefix + "-step", which.step, kCount, "");
     list.add(prefix + "-score", which.score, kReal, "");

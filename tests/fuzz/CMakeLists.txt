@@ -1,0 +1,50 @@
+# With REGARD_FUZZ, each target is a libFuzzer program; scripts/fuzz builds and runs them. Without
+# it, each is a test that replays its seeds and the inputs in findings/NAME.
+
+function(regard_fuzz_code target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ..)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  if(NOT REGARD_FUZZ)
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endfunction()
+
+foreach(part entry replay parts mutator without_cuda)
+  add_library(fuzz_${part} OBJECT EXCLUDE_FROM_ALL ${part}.cpp)
+  regard_fuzz_code(fuzz_${part} regard_base)
+endforeach()
+
+function(regard_fuzz_target name)
+  add_executable(fuzz_${name} ${name}.cpp)
+  regard_fuzz_code(fuzz_${name} ${ARGN})
+  if(REGARD_FUZZ)
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_entry -fsanitize=fuzzer)
+    if(fuzz_parts IN_LIST ARGN)
+      target_link_libraries(fuzz_${name} PRIVATE fuzz_mutator ZLIB::ZLIB)
+    endif()
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_replay)
+    file(GLOB findings CONFIGURE_DEPENDS findings/${name}/*)
+    add_test(NAME fuzz.${name} COMMAND fuzz_${name} ${findings})
+    set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
+  endif()
+endfunction()
+
+regard_fuzz_target(model fuzz_parts regard_api regard_models nlohmann_json::nlohmann_json)
+regard_fuzz_target(training fuzz_parts regard_api regard_models)
+regard_fuzz_target(tables regard_tables)
+regard_fuzz_target(small_files regard_report PkgConfig::SentencePiece)
+
+if(REGARD_FUZZ)
+  get_target_property(kernels regard_backend SOURCES)
+  list(FILTER kernels EXCLUDE REGEX /backend/cuda/)
+  set_property(TARGET regard_backend PROPERTY SOURCES ${kernels} $<TARGET_OBJECTS:fuzz_without_cuda>)
+
+  # The kernels take one path for any values, so following them would only slow the search.
+  get_property(followed GLOBAL PROPERTY REGARD_LAYERS)
+  list(REMOVE_ITEM followed regard_tensor regard_backend)
+  foreach(layer IN LISTS followed)
+    target_compile_options(${layer} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+endif()
