@@ -17,13 +17,18 @@ from selenium.webdriver.common.by import By
 class Browser:
     def __init__(self, driver):
         self.driver = driver
+        self.site = "data:"
 
     def open(self, path, width=1400, scheme="light"):
+        """`path` is a file, or a server's address."""
         self.driver.get("about:blank")
         size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+        if isinstance(path, str):
+            self.site = path
+            return self.driver.get(path)
         downloads = {"behavior": "allow", "downloadPath": str(path.resolve().parent)}
         self.driver.execute_cdp_cmd("Page.setDownloadBehavior", downloads)
         self.driver.get(path.resolve().as_uri())
@@ -48,6 +53,12 @@ class Browser:
     def press(self, *keys):
         ActionChains(self.driver, duration=0).send_keys(*keys).perform()
 
+    def wait_for(self, selector, texts):
+        deadline = time.monotonic() + TIMEOUT
+        while self.texts(selector) != texts:
+            assert time.monotonic() < deadline, self.texts(selector)
+            time.sleep(0.02)
+
     def save_svg(self, name):
         """Presses the first such button, and parses the file that must then arrive."""
         self.click("Save SVG")
@@ -58,16 +69,15 @@ class Browser:
         return ElementTree.parse(name).getroot()
 
     def complaints(self):
-        """Console messages, and requests for anything but the page, since the last call."""
+        """Console messages, and requests for anything but the page and its server, since the last call."""
         events = [json.loads(x["message"])["message"] for x in self.driver.get_log("performance")]
         requests = [
             event["params"]["request"]["url"]
             for event in events
             if event["method"] == "Network.requestWillBeSent"
         ]
-        foreign = [
-            url for url in requests if not url.startswith("data:") and not url.endswith(".html")
-        ]
+        own = ("data:", self.site)
+        foreign = [url for url in requests if not url.startswith(own) and not url.endswith(".html")]
         return self.driver.get_log("browser") + foreign
 
 

@@ -178,12 +178,15 @@ def test_an_idle_or_stalled_connection_is_closed(model, sent):
 
 
 def test_a_new_connection_takes_the_place_of_the_longest_idle(model):
-    with serving(model, max_connections=2, idle_timeout=0) as server:
-        with server.connect() as oldest, server.connect() as newer:
-            assert server.metric("crowded_out_connections_total") == 1
-            assert is_closed(oldest)
-            newer.sendall(raw_request(q="one"))
-            assert response_on(newer).status == 200
+    with (
+        serving(model, max_connections=2, idle_timeout=0) as server,
+        server.connect() as oldest,
+        server.connect() as newer,
+    ):
+        assert server.metric("crowded_out_connections_total") == 1
+        assert is_closed(oldest)
+        newer.sendall(raw_request(q="one"))
+        assert response_on(newer).status == 200
 
 
 def test_running_out_of_descriptors_shuts_no_one_out(model):
@@ -204,17 +207,21 @@ def test_running_out_of_descriptors_shuts_no_one_out(model):
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_finishes_what_is_under_way(model, stop):
     request = raw_request(q=["one"] * 20)
-    with serving(model, idle_timeout=0, **SLOW) as server:
-        with server.connect() as idle, server.connect() as sent, server.connect() as sending:
-            sending.sendall(request[:-1])
-            sent.sendall(request)
-            server.get("/health")
-            server.process.send_signal(stop)
-            assert is_closed(idle)
-            with pytest.raises(ConnectionRefusedError):
-                server.connect()
-            sending.sendall(request[-1:])
-            last = response_on(sending)
-            assert json_of(last) == json_of(response_on(sent))
-            assert last.getheader("Connection") == "close"
-            assert "Stopping" in server.wait()
+    with (
+        serving(model, idle_timeout=0, **SLOW) as server,
+        server.connect() as idle,
+        server.connect() as sent,
+        server.connect() as sending,
+    ):
+        sending.sendall(request[:-1])
+        sent.sendall(request)
+        server.get("/health")
+        server.process.send_signal(stop)
+        assert is_closed(idle)
+        with pytest.raises(ConnectionRefusedError):
+            server.connect()
+        sending.sendall(request[-1:])
+        last = response_on(sending)
+        assert json_of(last) == json_of(response_on(sent))
+        assert last.getheader("Connection") == "close"
+        assert "Stopping" in server.wait()

@@ -1,0 +1,23 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.append(str(Path(__file__).parents[1] / "cli"))
+
+from program import train, write  # noqa: E402
+from tasks import QUICK, THOROUGH, TRAIN, inflections  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """English to German and back, and one with tags and a local window."""
+    folder = tmp_path_factory.mktemp("models")
+    for source, target, step in [("en", "de", 1), ("de", "en", -1)]:
+        pairs = write(folder / f"{source}.tsv", [pair[::step] for pair in TRAIN])
+        languages = {"source_language": source, "target_language": target}
+        train(pairs, folder / f"{source}-{target}.regard", **languages, **THOROUGH)
+    forms = write(folder / "forms.tsv", inflections(100, 1))
+    flags = {"tokens": "char", "features_column": 3, "attention": "local-p", "max_steps": 50}
+    train(forms, folder / "forms.regard", **flags, **QUICK)
+    return {path.stem: path for path in folder.glob("*.regard")}
