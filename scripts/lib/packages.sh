@@ -31,6 +31,8 @@ needs_for() {
       module   pytest                   python3-pytest        pytest
       module   PIL                      python3-pil           pillow
       module   numpy                    python3-numpy         numpy" ;;
+    cache) echo "
+      command  ccache                   ccache                ccache" ;;
     images) echo "
       header   vips/vips.h              libvips-dev           vips
       header   curl/curl.h              libcurl4-openssl-dev  curl" ;;
