@@ -68,6 +68,10 @@ needs_for() {
       command  clang++                  clang                 llvm
       debian   libclang-rt-dev          libclang-rt-dev       llvm
       debian   libomp-dev               libomp-dev            libomp" ;;
+    emulators) echo "
+      command  qemu-x86_64              qemu-user             qemu" ;;
+    aarch64) echo "
+      command  aarch64-linux-gnu-g++    g++-aarch64-linux-gnu aarch64-elf-gcc" ;;
     load) echo "
       command  wrk                      wrk                   wrk" ;;
     download) echo "
