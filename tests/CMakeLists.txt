@@ -19,6 +19,24 @@ function(regard_tests name)
                        PROPERTIES LABELS unit)
 endfunction()
 
+# Debian's Python packages are for Debian's interpreter, whichever comes first on the PATH.
+if(EXISTS /etc/debian_version AND EXISTS /usr/bin/python3)
+  set(REGARD_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest")
+else()
+  find_program(REGARD_PYTHON python3 REQUIRED DOC "A Python that has pytest")
+endif()
+
+# regard_pytests(NAME) makes the test NAME.FILE from each tests/NAME/test_FILE.py.
+function(regard_pytests name)
+  file(GLOB files CONFIGURE_DEPENDS ${name}/test_*.py)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM stem)
+    string(REGEX REPLACE "^test_" "${name}." test ${stem})
+    add_test(NAME ${test} COMMAND ${REGARD_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
+    set_tests_properties(${test} PROPERTIES LABELS cli ENVIRONMENT REGARD_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
+endfunction()
+
 add_subdirectory(emulator)
 
 regard_tests(base regard_base)
@@ -34,5 +52,7 @@ regard_tests(report regard_report)
 regard_tests(engine regard_api)
 regard_tests(serve regard_serve)
 add_subdirectory(properties)
-add_subdirectory(cli)
+regard_pytests(cli)
+regard_pytests(compat)
+regard_pytests(scripts)
 add_subdirectory(oracle)
