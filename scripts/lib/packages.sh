@@ -72,6 +72,8 @@ needs_for() {
       command  qemu-x86_64              qemu-user             qemu" ;;
     aarch64) echo "
       command  aarch64-linux-gnu-g++    g++-aarch64-linux-gnu aarch64-elf-gcc" ;;
+    coverage) echo "
+      command  gcovr                    gcovr                 gcovr" ;;
     load) echo "
       command  wrk                      wrk                   wrk" ;;
     download) echo "
