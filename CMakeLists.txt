@@ -43,7 +43,8 @@ regard_layer(serve    USES regard_engine
                             nlohmann_json::nlohmann_json)
 regard_layer(api      HIDES regard_engine regard_backend regard_train regard_metrics regard_report
                             regard_serve nlohmann_json::nlohmann_json)
-target_link_libraries(regard_serve PRIVATE regard_api)  # for Model::caption
+# The static library leaves this file's object out.
+set_source_files_properties(src/engine/model_captions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Boost's headers are slow to compile, so they get a unit of their own.
 file(GLOB_RECURSE serve_sources src/serve/*.cpp)
 file(GLOB boost_sources src/serve/boost/*.cpp)

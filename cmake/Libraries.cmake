@@ -27,7 +27,8 @@ if(NOT APPLE)
   regard_hide_symbols(regard_lean)
   set(decoding base tensor backend ops nn tables text vision models search engine lean)
   list(TRANSFORM decoding PREPEND regard_)
-  list(TRANSFORM decoding REPLACE ".+" "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,onednn_products>"
+  list(TRANSFORM decoding REPLACE ".+"
+       "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,(onednn_products|model_captions)[.]cpp>"
        OUTPUT_VARIABLE decoding_objects)
   set(link_decoder ${PROJECT_SOURCE_DIR}/packaging/link-decoder)
   add_custom_command(

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,18 +8,13 @@
 
 #include "regard/error.h"
 #include "regard/options.h"
+#include "regard/picture.h"
 #include "regard/results.h"
 
 namespace regard {
 
 struct SourceAndTarget {
   std::string source, target;
-};
-
-// A JPEG, PNG or WebP file.
-struct Picture {
-  std::string name;                       // its path, unless it has `bytes`
-  std::optional<std::string_view> bytes;  // the file's content
 };
 
 struct ModelInfo {

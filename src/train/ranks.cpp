@@ -49,8 +49,8 @@ const Ranks& ranks_of_this_job() {
   void* entry = module != nullptr ? dlsym(module, "regard_join_ranks") : nullptr;
   if (entry == nullptr) {
     refuse(
-        "training on several ranks needs Open MPI, and {} beside the program ({}); install its "
-        "development package and build again",
+        "training on several ranks needs Open MPI and {} ({}); with the .deb install regard-mpi, "
+        "and otherwise install Open MPI's development package and build again",
         Ranks::kModuleName, dlerror());
   }
   return *reinterpret_cast<decltype(&regard_join_ranks)>(entry)();

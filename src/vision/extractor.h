@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "regard/model.h"
+#include "regard/picture.h"
 #include "vision/grid_source.h"
 #include "vision/image_library.h"
 #include "vision/resnet.h"

@@ -12,8 +12,8 @@ const ImageLibrary& image_library() {
     void* entry = module != nullptr ? dlsym(module, "regard_image_library") : nullptr;
     if (entry == nullptr) {
       refuse(
-          "pictures need libvips, libcurl, and {} beside the program ({}); install their "
-          "development packages and build again, which scripts/build does",
+          "pictures need libvips, libcurl and {} ({}); with the .deb install regard-images, with "
+          "the wheel install those libraries, and in a checkout run scripts/build",
           ImageLibrary::kModuleName, dlerror());
     }
     return reinterpret_cast<decltype(&regard_image_library)>(entry)();

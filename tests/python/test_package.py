@@ -3,6 +3,7 @@
 import importlib.metadata
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -81,6 +82,13 @@ def test_a_users_code_is_type_checked():
     )
     complaints = python("-m", "mypy", "--strict", "--no-error-summary", "use.py").stdout
     assert re.fullmatch(r'use\.py:5: .* has type "str", .*\n', complaints)
+
+
+def test_the_readmes_python_runs(file):
+    shutil.copy(file, "my.regard")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    done = python("-c", "".join(blocks))
+    assert re.fullmatch(r".* \(\d+, \d+\)\n", done.stdout), done.stderr
 
 
 def test_the_notebook_runs_and_draws():
