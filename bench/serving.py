@@ -67,8 +67,10 @@ class Server:
     def load(self, requests: Path, clients: int, seconds: int, pause_ms: int = 0) -> Load:
         command: Command = [
             *f"wrk --threads 1 --connections {clients} --duration {seconds} --timeout 60".split(),
-            *["--script", ROOT / "bench/serving.lua", f"http://127.0.0.1:{self.port}/translate"],
-            *[requests, str(pause_ms)],
+            f"--script={ROOT / 'bench/serving.lua'}",
+            f"http://127.0.0.1:{self.port}/translate",
+            requests,
+            str(pause_ms),
         ]
         load = Load(**json.loads(execute(command, 1).output.splitlines()[-1]))
         if load.faults or not load.answered:

@@ -143,6 +143,7 @@ void run_caption(const Options& options, Listener& listener) {
   nlohmann::ordered_json coco = nlohmann::ordered_json::array();
   const TaskProgress progress(listener, "pictures");
   bool any_read = false;
+  int64_t at_limit = 0;
   const size_t together = reader.group_size();
   for (size_t first = 0; first < subjects.names.size(); first += together) {
     const auto names =
@@ -150,6 +151,7 @@ void run_caption(const Options& options, Listener& listener) {
     grids = reader.read(names);
     any_read = any_read || !grids.empty();
     const std::vector<Translation> found = translator(names);
+    at_limit += std::ranges::count(found, true, &Translation::output_reached_limit);
     for (size_t i = 0; i < names.size(); ++i) {
       if (settings.format != CaptionFormat::coco) {
         results.write(caption_line(names[i], found[i], settings));
@@ -164,6 +166,11 @@ void run_caption(const Options& options, Listener& listener) {
   }
   if (settings.format == CaptionFormat::coco) results.write(coco.dump(1) + '\n');
   results.commit();
+  if (at_limit > 0) {
+    listener.warn(fmt::format(
+        "{} of {} captions reached their length limit; --max-output-length sets another", at_limit,
+        subjects.names.size()));
+  }
   report_profile(backend, listener);
   if (reader.losses().empty()) return;
   refuse("{}; {}", reader.losses(),

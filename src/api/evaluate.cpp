@@ -13,6 +13,12 @@
 namespace regard {
 namespace {
 
+bool are_single_words(const References& references) {
+  return std::ranges::none_of(references, [](const std::vector<std::string>& alternatives) {
+    return alternatives.front().find(' ') != std::string::npos;
+  });
+}
+
 void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener& listener) {
   if (tokenizer != MetricTokenizer::none && looks_tokenized(set.output)) {
     listener.warn(
@@ -24,6 +30,10 @@ void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener
     listener.warn(
         "the references are mostly Chinese, so BLEU will take whole clauses for words; use "
         "--tokenize zh");
+  } else if (tokenizer == MetricTokenizer::v13a && are_single_words(set.references)) {
+    listener.warn(
+        "each reference is one word, and BLEU is for sentences; use --metrics "
+        "accuracy,edit-distance");
   }
 }
 

@@ -72,14 +72,14 @@ void Access::check_key(const Request& request, std::string_view field) const {
   constexpr std::string_view kScheme = "bearer ";
   const std::string_view header = request.header("authorization");
   const bool is_in_header = ascii_lower(header.substr(0, kScheme.size())) == kScheme;
-  const std::string_view given =
-      field.empty() && is_in_header ? header.substr(kScheme.size()) : field;
-  if (given.empty()) {
+  const std::string_view bearer = is_in_header ? header.substr(kScheme.size()) : "";
+  if (field.empty() && bearer.empty()) {
     reject(kUnauthorized,
            "this server needs an API key; give it in the field 'api_key', or in the header "
            "'Authorization: Bearer KEY'");
   }
-  if (!matches_secret(given, settings_.api_key)) {
+  // Either will do: a proxy may add the header to whatever its client sent.
+  if (!matches_secret(field, settings_.api_key) && !matches_secret(bearer, settings_.api_key)) {
     reject(kForbidden, "the API key is wrong; ask whoever runs this server");
   }
 }

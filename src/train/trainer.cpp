@@ -87,6 +87,10 @@ void Trainer::run() {
   const Clock::time_point loop_began = Clock::now();
   bool asked_to_stop = is_asked_to_stop();
   tick();
+  if (const double allowed = plan_.limits.max_time.seconds;
+      first_step == 0 && allowed > 0 && state_.seconds > allowed / 2) {
+    listener_->warn("preparing the pairs took most of --max-time; allow more, or it learns little");
+  }
   Clock::time_point saved = loop_began;
 
   while (true) {

@@ -69,7 +69,7 @@ class Browser:
         return ElementTree.parse(name).getroot()
 
     def complaints(self):
-        """Console messages, and requests for anything but the page and its server, since the last call."""
+        """Console messages, and requests that leave the page and its server, since last asked."""
         events = [json.loads(x["message"])["message"] for x in self.driver.get_log("performance")]
         requests = [
             event["params"]["request"]["url"]

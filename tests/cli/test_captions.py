@@ -67,6 +67,13 @@ def test_attention_finds_the_animal(attention, look):
     assert found >= 6
 
 
+def test_a_caption_at_its_length_limit_gets_a_warning():
+    train(epochs=10, learning_rate=0.01)
+    flags = {"model": "m.regard", "image_features": "features"}
+    assert "12 of 12 captions reached" in run("caption", *NEW, max_output_length=1, **flags).stderr
+    assert "limit" not in run("caption", *NEW, **flags).stderr
+
+
 def test_hard_attention_resumes_exactly_and_samples_by_its_seed():
     flags = {"attention": "hard", "schedule": "constant", "hold_out": 0}
     train(model="whole.regard", max_steps=20, **flags)

@@ -40,6 +40,12 @@ def test_text_gives_bleu_and_chrf():
     assert result.stderr == ""
 
 
+def test_bleu_of_single_words_gets_advice():
+    words = write("words.txt", ["ging", "sah"])
+    assert "accuracy,edit-distance" in run("evaluate", input=words, reference=words).stderr
+    assert run("evaluate", input=words, reference=words, metrics="accuracy").stderr == ""
+
+
 def test_any_reference_may_match():
     others = ["one two three four", "five six seven eight"]
     both = [write("a.txt", REFERENCES), write("b.txt", others)]

@@ -103,7 +103,9 @@ def test_the_installed_program_finds_its_modules(prefix):
 
     draw_pictures("photos", 1, 1)
     encoder = write_encoder("encoder.safetensors")
-    output(prefix / "bin/regard", "features", "--image-encoder", encoder, "--output", "grids", "photos")
+    output(
+        prefix / "bin/regard", "features", "--image-encoder", encoder, "--output", "grids", "photos"
+    )
     assert len(list(Path("grids").iterdir())) == 1
 
 

@@ -144,6 +144,11 @@ def test_max_time_says_how_to_repeat_the_run(pairs, flags):
     assert "already finished" in train(pairs, resume=True, **flags).stderr
 
 
+def test_a_time_that_preparation_uses_up_gets_a_warning(pairs):
+    assert "took most of --max-time" in train(pairs, max_time="0.000001s").stderr
+    assert "took most" not in train(pairs, "other", max_time="1h", max_steps=1).stderr
+
+
 def test_divergence_never_reaches_the_saved_weights(pairs):
     wild = {"optimizer": "sgd", "learning_rate": 1e30, "clip": 0, "save_every": "0.000001s"}
     said = train(pairs, max_steps=50, status=1, **wild).stderr

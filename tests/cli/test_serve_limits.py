@@ -49,6 +49,9 @@ def test_the_key(model, monkeypatch, from_flag):
         assert server.post(q="one", api_key="sesame") == {"translatedText": "eins"}
         assert server.request("GET", "/metrics").status == 401
         assert server.request("GET", "/metrics", Authorization="Bearer sesame").status == 200
+        for field, bearer, status in [("x", "sesame", 200), ("sesame", "x", 200), ("x", "y", 403)]:
+            both = f"/metrics?api_key={field}"
+            assert server.request("GET", both, Authorization=f"Bearer {bearer}").status == status
         assert server.get("/frontend/settings")["keyRequired"]
         assert "sesame" not in server.stop()
 

@@ -1,5 +1,6 @@
 """Requests made up from the OpenAPI description get no 5xx, and only answers that it describes."""
 
+import json
 import re
 import subprocess
 import sys
@@ -24,10 +25,27 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def close_objects(node):
+    """The description leaves room for later members, but today's answers must have none."""
+    if isinstance(node, dict):
+        if node.get("type") == "object" and "properties" in node:
+            node["additionalProperties"] = False
+        for name, inner in node.items():
+            if name not in ("requestBody", "Language"):  # /languages extends that one
+                close_objects(inner)
+    elif isinstance(node, list):
+        for inner in node:
+            close_objects(inner)
+
+
 def answered_in_trial(server, key=None):
     """The routes that gave a 200 to one of Schemathesis's requests."""
     Path("schemathesis.toml").write_text(CONFIG)
-    line = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.address}/openapi.json"]
+    description = server.get("/openapi.json")
+    close_objects(description)
+    Path("openapi.json").write_text(json.dumps(description))
+    line = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.json"]
+    line += ["--url", server.address]
     line += ["--checks", "all", "--max-examples", "50", "--seed", "1", "--no-color"]
     header = {"Authorization": f"Bearer {key}"} if key else {}
     for name, value in header.items():
