@@ -91,7 +91,7 @@ def scoring(count: int, metrics: str) -> str:
 def scoring_captions(count: int) -> str:
     results = listed({"image_id": n, "caption": s} for n, s in enumerate(sentences(count // 5, 2)))
     output = write("results.json", results, "[", "]")
-    return f"evaluate --input {output} --reference {coco(count)} --metrics rouge-l,cider"
+    return f"evaluate --input {output} --reference {coco(count)} --captions"
 
 
 def scoring_links(count: int) -> str:
@@ -108,7 +108,11 @@ TEXT = "--model text.regard"
 TMX = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
 
 JOBS = [
-    Job("`train`, an epoch: pairs", 3000, lambda n: first_step(pairs(n)).replace("max-steps", "epochs")),
+    Job(
+        "`train`, an epoch: pairs",
+        3000,
+        lambda n: first_step(pairs(n)).replace("max-steps", "epochs"),
+    ),
     Job("`train` to its first step, TSV: pairs", 30_000, lambda n: first_step(pairs(n))),
     Job("The same, CSV", 30_000, lambda n: first_step(pairs(n, "pairs.csv", '"{}",{}'))),
     Job(
@@ -147,8 +151,10 @@ JOBS = [
     Job(
         "`translate --document`: sentences",
         2000,
-        lambda n: f"translate {TEXT} --document --input "
-        + write("in.txt", (f"{line}." for line in sentences(n))),
+        lambda n: (
+            f"translate {TEXT} --document --input "
+            + write("in.txt", (f"{line}." for line in sentences(n)))
+        ),
         streams=True,
     ),
     Job(
@@ -156,7 +162,11 @@ JOBS = [
         10_000,
         lambda n: long_line(lambda i: f"x{i} ", n) + " --max-input-length 100000",
     ),
-    Job("`translate`: accents on a letter", 50_000, lambda n: long_line(lambda i: "\u0301\u0323"[i % 2], n)),
+    Job(
+        "`translate`: accents on a letter",
+        50_000,
+        lambda n: long_line(lambda i: "\u0301\u0323"[i % 2], n),
+    ),
     Job("`score`: pairs", 3000, lambda n: f"score {TEXT} --input {pairs(n)}", streams=True),
     Job("`align`: pairs", 3000, lambda n: f"align {TEXT} --input {pairs(n)}", streams=True),
     Job("`dictionary`: pairs", 3000, lambda n: f"dictionary {TEXT} --input {pairs(n)}"),
@@ -164,8 +174,10 @@ JOBS = [
     Job(
         "`caption`, from features: pictures",
         1000,
-        lambda n: f"caption --model seeing.regard --image-features {grids(n)} --list "
-        + write("list.txt", (f"{i}.jpg" for i in range(n))),
+        lambda n: (
+            f"caption --model seeing.regard --image-features {grids(n)} --list "
+            + write("list.txt", (f"{i}.jpg" for i in range(n)))
+        ),
     ),
     Job("`evaluate`, BLEU, chrF and TER: lines", 3000, lambda n: scoring(n, "bleu,chrf,ter")),
     Job("`evaluate`, error rates: lines", 3000, lambda n: scoring(n, "phone-error,edit-distance")),

@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,12 +49,23 @@ def run(program: Path, command: str) -> Cost:
     return cost
 
 
+def write_input(number: int, size: int) -> str:
+    return growth_jobs.JOBS[number].make(size)
+
+
+def run_job(program: Path, number: int, size: int) -> Cost:
+    """Another process writes the input, since that can take more memory than the job does."""
+    with ProcessPoolExecutor(1) as writer:
+        command = writer.submit(write_input, number, size).result()
+    return run(program, command)
+
+
 def measure_growth(program: Path, faults: list[str]) -> str:
     for command in growth_jobs.models():
         run(program, command)
     rows = []
-    for job in growth_jobs.JOBS:
-        usual, large = (run(program, job.make(size)) for size in (job.usual, FACTOR * job.usual))
+    for number, job in enumerate(growth_jobs.JOBS):
+        usual, large = (run_job(program, number, size) for size in (job.usual, FACTOR * job.usual))
         time, memory = large.seconds / usual.seconds, large.memory_bytes / usual.memory_bytes
         if time > MOST_GROWTH or memory > (MOST_STREAMED_GROWTH if job.streams else FACTOR):
             faults.append(f"{job.name} grows too fast")
@@ -80,7 +92,9 @@ def measure_refusals(program: Path, faults: list[str]) -> str:
             faults.append(f"{case.name}: status {cost.status} after {cost.seconds:.2f} s")
     slowest = sorted(seconds, key=seconds.__getitem__, reverse=True)[:3]
     listed = "; ".join(f"{name}, {seconds[name]:.2f} s" for name in slowest)
-    return report.paragraph(f"Of {len(seconds)} refusals under a cap of 1 GB, the slowest: {listed}.")
+    return report.paragraph(
+        f"Of {len(seconds)} refusals under a cap of 1 GB, the slowest: {listed}."
+    )
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""An input past each limit in docs/limits.md. The tests check the refusals, and limits.py times them.
+"""An input past each limit in docs/limits.md. Tests check the refusals, and limits.py times them.
 
 Each case writes its files into the current folder, and returns the command that must be refused.
 """
@@ -40,7 +40,7 @@ def prepare(program: Path) -> None:
 
 
 def start(program: Path, case: Case, command: str) -> "subprocess.Popen[bytes]":
-    """Runs it under the cap until it has stopped reading. Its messages go to the file `messages`."""
+    """Runs it under the cap until it has stopped reading. Its errors go to the file `messages`."""
     with Path("messages").open("wb") as messages:
         process = subprocess.Popen(
             [program, *command.split(), "--threads", "1"]
@@ -242,7 +242,9 @@ TEXT = [
         lambda: "translate --model words.regard --dictionary /dev/zero",
     ),
     Case("A gzip bomb of pairs", SWELLS, lambda: TRAIN + " " + bomb("a.tsv.gz", b"", b"a\tb\n")),
-    Case("A gzip bomb of blank lines", SWELLS, lambda: evaluating(bomb("a.gz", b"", b"\n"), "bleu")),
+    Case(
+        "A gzip bomb of blank lines", SWELLS, lambda: evaluating(bomb("a.gz", b"", b"\n"), "bleu")
+    ),
     Case("A gzip bomb of TMX", SWELLS, lambda: f"{TRAIN} {bomb('a.tmx.gz', b'<tmx>', b'<a>')}"),
     Case("A gzip bomb of JSON", SWELLS, lambda: captions(bomb("a.json.gz", b"[", b" "))),
     Case("An endless CSV cell", "none closes it", lambda: table("a.csv", 'a,"' + "b\n" * MIB)),
@@ -293,8 +295,8 @@ PICTURES = [
     Case("Features at a place", "of 16384", lambda: grid([2, 16385])),
     Case(
         "Grids in one file",
-        "too many tensors",
-        lambda: features(container("a.safetensors", "{" + tensors(102_402) + "}")),
+        "200000 tensors",
+        lambda: features(container("a.safetensors", "{" + tensors(200_002) + "}")),
     ),
     Case(
         "Their header",
@@ -328,23 +330,35 @@ MODELS = [
     Case(
         "A tensor beyond the file",
         "cut short",
-        lambda: with_header(f'}},"a":{{"dtype":"U8","shape":[{2**50}],"data_offsets":[0,{2**50}]}}}}'),
+        lambda: with_header(
+            f'}},"a":{{"dtype":"U8","shape":[{2**50}],"data_offsets":[0,{2**50}]}}}}'
+        ),
     ),
-    Case("Sizes with no weights", "does not hold", lambda: with_setting("network.hidden-size", "16384")),
+    Case(
+        "Sizes with no weights",
+        "does not hold",
+        lambda: with_setting("network.hidden-size", "16384"),
+    ),
     Case("A stored size", "from 1 to 16", lambda: with_setting("network.layers", "2000000000")),
-    Case("A stored beam", "strange.regard is not", lambda: with_setting("search.beam-size", "1001")),
+    Case(
+        "A stored beam", "strange.regard is not", lambda: with_setting("search.beam-size", "1001")
+    ),
     Case("Common tokens in a shortlist", "4096 common", lambda: with_shortlist(4097, 1)),
     Case("Partners in a shortlist", "256 for each", lambda: with_shortlist(1, 257)),
     Case("A stored word", "tokeniser", lambda: with_tokens("words", b"a" * 1001 + b"\n")),
     Case("A stored piece", "tokeniser", lambda: with_pieces(["a" * 1001], USER_DEFINED)),
-    Case("Control pieces", "tokeniser", lambda: with_pieces([f"<{n}>" for n in range(1001)], CONTROL)),
+    Case(
+        "Control pieces", "tokeniser", lambda: with_pieces([f"<{n}>" for n in range(1001)], CONTROL)
+    ),
     Case(
         "Symbols that begin each other",
         "tokeniser",
         lambda: with_pieces(["z" * n for n in range(1, 66)], USER_DEFINED),
     ),
     Case("Rules that point outside", "tokeniser", lambda: with_rules([0x7FFFFE00] * 256)),
-    Case("Rules that never end", "tokeniser", lambda: with_rules([n << 10 | n for n in range(256)])),
+    Case(
+        "Rules that never end", "tokeniser", lambda: with_rules([n << 10 | n for n in range(256)])
+    ),
     Case("A checkpoint's step", "0 to 2000000000", lambda: resuming("run.step", "2147483647")),
     Case("A checkpoint's time", "--seconds", lambda: resuming("run.seconds", "-1e308")),
 ]

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/stored_text.h"
 #include "base/task_progress.h"
 #include "tables/pairs.h"
 #include "text/corpus_file.h"
@@ -28,15 +29,10 @@ Random with_settings(Random key, const Options& settings) {
   return key;
 }
 
-StoredTensor as_tensor(std::string name, const std::string& bytes) {
-  return {std::move(name), StoredType::u8, {std::ssize(bytes)}, std::as_bytes(std::span(bytes))};
-}
-
 // Empty if there is none.
 std::string_view bytes_in(const SafetensorsFile& file, const char* name) {
   const StoredTensor* found = file.find(name);
-  if (found == nullptr) return {};
-  return {reinterpret_cast<const char*>(found->bytes.data()), found->bytes.size()};
+  return found != nullptr ? as_chars(found->bytes) : "";
 }
 
 // What is missing or damaged is made again.
@@ -139,7 +135,7 @@ void CorpusCache::write_sample(const std::string& path) const {
       nlohmann::json{count, reading.has_features, reading.notes, reading.warnings}.dump(
           -1, ' ', false, nlohmann::json::error_handler_t::replace);
   for (const auto& [number, pair] : drawn) lines.append("\n").append(nlohmann::json(pair).dump());
-  write_safetensors(path, std::array{as_tensor("sample", lines)}, {});
+  write_safetensors(path, std::array{stored_text("sample", lines)}, {});
 }
 
 std::string CorpusCache::sample_path() const {
@@ -190,8 +186,8 @@ void CorpusCache::write_tokens(const std::string& path, const ModelData& model,
   });
   const std::array tokenizers{model.source->save(), model.target->save(),
                               model.tags ? model.tags->save() : ""};
-  writer.commit({as_tensor("source", tokenizers[0]), as_tensor("target", tokenizers[1]),
-                 as_tensor("tags", tokenizers[2])},
+  writer.commit({stored_text("source", tokenizers[0]), stored_text("target", tokenizers[1]),
+                 stored_text("tags", tokenizers[2])},
                 {{"skipped", encode.skipped(corpora_[0][0])}});
 }
 

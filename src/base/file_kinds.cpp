@@ -4,13 +4,12 @@
 #include <array>
 #include <filesystem>
 
+#include "base/ascii.h"
+
 namespace regard {
 
 std::string extension_of(std::string_view path) {
-  std::string name(path);
-  for (char& c : name) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
+  std::string name = ascii_lower(path);
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
   return std::filesystem::path(name).extension().string();
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
+
 namespace regard {
 namespace {
 
@@ -9,11 +11,8 @@ constexpr size_t kLongestName = 64;
 constexpr size_t kShortestPart = 3;
 
 std::string as_flag_name(std::string_view typed) {
-  std::string name(typed);
-  for (char& c : name) {
-    if (c == '_') c = '-';
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
+  std::string name = ascii_lower(typed);
+  std::ranges::replace(name, '_', '-');
   return name;
 }
 

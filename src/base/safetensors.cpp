@@ -9,9 +9,11 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/output_file.h"
+#include "base/stored_text.h"
 
 namespace regard {
 namespace {
@@ -19,7 +21,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
 using Json = nlohmann::json;
-using Members = std::map<std::string, Json>;
 using Metadata = std::map<std::string, std::string>;
 
 // A file is the header's length, the header in JSON, and the tensors' bytes end to end.
@@ -28,11 +29,14 @@ constexpr std::string_view kOpening = R"({"__metadata__":{"checksum":")";
 constexpr size_t kChecksumStart = kLengthBytes + kOpening.size();
 constexpr size_t kChecksumDigits = 8;
 constexpr size_t kDataAlignment = 64;
-constexpr size_t kMostHeaderBytes = size_t{4} << 20;
-constexpr size_t kMostTensors = 4096;
+
+struct HeaderBounds {
+  size_t bytes, tensors;
+};
+constexpr HeaderBounds kOurBounds{size_t{4} << 20, 4096};
+// Another program's file may have a tensor for each picture, of which COCO has 164,000.
+constexpr HeaderBounds kForeignBounds{size_t{100} << 20, 200'000};
 constexpr size_t kMostPartsOfTensor = 16;  // on average: its fields, their names, and its sizes
-// Another program's file may have a tensor for each of many pictures.
-constexpr size_t kForeignAllowance = 25;
 
 struct TypeInfo {
   std::string_view name;
@@ -58,10 +62,6 @@ std::optional<int64_t> byte_count(const StoredTensor& tensor) {
   return count;
 }
 
-std::string_view as_text(std::span<const std::byte> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 // `start` is the file from its first byte, and `rest` whatever follows that.
 std::string checksum(std::string_view start, std::span<const StoredTensor> rest = {}) {
   uLong crc = 0;
@@ -72,7 +72,7 @@ std::string checksum(std::string_view start, std::span<const StoredTensor> rest 
   };
   add(start.substr(0, kChecksumStart));
   add(start.substr(kChecksumStart + kChecksumDigits));
-  for (const StoredTensor& tensor : rest) add(as_text(tensor.bytes));
+  for (const StoredTensor& tensor : rest) add(as_chars(tensor.bytes));
   return fmt::format("{:08x}", crc);
 }
 
@@ -119,29 +119,140 @@ std::vector<StoredTensor> in_file_order(const std::string& path,
   return tensors;
 }
 
+HeaderBounds bounds_for(bool is_ours) { return is_ours ? kOurBounds : kForeignBounds; }
+
+[[noreturn]] void refuse_altered(const std::string& path, std::string_view sign) {
+  refuse("{} was altered or damaged: {}; copy or download it again", path, sign);
+}
+
+// What a header says of a tensor.
+struct Listing {
+  std::string name, type;
+  std::optional<std::vector<int64_t>> shape;
+  std::vector<int64_t> offsets;
+};
+
+// Works from the JSON parser's events, and so stops at the first thing that a header cannot hold,
+// before it costs time or memory.
+class HeaderReader final : public Json::json_sax_t {
+ public:
+  HeaderReader(const std::string& path, bool is_ours) : path_(path), is_ours_(is_ours) {}
+
+  Metadata metadata;  // of our files alone
+  std::vector<Listing> listings;
+
+  bool null() override { return other_value(); }
+  bool boolean(bool /*truth*/) override { return other_value(); }
+  bool number_integer(number_integer_t /*negative*/) override { return other_value(); }
+  bool number_float(number_float_t /*x*/, const string_t& /*text*/) override {
+    return other_value();
+  }
+  bool binary(binary_t& /*bytes*/) override { return other_value(); }
+
+  bool number_unsigned(number_unsigned_t size) override {
+    if (sizes_ == nullptr || !std::in_range<int64_t>(size)) return other_value();
+    sizes_->push_back(static_cast<int64_t>(size));
+    return count_part();
+  }
+
+  bool string(string_t& text) override {
+    if (depth_ != kInMember) return other_value();
+    if (in_metadata_ && is_ours_) metadata[key_] = text;
+    if (!in_metadata_ && key_ == "dtype") listings.back().type = text;
+    return count_part();
+  }
+
+  bool key(string_t& name) override {
+    key_ = name;
+    return count_part();
+  }
+
+  bool start_object(size_t /*size*/) override {
+    check_nesting(depth_ < kInMember);
+    if (++depth_ < kInMember) return true;
+    in_metadata_ = key_ == "__metadata__";
+    if (in_metadata_) {
+      if (std::exchange(met_metadata_, true)) refuse_altered(path_, "it has metadata twice");
+      return true;
+    }
+    if (const size_t most = bounds_for(is_ours_).tensors; listings.size() == most) {
+      if (is_ours_) refuse_altered(path_, "it lists too many tensors");
+      refuse("{} has more than {} tensors; give a folder with a file for each", path_, most);
+    }
+    listings.push_back({.name = key_});
+    return true;
+  }
+
+  bool start_array(size_t /*size*/) override {
+    check_nesting(depth_ == kInMember);
+    other_value();
+    ++depth_;
+    if (!in_metadata_ && key_ == "shape") sizes_ = &listings.back().shape.emplace();
+    if (!in_metadata_ && key_ == "data_offsets") sizes_ = &listings.back().offsets;
+    return true;
+  }
+
+  bool end_object() override { return leave(); }
+  bool end_array() override { return leave(); }
+
+  bool parse_error(size_t /*position*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    refuse_altered(path_, "its header is not valid JSON");
+  }
+
+ private:
+  static constexpr int kInMember = 2;  // the depth within a tensor's object, or the metadata
+
+  void check_nesting(bool is_right) const {
+    if (!is_right) refuse_altered(path_, "its header is wrongly nested");
+  }
+
+  bool other_value() {
+    check_nesting(depth_ >= kInMember);
+    if (in_metadata_ && is_ours_) refuse_altered(path_, "its metadata is not all text");
+    if (sizes_ != nullptr) refuse_altered(path_, fmt::format("a tensor has no valid {}", key_));
+    return count_part();
+  }
+
+  bool count_part() {
+    if (++parts_ <= bounds_for(is_ours_).tensors * kMostPartsOfTensor) return true;
+    refuse_altered(path_, "its header has too many parts");
+  }
+
+  bool leave() {
+    --depth_;
+    sizes_ = nullptr;
+    return true;
+  }
+
+  const std::string& path_;
+  bool is_ours_;
+  int depth_ = 0;
+  size_t parts_ = 0;
+  std::string key_;  // the latest
+  bool in_metadata_ = false, met_metadata_ = false;
+  std::vector<int64_t>* sizes_ = nullptr;  // the list that is being read
+};
+
 // Trusts nothing in the file: a checksum shows accidents, but anyone can compute one.
 class Parser {
  public:
   Parser(const std::string& path, std::string_view file, bool is_ours)
-      : path_(path), file_(file), is_ours_(is_ours), allowance_(is_ours ? 1 : kForeignAllowance) {}
+      : path_(path), file_(file), is_ours_(is_ours) {}
 
   std::pair<Metadata, std::vector<StoredTensor>> parse() const {
     const std::string_view text = find_header();
-    const Members header = parse_json(text);
-    std::pair result(read_metadata(header), read_tensors(header, kLengthBytes + text.size()));
+    HeaderReader header(path_, is_ours_);
+    Json::sax_parse(text, &header);
+    std::pair result(std::move(header.metadata),
+                     read_tensors(std::move(header.listings), kLengthBytes + text.size()));
     if (is_ours_ && checksum(file_) != file_.substr(kChecksumStart, kChecksumDigits)) {
-      refuse_altered("its checksum does not match");
+      refuse_altered(path_, "its checksum does not match");
     }
     return result;
   }
 
  private:
-  struct Entry {
-    StoredTensor tensor;
-    int64_t begin = 0;
-    int64_t end = 0;
-  };
-
   std::string_view find_header() const {
     if (!is_ours_ && (file_.size() <= kLengthBytes || file_[kLengthBytes] != '{')) {
       refuse("{} is not a safetensors file; convert it to one", path_);
@@ -159,112 +270,55 @@ class Parser {
     std::memcpy(&length, file_.data(), kLengthBytes);
     const bool could_be_ours = length >= kOpening.size() + kChecksumDigits &&
                                (kLengthBytes + length) % sizeof(double) == 0;
-    if (length > allowance_ * kMostHeaderBytes || (is_ours_ && !could_be_ours)) {
-      refuse_altered("its header has an impossible length");
+    if (length > bounds_for(is_ours_).bytes || (is_ours_ && !could_be_ours)) {
+      refuse_altered(path_, "its header has an impossible length");
     }
     if (file_.size() < kLengthBytes + length) refuse_cut(kLengthBytes + length);
     return file_.substr(kLengthBytes, length);
   }
 
-  // Stops at the first thing that a header cannot hold, before it costs time or memory. Each member
-  // is taken from the parser as it ends, for it would look through all that it has kept each time.
-  Members parse_json(std::string_view text) const {
-    using Event = Json::parse_event_t;
-    Members members;
-    std::string name;
-    size_t parts = 0;
-    const auto watch = [&](int depth, Event event, Json& value) {
-      if ((event == Event::object_start && depth > 1) ||
-          (event == Event::array_start && depth != 2) || (event == Event::value && depth == 1)) {
-        refuse_altered("its header is wrongly nested");
-      }
-      if (members.size() > allowance_ * kMostTensors + (depth == 0 ? 1 : 0)) {
-        refuse_altered("it lists too many tensors");
-      }
-      parts += event == Event::key || event == Event::value ? 1 : 0;
-      if (parts > allowance_ * kMostTensors * kMostPartsOfTensor) {
-        refuse_altered("its header has too many parts");
-      }
-      if (event == Event::key && depth == 1) name = value.get<std::string>();
-      if (event != Event::object_end || depth != 1) return true;
-      if (!members.emplace(name, std::move(value)).second) {
-        refuse_altered("two tensors have the same name");
-      }
-      return false;
-    };
-    if (!Json::parse(text, watch, /*allow_exceptions=*/false).is_object()) {
-      refuse_altered("its header is not valid JSON");
+  std::vector<StoredTensor> read_tensors(std::vector<Listing> listings, size_t data_start) const {
+    std::ranges::sort(listings, {}, &Listing::name);
+    if (std::ranges::adjacent_find(listings, {}, &Listing::name) != listings.end()) {
+      refuse_altered(path_, "two tensors have the same name");
     }
-    return members;
-  }
-
-  Metadata read_metadata(const Members& header) const {
-    Metadata metadata;
-    if (!is_ours_) return metadata;
-    for (const auto& item : header.at("__metadata__").items()) {
-      if (!item.value().is_string()) refuse_altered("its metadata is not all text");
-      metadata.emplace(item.key(), item.value().get<std::string>());
-    }
-    return metadata;
-  }
-
-  std::vector<StoredTensor> read_tensors(const Members& header, size_t data_start) const {
-    std::vector<Entry> entries;  // by name
-    for (const auto& [name, fields] : header) {
-      if (name != "__metadata__") entries.push_back(read_entry(name, fields));
-    }
-    const uint64_t size = data_start + data_size(entries);
-    if (file_.size() < size) refuse_cut(size);
-    if (file_.size() > size) refuse_altered("there are bytes after its last tensor");
-
     std::vector<StoredTensor> tensors;
-    tensors.reserve(entries.size());
-    for (auto& [tensor, begin, end] : entries) {
-      tensor.bytes = std::as_bytes(std::span(file_).subspan(data_start + begin, end - begin));
-      tensors.push_back(std::move(tensor));
+    tensors.reserve(listings.size());
+    for (const Listing& listing : listings) tensors.push_back(described_by(listing));
+
+    const uint64_t size = data_start + data_size(listings);
+    if (file_.size() < size) refuse_cut(size);
+    if (file_.size() > size) refuse_altered(path_, "there are bytes after its last tensor");
+    const std::span<const std::byte> data = std::as_bytes(std::span(file_)).subspan(data_start);
+    for (size_t i = 0; i < tensors.size(); ++i) {
+      const std::vector<int64_t>& offsets = listings[i].offsets;
+      tensors[i].bytes = data.subspan(offsets[0], offsets[1] - offsets[0]);
     }
     return tensors;
   }
 
-  Entry read_entry(const std::string& name, const Json& fields) const {
-    StoredTensor tensor{name, read_type(fields), read_sizes(fields, "shape")};
-    const std::vector<int64_t> offsets = read_sizes(fields, "data_offsets");
+  // Still without its bytes.
+  StoredTensor described_by(const Listing& listing) const {
+    const auto type = std::ranges::find(kTypes, listing.type, &TypeInfo::name);
+    if (type == kTypes.end()) refuse_altered(path_, "a tensor has an unknown type");
+    if (!listing.shape) refuse_altered(path_, "a tensor has no valid shape");
+    StoredTensor tensor{listing.name, static_cast<StoredType>(type - kTypes.begin()),
+                        *listing.shape};
+    const std::vector<int64_t>& offsets = listing.offsets;
     if (offsets.size() != 2 || byte_count(tensor) != offsets[1] - offsets[0] ||
-        (is_ours_ && offsets[0] % info_of(tensor.type).width != 0)) {
-      refuse_altered("a tensor's place does not fit its shape");
+        (is_ours_ && offsets[0] % type->width != 0)) {
+      refuse_altered(path_, "a tensor's place does not fit its shape");
     }
-    return {std::move(tensor), offsets[0], offsets[1]};
+    return tensor;
   }
 
-  StoredType read_type(const Json& fields) const {
-    const auto type = fields.find("dtype");
-    if (type != fields.end() && type->is_string()) {
-      for (size_t i = 0; i < kTypes.size(); ++i) {
-        if (kTypes[i].name == type->get<std::string>()) return static_cast<StoredType>(i);
-      }
-    }
-    refuse_altered("a tensor has an unknown type");
-  }
-
-  std::vector<int64_t> read_sizes(const Json& fields, const char* key) const {
-    const auto is_size = [](const Json& value) {
-      return value.is_number_unsigned() && std::in_range<int64_t>(value.get<uint64_t>());
-    };
-    const auto sizes = fields.find(key);
-    if (sizes == fields.end() || !sizes->is_array() ||
-        !std::all_of(sizes->begin(), sizes->end(), is_size)) {
-      refuse_altered(fmt::format("a tensor has no valid {}", key));
-    }
-    return sizes->get<std::vector<int64_t>>();
-  }
-
-  int64_t data_size(std::span<const Entry> entries) const {
+  int64_t data_size(std::span<const Listing> listings) const {
     std::vector<std::pair<int64_t, int64_t>> places;
-    for (const Entry& entry : entries) places.emplace_back(entry.begin, entry.end);
+    for (const Listing& each : listings) places.emplace_back(each.offsets[0], each.offsets[1]);
     std::ranges::sort(places);
     int64_t size = 0;
     for (const auto& [begin, end] : places) {
-      if (begin != size) refuse_altered("its tensors overlap or leave a gap");
+      if (begin != size) refuse_altered(path_, "its tensors overlap or leave a gap");
       size = end;
     }
     return size;
@@ -275,14 +329,9 @@ class Parser {
            path_, file_.size(), least_bytes);
   }
 
-  [[noreturn]] void refuse_altered(std::string_view sign) const {
-    refuse("{} was altered or damaged: {}; copy or download it again", path_, sign);
-  }
-
   const std::string& path_;
   std::string_view file_;
   bool is_ours_;
-  size_t allowance_;
 };
 
 }  // namespace
@@ -296,9 +345,9 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
   } catch (const Json::type_error&) {
     refuse("cannot write {}: a name or a setting to be stored in it is not UTF-8", path);
   }
-  if (ordered.size() > kMostTensors || header.size() > kMostHeaderBytes) {
+  if (ordered.size() > kOurBounds.tensors || header.size() > kOurBounds.bytes) {
     fail("cannot write {}: it would have over {} tensors, or over {} bytes of names and settings",
-         path, kMostTensors, kMostHeaderBytes);
+         path, kOurBounds.tensors, kOurBounds.bytes);
   }
   const auto length = std::bit_cast<std::array<char, kLengthBytes>>(uint64_t{header.size()});
   header.insert(0, length.data(), length.size());
@@ -306,7 +355,7 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
 
   OutputFile file(path);
   file.write(header);
-  for (const StoredTensor& tensor : ordered) file.write(as_text(tensor.bytes));
+  for (const StoredTensor& tensor : ordered) file.write(as_chars(tensor.bytes));
   file.commit();
 }
 

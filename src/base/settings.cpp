@@ -8,6 +8,7 @@
 #include <locale>
 #include <sstream>
 
+#include "base/ascii.h"
 #include "base/fail.h"
 
 namespace regard {
@@ -25,11 +26,6 @@ OptionInfo info_of(std::string_view name, Kind kind, std::string_view placeholde
           .kind = kind,
           .placeholder = std::string(placeholder),
           .help = std::string(help)};
-}
-
-bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return std::tolower(c, std::locale::classic()); };
-  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 std::optional<int> parse_integer(std::string_view text) {
@@ -92,8 +88,8 @@ void SettingList::add(std::string_view name, bool& field, std::string_view help)
   add_word(
       info_of(name, Kind::toggle, "", help), "true or false",
       [&field](const std::string& word) {
-        const bool on = equal_ignoring_case(word, "true");
-        if (!on && !equal_ignoring_case(word, "false")) return false;
+        const bool on = ascii_lower(word) == "true";
+        if (!on && ascii_lower(word) != "false") return false;
         field = on;
         return true;
       },
@@ -172,7 +168,7 @@ void SettingList::add_choice(std::string_view name, std::initializer_list<std::s
       info_of(name, Kind::value, fmt::format("{}", fmt::join(names, "|")), help), either(names),
       [names, set = std::move(set)](const std::string& word) {
         for (size_t i = 0; i < names.size(); ++i) {
-          if (!equal_ignoring_case(word, names[i])) continue;
+          if (ascii_lower(word) != ascii_lower(names[i])) continue;
           set(i);
           return true;
         }

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "base/fail.h"
+#include "base/stored_text.h"
 #include "base/text_parts.h"
 #include "models/int8_weights.h"
 #include "models/model_search.h"
@@ -102,17 +103,11 @@ void read_weights(Weights& weights, const SafetensorsFile& file, DType real, boo
   }
 }
 
-// Metadata can hold only text, so a tokeniser is a tensor of bytes.
-StoredTensor stored(const char* name, const std::string& bytes) {
-  return {name, StoredType::u8, {std::ssize(bytes)}, std::as_bytes(std::span(bytes))};
-}
-
 std::unique_ptr<Tokenizer> read_tokenizer(const SafetensorsFile& file, const char* name,
                                           TokenKind kind) {
   const StoredTensor* found = file.find(name);
   if (found == nullptr) refuse("it has no {}", name);
-  return load_tokenizer(kind,
-                        {reinterpret_cast<const char*>(found->bytes.data()), found->bytes.size()});
+  return load_tokenizer(kind, as_chars(found->bytes));
 }
 
 std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
@@ -126,6 +121,16 @@ std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
     if (network.sees() && encoder->depth() == network.feature_size) return encoder;
   }
   refuse("its image encoder does not fit it");
+}
+
+// all_settings() joins the sections, so this one must not speak for the others.
+Options read_training_record(const SafetensorsFile& file) {
+  Options record = read_section(file, "training");
+  for (const Options& stray : {part_for<NetworkSettings>(record), part_for<TextSettings>(record),
+                               part_for<ModelSearch>(record)}) {
+    for (const auto& [name, uses] : stray.all()) record.erase(name);
+  }
+  return record;
 }
 
 void check_format(const SafetensorsFile& file) {
@@ -190,9 +195,9 @@ void save_model(const std::string& path, const ModelData& model, const Attachmen
   const std::string target = model.target->save();
   const std::string tags = model.tags ? model.tags->save() : "";
   std::vector<StoredTensor> tensors = attachments.tensors;
-  if (model.tags) tensors.push_back(stored(kTagTokenizer, tags));
-  tensors.push_back(stored(kSourceTokenizer, source));
-  tensors.push_back(stored(kTargetTokenizer, target));
+  if (model.tags) tensors.push_back(stored_text(kTagTokenizer, tags));
+  tensors.push_back(stored_text(kSourceTokenizer, source));
+  tensors.push_back(stored_text(kTargetTokenizer, target));
   std::deque<Int8Weight> rounded;
   const auto add = [&](const auto& parts) {
     tensors.insert(tensors.end(), parts.begin(), parts.end());
@@ -221,7 +226,7 @@ void save_model(const std::string& path, const ModelData& model, const Attachmen
 ModelData read_model_outline(const SafetensorsFile& file) {
   check_format(file);
   ModelData model{.search = read_section(file, "search"),
-                  .training = read_section(file, "training"),
+                  .training = read_training_record(file),
                   .outcome = read_section(file, "outcome")};
   try {
     model.settings = read_settings<NetworkSettings>(read_section(file, "network"));

@@ -114,8 +114,7 @@ void NetworkSettings::check() const {
   if (sees() && !is_captioners) {
     refuse(
         "a model of pictures has LSTM cells, the concat score, and soft, hard or uniform "
-        "attention, "
-        "with neither --input-feeding nor --copy; leave out what differs");
+        "attention, with neither --input-feeding nor --copy; leave out what differs");
   }
   if (input_feeding && architecture == Architecture::bahdanau) {
     refuse(

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 
 namespace regard {
@@ -14,9 +15,7 @@ std::vector<std::string> fields_of(const std::string& line) {
   std::vector<std::string> fields;
   std::istringstream stream(line);
   for (std::string field; std::getline(stream, field, separator);) {
-    const std::vector<std::string_view> words = split_words(field);
-    if (words.empty()) continue;
-    fields.emplace_back(words.front().data(), words.back().data() + words.back().size());
+    if (!is_blank(field)) fields.emplace_back(trimmed(field));
   }
   return fields;
 }

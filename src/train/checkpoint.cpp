@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/output_file.h"
+#include "base/stored_text.h"
 
 namespace regard {
 namespace {
@@ -54,8 +55,8 @@ void save_checkpoint(const RunFiles& files, const ModelData& model, const Optimi
   std::optional<SafetensorsFile> displaced;
   if (state.kept_off_schedule() && state.kept_on_schedule.validated() &&
       std::filesystem::exists(files.model)) {
-    const std::span<const std::byte> bytes = displaced.emplace(files.model).bytes();
-    attachments.tensors.push_back({kScheduledModel, StoredType::u8, {std::ssize(bytes)}, bytes});
+    const std::string_view bytes = as_chars(displaced.emplace(files.model).bytes());
+    attachments.tensors.push_back(stored_text(kScheduledModel, bytes));
   }
   // The numbered ones go first, since a resumed run repeats nothing that its checkpoint has passed.
   if (files.keep_checkpoints > 1) {
@@ -74,7 +75,7 @@ void restore_scheduled_model(const SafetensorsFile& checkpoint, const RunFiles& 
   const StoredTensor* saved = checkpoint.find(kScheduledModel);
   if (saved == nullptr) return;
   OutputFile model(files.model);
-  model.write({reinterpret_cast<const char*>(saved->bytes.data()), saved->bytes.size()});
+  model.write(as_chars(saved->bytes));
   model.commit();
 }
 

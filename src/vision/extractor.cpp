@@ -103,15 +103,14 @@ std::optional<std::filesystem::path> Extractor::cache_path(const std::string& na
 Grid Extractor::grid_for(const std::string& name, int worker) {
   constexpr int kSide = ResNet::kGridSide;
   const std::optional<std::filesystem::path> kept = cache_path(name);
-  Grid grid{kSide, kSide, depth_};
+  if (!kept) return grid_of({folder_ / name}, worker);
+  Grid cached{kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
   if (std::error_code ignored;
-      kept && std::filesystem::file_size(*kept, ignored) == kNpyHeaderBytes + 2 * grid.size()) {
-    return {kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
+      std::filesystem::file_size(*kept, ignored) != kNpyHeaderBytes + 2 * cached.size()) {
+    const Grid fresh = grid_of({folder_ / name}, worker);
+    put_in_cache(*kept, as_npy("<f2", std::array{kSide, kSide, depth_}, fresh.held), worker);
   }
-  grid = grid_of({folder_ / name}, worker);
-  if (!kept) return grid;
-  put_in_cache(*kept, as_npy("<f2", std::array{kSide, kSide, depth_}, grid.held), worker);
-  return {kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
+  return cached;
 }
 
 }  // namespace regard

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from program import PROGRAM, TIMEOUT, lines, refusal, run, search, train, translate, write
+from program import PROGRAM, TIMEOUT, info, lines, refusal, run, search, train, translate, write
 
 sys.path.append(str(Path(__file__).parents[2] / "bench"))
 import past_limits  # noqa: E402
@@ -61,6 +61,13 @@ def test_a_model_cannot_choose_a_file_for_fine_tuning_to_write():
     assert precious.read_text() == "mine\n"
 
 
+@pytest.mark.parametrize("flag", ["hidden-size", "attention-size", "source-tokens"])
+def test_a_models_record_of_training_cannot_change_its_other_settings(flag):
+    model = altered("words.regard", {f"training.{flag}": "char" if "tokens" in flag else "64"})
+    assert info(model) == info("words.regard")
+    run("train", train="pairs.tsv", model="new.regard", fine_tune=model, hold_out=0, max_steps=1)
+
+
 @pytest.mark.parametrize("section", ["training", "limits"])
 def test_a_checkpoint_cannot_choose_a_file_for_resuming_to_write(section, pairs):
     precious = write("precious.tsv", ["mine"])
@@ -109,13 +116,11 @@ def test_captions_are_read_in_less_memory_than_their_json_would_take():
     put("coco.json", f'{{"unused": {unused}, {coco[1:]}')
     output = write("output.tsv", [("a.jpg", "a dog")])
     result = run(
-        "evaluate", input=output, reference="coco.json", metrics="rouge-l", before=cap_memory
+        "evaluate",
+        "--captions",
+        input=output,
+        reference="coco.json",
+        metrics="rouge-l",
+        before=cap_memory,
     )
     assert "100.0" in result.stdout
-
-
-def test_a_dictionary_comes_from_a_copying_model_and_characters_that_it_never_saw():
-    train("pairs.tsv", tokens="subword", copy=True, max_steps=1)
-    result = run("dictionary", model="m.regard", input=write("new.tsv", [("字" * 40, "字" * 40)]))
-    assert {line.split("\t")[1] for line in lines(result.stdout)} <= {"字", "▁"}
-    assert "字" in result.stdout

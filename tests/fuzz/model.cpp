@@ -1,4 +1,5 @@
-// A model file from a stranger: whatever loads must translate, score and align, or caption.
+// A model file from a stranger: whatever loads must be described, and translate, score and align,
+// or caption.
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -77,9 +78,9 @@ void use_on_text(const Model& model) {
   if (model.info().has_attention) model.align(std::span(pairs).first(1), {{"posterior", "true"}});
 }
 
-void use_on_picture(const ModelInfo& model, std::string_view file) {
+void use_on_picture(const ModelInfo& model, const std::string& path) {
   Options options = brief_search(model).override_with(
-      {{"model", scratch().write("seeing.regard", file)},
+      {{"model", path},
        {"image-features", folder_of_features(std::stoi(model.settings.value("feature-size")))},
        {"image", "a.npy"},
        {"threads", "1"}});
@@ -106,7 +107,9 @@ std::vector<std::string> seeds() {
 
 void exercise(std::string_view input) {
   const Model model = Model::from_bytes(input, {{"threads", "1"}});
-  if (model.info().reads_pictures) return use_on_picture(model.info(), input);
+  const std::string path = scratch().write("strange.regard", input);
+  run_quietly("info", {{"model", path}, {"format", input.size() % 128 < 64 ? "json" : "text"}});
+  if (model.info().reads_pictures) return use_on_picture(model.info(), path);
   use_on_text(model);
 }
 

@@ -8,7 +8,7 @@ Parts::Parts(std::string_view file) {
   const SafetensorsFile read = SafetensorsFile::in_memory(file, "the input");
   metadata = read.metadata();
   for (const auto& [name, type, shape, bytes] : read.tensors()) {
-    arrays[name] = {type, shape, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
+    arrays[name] = {type, shape, std::string(as_chars(bytes))};
   }
 }
 

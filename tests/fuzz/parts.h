@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/safetensors.h"
+#include "base/stored_text.h"
 
 namespace regard::fuzz {
 
@@ -27,8 +27,7 @@ struct Parts {
   template <class T>
   void set(const std::string& name, StoredType type, const std::vector<int64_t>& shape,
            const std::vector<T>& values) {
-    const auto bytes = std::as_bytes(std::span(values));
-    arrays[name] = {type, shape, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
+    arrays[name] = {type, shape, std::string(as_chars(std::as_bytes(std::span(values))))};
   }
 
   std::map<std::string, std::string> metadata;

@@ -1,5 +1,5 @@
-// What a run leaves for a later one, altered: a checkpoint, or a file of the corpus cache. Training
-// must take a step from it, or refuse it.
+// What a run leaves for a later one, altered: a checkpoint, a model to fine-tune, or a file of the
+// corpus cache. Training must take a step from it, or refuse it.
 #include <filesystem>
 
 #include "fuzz/parts.h"
@@ -34,6 +34,21 @@ std::string checkpoint_of(const std::string& flags) {
   return scratch().read(kCheckpoint);
 }
 
+std::string model_of(const std::string& flags) {
+  train_briefly(toy_run("overwrite=true max-steps=1 " + flags));
+  return scratch().read("toy.regard");
+}
+
+// With no settings but what the earlier run's file gives.
+Options continued(const Options& from) {
+  const Options run = toy_run("");
+  return Options{{"train", run.value("train")},
+                 {"model", run.value("model")},
+                 {"header", "no"},
+                 {"threads", "1"}}
+      .override_with(from);
+}
+
 Options cached_run() {
   return toy_run("overwrite=true epochs=1 copy=true corpus-cache=" + scratch().path("cache"));
 }
@@ -64,21 +79,22 @@ std::vector<std::string> seeds() {
   return {checkpoint_of("epochs=3 valid-every=1 schedule=plateau"),
           checkpoint_of("max-time=1h schedule=linear optimizer=adadelta tokens=char copy=true"),
           checkpoint_of("max-steps=1 optimizer=sgd architecture=bahdanau attention=local-p"),
-          cache().sample, cache().tokens};
+          model_of("tokens=char copy=true"),
+          cache().sample,
+          cache().tokens};
 }
 
 void exercise(std::string_view input) {
   const Parts parts(input);
-  if (parts.metadata.contains("format_version")) {
+  if (parts.metadata.contains("run.step")) {
     fs::remove(scratch().path("toy.regard"));
     scratch().write(kCheckpoint, input);
-    // All else comes from the checkpoint.
-    const Options run = toy_run("");
-    return train_briefly(with_validation({{"train", run.value("train")},
-                                          {"model", run.value("model")},
-                                          {"header", "no"},
-                                          {"threads", "1"},
-                                          {"resume", "true"}}));
+    return train_briefly(with_validation(continued({{"resume", "true"}})));
+  }
+  if (parts.metadata.contains("format_version")) {
+    return train_briefly(continued({{"fine-tune", scratch().write("base.regard", input)},
+                                    {"hold-out", "0"},
+                                    {"overwrite", "true"}}));
   }
   const bool is_sample = parts.arrays.contains("sample");
   scratch().write(cache().sample_name, is_sample ? input : cache().sample);

@@ -1,4 +1,5 @@
-// The other files that users give. An input's first line names its reader.
+// The other files that users give, and requests to the server. An input's first line names its
+// reader.
 #include <sentencepiece_trainer.h>
 
 #include <algorithm>
@@ -7,10 +8,12 @@
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "fuzz/request.h"
 #include "fuzz/target.h"
 #include "metrics/metric.h"
 #include "metrics/tokenizers.h"
 #include "report/training_curves.h"
+#include "tables/captions.h"
 #include "tables/link_file.h"
 #include "text/dictionary.h"
 #include "text/document.h"
@@ -53,6 +56,8 @@ void try_document(const std::string& path) {
     expect(is_valid_utf8(line) && line.find('\n') == line.npos, "a passage is one line of UTF-8");
   }
 }
+
+void try_list(const std::string& path) { read_image_list(path, {}); }
 
 void try_log(const std::string& path) { read_training_curves(path); }
 
@@ -114,6 +119,7 @@ constexpr auto kReaders = std::to_array<Reader>({{".toml", try_config},
                                                  {".npy", try_grids},
                                                  {".safetensors", try_grids},
                                                  {".md", try_document},
+                                                 {".list", try_list},
                                                  {".log", try_log},
                                                  {".scores", try_scores},
                                                  {".model", try_subwords}});
@@ -122,7 +128,7 @@ constexpr auto kReaders = std::to_array<Reader>({{".toml", try_config},
 
 std::vector<std::string> seeds() {
   const std::array<std::byte, 16> halves{};
-  return {
+  std::vector<std::string> all{
       ".toml\nbeam_size = 5\ntrain = [['a', \"b\\u00e9\"], []]\n[model]\nx.dropout = 1e-1 # c\n"
       "y = {copy = true}\nvalid = ['''a''']\n",
       ".links\n0-0 1p2\n\na ||| 3?4,1-1\n",
@@ -132,15 +138,19 @@ std::vector<std::string> seeds() {
       ".safetensors\n" + foreign_safetensors(),
       ".md\n# Titel\n\n- Dr. A. Meier kam, z. B. heute,\n  und ging. \"Ja?\" 他走了。好\n12) "
       "Ende\n---\n",
+      ".list\na.jpg#0\tA dog\n b.png \n\na.jpg#1\n",
       ".log\n{\"step\": 1, \"seconds\": 0.5, \"loss\": 2, \"valid_bleu\": 3}\n{\"step\": 2",
       ".scores\nA cat, 3.5-2 &amp; 猫。\nthe Cat sat, a 3.5\nİ &quot;x\n",
       ".model\n" + foreign_subwords("unigram"),
       ".model\n" + foreign_subwords("bpe"),
   };
+  for (const std::string& request : request_seeds()) all.push_back("request\n" + request);
+  return all;
 }
 
 void exercise(std::string_view bytes) {
   const Labelled input(bytes);
+  if (input.says("request")) return try_request(input.content);
   for (const auto& [ending, read] : kReaders) {
     if (input.says(ending))
       return read(scratch().write("file" + std::string(ending), input.content));
