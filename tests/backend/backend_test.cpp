@@ -1,4 +1,7 @@
 #include <gmock/gmock.h>
+#include <hwy/targets.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <limits>
@@ -35,6 +38,42 @@ TEST_P(InstructionSet, ChoosesTheKernels) {
 TEST(CpuBackend, RefusesAnUnknownInstructionSet) {
   EXPECT_THROW(make_cpu_backend({.instruction_set = "MMX"}), InputError);
   EXPECT_THAT(make_cpu_backend({}).description, ::testing::StartsWith(instruction_sets().front()));
+}
+
+TEST(CpuBackend, RunsWhereHighwayKnowsNoInstructionSet) {
+  hwy::SetSupportedTargetsForTest(HWY_WASM);
+  const std::vector<std::string> sets = instruction_sets();
+  const Backend backend = make_cpu_backend({.precision = Precision::fp32});
+  hwy::SetSupportedTargetsForTest(0);
+
+  ASSERT_EQ(sets.size(), 1);
+  EXPECT_EQ(backend.description, sets.front() + ", fp32, 1 thread");
+  Tensors t;
+  const Tensor y = t.random(1, 5);
+  backend.cells->tanh(y, t.filled(1, 5, 1));
+  EXPECT_TRUE(holds(y, std::vector(5, std::tanh(1.0))));
+}
+
+#if defined(__aarch64__)
+TEST(CpuBackend, UsesNeonOnArm) {
+  EXPECT_THAT(make_cpu_backend({}).description, ::testing::StartsWith("NEON"));
+}
+#endif
+
+TEST(Team, WorksOnBothSidesOfAFork) {
+  const cpu::Team team(3);
+  const auto does_its_jobs = [&] {
+    std::vector<int> done(5);
+    team.run_jobs(5, [&](int job, int /*worker*/) { ++done[job]; });
+    return done == std::vector(5, 1);
+  };
+  ASSERT_TRUE(does_its_jobs());
+  const pid_t child = fork();
+  if (child == 0) _exit(does_its_jobs() ? 0 : 1);
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(does_its_jobs());
 }
 
 TEST(Team, VisitsEachItemOnce) {

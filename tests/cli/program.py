@@ -1,15 +1,20 @@
-"""Runs the built program as a user would. REGARD_BUILD names the build folder."""
+"""Runs the built program as a user would.
+
+REGARD_BUILD names the build folder, and REGARD_EMULATOR a command to run the program under.
+"""
 
 import contextlib
 import json
 import os
 import resource
+import shlex
 import subprocess
 import time
 from pathlib import Path
 
 BUILD = Path(os.environ.get("REGARD_BUILD", Path(__file__).parents[2] / "build"))
 PROGRAM = (BUILD / "bin" / "regard").resolve()
+EMULATOR = shlex.split(os.environ.get("REGARD_EMULATOR", ""))
 # Only there to turn a hang into a failure.
 TIMEOUT = 300
 
@@ -18,7 +23,7 @@ TINY = {"hidden_size": 16, "embedding_size": 8, "batch_size": 16, "threads": 1}
 
 def command(*words, **flags):
     """Spells keywords as flags: a_b=1 is `--a-b 1`, True is `--a-b`, False is `--no-a-b`."""
-    line = [PROGRAM, *words]
+    line = [*EMULATOR, PROGRAM, *words]
     for name, value in flags.items():
         flag = name.replace("_", "-")
         if isinstance(value, bool):

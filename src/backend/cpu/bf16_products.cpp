@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backend/cpu/bf16_avx512.h"
+#include "backend/cpu/factor_rows.h"
 
 namespace regard::cpu {
 namespace {
@@ -63,21 +64,14 @@ class Bf16Products final : public ProductKernels {
   // operand is read once, and rounded straight into the layout that the inner loop wants.
   void add_weight_gradient(Tensor dw, std::span<const Factors> uses) override {
     if (dw.rows < kFewestRoundedOutputs) return fp32_->add_weight_gradient(dw, uses);
-    dy_rows_.clear();
-    x_rows_.clear();
-    for (const auto& [dy, x] : uses) {
-      for (int r = 0; r < x.rows; ++r) {
-        dy_rows_.push_back(dy.row(r));
-        x_rows_.push_back(x.row(r));
-      }
-    }
-    const size_t rows = x_rows_.size();
+    factors_.assign(uses);
+    const size_t rows = factors_.x.size();
     if (rows == 0) return;
     const size_t most = round_up<size_t>(divide_up(rows, divide_up<size_t>(rows, kMostDepth)), 2);
     for (size_t first = 0; first < rows; first += most) {
       const size_t count = std::min(most, rows - first);
-      add_gradient_terms(dw, std::span(dy_rows_).subspan(first, count),
-                         std::span(x_rows_).subspan(first, count));
+      add_gradient_terms(dw, std::span(factors_.dy).subspan(first, count),
+                         std::span(factors_.x).subspan(first, count));
     }
   }
 
@@ -157,7 +151,7 @@ class Bf16Products final : public ProductKernels {
   std::unique_ptr<ProductKernels> fp32_;
   std::vector<Buffer> lefts_;  // one for each worker
   WordPanels x_;
-  std::vector<const float*> dy_rows_, x_rows_;
+  FactorRows factors_;
 };
 
 }  // namespace

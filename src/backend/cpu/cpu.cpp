@@ -15,13 +15,21 @@
 namespace regard {
 namespace {
 
+// Best first. On Arm without AES, as in a Raspberry Pi 4, Highway 1.0.3 counts none as supported,
+// and runs the one that the compiler was told to assume.
+std::vector<int64_t> runnable_targets() {
+  std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  if (targets.empty()) targets.push_back(HWY_STATIC_TARGET);
+  return targets;
+}
+
 // Highway's choice of target is global. It is narrowed only while a back end is being made, and
 // the kernels made then keep their target for life.
 std::mutex choosing_target;
 
 struct ChosenTarget {
   explicit ChosenTarget(const std::string& wanted) {
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    for (const int64_t target : runnable_targets()) {
       name = hwy::TargetName(target);
       if (wanted.empty()) return;
       if (wanted == name) {
@@ -74,7 +82,7 @@ std::unique_ptr<ProductKernels> make_real_products(const cpu::Team& team, bool b
 std::vector<std::string> instruction_sets() {
   const std::lock_guard lock(choosing_target);
   std::vector<std::string> names;
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const int64_t target : runnable_targets()) {
     names.emplace_back(hwy::TargetName(target));
   }
   return names;

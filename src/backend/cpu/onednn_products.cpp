@@ -10,16 +10,21 @@
 #include "backend/cpu/bf16_products.h"
 #include "backend/cpu/convert.h"
 #include "backend/cpu/cpu.h"
+#include "backend/cpu/factor_rows.h"
 #include "base/fail.h"
 #include "tensor/buffer.h"
 
 namespace regard {
 namespace {
 
-// oneDNN's instruction sets are bit masks, each holding those that it builds on.
-bool has(dnnl::cpu_isa wanted) {
+// oneDNN names x86's instruction sets alone. They are bit masks, each holding those it builds on.
+bool has([[maybe_unused]] dnnl::cpu_isa wanted) {
+#if defined(__x86_64__)
   const auto bits = static_cast<unsigned>(wanted);
   return (static_cast<unsigned>(dnnl::get_effective_cpu_isa()) & bits) == bits;
+#else
+  return false;
+#endif
 }
 
 }  // namespace
@@ -99,10 +104,8 @@ class OneDnnProducts final : public ProductKernels {
       w.values = Buffer(best.get_size());
       w.memory = dnnl::memory(best, engine(), w.values.data());
     }
-    rows_.clear();
-    append_rows(rows_, weight);
     dnnl::memory plain(operand(depth, width, forward ? Order::ba : Order::ab), engine(),
-                       round_rows(right_, rows_, weight.rows, weight.cols));
+                       round_rows(right_, rows_of(weight), weight.rows, weight.cols));
     const Team::Loan loan(team_, true);
     dnnl::reorder(plain, w.memory).execute(stream_, plain, w.memory);
     stream_.wait();
@@ -132,18 +135,15 @@ class OneDnnProducts final : public ProductKernels {
     if (dw.rows < kFewestRoundedOutputs || dw.stride != dw.cols) {
       return fp32_->add_weight_gradient(dw, uses);
     }
-    rows_.clear();
-    x_rows_.clear();
-    for (const auto& [dy, x] : uses) {
-      append_rows(rows_, dy);
-      append_rows(x_rows_, x);
-    }
-    for (size_t first = 0; first < rows_.size(); first += kMostDepth) {
-      const int count = static_cast<int>(std::min<size_t>(kMostDepth, rows_.size() - first));
+    factors_.assign(uses);
+    const std::span dy(factors_.dy);
+    const std::span x(factors_.x);
+    for (size_t first = 0; first < x.size(); first += kMostDepth) {
+      const int count = static_cast<int>(std::min<size_t>(kMostDepth, x.size() - first));
       const int depth = round_up(count, 32);
       Product& product = prepare_gradient(dw.rows, depth, dw.cols);
-      run(product, round_rows(left_, std::span(rows_).subspan(first, count), depth, dw.rows),
-          round_rows(right_, std::span(x_rows_).subspan(first, count), depth, dw.cols), dw.data);
+      run(product, round_rows(left_, dy.subspan(first, count), depth, dw.rows),
+          round_rows(right_, x.subspan(first, count), depth, dw.cols), dw.data);
     }
   }
 
@@ -162,8 +162,11 @@ class OneDnnProducts final : public ProductKernels {
   }
   static Layout result(int rows, int cols) { return {{rows, cols}, Type::f32, Order::ab}; }
 
-  static void append_rows(std::vector<const float*>& rows, Tensor x) {
-    for (int r = 0; r < x.rows; ++r) rows.push_back(x.row(r));
+  // They last until the next call.
+  std::span<const float* const> rows_of(Tensor x) {
+    rows_.clear();
+    for (int r = 0; r < x.rows; ++r) rows_.push_back(x.row(r));
+    return rows_;
   }
 
   // A dense [height, cols] of the rounded rows, with zeros below them.
@@ -237,10 +240,9 @@ class OneDnnProducts final : public ProductKernels {
       const int count = std::min(kMostRows, x.rows - first);
       const int height = padded(count);
       Product& product = prepare_product(height, x.cols, width, w.memory.get_desc());
-      rows_.clear();
-      append_rows(rows_, x.slice_rows(first, count));
+      const auto rows = rows_of(x.slice_rows(first, count));
       auto* out = out_.reserve<float>(static_cast<size_t>(height) * width);
-      run(product, round_rows(left_, rows_, height, x.cols), w.values.data(), out);
+      run(product, round_rows(left_, rows, height, x.cols), w.values.data(), out);
       team_.for_each(count, width / 4,
                      [&](int r) { take(first + r, out + static_cast<size_t>(r) * width); });
     }
@@ -250,7 +252,8 @@ class OneDnnProducts final : public ProductKernels {
   std::unique_ptr<ProductKernels> fp32_;
   dnnl::stream stream_{engine()};
   std::map<Shape, Product> products_;
-  std::vector<const float*> rows_, x_rows_;
+  std::vector<const float*> rows_;
+  FactorRows factors_;
   Buffer left_, right_, out_, scratch_;
 };
 

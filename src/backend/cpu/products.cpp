@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "backend/cpu/factor_rows.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/targets.h"
 #include "tensor/buffer.h"
@@ -39,8 +40,9 @@ struct Matrix final : BandedMatrix {
 class Products final : public ProductKernels {
  public:
   explicit Products(const Team& team) : team_(team), scratch_(team.size()) {
-    for (Scratch& scratch : scratch_)
+    for (Scratch& scratch : scratch_) {
       scratch.tiles.reserve<float>(size_t{kBlockDepth} * kBlockRows);
+    }
   }
 
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
@@ -61,18 +63,11 @@ class Products final : public ProductKernels {
     multiply_onto(y, x, static_cast<const Matrix&>(w).panels, y);
   }
 
-  // The depth of this product runs over the rows of all uses. Each worker owns some rows of dw.
+  // Each worker owns some rows of dw.
   void add_weight_gradient(Tensor dw, std::span<const Factors> uses) override {
-    dy_rows_.clear();
-    x_rows_.clear();
-    for (const auto& [dy, x] : uses) {
-      for (int r = 0; r < x.rows; ++r) {
-        dy_rows_.push_back(dy.row(r));
-        x_rows_.push_back(x.row(r));
-      }
-    }
+    factors_.assign(uses);
     for (Scratch& scratch : scratch_) scratch.x.resize(kBlockDepth, dw.cols);
-    const int depth = static_cast<int>(x_rows_.size());
+    const int depth = static_cast<int>(factors_.x.size());
     const int64_t tile_cost = int64_t{depth} * dw.cols * kTileRows / kPanelWidth;
     team_.parallel_for(divide_up(dw.rows, kTileRows), tile_cost, [&](Share share) HWY_ATTR {
       const int end = std::min(dw.rows, share.end * kTileRows);
@@ -134,11 +129,11 @@ class Products final : public ProductKernels {
     scratch.x.resize(depth, dw.cols);
     for (int k = 0; k < depth; k += kRowsPackedTogether) {
       pack_rows(scratch.x, k, std::min(kRowsPackedTogether, depth - k),
-                [&](int i) HWY_ATTR { return x_rows_[first + i]; });
+                [&](int i) HWY_ATTR { return factors_.x[first + i]; });
     }
     for (int row = begin; row < end; row += kBlockRows) {
       const int rows = std::min(kBlockRows, end - row);
-      pack_transposed_tiles(scratch.tiles.as<float>(), std::span(dy_rows_).subspan(first, depth),
+      pack_transposed_tiles(scratch.tiles.as<float>(), std::span(factors_.dy).subspan(first, depth),
                             row, rows);
       for (int panel = 0; panel < scratch.x.count(); ++panel) {
         float* out = dw.row(row) + ptrdiff_t{panel} * kPanelWidth;
@@ -157,7 +152,7 @@ class Products final : public ProductKernels {
 
   Team team_;
   std::vector<Scratch> scratch_;  // one for each worker
-  std::vector<const float*> dy_rows_, x_rows_;
+  FactorRows factors_;
 };
 
 }  // namespace

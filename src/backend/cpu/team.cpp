@@ -31,10 +31,13 @@ struct SubnormalsAsZero {};
 #endif
 
 // A forked child has none of its parent's workers, and libgomp would wait for them for ever. So
-// they end before a fork, and each side starts its own when it next needs them.
+// they end before a fork, and each side starts its own when it next needs them. LLVM's OpenMP
+// sees to forks itself, and holds a lock meanwhile that ending its workers would wait for.
 void end_workers_before_forks() {
+#ifndef KMP_VERSION_MAJOR
   [[maybe_unused]] static const int registered =
       pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
+#endif
 }
 
 }  // namespace
