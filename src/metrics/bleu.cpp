@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "metrics/ngrams.h"
-#include "metrics/python_text.h"
 #include "metrics/tokenizers.h"
 
 namespace regard {
@@ -53,27 +52,25 @@ std::vector<double> precisions(std::span<const double> sums) {
 class Bleu final : public Metric {
  public:
   Bleu(std::string name, size_t orders, const MetricOptions& options)
-      : name_(std::move(name)),
-        orders_(orders),
-        tokenizer_(options.tokenize),
-        lowercase_(options.lowercase),
-        penalizes_(options.brevity_penalty) {}
+      : name_(std::move(name)), orders_(orders), options_(options) {}
 
   std::string name() const override { return name_; }
 
   std::string signature(size_t reference_count) const override {
-    return fmt::format(
-        "nrefs:{}|case:{}|eff:no|tok:{}|smooth:exp{}", reference_count, lowercase_ ? "lc" : "mixed",
-        kMetricTokenizerNames[static_cast<size_t>(tokenizer_)], penalizes_ ? "" : "|bp:no");
+    return fmt::format("nrefs:{}|case:{}|eff:no|tok:{}|smooth:exp{}", reference_count,
+                       options_.lowercase ? "lc" : "mixed", name_of(options_.tokenize),
+                       options_.brevity_penalty ? "" : "|bp:no");
   }
 
   Statistics statistics(std::string_view hypothesis,
                         std::span<const std::string> references) const override {
     WordSymbols symbols;
-    const std::u32string output = tokens(hypothesis, symbols);
+    const std::u32string output = spell_tokens(hypothesis, options_, symbols);
     std::vector<std::u32string> expected;
     expected.reserve(references.size());
-    for (const std::string& reference : references) expected.push_back(tokens(reference, symbols));
+    for (const std::string& reference : references) {
+      expected.push_back(spell_tokens(reference, options_, symbols));
+    }
     const std::vector<size_t> matches = Ngrams(output, kOrders).clipped_matches(expected);
 
     Statistics counts(kTotals + kOrders);
@@ -92,7 +89,7 @@ class Bleu final : public Metric {
       if (precision == 0) return 0;
       log_sum += std::log(precision);
     }
-    return (penalizes_ ? brevity_penalty(sums) : 1) *
+    return (options_.brevity_penalty ? brevity_penalty(sums) : 1) *
            std::exp(log_sum / static_cast<double>(orders_));
   }
 
@@ -110,15 +107,9 @@ class Bleu final : public Metric {
     return all;
   }
 
-  std::u32string tokens(std::string_view line, WordSymbols& symbols) const {
-    const std::u32string text = python::decode(lowercase_ ? python::lower(line) : line);
-    return symbols.spell(python::split(separate_tokens(text, tokenizer_)));
-  }
-
   std::string name_;
   size_t orders_;
-  MetricTokenizer tokenizer_;
-  bool lowercase_, penalizes_;
+  MetricOptions options_;
 };
 
 }  // namespace

@@ -9,7 +9,6 @@
 
 #include "base/fail.h"
 #include "metrics/ngrams.h"
-#include "metrics/python_text.h"
 #include "metrics/tokenizers.h"
 
 namespace regard {
@@ -22,17 +21,14 @@ class CaptionMetric : public Metric {
 
   std::string signature(size_t reference_count) const final {
     return fmt::format("nrefs:{}|case:{}|tok:{}|scale:100", reference_count,
-                       options_.lowercase ? "lc" : "mixed",
-                       kMetricTokenizerNames[static_cast<size_t>(options_.tokenize)]);
+                       options_.lowercase ? "lc" : "mixed", name_of(options_.tokenize));
   }
   bool counts_sources_once() const final { return true; }
   double score(std::span<const double> sums) const final { return 100 * sums[0] / sums[1]; }
 
  protected:
-  // A symbol for each.
   std::u32string words(std::string_view line, WordSymbols& symbols) const {
-    const std::u32string text = python::decode(options_.lowercase ? python::lower(line) : line);
-    return symbols.spell(python::split(separate_tokens(text, options_.tokenize)));
+    return spell_tokens(line, options_, symbols);
   }
 
  private:

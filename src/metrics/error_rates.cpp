@@ -13,10 +13,10 @@
 namespace regard {
 namespace {
 
-// Each has two statistics: its errors, and what they are counted against.
-class ErrorRate : public Metric {
+// Each has two statistics: what it counts, and what that is counted against.
+class Rate : public Metric {
  public:
-  explicit ErrorRate(const MetricOptions& options) : lowercase_(options.lowercase) {}
+  explicit Rate(const MetricOptions& options) : lowercase_(options.lowercase) {}
 
   std::string signature(size_t reference_count) const override {
     return fmt::format("nrefs:{}|case:{}|norm:nfc", reference_count, lowercase_ ? "lc" : "mixed");
@@ -43,9 +43,29 @@ class ErrorRate : public Metric {
   bool lowercase_;
 };
 
-class WordError final : public ErrorRate {
+class Accuracy final : public Rate {
  public:
-  using ErrorRate::ErrorRate;
+  using Rate::Rate;
+
+  std::string name() const override { return "accuracy"; }
+  bool higher_is_better() const override { return true; }
+
+  Statistics statistics(std::string_view hypothesis,
+                        std::span<const std::string> references) const override {
+    const std::u32string output = characters(hypothesis);
+    const bool right = std::ranges::any_of(
+        references, [&](const std::string& reference) { return characters(reference) == output; });
+    return {right ? 1.0 : 0.0, 1.0};
+  }
+
+  std::vector<MetricDetail> details(std::span<const double> sums) const override {
+    return {{"correct", {sums[0]}}, {"lines", {sums[1]}}};
+  }
+};
+
+class WordError final : public Rate {
+ public:
+  using Rate::Rate;
 
   std::string name() const override { return "word-error"; }
   bool counts_sources_once() const override { return true; }
@@ -65,9 +85,9 @@ class WordError final : public ErrorRate {
   }
 };
 
-class PhoneError final : public ErrorRate {
+class PhoneError final : public Rate {
  public:
-  using ErrorRate::ErrorRate;
+  using Rate::Rate;
 
   std::string name() const override { return "phone-error"; }
   bool counts_sources_once() const override { return true; }
@@ -95,9 +115,9 @@ class PhoneError final : public ErrorRate {
   }
 };
 
-class MeanEditDistance final : public ErrorRate {
+class MeanEditDistance final : public Rate {
  public:
-  using ErrorRate::ErrorRate;
+  using Rate::Rate;
 
   std::string name() const override { return "edit-distance"; }
 
@@ -119,6 +139,10 @@ class MeanEditDistance final : public ErrorRate {
 };
 
 }  // namespace
+
+std::unique_ptr<Metric> make_accuracy(const MetricOptions& options) {
+  return std::make_unique<Accuracy>(options);
+}
 
 std::unique_ptr<Metric> make_word_error(const MetricOptions& options) {
   return std::make_unique<WordError>(options);

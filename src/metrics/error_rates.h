@@ -4,8 +4,12 @@
 
 #include "metrics/metric.h"
 
-// The measures of pronunciation and inflection. Lower is better, and accents are composed first.
+// The measures of pronunciation and inflection. Accents are composed first, and white space at
+// either end of a line is left out.
 namespace regard {
+
+// The percentage of outputs that equal one of their references. For the others, lower is better.
+std::unique_ptr<Metric> make_accuracy(const MetricOptions& options);
 
 // The percentage of outputs whose space-separated symbols equal those of none of their references.
 std::unique_ptr<Metric> make_word_error(const MetricOptions& options);

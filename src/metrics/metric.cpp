@@ -5,7 +5,6 @@
 #include <array>
 
 #include "base/fail.h"
-#include "metrics/accuracy.h"
 #include "metrics/alignment_error.h"
 #include "metrics/bleu.h"
 #include "metrics/caption_metrics.h"

@@ -152,4 +152,10 @@ std::u32string separate_tokens(std::u32string_view line, MetricTokenizer tokeniz
   return Text(line);
 }
 
+std::u32string spell_tokens(std::string_view line, const MetricOptions& options,
+                            WordSymbols& symbols) {
+  const Text text = python::decode(options.lowercase ? python::lower(line) : line);
+  return symbols.spell(python::split(separate_tokens(text, options.tokenize)));
+}
+
 }  // namespace regard

@@ -6,6 +6,7 @@ namespace regard {
 
 Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
   const auto timer = cx.operation("attention");
+  assert(step.comparison == Comparison::slots || step.keys.cols() == step.query.cols());
   const int rows = step.query.rows();
   const int width = step.window.kind == WindowKind::global
                         ? longest

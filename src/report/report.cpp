@@ -124,7 +124,6 @@ Json packed(const Report& report) {
   const Lengths lengths(report.pictures.empty() ? std::span(report.sources)
                                                 : std::span<const std::string>());
   Json page{{"title", to_valid_utf8(report.title)},
-
             {"references", report.references},
             {"lengths", lengths.of_source},
             {"lengthUnit", lengths.in_letters ? "letters" : "words"}};

@@ -8,7 +8,7 @@ namespace regard {
 
 std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths, int most_items,
                                                 int most_tokens) {
-  constexpr int kUsualLength = 13;
+  constexpr int kUsualLength = 13;  // tokens; longer items make a smaller batch
   std::vector<std::vector<int>> batches;
   int tokens = 0;
   for (const int i : longest_first(lengths)) {

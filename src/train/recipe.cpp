@@ -2,7 +2,8 @@
 
 #include <limits>
 
-#include "search/search_settings.h"
+#include "metrics/tokenizers.h"
+#include "models/model_search.h"
 
 namespace regard {
 namespace {
@@ -79,7 +80,7 @@ void Recipe::declare(SettingList& list) {
   list.add("valid-metric", valid_metric,
            {"bleu", "chrf", "accuracy", "loss", "word-error", "phone-error"},
            "What the model that is kept is best at");
-  list.add("valid-tokenize", valid_tokenize, {"13a", "intl", "char", "zh", "none"},
+  list.add("valid-tokenize", valid_tokenize, kMetricTokenizerNames,
            "How validation's BLEU finds words");
 }
 

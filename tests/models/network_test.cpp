@@ -66,7 +66,7 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
 }
 
 TEST_P(EveryNetwork, GuidedAttentionHasATrueGradient) {
-  if (!tiny_settings(GetParam()).attends()) return;
+  if (!tiny_settings(GetParam()).attends()) GTEST_SKIP() << "it has no attention";
   Trainee model(GetParam(), make_reference_backend(DType::f64));
   const std::vector<int32_t> links{1, 0, 4, 0, 5, 1};
   std::vector<Example> batch = kBatch;
