@@ -1,0 +1,19 @@
+# scripts/coverage names this as CMAKE_PROJECT_INCLUDE. It instruments the code of src/ alone.
+add_link_options(--coverage)
+
+function(regard_count_lines)
+  get_property(layers GLOBAL PROPERTY REGARD_LAYERS)
+  get_property(modules GLOBAL PROPERTY REGARD_MODULES)
+  # The emulator holds the GPU's kernels. Atomic counters would make threads wait for each other.
+  foreach(target IN LISTS layers modules ITEMS gpu_emulator)
+    target_compile_options(${target} PRIVATE -Og --coverage -fprofile-abs-path
+                                             -fprofile-update=single)
+  endforeach()
+  # The tests train models, which takes far too long with kernels that are not optimised.
+  file(GLOB kernels ${PROJECT_SOURCE_DIR}/src/backend/cpu/*.cpp)
+  set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS -O2)
+  target_compile_options(regard PRIVATE -O0)
+  target_sources(regard PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/whole_counts.cpp)
+endfunction()
+
+cmake_language(DEFER CALL regard_count_lines)
