@@ -13,7 +13,9 @@ function(regard_count_lines)
   file(GLOB kernels ${PROJECT_SOURCE_DIR}/src/backend/cpu/*.cpp)
   set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS -O2)
   target_compile_options(regard PRIVATE -O0)
-  target_sources(regard PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/whole_counts.cpp)
+
+  add_library(whole_counts OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/whole_counts.cpp)
+  target_link_libraries(regard PRIVATE whole_counts)
 endfunction()
 
 cmake_language(DEFER CALL regard_count_lines)

@@ -1,5 +1,5 @@
 // Some tests limit the size of files, to imitate a full disk. Such a run would spoil the counts of
-// all the others as it wrote its own, so it is left uncounted.
+// all the others as it wrote its own, so it writes them to a folder that is thrown away.
 #include <sys/resource.h>
 
 #include <cstdlib>
@@ -8,8 +8,10 @@ namespace {
 
 [[gnu::constructor]] void keep_counts_whole() {
   rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    setenv("GCOV_PREFIX", "/dev/null", /*replace=*/1);
+  const char* elsewhere = std::getenv("REGARD_UNCOUNTED");
+  if (elsewhere != nullptr && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+      limit.rlim_cur != RLIM_INFINITY) {
+    setenv("GCOV_PREFIX", elsewhere, /*replace=*/1);
   }
 }
 

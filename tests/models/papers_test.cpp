@@ -139,6 +139,15 @@ TEST(Luong, LocationGivesNoWeightBeyondItsSlots) {
   EXPECT_THAT(probe.attention(), Each(is_close_to({0.25, 0.25, 0.25, 0.25, 0, 0})));
 }
 
+TEST(Luong, LocationCountsItsSlotsFromTheCentreOfAWindowThatIsCut) {
+  Probe probe("score=location attention=local-m");
+  probe.backend.rows->zero(probe.weight("attention.query.weight").slice_rows(1, 2));
+  const std::vector<Values> rows = probe.attention();  // only the slot left of the centre scores
+  EXPECT_THAT(rows[0], is_close_to({0.5, 0.5, 0, 0, 0, 0}));
+  EXPECT_NE(rows[1][0], rows[1][1]);
+  EXPECT_EQ(rows[1][1], rows[1][2]);
+}
+
 TEST(Luong, ReversalReadsBackwardsButKeepsStatesInTheOriginalOrder) {
   Probe reversed("bidirectional=false reverse-source=true");
   Probe plain("bidirectional=false");
@@ -178,6 +187,14 @@ TEST(Bahdanau, OnlyTheReleasedOrderAttendsAfterSeeingThePreviousWord) {
     EXPECT_EQ(one[1] != other[1], order == "released") << order;
     EXPECT_NE(one[2], other[2]) << order;
   }
+}
+
+TEST(Bahdanau, ReversalLeavesTheEndMarkLast) {
+  Probe reversed("architecture=bahdanau reverse-source=true");
+  Probe plain("architecture=bahdanau");
+  const Var mirror = plain.encode({4, 3, 2}).memory.states;
+  const Var unmirrored = gather(plain.cx, mirror, plain.cx.indices(Tokens{2, 1, 0, 3}));
+  EXPECT_TRUE(near(reversed.encode({2, 3, 4}).memory.states.value, unmirrored.value, 0));
 }
 
 TEST(Bahdanau, FirstStateComesFromTheBackwardStateAtTheFirstWord) {

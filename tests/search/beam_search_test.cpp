@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "backend/cpu/cpu.h"
@@ -106,6 +107,17 @@ TEST_P(SearchOnDevice, FindsWhatTheReferenceFindsWithEveryNetwork) {
   }
 }
 
+TEST_P(SearchOnDevice, ABarredTokenMayTakeNearlyAllTheProbability) {
+  const auto found_on = [](Backend backend) {
+    const auto network = random_network(tiny_settings(""), kSizes, backend);
+    const auto bias = std::ranges::find(network->weights().all(), "output.bias", &Weight::name);
+    upload<float>(bias->value.slice_cols(2, 1), std::vector{200.0F});
+    return search(backend, {network.get()}, {.beam_size = 2, .barred = {2}},
+                  {{source_of(long_source())}, 1, 1});
+  };
+  expect_same(found_on(tuned()), found_on(make_reference_backend(DType::f64)), 1e-3);
+}
+
 TEST_P(EveryDecoder, SearchAndTeacherForcingAgreeOnScoresAndAttention) {
   Backend tuned = make_cpu_backend({.precision = Precision::fp32});
   const auto network = network_on(tuned);
@@ -186,6 +198,50 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
   EXPECT_NEAR(ending_at_once(Mixture::logits), (a[0] + b[0]) / 2 - std::log(normalizer), 1e-12);
   EXPECT_NEAR(ending_at_once(Mixture::probabilities),
               std::log((std::exp(a[0]) + std::exp(b[0])) / 2), 1e-12);
+}
+
+// Of the first `count` of the tokens and their end mark.
+double log_probability_of(Backend& backend, const Network& network, const Tokens& tokens,
+                          size_t count) {
+  Context cx(backend);
+  const Tokens source = long_source();
+  const Example example{source, tokens};
+  const std::vector<double> losses =
+      TeacherForcing(cx, network, {&example, 1}).token_losses().values();
+  return -std::accumulate(losses.data(), losses.data() + count, 0.0);
+}
+
+// Beam search as it is described, one hypothesis at a time.
+std::vector<TokenPath> search_plainly(Backend& backend, const Network& network, size_t beam) {
+  std::vector<TokenPath> live(1);
+  std::vector<TokenPath> finished;
+  for (size_t step = 1; !live.empty(); ++step) {
+    std::vector<TokenPath> candidates;
+    for (const TokenPath& path : live) {
+      for (Token token = 0; token < (step > kLongest ? 1 : kSizes.target); ++token) {
+        TokenPath& next = candidates.emplace_back(path);
+        if (token != kEndToken) next.tokens.push_back(token);
+        next.score = next.log_probability = log_probability_of(backend, network, next.tokens, step);
+      }
+    }
+    std::ranges::sort(candidates, std::greater(), &TokenPath::score);
+    candidates.resize(std::min(candidates.size(), beam - finished.size()));
+    live.clear();
+    for (const TokenPath& path : candidates)
+      (path.tokens.size() < step ? finished : live).push_back(path);
+  }
+  std::ranges::sort(finished, std::greater(), &TokenPath::score);
+  return finished;
+}
+
+TEST_F(Beam, EachFinishedHypothesisNarrowsItByOne) {
+  for (const uint64_t seed : {1, 2, 3, 4}) {
+    const auto network = random_network(tiny_settings(""), kSizes, backend, seed);
+    for (const int beam : {1, 2, 3, 5, 8}) {
+      expect_same(search(backend, {network.get()}, {beam}, input_for(long_source())),
+                  search_plainly(backend, *network, beam), 1e-10);
+    }
+  }
 }
 
 TEST_F(Beam, LengthLimitsAndBarredTokensLeaveExactlyTheOtherOutputs) {

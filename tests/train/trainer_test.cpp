@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/output_file.h"
 #include "regard/error.h"
 #include "search/lexicon.h"
 #include "support/devices.h"
@@ -67,7 +68,7 @@ class Training : public OnDevice {
 
   // Resumes if `name` has a checkpoint.
   void train(const std::string& name, int steps, int stop_at = 0) {
-    const RunFiles files{.model = scratch.path(name)};
+    const RunFiles files{.model = scratch.path(name), .keep_checkpoints = keep_checkpoints};
     std::optional<SafetensorsFile> checkpoint;
     if (std::filesystem::exists(files.checkpoint())) checkpoint.emplace(files.checkpoint());
     ModelData model = checkpoint ? read_model(*checkpoint) : new_model();
@@ -85,6 +86,7 @@ class Training : public OnDevice {
   TextCorpus text = word_for_word(200, 1);
   TextCorpus valid = word_for_word(20, 2);
   std::string flags;
+  int keep_checkpoints = 1;
   Recipe recipe{
       .batch_size = 16, .learning_rate = 0.02, .valid_metric = ValidationMetric::accuracy};
 };
@@ -126,6 +128,40 @@ TEST_P(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
   std::filesystem::remove(scratch.path("model"));
   train("model", 5);
   EXPECT_TRUE(scratch.read("model") == whole);
+}
+
+TEST_P(Training, TheModelIsNeverNewerThanItsCheckpoint) {
+  recipe.keep = Keep::last;
+  train("model", 2);
+  const std::string model = scratch.read("model");
+  const OutputFile in_the_way(scratch.path("model.checkpoint"));
+  EXPECT_THROW(train("model", 4), Error);
+  EXPECT_TRUE(scratch.read("model") == model);
+}
+
+TEST_P(Training, KeepsTheLatestCheckpoints) {
+  keep_checkpoints = 2;
+  recipe.valid_every = 4;
+  train("model", 12);
+  for (const int step : {4, 8, 12}) {
+    const std::string numbered = scratch.path("model.checkpoint-" + std::to_string(step));
+    EXPECT_EQ(std::filesystem::exists(numbered), step > 4) << step;
+  }
+}
+
+TEST_P(Training, EachUpdateHasDropoutMasksOfItsOwn) {
+  const ModelData model = new_model();
+  model.network->weights().allocate_gradients();
+  model.network->weights().pack(backend);
+  const Corpus corpus = encode_corpus(valid, model.codec(), 0).corpus;
+  const TrainingPlan plan{recipe};
+  const auto losses_at = [&](int step) {
+    RunState state{.step = step};
+    Learner learner(backend, model, plan, state, 1, false);
+    return std::move(learner.learn(corpus.examples()).losses.front()).values();
+  };
+  EXPECT_EQ(losses_at(1), losses_at(1));
+  EXPECT_NE(losses_at(1), losses_at(2));
 }
 
 TEST_P(Training, RefusesToResumeOnOtherPairs) {
