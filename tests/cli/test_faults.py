@@ -51,7 +51,7 @@ WRITERS = {
     | {"image_features": "in/grids.safetensors"},
     "quantize": {"model": "in/m.regard", "output": "out/result", "overwrite": True},
     "average": {"model": "in/m.regard", "output": "out/result", "overwrite": True},
-    "features": {"image": "in/pictures", "output": "out", "pixels": True},
+    "features": {"image": "in/pictures", "output": "out", "pixels": True, "threads": 1},
 }
 READERS = {
     "evaluate": {"input": "in/sources.txt", "reference": "in/sources.txt"},
