@@ -47,6 +47,9 @@ void add_words(CLI::App& app, const Command& command, const OptionInfo& flag, Op
 [[noreturn]] void reject(const Command& command, std::span<const OptionInfo> flags,
                          const std::string& word) {
   const size_t dashes = word.find_first_not_of('-');
+  if (dashes == 0 && word.ends_with(".regard")) {
+    throw InputError(fmt::format("'{0}' belongs to no flag; did you mean --model {0}?", word));
+  }
   if (dashes == 0 || dashes == std::string::npos) {
     throw InputError(fmt::format(
         "'{}' belongs to no flag; 'regard {} --help' shows what each takes", word, command.name));

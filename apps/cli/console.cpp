@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -26,17 +27,27 @@ constexpr std::string_view kEraseRestOfLine = "\x1b[K";
 void to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 // Messages quote users' text. This escapes what a terminal would obey, and bytes that are not
-// UTF-8. fmt would escape layout, quotes and backslashes too, so those go round it.
+// UTF-8. fmt would escape layout, quotes, backslashes, and the spaces and joiners of ordinary
+// writing too, so those go round it.
 std::string printable(std::string_view message) {
+  constexpr std::array<std::string_view, 10> kKept{
+      "\n", "\t", "\"", "\\", "\u00A0", "\u2009", "\u200C", "\u200D", "\u202F", "\u3000"};
   std::string text;
-  while (true) {
-    const size_t kept = message.find_first_of("\n\t\"\\");
-    const std::string quoted = fmt::format("{:?}", message.substr(0, kept));
+  const auto escape = [&](std::string_view part) {
+    const std::string quoted = fmt::format("{:?}", part);
     text += quoted.substr(1, quoted.size() - 2);
-    if (kept == std::string_view::npos) return text;
-    text += message[kept];
-    message.remove_prefix(kept + 1);
+  };
+  size_t done = 0;
+  for (size_t at = 0; at < message.size(); ++at) {
+    for (const std::string_view kept : kKept) {
+      if (!message.substr(at).starts_with(kept)) continue;
+      escape(message.substr(done, at - done));
+      text += kept;
+      done = at + kept.size();
+    }
   }
+  escape(message.substr(done));
+  return text;
 }
 
 }  // namespace

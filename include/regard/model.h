@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -55,6 +56,11 @@ class REGARD_API Model {
                                const Model* reverse = nullptr) const;
 
   Result translate(const std::string& source, const Options& options = {}) const;
+  // Without this, {"a", "b"} would make one string of what lies between two pointers.
+  std::vector<Result> translate(std::initializer_list<std::string> sources,
+                                const Options& options = {}) const {
+    return translate(std::span(sources), options);
+  }
 
  private:
   struct State;

@@ -68,12 +68,12 @@ def listed(items: Iterable[Item], name: str) -> list[Item]:
 
 
 def utf8(text: object, role: str, index: int) -> bytes:
-    """Without a line's ending, so that an open file reads as it does on the command line."""
+    """Without a line's ending or a file's byte-order mark, as the command line reads a file."""
     if not isinstance(text, str):
         raise TypeError(f"the {role} at index {index} must be a str, not {_kind(text)}")
     line = text[:-1].removesuffix("\r") if text.endswith("\n") else text
     try:
-        return line.encode()
+        return (line.removeprefix("\ufeff") if index == 0 else line).encode()
     except UnicodeEncodeError:
         raise InputError(
             f"the {role} at index {index} holds a lone surrogate, so it is not Unicode text; "

@@ -43,6 +43,9 @@ def run(
     """
     if command == "serve":  # it has no end, and would speak from threads of its own
         raise InputError("a server needs a process of its own; start `python -m regard serve`")
+    # A forgotten input would leave the call waiting on standard input, deaf to Ctrl-C.
+    if command in ("translate", "evaluate") and not (flags.get("input") or flags.get("config")):
+        raise InputError(f'name the file to {command} with input; "-" is standard input')
     return run_command(command, flags, progress)
 
 

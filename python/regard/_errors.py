@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from types import FrameType
 
 _MOST_LISTED = 5
+_SPACES_AND_JOINERS = "\u00a0\u2009\u200c\u200d\u202f\u3000"  # of ordinary writing
 
 
 class Error(RuntimeError):
@@ -20,6 +21,10 @@ class InputError(Error, ValueError):
     __module__ = "regard"
 
 
+class NotKeptError(InputError, AttributeError):
+    """For a property that was not asked for, so that `hasattr` and inspectors pass it by."""
+
+
 class RegardWarning(UserWarning):
     """What the command line prints as a warning."""
 
@@ -28,6 +33,7 @@ class RegardWarning(UserWarning):
 
 def printable(message: str, kept: str = "\n\t") -> str:
     """Messages quote users' text. This escapes what a terminal would obey or hide."""
+    kept += _SPACES_AND_JOINERS
     return "".join(c if c.isprintable() or c in kept else repr(c)[1:-1] for c in message)
 
 

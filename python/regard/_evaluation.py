@@ -55,6 +55,8 @@ def evaluate(
         baseline: Another system's outputs, to compare with by paired bootstrap.
         **settings: The other flags of `regard evaluate`, such as `tokenize="none"`.
     """
+    if misplaced := settings.keys() & {"input", "reference", "references"}:
+        raise TypeError(f"{min(misplaced)} is no keyword here; call evaluate(outputs, references)")
     asked = metrics if isinstance(metrics, str) else ",".join(metrics)
     with tempfile.TemporaryDirectory(prefix="regard-") as folder:
 

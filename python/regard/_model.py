@@ -61,28 +61,32 @@ class Model:
 
     @overload
     def translate(  # type: ignore[overload-overlap]  # a str is an iterable of str
-        self, sources: str, *, tags: str | None = None, **settings: Setting
+        self, sources: str, *, features: str | None = None, **settings: Setting
     ) -> Result: ...
     @overload
     def translate(
-        self, sources: Iterable[str], *, tags: Iterable[str] | None = None, **settings: Setting
+        self, sources: Iterable[str], *, features: Iterable[str] | None = None, **settings: Setting
     ) -> list[Result]: ...
     def translate(
-        self, sources: Iterable[str], *, tags: Iterable[str] | None = None, **settings: Setting
+        self, sources: Iterable[str], *, features: Iterable[str] | None = None, **settings: Setting
     ) -> Result | list[Result]:
         """Gives a result for each source, in order, or for a lone str one result.
 
         Args:
-            tags: Feature tags such as "V;PST": a str for each source, or one for them all.
+            features: Feature tags such as "V;PST": a str for each source, or one for them all.
             **settings: Such as `beam_size`, `n_best`, `attention_weights` and `alignments`.
         """
         texts = [sources] if isinstance(sources, str) else listed(sources, "sources")
         lines = [utf8(text, "source", index) for index, text in enumerate(texts)]
-        if tags is not None:
-            each = [tags] * len(lines) if isinstance(tags, str) else listed(tags, "tags")
+        if features is not None:
+            each = (
+                [features] * len(lines)
+                if isinstance(features, str)
+                else listed(features, "features")
+            )
             if len(each) != len(lines):
                 raise InputError(
-                    f"sources has length {len(lines)} and tags {len(each)}; "
+                    f"sources has length {len(lines)} and features {len(each)}; "
                     "give a str of tags for each source"
                 )
             lines = [self._tagged(lines[i], utf8(one, "tags", i)) for i, one in enumerate(each)]

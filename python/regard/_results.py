@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ._errors import InputError
+from ._errors import NotKeptError
 
 if TYPE_CHECKING:
     import numpy
@@ -56,7 +56,7 @@ class Hypothesis(Mapping[str, Any]):
     def attention(self) -> NDArray[numpy.float32]:
         """A new array, with a row for each token and a column for each of `source_tokens`."""
         if self._weights is None:
-            raise InputError("the attention was not kept; ask for it with attention_weights=True")
+            raise NotKeptError("the attention was not kept; ask for it with attention_weights=True")
         return self._weights.as_array()
 
     def __iter__(self) -> Iterator[str]:
@@ -144,7 +144,7 @@ class Alignment:
     def reverse_attention(self) -> NDArray[numpy.float32]:
         """The reverse model's: a row for each word of the source."""
         if self._reverse_weights is None:
-            raise InputError("there was one direction; give the other as reverse_model")
+            raise NotKeptError("there was one direction; give the other as reverse_model")
         return self._reverse_weights.as_array()
 
     def __str__(self) -> str:

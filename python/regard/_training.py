@@ -5,7 +5,7 @@ import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,6 +16,16 @@ from ._files import write_pairs
 from ._model import Model, load
 
 Pairs: TypeAlias = File | Sequence[File] | Iterable[Pair] | Sequence[Sequence[os.PathLike[str]]]
+
+# These hold for every file of a run, so they would apply to the one that a list is written to.
+_FILE_LAYOUT = (
+    "source_column",
+    "target_column",
+    "features_column",
+    "header",
+    "table_format",
+    "encoding",
+)
 
 
 def train(
@@ -49,8 +59,8 @@ def train(
         raise InputError("resume needs the file of the run to carry on; name it with model")
     with tempfile.TemporaryDirectory(prefix="regard-") as folder, _model_file(model) as path:
         flags = {
-            "train": _as_files(train, Path(folder, "train.jsonl")),
-            "valid": _as_files(valid, Path(folder, "valid.jsonl")),
+            "train": _as_files(train, Path(folder, "train.jsonl"), settings),
+            "valid": _as_files(valid, Path(folder, "valid.jsonl"), settings),
             "model": path,
             "threads": threads,
             "precision": precision,
@@ -60,7 +70,7 @@ def train(
         return load(path, threads=threads, precision=precision, device=device)
 
 
-def _as_files(pairs: Pairs | None, spare: Path) -> object:
+def _as_files(pairs: Pairs | None, spare: Path, settings: Mapping[str, Setting]) -> object:
     """The value of the flag for these pairs. If they are text, they are written to `spare`."""
     if pairs is None or is_file(pairs):
         return pairs
@@ -77,6 +87,13 @@ def _as_files(pairs: Pairs | None, spare: Path) -> object:
     )
     if is_file(first) or names_corpus:
         return [first, *items]
+    for name in _FILE_LAYOUT:
+        if settings.get(name) not in (None, "none"):
+            raise InputError(
+                f"{name} describes files, and {spare.stem} is a list, whose order is always "
+                "(source, target, tags); give train and valid both as files, or both as lists "
+                f"without {name}"
+            )
     return write_pairs(spare, itertools.chain([first], items))
 
 

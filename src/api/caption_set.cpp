@@ -10,8 +10,8 @@
 #include "base/fail.h"
 #include "base/file_kinds.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "tables/captions.h"
-#include "tables/wording.h"
 #include "vision/grid_files.h"
 
 namespace regard {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/output_file.h"
 #include "base/stored_text.h"
 #include "base/task_progress.h"
 #include "tables/pairs.h"

@@ -18,7 +18,7 @@ bool finished_without_checkpoint(const TrainRequest& request, const RunFiles& fi
 }
 
 std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
-  if (!files.overwrite && holds_other_than_a_log(files.log)) {
+  if (holds_other_than_a_log(files.log)) {
     refuse("--log would write over {}, which is not a training log; choose another name",
            files.log);
   }
@@ -34,6 +34,14 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
   if (has_checkpoint && !read_run_state(SafetensorsFile(files.checkpoint())).finished) {
     refuse("{} holds an unfinished run; add --resume to carry it on, or --overwrite to start again",
            files.checkpoint());
+  }
+  // With --resume they are this run's own, which was killed before it wrote MODEL.checkpoint.
+  if (const std::vector<std::string> earlier = numbered_checkpoints(files);
+      !earlier.empty() && files.keep_checkpoints > 1 && !files.resume) {
+    refuse(
+        "{} is left from an earlier run; add --overwrite to remove its checkpoints, or choose "
+        "another --model",
+        earlier.front());
   }
   return std::nullopt;
 }

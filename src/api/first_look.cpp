@@ -5,17 +5,13 @@
 #include <algorithm>
 
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "search/translator.h"
 
 namespace regard {
 namespace {
 
-std::string shortened(std::string_view text) {
-  constexpr size_t kMostBytes = 200;
-  std::string shown(cut_at_character(text, kMostBytes));
-  std::ranges::replace(shown, '\t', ' ');
-  return shown.size() < text.size() ? shown + "..." : shown;
-}
+constexpr size_t kMostBytesShown = 200;
 
 std::string as_shell_word(const std::string& path) {
   std::string word = path.starts_with('-') ? "./" + path : path;
@@ -56,9 +52,10 @@ std::vector<std::string> first_look(Backend& backend, const std::string& model_p
   std::vector<std::string> lines;
   for (size_t i = 0; i < sources.size(); ++i) {
     const std::string& output = translations[i].hypotheses.front().text;
-    lines.push_back("Source:   " + shortened(sources[i]));
-    lines.push_back("  Output: " + shortened(output));
-    if (output != samples.target(i)) lines.push_back("  Wanted: " + shortened(samples.target(i)));
+    lines.push_back("Source:   " + shortened(sources[i], kMostBytesShown));
+    lines.push_back("  Output: " + shortened(output, kMostBytesShown));
+    if (output != samples.target(i))
+      lines.push_back("  Wanted: " + shortened(samples.target(i), kMostBytesShown));
   }
   if (model.settings.sees()) {
     lines.push_back(fmt::format("Next:\n  regard caption --model {} {}", as_shell_word(model_path),

@@ -4,7 +4,9 @@
 
 #include "api/job.h"
 #include "base/fail.h"
+#include "base/file_kinds.h"
 #include "base/gzip.h"
+#include "base/safetensors.h"
 
 namespace regard {
 
@@ -16,6 +18,11 @@ void check_not_among(std::string_view flag, const std::string& output,
              other);
     }
   }
+}
+
+void check_holds_no_model(std::string_view flag, const std::string& output) {
+  if (!was_written_by_regard(output)) return;
+  refuse("{} would write text over {}, which is a model; choose another name", flag, output);
 }
 
 void ModelOutput::declare(SettingList& list) {
@@ -38,7 +45,13 @@ Results::Results(const std::string& path, std::span<const std::string> inputs, L
     : listener_(&listener) {
   if (path == "-") return;
   check_not_among("--output", path, inputs);
+  if (is_named_like_workbook(path)) {
+    refuse(
+        "--output writes text, and no workbook; end its name in .csv or .tsv, which a "
+        "spreadsheet opens too");
+  }
   lock_.emplace(path);
+  check_holds_no_model("--output", path);
   file_.emplace(path);
   gzipped_ = path.ends_with(".gz");
 }

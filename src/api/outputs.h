@@ -16,6 +16,9 @@ namespace regard {
 void check_not_among(std::string_view flag, const std::string& output,
                      std::span<const std::string> others);
 
+// Refuses to write text over a model or a checkpoint.
+void check_holds_no_model(std::string_view flag, const std::string& output);
+
 // Where a command that makes a model from others writes it.
 struct ModelOutput {
   std::string path;

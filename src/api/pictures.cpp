@@ -9,7 +9,7 @@
 #include "base/fail.h"
 #include "base/file_kinds.h"
 #include "base/task_progress.h"
-#include "tables/wording.h"
+#include "base/wording.h"
 #include "vision/encoder_store.h"
 #include "vision/grid_files.h"
 

@@ -12,10 +12,10 @@
 #include "base/config_file.h"
 #include "base/fail.h"
 #include "base/task_progress.h"
+#include "base/wording.h"
 #include "metrics/advice.h"
 #include "report/report.h"
 #include "search/alignment.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/wording.h"
 #include "metrics/alternatives.h"
 #include "tables/text_corpus.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

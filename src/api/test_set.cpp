@@ -8,9 +8,9 @@
 #include "base/line_reader.h"
 #include "base/output_file.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "tables/table_reader.h"
 #include "tables/table_writer.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {
@@ -127,7 +127,9 @@ class TestSetReader {
     } else {
       refuse("{} has {} but {} has {}; line n of each must belong to the same sentence{}",
              file.name, file.size(), first_name_, kept_.size(),
-             set_.is_table ? ", and a table's title and header are not counted" : "");
+             set_.is_table ? ". A table's title and header are not counted; if the output is a "
+                             "table too, name its column with --output-column"
+                           : "");
     }
     return file;
   }

@@ -5,7 +5,9 @@
 #include "api/outputs.h"
 #include "base/config_file.h"
 #include "base/fail.h"
-#include "tables/wording.h"
+#include "base/file_kinds.h"
+#include "base/wording.h"
+#include "train/checkpoint.h"
 #include "train/optimizer.h"
 #include "train/step_plan.h"
 
@@ -121,10 +123,15 @@ void check_outputs(const TrainSettings& settings, const std::string& config) {
     check_not_among(flag, path, files);
     files.push_back(path);
   }
-  for (const char* other_format : {".csv", ".tmx", ".xlsx"}) {
-    if (settings.save_split.ends_with(other_format)) {
-      refuse("--save-split writes tab-separated text; end its name in .tsv, not {}", other_format);
+  if (settings.files.overwrite || settings.files.keep_checkpoints > 1) {
+    for (const std::string& path : numbered_checkpoints(settings.files)) {
+      check_not_among("--model", path, files);
     }
+  }
+  check_holds_no_model("--save-split", settings.save_split);
+  if (const std::string ending = extension_of(settings.save_split);
+      ending == ".csv" || ending == ".tmx" || is_named_like_workbook(settings.save_split)) {
+    refuse("--save-split writes tab-separated text; end its name in .tsv, not {}", ending);
   }
 }
 

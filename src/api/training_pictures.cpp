@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
-#include "tables/wording.h"
+#include "base/wording.h"
 #include "text/hold_out.h"
 #include "vision/encoder_store.h"
 

@@ -66,6 +66,7 @@ class Onlooker {
     if (settings.attention_svg.empty()) return;
     files.push_back(settings.output);
     check_not_among("--attention-svg", settings.attention_svg, files);
+    check_holds_no_model("--attention-svg", settings.attention_svg);
     picture_.emplace(settings.attention_svg);
   }
 

@@ -6,6 +6,8 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <tuple>
@@ -335,6 +337,13 @@ class Parser {
 };
 
 }  // namespace
+
+bool was_written_by_regard(const std::string& path) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return false;
+  std::string start(kChecksumStart, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), kChecksumStart);
+  return start.ends_with(kOpening);
+}
 
 void write_safetensors(const std::string& path, std::span<const StoredTensor> tensors,
                        const Metadata& metadata) {

@@ -35,6 +35,9 @@ struct StoredTensor {
 void write_safetensors(const std::string& path, std::span<const StoredTensor> tensors,
                        const std::map<std::string, std::string>& metadata);
 
+// By its first bytes alone. False for what is missing or is no regular file.
+bool was_written_by_regard(const std::string& path);
+
 // A file mapped into memory and checked in full. Each tensor's bytes are aligned for its type, and
 // stay valid while this object or a copy of it lives.
 class SafetensorsFile {

@@ -7,9 +7,9 @@
 #include "base/fail.h"
 #include "base/stored_text.h"
 #include "base/text_parts.h"
+#include "base/wording.h"
 #include "models/int8_weights.h"
 #include "models/model_search.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

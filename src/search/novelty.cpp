@@ -10,12 +10,20 @@
 namespace regard {
 namespace {
 
+// By itself, a joiner or a rare space shows only as an escape.
+std::string visible(std::string_view symbol) {
+  if (symbol.size() == 1 || split_characters(symbol).size() > 1) return std::string(symbol);
+  const std::string quoted = fmt::format("{:?}", symbol);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
 std::string list_symbols(std::span<const std::string> symbols) {
   constexpr size_t kMostSymbols = 8;
   constexpr size_t kMostBytes = 60;
   std::string list;
   for (const std::string& symbol : symbols.first(std::min(symbols.size(), kMostSymbols))) {
-    list += fmt::format("{}'{}'", list.empty() ? "" : ", ", cut_at_character(symbol, kMostBytes));
+    list += fmt::format("{}'{}'", list.empty() ? "" : ", ",
+                        visible(cut_at_character(symbol, kMostBytes)));
   }
   if (symbols.size() <= kMostSymbols) return list;
   return fmt::format("{} and {} more", list, symbols.size() - kMostSymbols);

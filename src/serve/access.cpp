@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/ascii.h"
 #include "base/fail.h"
+#include "base/wording.h"
 #include "serve/url.h"
 
 namespace regard::serve {
@@ -57,13 +59,13 @@ void Access::check_site(const Request& request) const {
     if (!host.is_address && host.name != "localhost" && !host.name.ends_with(".localhost") &&
         std::ranges::count(settings_.hosts, host.name) == 0) {
       reject(kForbidden, "this server is not known as '{}'; start it with --allow-host if it is",
-             excerpt(header));
+             shortened(header));
     }
   }
   const std::string_view origin = request.header("origin");
   if (!origin.empty() && !is_own_page(request) && !is_extension(origin) && !allows_origin(origin)) {
     reject(kForbidden, "pages of '{}' may not call this server; start it with --allow-origin",
-           excerpt(origin));
+           shortened(origin));
   }
 }
 

@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/fail.h"
 #include "base/text_parts.h"
+#include "base/wording.h"
 #include "serve/http.h"
 #include "serve/json_text.h"
 
@@ -107,7 +109,7 @@ const ServedModel& Catalog::choose(const ModelChoice& choice) const {
   }
   if (named.empty()) {
     refuse("no model of {} is called '{}'; this server has {}",
-           choice.reads_pictures ? "pictures" : "text", excerpt(choice.name),
+           choice.reads_pictures ? "pictures" : "text", shortened(choice.name),
            descriptions_of(offered));
   }
 
@@ -122,8 +124,8 @@ const ServedModel& Catalog::choose(const ModelChoice& choice) const {
   const ServedModel* best = std::ranges::max(named, {}, fit);
   if (fit(best) == 0) {
     refuse("no model goes from '{}' to '{}'; this server has {}",
-           source.empty() ? "auto" : excerpt(source),
-           choice.target.empty() ? "any" : excerpt(choice.target), descriptions_of(offered));
+           source.empty() ? "auto" : shortened(source),
+           choice.target.empty() ? "any" : shortened(choice.target), descriptions_of(offered));
   }
   for (const ServedModel* other : named) {
     const bool is_alike =

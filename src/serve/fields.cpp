@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "serve/json_fields.h"
 #include "serve/multipart.h"
 #include "serve/url.h"
@@ -78,7 +80,7 @@ std::string what_it_takes(const FieldRule& rule) {
 std::string unknown_field_warning(const std::string& name, std::span<const FieldRule> rules) {
   std::vector<std::string> known;
   for (const FieldRule& rule : rules) known.push_back(rule.name);
-  const std::string shown = excerpt(name);
+  const std::string shown = shortened(name);
   const std::string nearest = nearest_name(shown, known);
   return fmt::format("the unknown field '{}' was ignored{}", shown,
                      nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest));
@@ -117,7 +119,7 @@ Fields::Fields(Request& request, size_t most_values, const std::string& raw_name
     read_form(request.body, take);
   } else {
     reject(kUnsupportedType, "a body of type '{}' cannot be read; send JSON or a form",
-           excerpt(type));
+           shortened(type));
   }
 }
 

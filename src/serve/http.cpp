@@ -1,6 +1,5 @@
 #include "serve/http.h"
 
-#include "base/unicode.h"
 #include "serve/json_text.h"
 
 namespace regard::serve {
@@ -32,22 +31,6 @@ Response error_response(const std::exception_ptr& failure) {
   } catch (const std::exception& error) {
     return error_response(kServerError, error.what());
   }
-}
-
-std::string ascii_lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  return lower;
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr size_t kMostBytes = 60;
-  std::string start = to_valid_utf8(text.substr(0, 2 * kMostBytes));
-  std::erase(start, '\0');  // it would end the message
-  if (start.size() <= kMostBytes) return start;
-  return fmt::format("{}...", cut_at_character(start, kMostBytes));
 }
 
 }  // namespace regard::serve

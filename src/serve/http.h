@@ -75,10 +75,4 @@ template <class... Args>
 Response error_response(Status status, std::string_view message);
 Response error_response(const std::exception_ptr& failure);
 
-// HTTP's names are ASCII, and ignore case.
-std::string ascii_lower(std::string_view text);
-
-// The start of a client's text, to quote in a message.
-std::string excerpt(std::string_view text);
-
 }  // namespace regard::serve

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/wording.h"
 #include "serve/embedded.h"
 #include "serve/openapi.h"
 
@@ -97,7 +98,7 @@ void Service::handle(Request& request, const std::shared_ptr<Reply>& reply) {
   const auto found = routes_.find(request.path());
   if (found == routes_.end()) {
     reject(kNotFound, "this server has no {}; /openapi.json lists what it has",
-           excerpt(request.path()));
+           shortened(request.path()));
   }
   const Route& route = found->second;
   if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {

@@ -9,8 +9,8 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "tables/caption_table.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

@@ -8,8 +8,8 @@
 #include "base/file_kinds.h"
 #include "base/text_parts.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "tables/table_reader.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "base/fail.h"
+#include "base/wording.h"
 #include "tables/column_names.h"
 #include "tables/header_shape.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "tables/column_names.h"
 #include "tables/header.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "base/unicode.h"
-#include "tables/wording.h"
+#include "base/wording.h"
 
 namespace regard {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/wording.h"
 #include "tables/table_reader.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

@@ -6,12 +6,12 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "tables/column_names.h"
 #include "tables/header.h"
 #include "tables/json_rows.h"
 #include "tables/separated_rows.h"
 #include "tables/tmx_rows.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

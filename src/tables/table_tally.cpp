@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/wording.h"
 #include "tables/column_names.h"
-#include "tables/wording.h"
 
 namespace regard {
 namespace {

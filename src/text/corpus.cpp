@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/random.h"
-#include "tables/wording.h"
+#include "base/wording.h"
 
 namespace regard {
 namespace {

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <optional>
+#include <set>
 
 #include "base/fail.h"
 #include "base/output_file.h"
@@ -27,26 +27,41 @@ struct TrainingRecord {
 
 std::string numbered_prefix(const RunFiles& files) { return files.checkpoint() + '-'; }
 
+std::filesystem::path folder_of(const RunFiles& files) {
+  return std::filesystem::absolute(files.model).parent_path();
+}
+
 // Removes all but the latest `count` numbered checkpoints, and any that a kill left half written.
 void prune(const RunFiles& files, int count) {
-  const std::filesystem::path prefix = numbered_prefix(files);
-  const std::string stem = prefix.filename();
-  std::map<int, std::filesystem::path, std::greater<>> latest_first;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(std::filesystem::absolute(prefix).parent_path())) {
+  const std::string hidden =
+      '.' + std::filesystem::path(numbered_prefix(files)).filename().string();
+  for (const auto& entry : std::filesystem::directory_iterator(folder_of(files))) {
     const std::string name = entry.path().filename();
-    if (name.starts_with('.' + stem) && name.ends_with(".partial")) std::filesystem::remove(entry);
-    if (!name.starts_with(stem)) continue;
-    int number = 0;
-    std::from_chars(name.data() + stem.size(), name.data() + name.size(), number);
-    if (name == stem + std::to_string(number)) latest_first[number] = entry;
+    if (name.starts_with(hidden) && name.ends_with(".partial")) std::filesystem::remove(entry);
   }
-  for (const auto& [number, path] : latest_first) {
+  for (const std::string& path : numbered_checkpoints(files)) {
     if (--count < 0) std::filesystem::remove(path);
   }
 }
 
 }  // namespace
+
+std::vector<std::string> numbered_checkpoints(const RunFiles& files) {
+  const std::string stem = std::filesystem::path(numbered_prefix(files)).filename();
+  std::set<int, std::greater<>> steps;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_of(files), no_folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(stem) || !entry.is_regular_file()) continue;
+    int step = 0;
+    std::from_chars(name.data() + stem.size(), name.data() + name.size(), step);
+    if (name == stem + std::to_string(step)) steps.insert(step);
+  }
+  std::vector<std::string> paths;
+  paths.reserve(steps.size());
+  for (const int step : steps) paths.push_back(numbered_prefix(files) + std::to_string(step));
+  return paths;
+}
 
 void save_checkpoint(const RunFiles& files, const ModelData& model, const Optimizer& optimizer,
                      const RunState& state, const Limits& limits) {

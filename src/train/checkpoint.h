@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "models/model.h"
 #include "train/optimizer.h"
 #include "train/run_state.h"
@@ -9,6 +12,9 @@ namespace regard {
 // A checkpoint is a model file with more in it, so every command can use one as a model.
 void save_checkpoint(const RunFiles& files, const ModelData& model, const Optimizer& optimizer,
                      const RunState& state, const Limits& limits);
+
+// The files MODEL.checkpoint-STEP that exist, the latest first.
+std::vector<std::string> numbered_checkpoints(const RunFiles& files);
 
 // Those of an earlier run, which --resume would otherwise take for the new run's.
 void remove_checkpoints(const RunFiles& files);

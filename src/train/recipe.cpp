@@ -100,7 +100,7 @@ void Limits::declare(SettingList& list) {
 
 void RunFiles::declare(SettingList& list) {
   list.add("model", model, "FILE", "The model to write, by convention NAME.regard");
-  list.add("overwrite", overwrite, "Replace the model if it exists");
+  list.add("overwrite", overwrite, "Replace the model and its checkpoints if they exist");
   list.add("resume", resume, "Carry on from FILE.checkpoint, if there is one");
   list.add("save-every", save_every, "Time between checkpoints");
   list.add("keep-checkpoints", keep_checkpoints, {1, 10000},

@@ -105,3 +105,35 @@ def test_output_is_gzipped_by_its_name(model):
     assert gzip.decompress(Path("out.gz").read_bytes()).decode().splitlines() == translate(
         model, texts
     )
+
+
+NUMBERED = {"max_steps": 6, "save_every": "0.000001s", "keep_checkpoints": 2}
+
+
+def test_overwrite_spares_the_checkpoint_that_is_fine_tuned(pairs):
+    train(pairs, **NUMBERED)
+    before = snapshot()
+    flags = training(pairs, fine_tune=f"{CHECKPOINT}-6", overwrite=True, max_steps=1)
+    assert f"would write over {CHECKPOINT}-6" in refusal("train", **flags)
+    assert snapshot() == before
+
+
+def test_numbered_checkpoints_of_two_runs_are_not_mixed(pairs):
+    train(pairs, **NUMBERED)
+    Path("m.regard").unlink()
+    shorter = NUMBERED | {"max_steps": 3}
+    assert f"{CHECKPOINT}-6 is left from" in refusal("train", **training(pairs, **shorter))
+    train(pairs, overwrite=True, **shorter)
+    assert set(snapshot()) == {"m.regard", str(CHECKPOINT), f"{CHECKPOINT}-2", f"{CHECKPOINT}-3"}
+
+
+def test_text_is_never_written_over_a_model(pairs):
+    train(pairs, max_steps=1)
+    before = snapshot()
+    for flag in ("output", "attention_svg"):
+        flags = decoding("m.regard", **{flag: CHECKPOINT})
+        assert "which is a model" in refusal("translate", stdin="one\n", **flags)
+    for flag, said in (("save_split", "which is a model"), ("log", "not a training log")):
+        flags = training(pairs, "new.regard", overwrite=True, **{flag: CHECKPOINT})
+        assert said in refusal("train", **flags)
+    assert snapshot() == before

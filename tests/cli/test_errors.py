@@ -24,8 +24,9 @@ def files(in_empty_folder, model):
     shutil.copy(model, "m.regard")
     write("s.txt", ["one", "two", "three"])
     write("t.txt", ["eins", "zwei", "drei"])
-    for name in ["earlier", "earlier.checkpoint", "log"]:
+    for name in ["earlier", "earlier.checkpoint"]:
         write(name, ["a night's work"])
+    write("log", ['{"step": 1}'])
 
 
 def message(name, **changes):
@@ -164,3 +165,17 @@ def test_the_settings_file_is_not_written_over(name, flag):
 )
 def test_a_second_model_or_input_is_not_passed_over(name, flag):
     assert f"--{flag} takes one value" in refusal(name, f"--{flag}", "a", f"--{flag}", "b")
+
+
+def test_a_workbook_is_not_promised(model):
+    assert ".csv or .tsv" in refusal("translate", stdin="one\n", model=model, output="a.XLSX")
+
+
+def test_a_model_without_its_flag():
+    assert "did you mean --model my.regard?" in refusal("info", "my.regard")
+
+
+def test_messages_keep_the_spaces_and_joiners_of_ordinary_writing(model):
+    name = "plaît\u00a0? می\u200cروم 你\u3000好"
+    assert f"{name}\\x1b" in refusal("info", model=f"{name}\x1b")
+    assert "'\\u200c' never occurred" in run("translate", stdin="\u200c\n", model=model).stderr

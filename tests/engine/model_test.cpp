@@ -30,6 +30,12 @@ TEST(Model, TranslatesAsTheCommandDoes) {
   }
 }
 
+TEST(Model, SourcesInBracesAreAList) {
+  const ToyModel toy;
+  EXPECT_EQ(as_jsonl(Model::load(toy.path).translate({"abc", "ba"})),
+            toy.translated({"abc", "ba"}, {}));
+}
+
 TEST(Model, ScoresAndAlignsAsTheCommandsDo) {
   const ToyModel toy;
   const Model model = Model::load(toy.path);

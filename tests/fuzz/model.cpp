@@ -105,10 +105,10 @@ std::vector<std::string> seeds() {
           trained(pictures + " attention=hard look=sample")};
 }
 
-void exercise(std::string_view input) {
-  const Model model = Model::from_bytes(input, {{"threads", "1"}});
-  const std::string path = scratch().write("strange.regard", input);
-  run_quietly("info", {{"model", path}, {"format", input.size() % 128 < 64 ? "json" : "text"}});
+void exercise(std::string_view bytes) {
+  const Model model = Model::from_bytes(bytes, {{"threads", "1"}});
+  const std::string path = scratch().write("strange.regard", bytes);
+  run_quietly("info", {{"model", path}, {"format", bytes.size() % 128 < 64 ? "json" : "text"}});
   if (model.info().reads_pictures) return use_on_picture(model.info(), path);
   use_on_text(model);
 }

@@ -16,7 +16,7 @@ std::vector<std::string> seeds();
 
 // Reads the input as the program would. To throw an InputError is to refuse it; anything else that
 // stops the call is a finding.
-void exercise(std::string_view input);
+void exercise(std::string_view bytes);
 
 // For the files that a target writes.
 inline const testing::Scratch& scratch() {

@@ -84,21 +84,21 @@ std::vector<std::string> seeds() {
           cache().tokens};
 }
 
-void exercise(std::string_view input) {
-  const Parts parts(input);
+void exercise(std::string_view bytes) {
+  const Parts parts(bytes);
   if (parts.metadata.contains("run.step")) {
     fs::remove(scratch().path("toy.regard"));
-    scratch().write(kCheckpoint, input);
+    scratch().write(kCheckpoint, bytes);
     return train_briefly(with_validation(continued({{"resume", "true"}})));
   }
   if (parts.metadata.contains("format_version")) {
-    return train_briefly(continued({{"fine-tune", scratch().write("base.regard", input)},
+    return train_briefly(continued({{"fine-tune", scratch().write("base.regard", bytes)},
                                     {"hold-out", "0"},
                                     {"overwrite", "true"}}));
   }
   const bool is_sample = parts.arrays.contains("sample");
-  scratch().write(cache().sample_name, is_sample ? input : cache().sample);
-  scratch().write(cache().tokens_name, is_sample ? cache().tokens : input);
+  scratch().write(cache().sample_name, is_sample ? bytes : cache().sample);
+  scratch().write(cache().tokens_name, is_sample ? cache().tokens : bytes);
   train_briefly(cached_run());
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 // All that tokenising may change.
 std::string as_kept(const std::string& line, TokenKind kind) {
-  const std::string composed = to_nfc(line);
+  std::string composed = to_nfc(line);
   if (kind != TokenKind::word) return composed;
   return fmt::to_string(fmt::join(split_words(composed), " "));
 }

@@ -71,18 +71,20 @@ def test_links_of_a_translation(file, model):
 def test_tags(tagged_file):
     model, rows = load(tagged_file), inflections(12, seed=2)
     printed = program.translate(tagged_file, [(lemma, tags) for lemma, _, tags in rows])
-    results = model.translate(sources(rows), tags=[tags for *_, tags in rows])
+    results = model.translate(sources(rows), features=[tags for *_, tags in rows])
     assert [result.text for result in results] == printed
-    assert model.translate("mond", tags="N;PL").text.endswith("en")
-    assert model.translate(["mond"], tags="V;PST") == model.translate(["mond\tV;PST"])
+    assert model.translate("mond", features="N;PL").text.endswith("en")
+    assert model.translate(["mond"], features="V;PST") == model.translate(["mond\tV;PST"])
     expected = program.score(tagged_file, rows, features_column=3, header="no")
     assert model.score(rows) == pytest.approx(expected, abs=1e-6)
 
 
-def test_the_ending_of_a_line_is_not_text(tagged_file):
+def test_line_endings_and_a_byte_order_mark_are_not_text(tagged_file):
     model = load(tagged_file)
-    with write("words", ["mond", "stern\r"]).open(newline="") as file:
-        assert model.translate(file, tags="N;PL") == model.translate(["mond", "stern"], tags="N;PL")
+    with write("words", ["\ufeffmond", "stern\r"]).open(newline="") as file:
+        assert model.translate(file, features="N;PL") == model.translate(
+            ["mond", "stern"], features="N;PL"
+        )
     assert regard.evaluate(["a\n"], ["a\r\n"], metrics="accuracy")["accuracy"].score == 100
 
 

@@ -24,9 +24,13 @@ FAULTS = [
     (TypeError, "sources must be a list", lambda m: m.translate(Path("input.txt"))),
     (InputError, "index 100 holds a lone surrogate", lambda m: m.translate([*LATE, "\udce9"])),
     (InputError, "index 100 is longer than", lambda m: m.translate([*LATE, "x" * (2 << 20)])),
-    (InputError, "without feature tags", lambda m: m.translate("one", tags="N;PL")),
-    (InputError, "length 2 and tags 1", lambda m: m.translate(["one", "two"], tags=["N"])),
+    (InputError, "without feature tags", lambda m: m.translate("one", features="N;PL")),
+    (InputError, "length 2 and features 1", lambda m: m.translate(["one", "two"], features=["N"])),
     (InputError, "attention_weights=True", lambda m: m.translate("one").attention),
+    (AttributeError, "not kept", lambda m: m.translate("one").attention),
+    (InputError, "valid is a list", lambda m: regard.train("a.tsv", TRAIN, source_column=2)),
+    (TypeError, "no keyword here", lambda m: regard.evaluate(["a"], reference=["a"])),
+    (InputError, "to translate with input", lambda m: regard.run("translate", model="m.regard")),
     (InputError, "reads text", lambda m: m.caption("photo.jpg")),
     (TypeError, "index 0 must be a tuple", lambda m: m.score(("on", "ei"))),
     (InputError, "index 0 has length 1", lambda m: m.align([("one",)])),
@@ -90,12 +94,12 @@ def test_a_call_warns_once_and_at_the_callers_line(model):
 
 def test_a_warning_shows_control_characters_as_text(tagged_file):
     with pytest.warns(regard.RegardWarning, match=r"'\\x1b', '\\n' never occurred"):
-        regard.load(tagged_file).translate("mo\x1bn\nd", tags="N;SG")
+        regard.load(tagged_file).translate("mo\x1bn\nd", features="N;SG")
 
 
 def test_a_command_warns_at_the_callers_line():
     with pytest.warns(regard.RegardWarning, match="--source is not used") as caught:
-        regard.evaluate(["a"], ["a"], source=["b"])
+        regard.evaluate(["a b"], ["a b"], source=["b"])
     assert caught[0].filename == __file__
     with pytest.raises(regard.RegardWarning):  # these tests' filter makes it an error
-        regard.evaluate(["a"], ["a"], source=["b"])
+        regard.evaluate(["a b"], ["a b"], source=["b"])

@@ -1,4 +1,5 @@
 #include "serve/boost/connection.h"
+#include "base/ascii.h"
 
 #include <atomic>
 #include <boost/asio/post.hpp>

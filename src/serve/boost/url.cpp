@@ -4,6 +4,7 @@
 #include <boost/url/grammar/hexdig_chars.hpp>
 #include <boost/url/pct_string_view.hpp>
 
+#include "base/ascii.h"
 #include "serve/http.h"
 
 namespace regard::serve {

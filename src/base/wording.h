@@ -5,13 +5,15 @@
 #include <string>
 #include <string_view>
 
-// Pieces of messages about tables.
+// Pieces of messages.
 namespace regard {
 
 // "1 row", "2 rows".
 std::string counted(size_t count, std::string_view noun);
 
-// A user's text in quotes, shortened, and with nothing in it that a terminal would obey.
+// The start of a user's text, as UTF-8 with nothing in it that a terminal would obey.
+std::string shortened(std::string_view text, size_t most_bytes = 60);
+// Less of it, in quotes.
 std::string excerpt(std::string_view text);
 // The first of many, with commas between.
 std::string excerpts(std::span<const std::string> texts);
