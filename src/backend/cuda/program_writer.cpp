@@ -4,7 +4,6 @@
 #include <cstring>
 #include <functional>
 #include <numeric>
-#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -54,7 +53,8 @@ void ProgramWriter::add_wave(std::span<const Placed> calls) {
   waves_.push_back(static_cast<Offset>(used_));
   Command command;
   // The first blocks start first and on different multiprocessors, so the largest kernel has them.
-  for (const auto& [wave, call] : calls | std::views::reverse) {
+  for (size_t i = calls.size(); i-- > 0;) {
+    const Call& call = calls[i].call;
     command = {call.kernel, call.kind, command.first_block + command.blocks,
                call.blocks_within(time)};
     append(&command, sizeof command);
