@@ -76,7 +76,7 @@ def wait_until(condition, process):
 
 def disk_of(size):
     """For `before`: no file may grow beyond this many bytes."""
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 def lines(text):

@@ -4,10 +4,13 @@ add_link_options(--coverage)
 function(regard_count_lines)
   get_property(layers GLOBAL PROPERTY REGARD_LAYERS)
   get_property(modules GLOBAL PROPERTY REGARD_MODULES)
-  # The emulator holds the GPU's kernels. Atomic counters would make threads wait for each other.
-  foreach(target IN LISTS layers modules ITEMS gpu_emulator)
+  foreach(target IN LISTS layers modules ITEMS gpu_emulator)  # which holds the GPU's kernels
     target_compile_options(${target} PRIVATE -Og --coverage -fprofile-abs-path
-                                             -fprofile-update=single)
+                                             -fprofile-update=atomic)
+  endforeach()
+  # In kernels, atomic counters would make the threads wait for each other at every number.
+  foreach(target regard_backend gpu_emulator)
+    target_compile_options(${target} PRIVATE -fprofile-update=single)
   endforeach()
   # The tests train models, which takes far too long with kernels that are not optimised.
   file(GLOB kernels ${PROJECT_SOURCE_DIR}/src/backend/cpu/*.cpp)
