@@ -288,16 +288,19 @@ TEST_F(Beam, SpellingsOfOneTextCountOnceWithTheBestScore) {
     for (const Token token : tokens) text += std::array{"", "a", "b", "ab"}[token];
     return text;
   };
-  std::vector<TokenPath> distinct;
-  std::set<std::string> seen;
-  for (const TokenPath& hypothesis : exhaust(backend, *luong, long_source(), 1)) {
-    if (seen.insert(text_of(hypothesis.tokens, {})).second) distinct.push_back(hypothesis);
+  // The high penalty favours the longer spelling, which is the less probable.
+  for (const double penalty : {0.0, 1.0, 3.0}) {
+    std::vector<TokenPath> distinct;
+    std::set<std::string> seen;
+    for (const TokenPath& hypothesis : exhaust(backend, *luong, long_source(), penalty)) {
+      if (seen.insert(text_of(hypothesis.tokens, {})).second) distinct.push_back(hypothesis);
+    }
+    ASSERT_LT(distinct.size(), kAllOutputs);
+    expect_same(search(backend, {luong.get()},
+                       {.beam_size = kAllOutputs, .length_penalty = penalty, .text_of = text_of},
+                       input_for(long_source())),
+                distinct, 1e-10);
   }
-  ASSERT_LT(distinct.size(), kAllOutputs);
-  expect_same(search(backend, {luong.get()},
-                     {.beam_size = kAllOutputs, .length_penalty = 1, .text_of = text_of},
-                     input_for(long_source())),
-              distinct, 1e-10);
 }
 
 }  // namespace
