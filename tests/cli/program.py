@@ -15,8 +15,8 @@ from pathlib import Path
 BUILD = Path(os.environ.get("REGARD_BUILD", Path(__file__).parents[2] / "build"))
 PROGRAM = (BUILD / "bin" / "regard").resolve()
 EMULATOR = shlex.split(os.environ.get("REGARD_EMULATOR", ""))
-# Only there to turn a hang into a failure.
-TIMEOUT = 300
+# Only there to turn a hang into a failure. An emulator can take minutes over a second's training.
+TIMEOUT = 3600 if EMULATOR else 300
 
 TINY = {"hidden_size": 16, "embedding_size": 8, "batch_size": 16, "threads": 1}
 
