@@ -21,6 +21,9 @@ void take_default_action(int signal) {
   std::raise(signal);
 }
 
+#ifdef __x86_64__
+[[gnu::force_align_arg_pointer]]  // qemu 7 calls a handler with a misaligned stack
+#endif
 void on_stop_signal(int signal) {
   timespec clock{};
   clock_gettime(CLOCK_MONOTONIC, &clock);

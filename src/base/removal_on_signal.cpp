@@ -28,6 +28,9 @@ std::atomic<Entry*> first_entry = nullptr;
 std::mutex entries_mutex;  // for all but the handler
 int entries_in_use = 0;
 
+#ifdef __x86_64__
+[[gnu::force_align_arg_pointer]]  // qemu 7 calls a handler with a misaligned stack
+#endif
 void remove_and_pass_on(int signal) {
   for (Entry* entry = first_entry; entry != nullptr; entry = entry->next) {
     entry->change(Entry::Use::waiting, Entry::Use::removing);
