@@ -19,32 +19,36 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # Lowest first. A layer sees only the layers and libraries that it names.
-regard_layer(base     USES fmt::fmt
-                      HIDES ZLIB::ZLIB ICU::uc nlohmann_json::nlohmann_json
-                            tomlplusplus::tomlplusplus)
-regard_layer(tensor   USES regard_base)
-regard_layer(backend  USES regard_tensor
-                      HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
-regard_layer(ops      USES regard_tensor)
-regard_layer(nn       USES regard_ops)
-regard_layer(tables   USES regard_base
-                      HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
-regard_layer(text     USES regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
-regard_layer(vision   USES regard_nn regard_text HIDES ${CMAKE_DL_LIBS})
-regard_layer(models   USES regard_vision)
-regard_layer(metrics  USES regard_base HIDES ICU::uc)
-regard_layer(search   USES regard_models)
-regard_layer(train    USES regard_search regard_metrics HIDES ${CMAKE_DL_LIBS})
-regard_layer(report   USES regard_search regard_metrics
-                      HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
-regard_layer(engine   USES regard_search HIDES regard_backend nlohmann_json::nlohmann_json)
-regard_layer(serve    USES regard_engine
-                      HIDES regard_report Boost::url Threads::Threads ICU::uc
-                            nlohmann_json::nlohmann_json)
-regard_layer(api      HIDES regard_engine regard_backend regard_train regard_metrics regard_report
-                            regard_serve nlohmann_json::nlohmann_json)
-# The static library leaves this file's object out.
-set_source_files_properties(src/engine/model_captions.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+regard_layer(base       USES fmt::fmt HIDES ICU::uc)
+regard_layer(io         USES regard_base HIDES ZLIB::ZLIB ICU::uc nlohmann_json::nlohmann_json)
+regard_layer(settings   USES regard_base HIDES regard_io tomlplusplus::tomlplusplus)
+regard_layer(tensor     USES regard_base)
+regard_layer(backend    USES regard_tensor
+                        HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+regard_layer(ops        USES regard_tensor)
+regard_layer(nn         USES regard_ops)
+regard_layer(tokenize   USES regard_settings regard_io HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(models     USES regard_nn regard_tokenize)
+regard_layer(model_file USES regard_models)
+regard_layer(search     USES regard_model_file)
+regard_layer(align      USES regard_search)
+regard_layer(documents  USES regard_io HIDES ICU::uc)
+regard_layer(engine     USES regard_align regard_documents
+                        HIDES regard_backend nlohmann_json::nlohmann_json)
+regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc)
+regard_layer(tables     USES regard_settings regard_io
+                        HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
+regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
+regard_layer(data       USES regard_align regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(train      USES regard_data regard_vision regard_metrics HIDES ${CMAKE_DL_LIBS})
+regard_layer(autoconfig USES regard_train)
+regard_layer(pipeline   USES regard_autoconfig HIDES nlohmann_json::nlohmann_json)
+regard_layer(report     USES regard_vision regard_metrics
+                        HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
+regard_layer(serve      USES regard_vision
+                        HIDES regard_report Boost::url Threads::Threads ICU::uc
+                              nlohmann_json::nlohmann_json)
+regard_layer(commands   HIDES regard_pipeline regard_report regard_serve nlohmann_json::nlohmann_json)
 # Boost's headers are slow to compile, so they get a unit of their own.
 file(GLOB_RECURSE serve_sources src/serve/*.cpp)
 file(GLOB boost_sources src/serve/boost/*.cpp)
@@ -52,7 +56,7 @@ set_target_properties(regard_serve PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${serve_sources} PROPERTIES UNITY_GROUP own)
 set_source_files_properties(${boost_sources} PROPERTIES UNITY_GROUP boost)
 # Highway compiles a kernel file by having it include itself once for each instruction set.
-file(GLOB cpu_kernels src/backend/cpu/*.cpp)
+file(GLOB_RECURSE cpu_kernels src/backend/cpu/*.cpp)
 set_source_files_properties(${cpu_kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(regard_base PRIVATE REGARD_VERSION="${PROJECT_VERSION}")
 

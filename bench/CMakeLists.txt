@@ -10,4 +10,4 @@ target_link_libraries(regard_kernels PRIVATE regard_backend benchmark::benchmark
 
 add_executable(regard_lengths lengths.cpp)
 target_include_directories(regard_lengths PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(regard_lengths PRIVATE regard_search regard_backend)
+target_link_libraries(regard_lengths PRIVATE regard_engine regard_backend)

@@ -6,7 +6,7 @@
 
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/onednn_products.h"
+#include "backend/cpu/matmul/onednn_products.h"
 #include "base/random.h"
 #include "tensor/arena.h"
 #include "tensor/int8.h"
@@ -96,7 +96,7 @@ void weight_gradient(benchmark::State& state, Route route) {
   Bench b(route);
   const Layer layer(state);
   const Tensor dw = b.random(layer.outputs, kHidden);
-  const Factors use{b.random(layer.rows, layer.outputs), b.random(layer.rows, kHidden)};
+  const WeightGradTerm use{b.random(layer.rows, layer.outputs), b.random(layer.rows, kHidden)};
   repeat(state, "ops", layer.operations(), [&] {
     b.backend.products->add_weight_gradient(dw, {&use, 1});
   });

@@ -1,6 +1,6 @@
 // The time for each token at a given length of sequence, in training and in search.
 // Usage: regard_lengths THREADS ATTENTION LENGTH...   It prints a line of JSON for each length.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <exception>
@@ -34,7 +34,7 @@ void measure(Backend& backend, const Network& network, int length, bool warms_up
   for (int r = 0; r < kRows; ++r) {
     std::vector<Token> tokens(length);
     for (Token& token : tokens) {
-      token = kMarkCount + static_cast<Token>(random.below(kVocabulary - kMarkCount));
+      token = kSpecialTokens + static_cast<Token>(random.below(kVocabulary - kSpecialTokens));
     }
     inputs.push_back(
         {.sources = {{std::move(tokens)}}, .min_length = length, .max_length = length});

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 get_property(layers GLOBAL PROPERTY REGARD_LAYERS)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE all_objects)
 add_library(regard_shared SHARED ${all_objects})
-target_link_libraries(regard_shared PRIVATE regard_api)
+target_link_libraries(regard_shared PRIVATE regard_commands)
 target_include_directories(regard_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(regard_shared PROPERTIES OUTPUT_NAME regard LINKER_LANGUAGE CXX
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
@@ -25,10 +25,11 @@ if(NOT APPLE)
   target_include_directories(regard_lean PRIVATE src)
   target_link_libraries(regard_lean PRIVATE regard_tensor)
   regard_hide_symbols(regard_lean)
-  set(decoding base tensor backend ops nn tables text vision models search engine lean)
+  set(decoding base io settings tensor backend ops nn tokenize models model_file search align documents
+               engine lean)
   list(TRANSFORM decoding PREPEND regard_)
   list(TRANSFORM decoding REPLACE ".+"
-       "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,(onednn_products|model_captions)[.]cpp>"
+       "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,onednn_products[.]cpp>"
        OUTPUT_VARIABLE decoding_objects)
   set(link_decoder ${PROJECT_SOURCE_DIR}/packaging/link-decoder)
   add_custom_command(

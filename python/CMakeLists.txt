@@ -16,7 +16,7 @@ add_dependencies(regard_python regard)
 # The extension and the program share one copy of the library. A wheel can hold no symbolic link,
 # so its name has no version.
 get_property(program_needs TARGET regard PROPERTY LINK_LIBRARIES)
-list(TRANSFORM program_needs REPLACE "^regard_api$" regard_shared)
+list(TRANSFORM program_needs REPLACE "^regard_commands$" regard_shared)
 set_property(TARGET regard PROPERTY LINK_LIBRARIES ${program_needs})
 set_property(TARGET regard_shared PROPERTY VERSION)
 set_property(TARGET regard_shared PROPERTY SOVERSION)

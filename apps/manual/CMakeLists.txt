@@ -1,6 +1,6 @@
 add_executable(regard_manual completions.cpp main.cpp man_page.cpp)
 target_include_directories(regard_manual PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(regard_manual PRIVATE regard_api fmt::fmt)
+target_link_libraries(regard_manual PRIVATE regard_commands fmt::fmt)
 target_compile_options(regard_manual PRIVATE -O0)  # it runs once
 
 set(made regard.1 regard.bash _regard regard.fish)

@@ -1,6 +1,6 @@
 #include "base/wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/unicode.h"
 

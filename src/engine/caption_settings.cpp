@@ -4,8 +4,8 @@
 
 namespace regard {
 
-CaptionSearch CaptionSearch::for_model(const ModelData& model, const Options& chosen) {
-  return read_settings(chosen, CaptionSearch{read_settings<ModelSearch>(model.search)});
+CaptionSearch CaptionSearch::for_model(const ModelFile& model, const Options& chosen) {
+  return read_settings(chosen, CaptionSearch{read_settings<SearchDefaults>(model.search)});
 }
 
 void CaptionSearch::declare(SettingList& list) {

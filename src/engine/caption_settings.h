@@ -1,13 +1,13 @@
 #pragma once
 
-#include "models/model.h"
+#include "model_file/model_file.h"
 #include "search/search_settings.h"
 
 namespace regard {
 
 // The part of search that means something for pictures.
 struct CaptionSearch {
-  ModelSearch model;
+  SearchDefaults model;
   int n_best = 1;
   int max_output_length = 0;
   int batch_size = 0;
@@ -15,7 +15,7 @@ struct CaptionSearch {
   bool attention_weights = false;
 
   // What is `chosen`, laid over the model's own defaults.
-  static CaptionSearch for_model(const ModelData& model, const Options& chosen);
+  static CaptionSearch for_model(const ModelFile& model, const Options& chosen);
 
   void declare(SettingList& list);
   SearchSettings for_translator() const;

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "base/settings.h"
+#include "settings/setting_list.h"
 #include "tensor/backend.h"
 
 namespace regard {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "align/pair_aligner.h"
 #include "base/fail.h"
-#include "base/line_reader.h"
 #include "base/unicode.h"
+#include "engine/attention_figure.h"
 #include "engine/model_state.h"
-#include "search/attention_figure.h"
-#include "search/pair_aligner.h"
+#include "io/line_reader.h"
 #include "search/pair_scorer.h"
 
 namespace regard {
@@ -20,14 +20,14 @@ MachineSettings machine_for(const Options& options) {
   return read_settings<MachineSettings>(options);
 }
 
-ModelInfo info_of(const ModelData& model) {
+ModelInfo info_of(const ModelFile& model) {
   return {.source_language = model.text.source_language,
           .target_language = model.text.target_language,
           .reads_tags = model.tags != nullptr,
-          .reads_pictures = model.settings.sees(),
+          .reads_pictures = model.settings.is_image_model(),
           .has_attention = model.settings.attends(),
           .settings = model.all_settings().override_with(
-              values_of(read_settings<ModelSearch>(model.search)))};
+              values_of(read_settings<SearchDefaults>(model.search)))};
 }
 
 void check_text(std::string_view text, std::string_view side, size_t index) {
@@ -50,12 +50,12 @@ void check_reads_text(const ModelInfo& model) {
 }
 
 Translator make_translator(Backend& backend,
-                           std::span<const std::shared_ptr<const ModelData>> members,
+                           std::span<const std::shared_ptr<const ModelFile>> members,
                            const Options& options) {
-  std::vector<const ModelData*> models;
+  std::vector<const ModelFile*> models;
   for (const auto& member : members) models.push_back(member.get());
   const auto settings =
-      read_settings(options, SearchSettings{read_settings<ModelSearch>(models.front()->search)});
+      read_settings(options, SearchSettings{read_settings<SearchDefaults>(models.front()->search)});
   return {backend, std::move(models), settings,
           settings.dictionary.empty() ? Dictionary() : Dictionary::read(settings.dictionary)};
 }
@@ -77,7 +77,7 @@ std::vector<Answer> answer_pairs(Worker& worker, std::span<const SourceAndTarget
       std::vector<std::string>& warnings =
           answers.emplace_back(Answer{std::move(found[i])}).warnings;
       if (!read[i].warning.empty()) warnings.push_back(read[i].warning);
-      if (!read[i].novelty.empty()) warnings.push_back(read[i].novelty.warning());
+      if (!read[i].oov.empty()) warnings.push_back(read[i].oov.warning());
     }
   });
   return answers;
@@ -88,17 +88,17 @@ std::vector<Answer> answer_pairs(Worker& worker, std::span<const SourceAndTarget
 Model::State::State(SafetensorsFile file, const Options& machine)
     : workspaces(machine_for(machine)) {
   members.push_back(
-      std::make_shared<ModelData>(load_model(std::move(file), workspaces.borrow()->backend)));
+      std::make_shared<ModelFile>(load_model(std::move(file), workspaces.borrow()->backend)));
   info = info_of(*members.front());
 }
 
-Model::State::State(std::vector<std::shared_ptr<const ModelData>> models, const State& first)
+Model::State::State(std::vector<std::shared_ptr<const ModelFile>> models, const State& first)
     : members(std::move(models)), workspaces(first.workspaces.machine()), info(first.info) {
   info.has_attention =
       std::ranges::any_of(members, [](const auto& member) { return member->settings.attends(); });
 }
 
-const ModelData& Model::State::only_text_model(std::string_view job) const {
+const ModelFile& Model::State::only_text_model(std::string_view job) const {
   if (members.size() > 1) refuse("an ensemble cannot {}; use one of its members", job);
   check_reads_text(info);
   return *members.front();
@@ -108,7 +108,7 @@ Result as_result(Translation translation, const Translator& translator) {
   if (translation.input_was_cut) {
     translation.warnings.push_back(translator.settings().cut_warning());
   }
-  if (!translation.novelty.empty()) translation.warnings.push_back(translation.novelty.warning());
+  if (!translation.oov.empty()) translation.warnings.push_back(translation.oov.warning());
   if (translation.output_reached_limit) {
     translation.warnings.emplace_back(
         "the output reached its length limit; --max-output-length sets another");
@@ -136,7 +136,7 @@ Model Model::ensemble(std::span<const Model> members) {
   if (first.workspaces.machine().device != DeviceKind::cpu) {
     refuse("on a GPU, only `regard translate` runs an ensemble; load its members on the processor");
   }
-  std::vector<std::shared_ptr<const ModelData>> models;
+  std::vector<std::shared_ptr<const ModelFile>> models;
   for (const Model& member : members) {
     check_reads_text(member.info());
     if (!first.workspaces.can_share_weights_with(member.state_->workspaces)) {
@@ -179,7 +179,7 @@ Result Model::translate(const std::string& source, const Options& options) const
 
 std::vector<PairScore> Model::score(std::span<const SourceAndTarget> pairs,
                                     const Options& options) const {
-  const ModelData& model = state_->only_text_model("score");
+  const ModelFile& model = state_->only_text_model("score");
   check_pairs(pairs);
   const Workspaces::Loan space = state_->workspaces.borrow();
   PairScorer scorer(space->backend, model, read_settings<ScoringSettings>(options));
@@ -198,7 +198,7 @@ std::vector<Alignment> Model::align(std::span<const SourceAndTarget> pairs, cons
       !state_->workspaces.can_share_weights_with(reverse->state_->workspaces)) {
     refuse("the two directions must be on the processor, in one precision; load them so");
   }
-  auto settings = read_settings<AligningSettings>(options);
+  auto settings = read_settings<AlignerSettings>(options);
   settings.reconcile(options, reverse != nullptr);
   check_pairs(pairs);
   const Workspaces::Loan space = state_->workspaces.borrow();

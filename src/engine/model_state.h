@@ -13,13 +13,13 @@ namespace regard {
 // What copies of a Model share. Only the workspaces change.
 struct __attribute__((visibility("hidden"))) Model::State {
   State(SafetensorsFile file, const Options& machine);
-  State(std::vector<std::shared_ptr<const ModelData>> models, const State& first);
+  State(std::vector<std::shared_ptr<const ModelFile>> models, const State& first);
 
   // Refuses an ensemble, which cannot do this `job`, and a model of pictures.
-  const ModelData& only_text_model(std::string_view job) const;
+  const ModelFile& only_text_model(std::string_view job) const;
 
   // Members outlive the translators in the workspaces, which point to them.
-  std::vector<std::shared_ptr<const ModelData>> members;
+  std::vector<std::shared_ptr<const ModelFile>> members;
   mutable Workspaces workspaces;
   ModelInfo info;
 };

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "engine/machine.h"
-#include "search/translator.h"
-#include "vision/extractor.h"
+#include "engine/translator.h"
 
 namespace regard {
+
+class Extractor;
 
 // The scratch memory of one call. It is kept, so that the next call allocates next to nothing.
 struct Workspace {
@@ -19,7 +20,7 @@ struct Workspace {
   Backend backend;
   std::optional<Translator> translator;
   Options translator_options;  // what it was made for
-  std::unique_ptr<Extractor> extractor;
+  std::shared_ptr<Extractor> extractor;
 };
 
 // Lends each call a workspace. The first has the machine's threads, or its GPU. Calls that overlap

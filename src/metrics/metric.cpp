@@ -1,16 +1,17 @@
 #include "metrics/metric.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
 #include "base/fail.h"
-#include "metrics/alignment_error.h"
-#include "metrics/bleu.h"
-#include "metrics/caption_metrics.h"
-#include "metrics/chrf.h"
-#include "metrics/error_rates.h"
-#include "metrics/ter.h"
+#include "metrics/scores/alignment_error.h"
+#include "metrics/scores/bleu.h"
+#include "metrics/scores/caption_metrics.h"
+#include "metrics/scores/chrf.h"
+#include "metrics/scores/error_rates.h"
+#include "metrics/scores/ter.h"
 
 namespace regard {
 namespace {

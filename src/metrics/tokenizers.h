@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "metrics/metric.h"
-#include "metrics/ngrams.h"
+#include "metrics/scores/ngrams.h"
 
 namespace regard {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/grid.h"
+#include "io/feature_map.h"
 
 namespace regard {
 
@@ -21,7 +21,7 @@ Annotations load_annotations(Context& cx, std::span<const Sequence> pictures, in
   const Tensor means = cx.tensor(static_cast<int>(pictures.size()), depth);
   std::vector<float> values;
   for (int p = 0; p < means.rows; ++p) {
-    const Grid& grid = *pictures[p].grid;
+    const FeatureMap& grid = *pictures[p].grid;
     values.resize(grid.size());
     grid.read(values);
     const Tensor own = annotations.slice_rows(spans[size_t{2} * p], grid.positions());

@@ -8,7 +8,7 @@
 #include "nn/attention.h"
 #include "nn/cell_stack.h"
 #include "nn/encoder.h"
-#include "text/tokenizer.h"
+#include "tokenize/tokenizer.h"
 
 namespace regard {
 namespace {
@@ -25,7 +25,7 @@ class Bahdanau final : public Network {
                                    .cell = settings.cell_shape(n),
                                    .bidirectional = settings.bidirectional,
                                    .reverse_source = settings.reverse_source,
-                                   .end_mark = kEndToken,
+                                   .eos = kEos,
                                    .dropout = settings.dropout}),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
@@ -76,8 +76,9 @@ class Bahdanau final : public Network {
     const Var y = drop_embedding(cx, previous_words(cx, E_y, target), target.keys);
     // The released code's update waits for a word, so the first step makes none.
     const int idle_rows = order == StepOrder::released ? target.opening_rows() : 0;
-    const Sum embedded = cells[0].project(cx, y.slice_rows(idle_rows, y.rows() - idle_rows),
-                                          target.opening_rows() == 0 ? target.tokens : Tensor{});
+    const PreActivation embedded =
+        cells[0].project(cx, y.slice_rows(idle_rows, y.rows() - idle_rows),
+                         target.opening_rows() == 0 ? target.tokens : Tensor{});
 
     std::vector<Var> states;
     std::vector<Var> contexts;
@@ -86,7 +87,7 @@ class Bahdanau final : public Network {
       state.keep_first_rows(i.rows);
       const StepKeys keys(target.keys, i);
       const auto update = [&] {  // s = f(s, y, c), or the conditional GRU's s' = f(s, y)
-        const Sum gates = embedded.slice_rows(i.first_row - idle_rows, i.rows);
+        const PreActivation gates = embedded.slice_rows(i.first_row - idle_rows, i.rows);
         cells.step(cx, C ? C->add_to(cx, gates, state.carried) : gates, state.layers, keys);
       };
       // The released code's update has the step before's c.
@@ -108,7 +109,7 @@ class Bahdanau final : public Network {
     }
 
     // The deep output: t = maxout(U_o s + V_o E y + C_o c), [rows of all steps, l].
-    const Sum u = U_o.sum(cx, stack(cx, states));
+    const PreActivation u = U_o.sum(cx, stack(cx, states));
     V_o.add_to(cx, u, y);
     C_o.add_to(cx, u, stack(cx, contexts));
     return {drop_output(cx, maxout(cx, u), target.keys), std::move(state), std::move(alignments)};
@@ -116,7 +117,7 @@ class Bahdanau final : public Network {
 
   const Readout& readout() const override { return W_o; }
 
-  bool reads_end_mark() const override { return true; }
+  bool reads_eos() const override { return true; }
   int alignment_offset() const override { return 0; }
 
  private:

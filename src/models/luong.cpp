@@ -56,7 +56,7 @@ class Luong final : public Network {
   Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
                   State state) const override {
     const Var y = drop_embedding(cx, E_y(cx, target.tokens), target.keys);
-    const Sum embedded = cells[0].project(cx, y, target.tokens);
+    const PreActivation embedded = cells[0].project(cx, y, target.tokens);
     std::vector<Var> outputs;
     std::vector<AttentionWeights> alignments;
     for (const Step& t : target.steps) {
@@ -82,7 +82,7 @@ class Luong final : public Network {
 
   const Readout& readout() const override { return W_s; }  // eq. 6
 
-  bool reads_end_mark() const override { return false; }
+  bool reads_eos() const override { return false; }
   // With the paper's one-way encoder, a content score finds the source of the token that was just
   // read. With a two-way one it finds that of the token to come, as the location score does.
   int alignment_offset() const override {

@@ -10,7 +10,7 @@
 #include "nn/sequences.h"
 #include "ops/activations.h"
 #include "ops/attend.h"
-#include "text/tokenizer.h"
+#include "tokenize/tokenizer.h"
 
 namespace regard {
 
@@ -28,10 +28,10 @@ struct State {
 // The decoder's input: a whole target in training, and one step in search.
 struct TargetSteps {
   std::vector<Step> steps;
-  Tensor tokens;     // [rows of all steps, 1] i32: the token before each, at first the end mark
+  Tensor tokens;     // [rows of all steps, 1] i32: the token before each, at first EOS
   Tensor keys;       // the same shape: row_key() of each. Only dropout and drawing need them
   Tensor sentences;  // the same shape: which sentence of the memory each is for
-  Look look = Look::expectation;
+  HardAttentionMode look = HardAttentionMode::expectation;
 
   // The rows that are at the first target position.
   int opening_rows() const { return steps.front().position == 0 ? steps.front().rows : 0; }
@@ -64,22 +64,20 @@ class Network {
   Network& operator=(const Network&) = delete;
   virtual ~Network() = default;
 
-  // Sources have no end mark, and none is empty.
+  // Sources have no EOS, and none is empty.
   virtual Encoding encode(Context& cx, std::span<const Sequence> sources) const = 0;
   virtual Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
                           State state) const = 0;
   virtual const Readout& readout() const = 0;
 
-  // Whether the memory has a position for an end mark, after each sentence's tokens.
-  virtual bool reads_end_mark() const = 0;
+  // Whether the memory has a position for an EOS, after each sentence's tokens.
+  virtual bool reads_eos() const = 0;
   // Which attention shows a target token's source: 0 for that of the step which predicts the
   // token, and 1 for that of the step which takes it as input.
   virtual int alignment_offset() const = 0;
 
   // What the decoder reads after writing `token`: one that only a copy can write is unknown to it.
-  Token as_input(Token token) const {
-    return token < readout().vocabulary() ? token : kUnknownToken;
-  }
+  Token as_input(Token token) const { return token < readout().vocabulary() ? token : kUnk; }
 
   Weights& weights() { return weights_; }
   const Weights& weights() const { return weights_; }

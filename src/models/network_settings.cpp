@@ -76,7 +76,7 @@ NetworkSettings NetworkSettings::defaults_for(Architecture architecture) {
 
 void NetworkSettings::reconcile(const Options& chosen) {
   if (attention == AttentionKind::soft) attention = AttentionKind::global;
-  if (attention == AttentionKind::uniform && sees()) attention = AttentionKind::none;
+  if (attention == AttentionKind::uniform && is_image_model()) attention = AttentionKind::none;
   const bool can_feed = architecture == Architecture::luong && attends();
   if (!chosen.contains("input-feeding") && !can_feed) input_feeding = false;
   check();
@@ -97,21 +97,22 @@ std::vector<std::string> NetworkSettings::idle(const Options& chosen) const {
   for (const char* flag : {"step-order", "maxout-size"}) {
     flags.needs(flag, architecture == Architecture::bahdanau, "--architecture bahdanau");
   }
-  for (const char* flag : {"bidirectional", "reverse-source"}) flags.needs(flag, !sees(), "text");
+  for (const char* flag : {"bidirectional", "reverse-source"})
+    flags.needs(flag, !is_image_model(), "text");
   for (const char* flag : {"feature-size", "gate", "output-tanh"})
-    flags.needs(flag, sees(), "--images");
+    flags.needs(flag, is_image_model(), "--images");
   flags.needs("soft-share", attention == AttentionKind::hard, "--attention hard");
   return flags.warnings();
 }
 
 void NetworkSettings::check() const {
-  if (attention >= (sees() ? AttentionKind::soft : AttentionKind::hard)) {
+  if (attention >= (is_image_model() ? AttentionKind::soft : AttentionKind::hard)) {
     refuse("--attention hard and uniform are for pictures; add --images, or choose another");
   }
   const bool is_captioners = cell == CellKind::lstm && score == ScoreKind::concat &&
                              concat_form == ConcatForm::full && !is_local() && !input_feeding &&
                              !copy;
-  if (sees() && !is_captioners) {
+  if (is_image_model() && !is_captioners) {
     refuse(
         "a model of pictures has LSTM cells, the concat score, and soft, hard or uniform "
         "attention, with neither --input-feeding nor --copy; leave out what differs");
@@ -163,7 +164,7 @@ int NetworkSettings::direction_size() const {
 }
 
 int NetworkSettings::output_size() const {
-  if (sees()) return embedding_size;
+  if (is_image_model()) return embedding_size;
   if (architecture == Architecture::luong) {
     return tie_embeddings && attends() ? embedding_size : hidden_size;
   }

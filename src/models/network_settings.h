@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "nn/cells.h"
 #include "nn/readout.h"
 #include "nn/scores.h"
+#include "settings/setting_list.h"
 
 namespace regard {
 
@@ -72,8 +72,8 @@ struct NetworkSettings {
   bool is_local() const {
     return attention == AttentionKind::local_m || attention == AttentionKind::local_p;
   }
-  bool sees() const { return architecture == Architecture::xu; }  // pictures, not text
-  int direction_size() const;                                     // of one direction of the encoder
+  bool is_image_model() const { return architecture == Architecture::xu; }  // pictures, not text
+  int direction_size() const;  // of one direction of the encoder
   int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
   int output_size() const;  // of what the decoder gives the read-out
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }

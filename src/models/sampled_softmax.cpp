@@ -14,7 +14,7 @@ void SampledSoftmax::draw(std::span<const Example> batch, int vocabulary, int si
     certain[token] = true;
     ++taken;
   };
-  take(kEndToken);
+  take(kEos);
   for (const Example& example : batch) {
     std::ranges::for_each(example.target, take);
     std::ranges::for_each(example.copies, take);

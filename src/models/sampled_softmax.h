@@ -3,9 +3,9 @@
 #include <span>
 
 #include "base/random.h"
+#include "models/example.h"
 #include "nn/candidates.h"
-#include "ops/narrow_layer.h"
-#include "text/example.h"
+#include "ops/vocab_subset.h"
 
 namespace regard {
 
@@ -19,7 +19,7 @@ struct SampledSoftmax {
   void draw(std::span<const Example> batch, int vocabulary, int size, Random random);
 
   Candidates candidates;
-  NarrowLayer layer;
+  VocabSubset layer;
 };
 
 }  // namespace regard

@@ -41,8 +41,8 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
     for (int r = 0; r < step.rows; ++r) {
       const Example& example = examples[order_[r]];
       sentences.push_back(r);
-      inputs.push_back(t == 0 ? kEndToken : network.as_input(example.target[t - 1]));
-      answers.push_back(t == example.target.size() ? kEndToken : example.target[t]);
+      inputs.push_back(t == 0 ? kEos : network.as_input(example.target[t - 1]));
+      answers.push_back(t == example.target.size() ? kEos : example.target[t]);
       keys.push_back(row_key(example.id, step.position));
     }
   }

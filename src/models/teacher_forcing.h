@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "models/example.h"
 #include "models/network.h"
 #include "models/sampled_softmax.h"
 #include "regard/results.h"
-#include "text/example.h"
 
 namespace regard {
 
@@ -28,7 +28,7 @@ class TeacherForcing {
   void guide_attention(Context& cx, std::span<const Example> examples, int offset,
                        double scale) const;
 
-  // End marks are counted in all of these.
+  // EOS tokens are counted in all of these.
   int target_tokens() const { return losses_.rows; }
   // For each example, in the order given.
   std::vector<double> log_probabilities() const;
@@ -45,7 +45,7 @@ class TeacherForcing {
 
  private:
   std::vector<int> order_;    // the example in each row of a step
-  std::vector<int> lengths_;  // of its target, with the end mark
+  std::vector<int> lengths_;  // of its target, with EOS
   std::vector<Step> steps_;
   Tensor losses_;
   std::vector<AttentionWeights> attention_;

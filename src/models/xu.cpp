@@ -61,7 +61,7 @@ class Xu final : public Network {
   Decoding decode(Context& cx, const Memory& a, const TargetSteps& target,
                   State state) const override {
     const Var y = previous_words(cx, E, target);
-    const Sum embedded =
+    const PreActivation embedded =
         cells[0].project(cx, y, target.opening_rows() == 0 ? target.tokens : Tensor{});
     std::vector<Var> states;
     std::vector<Var> contexts;
@@ -82,7 +82,7 @@ class Xu final : public Network {
                                  .sentences = pictures},
                                 f_att->w, a.longest);
         // eq. 9 or eq. 13: [rows, D]
-        z = is_hard ? look_at_one(cx, alpha, a, pictures, keys, target.look, soft_share)
+        z = is_hard ? sample_hard_attention(cx, alpha, a, pictures, keys, target.look, soft_share)
                     : alpha.context;
         alphas.push_back(alpha.where);
       }
@@ -93,7 +93,7 @@ class Xu final : public Network {
     }
 
     // eq. 7: o_t = E y_{t-1} + L_h h_t + L_z z_t, [rows of all steps, m].
-    const Sum o = add(cx, L_h.sum(cx, drop_state(cx, stack(cx, states), target.keys)), y);
+    const PreActivation o = add(cx, L_h.sum(cx, drop_state(cx, stack(cx, states), target.keys)), y);
     L_z.add_to(cx, o, stack(cx, contexts));
     const Var output = squashes_output ? tanh(cx, o) : identity(cx, o);
     return {drop_output(cx, output, target.keys), std::move(state), std::move(alphas)};
@@ -101,7 +101,7 @@ class Xu final : public Network {
 
   const Readout& readout() const override { return L_o; }
 
-  bool reads_end_mark() const override { return false; }
+  bool reads_eos() const override { return false; }
   int alignment_offset() const override { return 0; }
 
  private:

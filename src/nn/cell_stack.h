@@ -22,7 +22,8 @@ class CellStack {
   const Cell& operator[](size_t layer) const { return *cells_[layer]; }
 
   // `gates` is everything that reaches the first layer's gates but its own state.
-  void step(Context& cx, Sum gates, std::vector<CellState>& states, const StepKeys& keys) const {
+  void step(Context& cx, PreActivation gates, std::vector<CellState>& states,
+            const StepKeys& keys) const {
     for (size_t l = 0; l < cells_.size(); ++l) {
       if (l > 0) gates = cells_[l]->project(cx, dropouts_[l](cx, states[l - 1].h, keys.tokens));
       states[l] = cells_[l]->step(cx, gates, states[l], keys.sequences);

@@ -11,7 +11,7 @@ class Lstm final : public Cell {
         U(scope / "recurrent", shape.size, shape.gates(), Bias::no, Role::recurrent),
         norm(scope / "norm", shape.gates(), shape.layer_norm) {}
 
-  CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const override {
+  CellState step(Context& cx, PreActivation gates, CellState previous, Tensor keys) const override {
     return lstm(cx, norm(cx, U.add_to(cx, gates, drop_state(cx, previous.h, keys))), previous.m);
   }
 
@@ -33,19 +33,19 @@ class Gru final : public Cell {
         norm_zr(scope / "norm_gates", 2 * shape.size, shape.layer_norm),
         norm(scope / "norm_candidate", shape.size, shape.layer_norm) {}
 
-  CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const override {
+  CellState step(Context& cx, PreActivation gates, CellState previous, Tensor keys) const override {
     const int n = size();
     const Var h = drop_state(cx, previous.h, keys);
-    const Sum zr = norm_zr(cx, U_zr.add_to(cx, gates.slice_cols(0, 2 * n), h));
-    const Sum z = zr.slice_cols(0, n);
-    const Sum r = zr.slice_cols(n, n);
-    const Sum candidate = gates.slice_cols(2 * n, n);
+    const PreActivation zr = norm_zr(cx, U_zr.add_to(cx, gates.slice_cols(0, 2 * n), h));
+    const PreActivation z = zr.slice_cols(0, n);
+    const PreActivation r = zr.slice_cols(n, n);
+    const PreActivation candidate = gates.slice_cols(2 * n, n);
     if (reset_ == GruReset::before) {
       U.add_to(cx, candidate, gate(cx, r, h));  // U (r * h), as in the paper
     } else {
       add(cx, candidate, gate(cx, r, U(cx, h)));  // r * (U h + b'), as in cuDNN
     }
-    return {blend(cx, z, norm(cx, candidate), previous.h)};
+    return {gru_update(cx, z, norm(cx, candidate), previous.h)};
   }
 
  private:

@@ -38,10 +38,13 @@ class Cell {
   void reads(const Scope& scope, const Embedding& embedding) const {
     input_.reads(scope, embedding.table());
   }
-  Sum project(Context& cx, Var x, Tensor tokens = {}) const { return input_.sum(cx, x, tokens); }
+  PreActivation project(Context& cx, Var x, Tensor tokens = {}) const {
+    return input_.sum(cx, x, tokens);
+  }
   // A row's key is the same at every step, so its state keeps one dropout mask (Gal and Ghahramani,
   // 2016).
-  virtual CellState step(Context& cx, Sum gates, CellState previous, Tensor keys) const = 0;
+  virtual CellState step(Context& cx, PreActivation gates, CellState previous,
+                         Tensor keys) const = 0;
 
   // The state whose output is h, with an empty memory cell.
   CellState state_of(Context& cx, Var h) const {

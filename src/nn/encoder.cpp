@@ -7,14 +7,14 @@ namespace {
 
 // The sentences one after another, which is how the memory holds them.
 struct Text {
-  Text(std::span<const Sequence> sentences, std::optional<int32_t> end_mark) {
+  Text(std::span<const Sequence> sentences, std::optional<int32_t> eos) {
     for (const Sequence& sentence : sentences) {
       assert(!sentence.tokens.empty());
-      const int length = static_cast<int>(sentence.tokens.size()) + (end_mark ? 1 : 0);
+      const int length = static_cast<int>(sentence.tokens.size()) + (eos ? 1 : 0);
       spans.insert(spans.end(), {static_cast<int32_t>(tokens.size()), length});
       lengths.push_back(length);
       tokens.insert(tokens.end(), sentence.tokens.begin(), sentence.tokens.end());
-      if (end_mark) tokens.push_back(*end_mark);
+      if (eos) tokens.push_back(*eos);
       copies.insert(copies.end(), sentence.copies.begin(), sentence.copies.end());
       copies.resize(tokens.size(), -1);
       for (int s = 0; s < length; ++s) keys.push_back(row_key(sentence.example, s));
@@ -52,7 +52,7 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
   for (const Step& step : steps) {
     for (int r = 0; r < step.rows; ++r) {
       const size_t sentence = order[r];
-      const int words = falling[r] - (shape.end_mark ? 1 : 0);
+      const int words = falling[r] - (shape.eos ? 1 : 0);
       int position = backward ? falling[r] - 1 - step.position : step.position;
       if (shape.reverse_source && position < words) position = words - 1 - position;
       const int text_row = text.spans[2 * sentence] + position;
@@ -71,7 +71,7 @@ struct Sweep {
 };
 
 Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
-  const Sum gates = cell.project(cx, gather(cx, x, reading.from_text), reading.tokens);
+  const PreActivation gates = cell.project(cx, gather(cx, x, reading.from_text), reading.tokens);
   CellState state = cell.state_of(cx, zeros(cx, reading.last_rows.rows, cell.size()));
   std::vector<Var> h;
   std::vector<Var> m;
@@ -106,8 +106,8 @@ Encoder::Encoder(const Scope& scope, const EncoderShape& shape)
   if (shape.bidirectional) layers_[0].backward->reads(scope, embedding_);
 }
 
-EncodedSource Encoder::operator()(Context& cx, std::span<const Sequence> sentences) const {
-  const Text text(sentences, shape_.end_mark);
+EncoderOutput Encoder::operator()(Context& cx, std::span<const Sequence> sentences) const {
+  const Text text(sentences, shape_.eos);
   const Tensor keys = cx.indices(text.keys);
   const Reading onward = plan_reading(cx, text, shape_, false);
   const Reading back = shape_.bidirectional ? plan_reading(cx, text, shape_, true) : Reading{};

@@ -17,13 +17,13 @@ struct EncoderShape {
   CellShape cell;  // of one direction
   bool bidirectional = false;
   bool reverse_source = false;
-  std::optional<int32_t> end_mark;  // read after the words, and attended to like them
-  double dropout = 0;               // on each layer's input
+  std::optional<int32_t> eos;  // read after the words, and attended to like them
+  double dropout = 0;          // on each layer's input
 
   int output_size() const { return (bidirectional ? 2 : 1) * cell.size; }
 };
 
-struct EncodedSource {
+struct EncoderOutput {
   Memory memory;                  // the top layer's states, with no keys yet
   std::vector<CellState> finals;  // by layer, [sentences, output size]: where each direction ended
 };
@@ -34,7 +34,7 @@ class Encoder {
   Encoder(const Scope& scope, const EncoderShape& shape);
 
   // No sentence may be empty.
-  EncodedSource operator()(Context& cx, std::span<const Sequence> sentences) const;
+  EncoderOutput operator()(Context& cx, std::span<const Sequence> sentences) const;
 
   const EncoderShape& shape() const { return shape_; }
 

@@ -17,11 +17,11 @@ int draw_position(std::span<const double> weights, Random random) {
 
 }  // namespace
 
-Var look_at_one(Context& cx, Attended& attended, const Memory& source, Tensor sentences,
-                const StepKeys& keys, Look look, double soft_share) {
+Var sample_hard_attention(Context& cx, Attended& attended, const Memory& source, Tensor sentences,
+                          const StepKeys& keys, HardAttentionMode look, double soft_share) {
   const std::optional<Random>& noise = cx.noise();
-  if (noise) look = Look::sample;
-  if (look == Look::expectation) return attended.context;
+  if (noise) look = HardAttentionMode::sample;
+  if (look == HardAttentionMode::expectation) return attended.context;
 
   const int rows = attended.context.rows();
   const std::vector<double> weights = download<double>(attended.where.weights);
@@ -40,8 +40,9 @@ Var look_at_one(Context& cx, Attended& attended, const Memory& source, Tensor se
     const size_t span = size_t{2} * of_row[r];
     const auto row =
         std::span(weights).subspan(size_t{1} * r * attended.where.weights.cols, spans[span + 1]);
-    drawn[r] = look == Look::sample ? draw_position(row, random.at("look").at(token_keys[r]))
-                                    : static_cast<int>(std::ranges::max_element(row) - row.begin());
+    drawn[r] = look == HardAttentionMode::sample
+                   ? draw_position(row, random.at("look").at(token_keys[r]))
+                   : static_cast<int>(std::ranges::max_element(row) - row.begin());
     annotations[r] = spans[span] + drawn[r];
     taken[r] = rows + r;
   }

@@ -17,16 +17,16 @@ class Linear {
         b_(bias == Bias::yes ? &(scope / "bias").weight(Role::bias, 1, outputs) : nullptr) {}
 
   Var operator()(Context& cx, Var x) const { return linear(cx, x, *w_, b_); }
-  Sum sum(Context& cx, Var x) const { return weighted_sum(cx, x, *w_, b_); }
+  PreActivation sum(Context& cx, Var x) const { return weighted_sum(cx, x, *w_, b_); }
   // For a layer that reads embeddings, whose sums a loaded model looks up. `tokens` may be absent.
   void reads(const Scope& scope, const Weight& table) const {
     scope.weights().declare_lookup(table, *w_, b_);
   }
-  Sum sum(Context& cx, Var x, Tensor tokens) const {
+  PreActivation sum(Context& cx, Var x, Tensor tokens) const {
     return weighted_sum_of_tokens(cx, x, tokens, *w_, b_);
   }
   // Only for a layer with no bias: the sum that it adds to has one already.
-  Sum add_to(Context& cx, Sum sum, Var x) const {
+  PreActivation add_to(Context& cx, PreActivation sum, Var x) const {
     assert(b_ == nullptr);
     return add_product(cx, sum, x, *w_);
   }
@@ -56,7 +56,7 @@ class Norm {
       : gain_(wanted ? &(scope / "gain").weight(Role::gain, 1, size) : nullptr),
         bias_(wanted ? &(scope / "bias").weight(Role::bias, 1, size) : nullptr) {}
 
-  Sum operator()(Context& cx, Sum u) const {
+  PreActivation operator()(Context& cx, PreActivation u) const {
     return gain_ != nullptr ? normalize(cx, u, *gain_, *bias_) : u;
   }
 

@@ -15,7 +15,7 @@ Var Readout::keys(Context& cx, Var source_states) const {
   return W_k ? tanh(cx, W_k->sum(cx, source_states)) : Var{};
 }
 
-void Readout::narrow(Context& cx, NarrowLayer& layer, const Candidates& candidates,
+void Readout::narrow(Context& cx, VocabSubset& layer, const Candidates& candidates,
                      int width) const {
   std::vector<int32_t> rows(width, -1);
   std::vector<double> offsets(width, kImpossible);
@@ -27,14 +27,14 @@ void Readout::narrow(Context& cx, NarrowLayer& layer, const Candidates& candidat
 }
 
 Tensor Readout::loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
-                     CrossEntropy how, const NarrowLayer* layer) const {
+                     CrossEntropy how, const VocabSubset* layer) const {
   Softmax over = softmax(source, sentences);
   if (layer != nullptr) over = {&layer->w(), &layer->b(), over.source};
   return softmax_loss(cx, x, over, targets, how);
 }
 
 Tensor Readout::logits(Context& cx, Var x, const Memory& source, Tensor sentences,
-                       std::span<const NarrowRows> parts) const {
+                       std::span<const SubsetRows> parts) const {
   return regard::logits(cx, x, softmax(source, sentences), parts);
 }
 

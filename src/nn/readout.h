@@ -31,14 +31,14 @@ class Readout {
   Var keys(Context& cx, Var source_states) const;
 
   // Makes `layer` the candidates' rows of W and b, filled out to `width` with impossible ones.
-  void narrow(Context& cx, NarrowLayer& layer, const Candidates& candidates, int width) const;
+  void narrow(Context& cx, VocabSubset& layer, const Candidates& candidates, int width) const;
 
   // As softmax_loss and logits. Row r of x belongs to sentence sentences[r] of the memory. With a
   // narrow layer, the targets and the memory's copies are its columns.
   Tensor loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
-              CrossEntropy how, const NarrowLayer* layer = nullptr) const;
+              CrossEntropy how, const VocabSubset* layer = nullptr) const;
   Tensor logits(Context& cx, Var x, const Memory& source, Tensor sentences,
-                std::span<const NarrowRows> parts = {}) const;
+                std::span<const SubsetRows> parts = {}) const;
 
  private:
   Softmax softmax(const Memory& source, Tensor sentences) const;

@@ -8,14 +8,14 @@
 
 namespace regard {
 
-struct Grid;
+struct FeatureMap;
 
 struct Sequence {
   std::span<const int32_t> tokens;
   uint64_t example = 0;  // its place in the corpus, which picks its dropout masks
   // For a network that copies: the output token that each position would write, or -1.
   std::span<const int32_t> copies;
-  const Grid* grid = nullptr;  // for a picture, whose one token only tells it from others
+  const FeatureMap* grid = nullptr;  // for a picture, whose one token only tells it from others
 };
 
 // Names a token for dropout, whatever batch it is in.

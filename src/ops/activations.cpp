@@ -2,7 +2,7 @@
 
 namespace regard {
 
-Var identity(Context& cx, Sum u) {
+Var identity(Context& cx, PreActivation u) {
   const auto timer = cx.operation("copy");
   const Var y = cx.variable(u.value.rows, u.value.cols);
   cx.backend().rows->copy(y.value, u.value, Write::assign);
@@ -10,7 +10,7 @@ Var identity(Context& cx, Sum u) {
   return y;
 }
 
-Var tanh(Context& cx, Sum u) {
+Var tanh(Context& cx, PreActivation u) {
   const auto timer = cx.operation("tanh");
   const Var y = cx.variable(u.value.rows, u.value.cols);
   cx.backend().cells->tanh(y.value, u.value);
@@ -18,7 +18,7 @@ Var tanh(Context& cx, Sum u) {
   return y;
 }
 
-Var maxout(Context& cx, Sum u) {
+Var maxout(Context& cx, PreActivation u) {
   const auto timer = cx.operation("maxout");
   const Var y = cx.variable(u.value.rows, u.value.cols / 2);
   cx.backend().cells->maxout(y.value, u.value);
@@ -26,7 +26,7 @@ Var maxout(Context& cx, Sum u) {
   return y;
 }
 
-Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias) {
+PreActivation normalize(Context& cx, PreActivation u, const Weight& gain, const Weight& bias) {
   const auto timer = cx.operation("layer norm");
   const Tensor y = cx.tensor(u.value.rows, u.value.cols);
   const Normalization norm{u.value, gain.value, bias.value, cx.tensor(y.rows, 1)};
@@ -39,7 +39,7 @@ Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias) {
   return {y};
 }
 
-CellState lstm(Context& cx, Sum gates, Var previous_m) {
+CellState lstm(Context& cx, PreActivation gates, Var previous_m) {
   const auto timer = cx.operation("lstm");
   const Var h = cx.variable(previous_m.rows(), previous_m.cols());
   const Var m = cx.variable(previous_m.rows(), previous_m.cols());
@@ -49,7 +49,7 @@ CellState lstm(Context& cx, Sum gates, Var previous_m) {
   return {h, m};
 }
 
-Var gate(Context& cx, Sum r, Var x) {
+Var gate(Context& cx, PreActivation r, Var x) {
   const auto timer = cx.operation("gru");
   const Var y = cx.variable(x.rows(), x.cols());
   cx.backend().cells->gate(y.value, r.value, x.value);
@@ -57,7 +57,7 @@ Var gate(Context& cx, Sum r, Var x) {
   return y;
 }
 
-Var scalar_gate(Context& cx, Sum r, Var x) {
+Var scalar_gate(Context& cx, PreActivation r, Var x) {
   const auto timer = cx.operation("gate");
   const Var y = cx.variable(x.rows(), x.cols());
   cx.backend().cells->scalar_gate(y.value, r.value, x.value);
@@ -65,10 +65,10 @@ Var scalar_gate(Context& cx, Sum r, Var x) {
   return y;
 }
 
-Var blend(Context& cx, Sum z, Sum candidate, Var previous) {
+Var gru_update(Context& cx, PreActivation z, PreActivation candidate, Var previous) {
   const auto timer = cx.operation("gru");
   const Var h = cx.variable(previous.rows(), previous.cols());
-  cx.backend().cells->blend(h.value, z.value, candidate.value, previous.value);
+  cx.backend().cells->gru_update(h.value, z.value, candidate.value, previous.value);
   cx.on_backward([=](Backend& backend) {
     backend.cells->blend_backward(h, z.value, candidate.value, previous);
   });

@@ -12,13 +12,13 @@ struct CellState {
 };
 
 // Each consumes the Sums that it is given. The formulas are in tensor/kernels/cells.h.
-Var identity(Context& cx, Sum u);
-Var tanh(Context& cx, Sum u);
-Var maxout(Context& cx, Sum u);
-Sum normalize(Context& cx, Sum u, const Weight& gain, const Weight& bias);
-CellState lstm(Context& cx, Sum gates, Var previous_m);
-Var gate(Context& cx, Sum r, Var x);
-Var scalar_gate(Context& cx, Sum r, Var x);
-Var blend(Context& cx, Sum z, Sum candidate, Var previous);
+Var identity(Context& cx, PreActivation u);
+Var tanh(Context& cx, PreActivation u);
+Var maxout(Context& cx, PreActivation u);
+PreActivation normalize(Context& cx, PreActivation u, const Weight& gain, const Weight& bias);
+CellState lstm(Context& cx, PreActivation gates, Var previous_m);
+Var gate(Context& cx, PreActivation r, Var x);
+Var scalar_gate(Context& cx, PreActivation r, Var x);
+Var gru_update(Context& cx, PreActivation z, PreActivation candidate, Var previous);
 
 }  // namespace regard

@@ -14,7 +14,7 @@ Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
   if (v != nullptr) step.v = v->value;
   step.context = cx.variable(rows, step.values.cols());
   step.weights = cx.tensor(rows, width);
-  step.shares = step.window.kind == WindowKind::predicted ? cx.tensor(rows, width) : step.weights;
+  step.probs = step.window.kind == WindowKind::predicted ? cx.tensor(rows, width) : step.weights;
   step.extents = cx.index_tensor(rows, 2);
   cx.backend().attention->attend(step);
 
@@ -39,7 +39,7 @@ void guide_window(Context& cx, const AttentionWeights& where, std::span<const do
 }
 
 void guide_weights(Context& cx, const AttentionWeights& where, Tensor positions, double scale) {
-  cx.backend().attention->pull(where.dlog, where.extents, positions, scale);
+  cx.backend().attention->guided_alignment_grad(where.dlog, where.extents, positions, scale);
 }
 
 }  // namespace regard

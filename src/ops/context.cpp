@@ -57,7 +57,8 @@ void Context::backward() {
     uses_.clear();
     for (; use != deferred_.end() && use->weight == &weight; ++use) uses_.push_back(use->factors);
     if (weight.is_vector()) {
-      for (const Factors& factors : uses_) backend_->rows->add_row_sum(weight.grad, factors.dy);
+      for (const WeightGradTerm& factors : uses_)
+        backend_->rows->add_row_sum(weight.grad, factors.dy);
     } else {
       backend_->products->add_weight_gradient(weight.grad, uses_);
     }

@@ -16,11 +16,11 @@ namespace regard {
 // A weighted sum on its way into an activation. It has no gradient of its own: exactly one
 // operation consumes each element, and that operation's backward pass puts the gradient in its
 // place. Gates are the largest tensors of a recurrent model, so this halves their memory.
-struct Sum {
+struct PreActivation {
   Tensor value;
 
-  Sum slice_rows(int first, int count) const { return {value.slice_rows(first, count)}; }
-  Sum slice_cols(int first, int count) const { return {value.slice_cols(first, count)}; }
+  PreActivation slice_rows(int first, int count) const { return {value.slice_rows(first, count)}; }
+  PreActivation slice_cols(int first, int count) const { return {value.slice_cols(first, count)}; }
 };
 
 // The working memory of one pass over a batch, and the tape of what to do on the way back.
@@ -78,7 +78,7 @@ class Context {
   struct Deferred {
     const Weight* weight;
     size_t order;
-    Factors factors;
+    WeightGradTerm factors;
   };
 
   void begin(bool recording, std::optional<Random> noise);
@@ -90,7 +90,7 @@ class Context {
   Arena arena_, closures_;
   std::vector<Recorded> tape_;
   std::vector<Deferred> deferred_;
-  std::vector<Factors> uses_;
+  std::vector<WeightGradTerm> uses_;
 };
 
 }  // namespace regard

@@ -29,13 +29,14 @@ Var linear(Context& cx, Var x, const Weight& w, const Weight* b) {
   return y;
 }
 
-Sum weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b) {
+PreActivation weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b) {
   const Tensor y = cx.tensor(x.rows(), w.value.rows);
   affine(cx, {y, y}, x, w, b);
   return {y};
 }
 
-Sum weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w, const Weight* b) {
+PreActivation weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w,
+                                     const Weight* b) {
   if (!w.lookup || !tokens || cx.recording()) return weighted_sum(cx, x, w, b);
   std::vector<int32_t> rare;
   for (int r = 0; r < tokens.rows; ++r) {
@@ -55,7 +56,7 @@ Sum weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w, c
   return {y};
 }
 
-Sum add_product(Context& cx, Sum sum, Var x, const Weight& w) {
+PreActivation add_product(Context& cx, PreActivation sum, Var x, const Weight& w) {
   const auto timer = cx.operation("product");
   assert(x.rows() == sum.value.rows && x.cols() == w.value.cols && sum.value.cols == w.value.rows);
   cx.backend().products->multiply_add(sum.value, x.value, *w.forward);
@@ -63,7 +64,7 @@ Sum add_product(Context& cx, Sum sum, Var x, const Weight& w) {
   return sum;
 }
 
-Sum add(Context& cx, Sum sum, Var x) {
+PreActivation add(Context& cx, PreActivation sum, Var x) {
   const auto timer = cx.operation("add");
   cx.backend().rows->copy(sum.value, x.value, Write::add);
   cx.on_backward([=](Backend& backend) { backend.rows->copy(x.grad, sum.value, Write::add); });

@@ -4,15 +4,17 @@
 
 namespace regard {
 
-// W x + b for each row x, as a Var for any use or as a Sum for one activation. `b` may be null.
+// W x + b for each row x, as a Var for any use or as a PreActivation for one activation. `b` may be
+// null.
 Var linear(Context& cx, Var x, const Weight& w, const Weight* b);
-Sum weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b);
+PreActivation weighted_sum(Context& cx, Var x, const Weight& w, const Weight* b);
 
 // The same, where x's rows are the embeddings of `tokens`, so that w.lookup may have the answers.
-Sum weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w, const Weight* b);
+PreActivation weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const Weight& w,
+                                     const Weight* b);
 
 // sum + W x, and sum + x. Both work in place.
-Sum add_product(Context& cx, Sum sum, Var x, const Weight& w);
-Sum add(Context& cx, Sum sum, Var x);
+PreActivation add_product(Context& cx, PreActivation sum, Var x, const Weight& w);
+PreActivation add(Context& cx, PreActivation sum, Var x);
 
 }  // namespace regard

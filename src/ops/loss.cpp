@@ -14,11 +14,11 @@ class Logits {
     const bool copies = static_cast<bool>(softmax.source.keys);
     room_ =
         cx.tensor(most_rows, copies ? round_up(vocabulary_ + longest, kColumnStep) : vocabulary_);
-    if (copies) shares_ = cx.tensor(most_rows, longest);
+    if (copies) probs_ = cx.tensor(most_rows, longest);
   }
 
   // `x` is the batch's rows from `first` on.
-  Tensor forward(Var x, int first, std::span<const NarrowRows> parts = {}) const {
+  Tensor forward(Var x, int first, std::span<const SubsetRows> parts = {}) const {
     const Tensor logits = room_.slice_rows(0, x.rows());
     const auto multiply = [&](int row, int rows, const Weight& w, const Weight* b) {
       const Profile::Timer timer(backend_->profile.get(), "output layer");
@@ -31,7 +31,7 @@ class Logits {
       multiply(row, rows, layer->w(), &layer->b());
       row += rows;
     }
-    if (shares_) {
+    if (probs_) {
       const Profile::Timer timer(backend_->profile.get(), "copying");
       backend_->copying->merge(logits, copy_step(x, first));
     }
@@ -41,12 +41,12 @@ class Logits {
   // Once their gradient has taken the logits' place.
   void backward(Var x, int first) const {
     const Tensor dlogits = room_.slice_rows(0, x.rows());
-    if (shares_) {
+    if (probs_) {
       const Profile::Timer timer(backend_->profile.get(), "copying", Profile::Way::backward);
       backend_->copying->merge_backward(dlogits, copy_step(x, first));
     }
     const Profile::Timer timer(backend_->profile.get(), "output layer", Profile::Way::backward);
-    const Factors use{.dy = dlogits.slice_cols(0, vocabulary_), .x = x.value};
+    const WeightGradTerm use{.dy = dlogits.slice_cols(0, vocabulary_), .x = x.value};
     backend_->products->multiply_add(x.grad, use.dy, *softmax_.w->backward);
     backend_->products->add_weight_gradient(softmax_.w->grad, {&use, 1});
     if (softmax_.b != nullptr) backend_->rows->add_row_sum(softmax_.b->grad, use.dy);
@@ -61,13 +61,13 @@ class Logits {
             .spans = source.spans,
             .sentences = source.sentences.slice_rows(first, x.rows()),
             .vocabulary = vocabulary_,
-            .shares = shares_.slice_rows(0, x.rows())};
+            .probs = probs_.slice_rows(0, x.rows())};
   }
 
   Backend* backend_;
   Softmax softmax_;
   int vocabulary_;
-  Tensor room_, shares_;
+  Tensor room_, probs_;
 };
 
 }  // namespace
@@ -96,7 +96,7 @@ Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, 
   return losses;
 }
 
-Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const NarrowRows> parts) {
+Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const SubsetRows> parts) {
   assert(!cx.recording());
   if (!parts.empty()) softmax.w = &parts.front().layer->w();
   return Logits(cx, softmax, x.rows()).forward(x, 0, parts);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/narrow_layer.h"
+#include "ops/vocab_subset.h"
 
 namespace regard {
 
@@ -30,13 +30,13 @@ struct Softmax {
 Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how);
 
 // Rows that follow one another and have an output layer of their own.
-struct NarrowRows {
+struct SubsetRows {
   int rows = 0;
-  const NarrowLayer* layer = nullptr;
+  const VocabSubset* layer = nullptr;
 };
 
 // A column for each token of the vocabulary, and then any for those that only a copy can write. If
 // there are `parts`, their layers, all of one width, stand for W and b. It has no backward pass.
-Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const NarrowRows> parts = {});
+Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const SubsetRows> parts = {});
 
 }  // namespace regard

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/attention_figure.h"
 #include "metrics/metric.h"
 #include "report/training_curves.h"
-#include "search/attention_figure.h"
 #include "vision/image_library.h"
 
 namespace regard {

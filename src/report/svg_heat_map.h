@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "search/attention_figure.h"
+#include "engine/attention_figure.h"
 
 namespace regard {
 

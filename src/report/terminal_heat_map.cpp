@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
-#include "text/shown_tokens.h"
+#include "tokenize/shown_tokens.h"
 
 namespace regard {
 namespace {

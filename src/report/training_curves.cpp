@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/line_reader.h"
 #include "base/unicode.h"
+#include "io/line_reader.h"
 
 namespace regard {
 namespace {

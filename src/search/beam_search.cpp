@@ -20,15 +20,15 @@ BeamSearch::BeamSearch(Backend& backend, std::vector<const Network*> networks, B
 std::vector<std::vector<TokenPath>> BeamSearch::operator()(std::span<const SearchInput> inputs) {
   encode(inputs);
   narrow(inputs);
-  while (!trail_.back().nodes.empty()) {
+  while (!history_.back().nodes.empty()) {
     const Choices choices = predict(inputs);
-    const std::vector<Node>& live = trail_.back().nodes;
+    const std::vector<Node>& live = history_.back().nodes;
     std::vector<Node> next;
     for (int first = 0, end = 0; first < std::ssize(live); first = end) {
       while (end < std::ssize(live) && live[end].sentence == live[first].sentence) ++end;
       extend(inputs[live[first].sentence], first, end, choices, next);
     }
-    trail_.push_back({std::move(next)});
+    history_.push_back({std::move(next)});
   }
 
   std::vector<std::vector<TokenPath>> results(inputs.size());
@@ -57,8 +57,8 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
     encodings_.push_back(networks_[n]->encode(source_context_, sources));
   }
   finished_.assign(inputs.size(), {});
-  trail_.assign(1, {});
-  for (int i = 0; i < std::ssize(inputs); ++i) trail_[0].nodes.push_back({i, i});
+  history_.assign(1, {});
+  for (int i = 0; i < std::ssize(inputs); ++i) history_[0].nodes.push_back({i, i});
 }
 
 void BeamSearch::narrow(std::span<const SearchInput> inputs) {
@@ -76,11 +76,11 @@ void BeamSearch::narrow(std::span<const SearchInput> inputs) {
   }
 }
 
-std::vector<NarrowRows> BeamSearch::narrow_rows(size_t network) const {
-  std::vector<NarrowRows> parts;
+std::vector<SubsetRows> BeamSearch::narrow_rows(size_t network) const {
+  std::vector<SubsetRows> parts;
   if (shortlists_.empty()) return parts;
-  for (const Node& node : trail_.back().nodes) {
-    const NarrowLayer* layer = &shortlists_[network][node.sentence];
+  for (const Node& node : history_.back().nodes) {
+    const VocabSubset* layer = &shortlists_[network][node.sentence];
     if (parts.empty() || parts.back().layer != layer) parts.push_back({0, layer});
     ++parts.back().rows;
   }
@@ -88,8 +88,8 @@ std::vector<NarrowRows> BeamSearch::narrow_rows(size_t network) const {
 }
 
 BeamSearch::Choices BeamSearch::predict(std::span<const SearchInput> inputs) {
-  const int position = static_cast<int>(trail_.size()) - 1;
-  Layer& layer = trail_.back();
+  const int position = static_cast<int>(history_.size()) - 1;
+  BeamStep& layer = history_.back();
   const int rows = static_cast<int>(layer.nodes.size());
   Context& cx = step_contexts_[position % 2];
   cx.begin_inference();
@@ -106,56 +106,57 @@ BeamSearch::Choices BeamSearch::predict(std::span<const SearchInput> inputs) {
   const TargetSteps step{
       .steps = {{position, 0, rows}},
       .tokens = column([&](const Node& node) { return networks_.front()->as_input(node.token); }),
-      .keys = options_.look == Look::expectation ? Tensor{} : column(key),
+      .keys = options_.look == HardAttentionMode::expectation ? Tensor{} : column(key),
       .sentences = column(&Node::sentence),
       .look = options_.look};
 
-  std::vector<Tensor> opinions;
+  std::vector<Tensor> member_logits;
   for (size_t n = 0; n < networks_.size(); ++n) {
     auto& [memory, state] = encodings_[n];
     Decoding decoding = networks_[n]->decode(cx, memory, step, state.select(cx, parents));
     state = std::move(decoding.state);
-    opinions.push_back(networks_[n]->readout().logits(cx, decoding.output, memory, step.sentences,
-                                                      narrow_rows(n)));
+    member_logits.push_back(networks_[n]->readout().logits(cx, decoding.output, memory,
+                                                           step.sentences, narrow_rows(n)));
     if (!options_.keep_attention) continue;
     std::vector<AttentionRow>& kept = layer.attention.emplace_back();
     if (!decoding.attention.empty()) kept = read_attention(decoding.attention.front(), 0, rows);
   }
   const auto timer = cx.operation("softmax and top k");
-  return choose(cx, combine(cx, std::move(opinions)), inputs);
+  return choose(cx, combine(cx, std::move(member_logits)), inputs);
 }
 
 // Logits for one network, or the ensemble's.
-Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> opinions) const {
-  if (opinions.size() == 1) return opinions.front();
-  int columns = std::ranges::min(opinions, {}, &Tensor::cols).cols;
-  if (!options_.extras && shortlists_.empty()) columns = networks_.front()->readout().vocabulary();
-  for (Tensor& opinion : opinions) {
-    cx.backend().softmax->log_softmax(opinion);
-    opinion = opinion.slice_cols(0, columns);
+Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> member_logits) const {
+  if (member_logits.size() == 1) return member_logits.front();
+  int columns = std::ranges::min(member_logits, {}, &Tensor::cols).cols;
+  if (!options_.extended_vocab && shortlists_.empty())
+    columns = networks_.front()->readout().vocabulary();
+  for (Tensor& logits : member_logits) {
+    cx.backend().softmax->log_softmax(logits);
+    logits = logits.slice_cols(0, columns);
   }
-  cx.backend().softmax->mix(opinions.front(), opinions, options_.mixture);
-  return opinions.front();
+  cx.backend().softmax->mix(member_logits.front(), member_logits, options_.mixture);
+  return member_logits.front();
 }
 
 BeamSearch::Choices BeamSearch::choose(Context& cx, Tensor scores,
                                        std::span<const SearchInput> inputs) const {
   const int beam = options_.beam_size;
-  const bool bars = !options_.barred.empty() && shortlists_.empty();
-  // Whether a row may end depends on its sentence, so the end mark is kept out of the contest.
-  static_assert(kEndToken == 0);
+  const bool bars = !options_.banned.empty() && shortlists_.empty();
+  // Whether a row may end depends on its sentence, so EOS is kept out of the contest.
+  static_assert(kEos == 0);
   const Tensor best = cx.tensor(scores.rows, beam);
   const Tensor columns = cx.index_tensor(scores.rows, beam);
   cx.backend().softmax->best_of_softmax(best, columns, scores,
-                                        bars ? cx.indices(options_.barred) : Tensor{});
+                                        bars ? cx.indices(options_.banned) : Tensor{});
   Choices choices{download<double>(scores.slice_cols(0, 1)), download<double>(best),
                   download<Token>(columns)};
   for (size_t i = 0; i < choices.tokens.size(); ++i) {
     Token& token = choices.tokens[i];
-    token = choices.scores[i] > kImpossible / 2 ? token + 1 : kEndToken;
+    token = choices.scores[i] > kImpossible / 2 ? token + 1 : kEos;
     const std::vector<Token>& listed =
-        inputs[trail_.back().nodes[i / beam].sentence].shortlist.tokens;
-    if (!listed.empty()) token = token < std::ssize(listed) ? listed[token] : kEndToken;
+        inputs[history_.back().nodes[i / beam].sentence].shortlist.tokens;
+    if (!listed.empty()) token = token < std::ssize(listed) ? listed[token] : kEos;
   }
   return choices;
 }
@@ -163,20 +164,20 @@ BeamSearch::Choices BeamSearch::choose(Context& cx, Tensor scores,
 // Chooses among the continuations of one sentence's rows.
 void BeamSearch::extend(const SearchInput& input, int first_row, int end_row,
                         const Choices& choices, std::vector<Node>& next) {
-  const int length = static_cast<int>(trail_.size()) - 1;
-  const int sentence = trail_.back().nodes[first_row].sentence;
+  const int length = static_cast<int>(history_.size()) - 1;
+  const int sentence = history_.back().nodes[first_row].sentence;
   const size_t beam = options_.beam_size;
   std::vector<Node> candidates;
   for (int r = first_row; r < end_row; ++r) {
     const auto offer = [&](Token token, double log_probability) {
       if (std::isnan(log_probability)) log_probability = -std::numeric_limits<double>::infinity();
       candidates.push_back(
-          {sentence, r, token, trail_.back().nodes[r].log_probability + log_probability});
+          {sentence, r, token, history_.back().nodes[r].log_probability + log_probability});
     };
-    const bool can_grow = length < input.max_length && choices.tokens[r * beam] != kEndToken;
-    if (length >= input.min_length || !can_grow) offer(kEndToken, choices.end[r]);
+    const bool can_grow = length < input.max_length && choices.tokens[r * beam] != kEos;
+    if (length >= input.min_length || !can_grow) offer(kEos, choices.end[r]);
     for (size_t i = r * beam; can_grow && i < (r + 1) * beam; ++i) {
-      if (choices.tokens[i] != kEndToken) offer(choices.tokens[i], choices.scores[i]);
+      if (choices.tokens[i] != kEos) offer(choices.tokens[i], choices.scores[i]);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(), [](const Node& a, const Node& b) {
@@ -186,7 +187,7 @@ void BeamSearch::extend(const SearchInput& input, int first_row, int end_row,
   const size_t earlier = next.size();
   for (const Node& candidate : candidates) {
     if (finished_[sentence].size() + next.size() - earlier == beam) break;
-    if (candidate.token == kEndToken) {
+    if (candidate.token == kEos) {
       finish(candidate, input);
     } else {
       next.push_back(candidate);
@@ -196,10 +197,10 @@ void BeamSearch::extend(const SearchInput& input, int first_row, int end_row,
 
 void BeamSearch::finish(const Node& ended, const SearchInput& input) {
   TokenPath found{.log_probability = ended.log_probability};
-  found.attention.resize(trail_.back().attention.size());
+  found.attention.resize(history_.back().attention.size());
   int row = ended.parent;
-  for (size_t t = trail_.size(); t-- > 0;) {
-    const Layer& layer = trail_[t];
+  for (size_t t = history_.size(); t-- > 0;) {
+    const BeamStep& layer = history_[t];
     for (size_t n = 0; n < found.attention.size(); ++n) {
       if (!layer.attention[n].empty()) found.attention[n].push_back(layer.attention[n][row]);
     }

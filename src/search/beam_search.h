@@ -7,16 +7,16 @@
 #include <vector>
 
 #include "models/teacher_forcing.h"
-#include "text/codec.h"
+#include "tokenize/codec.h"
 
 namespace regard {
 
 struct SearchInput {
-  std::vector<Source> sources;  // as each network reads it; none is empty
-  int min_length = 0;           // of the output, without its end mark
+  std::vector<SourceTokens> sources;  // as each network reads it; none is empty
+  int min_length = 0;                 // of the output, without its EOS
   int max_length = 0;
   // If there are any, for all inputs: the only tokens that may be written. They include the end
-  // mark and whatever the sources would copy, but none that is barred.
+  // mark and whatever the sources would copy, but none that is banned.
   Candidates shortlist;
 };
 
@@ -24,25 +24,25 @@ struct BeamOptions {
   int beam_size = 1;
   double length_penalty = 0;
   Mixture mixture = Mixture::logits;
-  std::vector<Token> barred;
+  std::vector<Token> banned;
   bool keep_attention = false;
   // If given, hypotheses with the same text count as one. Subwords can spell a text in many ways.
   std::function<std::string(std::span<const Token>, const SearchInput&)> text_of;
   // Whether the networks agree on the tokens beyond the vocabulary, so that those may be written.
-  bool extras = true;
-  Look look = Look::expectation;
-  uint64_t seed = 1;  // of Look::sample
+  bool extended_vocab = true;
+  HardAttentionMode look = HardAttentionMode::expectation;
+  uint64_t seed = 1;  // of HardAttentionMode::sample
 };
 
 struct TokenPath {
-  std::vector<Token> tokens;   // without the end mark
+  std::vector<Token> tokens;   // without EOS
   double log_probability = 0;  // with it
   double score = 0;
-  // If kept: for each network, a row for each token and one for the end mark.
+  // If kept: for each network, a row for each token and one for EOS.
   std::vector<std::vector<AttentionRow>> attention;
 };
 
-// log_probability / length^penalty, where the length counts the end mark.
+// log_probability / length^penalty, where the length counts EOS.
 double normalized_score(double log_probability, size_t tokens, double length_penalty);
 
 // Searches many sentences at once, with one network or an ensemble that shares a target
@@ -61,10 +61,10 @@ class BeamSearch {
   struct Node {
     int sentence = 0;
     int parent = 0;  // row in the step before
-    Token token = kEndToken;
+    Token token = kEos;
     double log_probability = 0;
   };
-  struct Layer {
+  struct BeamStep {
     std::vector<Node> nodes;                           // one sentence's after another's
     std::vector<std::vector<AttentionRow>> attention;  // [network][row]
   };
@@ -72,7 +72,7 @@ class BeamSearch {
   struct Choices {
     std::vector<double> end;     // [row]
     std::vector<double> scores;  // [row][beam], falling
-    std::vector<Token> tokens;   // the same shape; the end mark where there is no more
+    std::vector<Token> tokens;   // the same shape; EOS where there is no more
   };
   struct Finished {
     std::string text;
@@ -82,8 +82,8 @@ class BeamSearch {
   void encode(std::span<const SearchInput> inputs);
   void narrow(std::span<const SearchInput> inputs);
   Choices predict(std::span<const SearchInput> inputs);
-  std::vector<NarrowRows> narrow_rows(size_t network) const;
-  Tensor combine(Context& cx, std::vector<Tensor> opinions) const;
+  std::vector<SubsetRows> narrow_rows(size_t network) const;
+  Tensor combine(Context& cx, std::vector<Tensor> member_logits) const;
   Choices choose(Context& cx, Tensor scores, std::span<const SearchInput> inputs) const;
   void extend(const SearchInput& input, int first_row, int end_row, const Choices& choices,
               std::vector<Node>& next);
@@ -95,8 +95,8 @@ class BeamSearch {
   std::array<Context, 2> step_contexts_;  // a step reads the state that the one before left
 
   std::vector<Encoding> encodings_;                   // for each network, with its latest state
-  std::vector<std::vector<NarrowLayer>> shortlists_;  // [network][sentence], if there are any
-  std::vector<Layer> trail_;                          // for each step
+  std::vector<std::vector<VocabSubset>> shortlists_;  // [network][sentence], if there are any
+  std::vector<BeamStep> history_;                     // for each step
   std::vector<std::vector<Finished>> finished_;
 };
 

@@ -1,6 +1,6 @@
 #include "search/pair_scorer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "search/beam_search.h"
 #include "search/scoring.h"
@@ -18,10 +18,10 @@ void ScoringSettings::declare(SettingList& list) {
   list.add("batch-size", batch_size, {1, 10000}, "Pairs scored together");
 }
 
-PairScorer::PairScorer(Backend& backend, const ModelData& model, const ScoringSettings& settings)
+PairScorer::PairScorer(Backend& backend, const ModelFile& model, const ScoringSettings& settings)
     : model_(&model), settings_(settings), context_(backend) {
   if (settings.max_input_length > 0) return;
-  settings_.max_input_length = read_settings<ModelSearch>(model.search).max_input_length;
+  settings_.max_input_length = read_settings<SearchDefaults>(model.search).max_input_length;
 }
 
 PairScorer::Pair PairScorer::read(std::string_view source, std::string_view target) const {
@@ -41,7 +41,7 @@ PairScorer::Pair PairScorer::read(std::string_view source, std::string_view targ
         fmt::format("only the first {} tokens of the source were read; raise --max-input-length",
                     settings_.max_input_length);
   }
-  pair.novelty = novelty_of(pair.source, *model_);
+  pair.oov = oov_report_of(pair.source, *model_);
   return pair;
 }
 

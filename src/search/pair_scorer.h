@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "search/novelty.h"
+#include "search/oov_report.h"
 #include "search/search_settings.h"
 
 namespace regard {
@@ -25,19 +25,19 @@ class PairScorer {
  public:
   // One with no source gets no score.
   struct Pair {
-    Source source;
+    SourceTokens source;
     std::vector<Token> target;
     std::string warning;
-    Novelty novelty;
+    OovReport oov;
   };
 
-  PairScorer(Backend& backend, const ModelData& model, const ScoringSettings& settings);
+  PairScorer(Backend& backend, const ModelFile& model, const ScoringSettings& settings);
 
   Pair read(std::string_view source, std::string_view target) const;
   std::vector<std::optional<double>> operator()(std::span<const Pair* const> pairs);
 
  private:
-  const ModelData* model_;
+  const ModelFile* model_;
   ScoringSettings settings_;
   Context context_;
 };

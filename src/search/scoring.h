@@ -19,7 +19,7 @@ void force_in_batches(
     Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
     const std::function<void(const TeacherForcing&, std::span<const int>)>& visit);
 
-// Of each target and its end mark; 0 for a pair with no source.
+// Of each target and its EOS; 0 for a pair with no source.
 std::vector<double> log_probabilities(Context& cx, const Network& network,
                                       std::span<const Example> examples, int batch_size);
 

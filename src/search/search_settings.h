@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "base/settings.h"
-#include "models/model_search.h"
+#include "model_file/search_defaults.h"
+#include "settings/setting_list.h"
 #include "tensor/kernels/softmax.h"
-#include "text/units.h"
+#include "tokenize/units.h"
 
 namespace regard {
 
@@ -14,7 +14,7 @@ enum class AlignmentOffset { automatic, predicting_step, next_step };
 void declare_alignment_offset(SettingList& list, AlignmentOffset& offset);
 
 struct SearchSettings {
-  ModelSearch model;
+  SearchDefaults model;
   int n_best = 1;
   int max_output_length = 0;
   int batch_size = 0;
@@ -26,7 +26,7 @@ struct SearchSettings {
   bool attention_weights = false;
   bool alignments = false;
   Units units;
-  int seed = 1;  // of Look::sample
+  int seed = 1;  // of HardAttentionMode::sample
 
   void declare(SettingList& list);
 

@@ -1,6 +1,7 @@
 #include "serve/catalog.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unicode/locid.h>
 #include <unicode/unistr.h>
 
@@ -12,7 +13,7 @@
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "base/wording.h"
-#include "serve/http.h"
+#include "serve/http/http.h"
 #include "serve/json_text.h"
 
 namespace regard::serve {

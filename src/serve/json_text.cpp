@@ -1,6 +1,7 @@
 #include "serve/json_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "serve/operation.h"
+#include "serve/routes/operation.h"
 
 namespace regard::serve {
 

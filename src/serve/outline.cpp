@@ -37,10 +37,10 @@ Outline Outline::by_sentences(std::string_view text, const std::string& language
   return outline;
 }
 
-std::string Outline::retold(std::span<const std::string> others) const {
+std::string Outline::reassemble(std::span<const std::string> others) const {
   std::string text;
   for (const Line& line : lines_) {
-    text.append(line.frame.retold(others.first(line.sentences))).append(line.end);
+    text.append(line.frame.reassemble(others.first(line.sentences))).append(line.end);
     others = others.subspan(line.sentences);
   }
   return text;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/document.h"
+#include "documents/document.h"
 
 namespace regard::serve {
 
@@ -19,7 +19,7 @@ class Outline {
 
   const std::vector<std::string>& sentences() const { return sentences_; }
   // The text with these in the place of its sentences.
-  std::string retold(std::span<const std::string> others) const;
+  std::string reassemble(std::span<const std::string> others) const;
 
  private:
   struct Line {

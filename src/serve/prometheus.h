@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "serve/batcher.h"
-#include "serve/http_server.h"
+#include "serve/http/http_server.h"
 
 namespace regard::serve {
 

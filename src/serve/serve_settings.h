@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "base/settings.h"
 #include "engine/machine.h"
 #include "search/search_settings.h"
+#include "settings/setting_list.h"
 
 namespace regard::serve {
 
@@ -24,7 +24,7 @@ struct AccessSettings {
 
 // The flags that go to the models, where the user gave them.
 struct ServedSearch {
-  ModelSearch model;
+  SearchDefaults model;
   bool allow_unknown = true;
   bool replace_unknown = false;
 

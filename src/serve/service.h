@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "regard/listener.h"
-#include "serve/access.h"
 #include "serve/batcher.h"
 #include "serve/catalog.h"
-#include "serve/http_server.h"
-#include "serve/operation.h"
+#include "serve/http/access.h"
+#include "serve/http/http_server.h"
 #include "serve/prometheus.h"
+#include "serve/routes/operation.h"
 
 namespace regard::serve {
 

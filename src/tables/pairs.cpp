@@ -70,7 +70,7 @@ class TablePairs final : public PairReader {
 
   bool ready() override { return table_.ready(); }
   std::string where() const override { return table_.where(); }
-  bool has_features() const override { return table_.layout().features.has_value(); }
+  bool has_tags() const override { return table_.layout().features.has_value(); }
   std::string note() const override { return table_.note(); }
   std::vector<std::string> warnings() const override { return table_.warnings(); }
 

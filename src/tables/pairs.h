@@ -22,7 +22,7 @@ class PairReader {
   virtual std::string where() const = 0;
 
   // These describe what has been read so far.
-  virtual bool has_features() const { return false; }
+  virtual bool has_tags() const { return false; }
   virtual std::string note() const = 0;
   virtual std::vector<std::string> warnings() const { return {}; }
 };

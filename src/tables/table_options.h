@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/line_reader.h"
+#include "io/line_reader.h"
 
 namespace regard {
 
@@ -34,7 +34,7 @@ struct TableOptions {
   std::string source_column, target_column;
   std::string features_column;  // or "none"
   // Whether the model reads feature tags, where there is a model already.
-  std::optional<bool> model_has_features;
+  std::optional<bool> model_has_tags;
 
   bool names_features() const { return !features_column.empty() && features_column != "none"; }
   bool names_columns() const {

@@ -7,11 +7,11 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
-#include "tables/column_names.h"
-#include "tables/header.h"
-#include "tables/json_rows.h"
-#include "tables/separated_rows.h"
-#include "tables/tmx_rows.h"
+#include "tables/rows/json_rows.h"
+#include "tables/rows/separated_rows.h"
+#include "tables/rows/tmx_rows.h"
+#include "tables/sniff/column_names.h"
+#include "tables/sniff/header.h"
 
 namespace regard {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/line_reader.h"
-#include "tables/layout.h"
-#include "tables/rows.h"
+#include "io/line_reader.h"
+#include "tables/rows/rows.h"
+#include "tables/sniff/layout.h"
 #include "tables/table_tally.h"
 #include "tables/text_pair.h"
 

@@ -1,11 +1,12 @@
 #include "tables/table_tally.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/wording.h"
-#include "tables/column_names.h"
+#include "tables/sniff/column_names.h"
 
 namespace regard {
 namespace {

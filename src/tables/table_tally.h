@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tables/layout.h"
+#include "tables/sniff/layout.h"
 #include "tables/text_pair.h"
 
 namespace regard {

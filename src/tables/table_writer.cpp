@@ -1,12 +1,13 @@
 #include "tables/table_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "tables/column_names.h"
-#include "tables/csv_parser.h"
+#include "tables/rows/csv_parser.h"
+#include "tables/sniff/column_names.h"
 
 namespace regard {
 namespace {

@@ -49,7 +49,7 @@ struct Backend {
   DType real = DType::f32;
   bool bf16 = false;
   std::shared_ptr<Device> device;  // whose memory the kernels use; null for the host's
-  std::unique_ptr<ProductKernels> products;
+  std::unique_ptr<MatmulKernels> products;
   std::unique_ptr<RowKernels> rows;
   std::unique_ptr<CellKernels> cells;
   std::unique_ptr<AttentionKernels> attention;

@@ -1,6 +1,6 @@
 #include "tensor/profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

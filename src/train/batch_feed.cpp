@@ -2,21 +2,21 @@
 
 namespace regard {
 
-BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Recipe& recipe)
+BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper)
     : corpus_(&corpus),
-      recipe_(recipe),
-      plan_(corpus, {.pairs = recipe.pairs_in_update(),
-                     .tokens = recipe.tokens_in_update(),
-                     .pool = recipe.sort_batches}),
-      noise_(codec, recipe.noise) {}
+      hyper_(hyper),
+      plan_(corpus, {.pairs = hyper.pairs_in_update(),
+                     .tokens = hyper.tokens_in_update(),
+                     .pool = hyper.sort_batches}),
+      noise_(codec, hyper.noise) {}
 
 double BatchFeed::usual_size() const {
-  if (recipe_.batch_tokens == 0) return recipe_.pairs_in_update();
+  if (hyper_.batch_tokens == 0) return hyper_.pairs_in_update();
   return static_cast<double>(corpus_->size()) / steps_per_epoch();
 }
 
 std::vector<Example> BatchFeed::batch(int step, int epoch) {
-  const Random order = Random(recipe_.seed).at("batches").at(recipe_.reshuffle ? epoch : 1);
+  const Random order = Random(hyper_.seed).at("batches").at(hyper_.reshuffle ? epoch : 1);
   std::vector<Example> examples;
   for (const int32_t i : plan_.batch(order, (step - 1) % steps_per_epoch())) {
     examples.push_back((*corpus_)[i]);
@@ -28,7 +28,7 @@ std::vector<Example> BatchFeed::batch(int step, int epoch) {
 void BatchFeed::add_noise(std::vector<Example>& examples, int step) {
   varied_ = {};
   for (const Example& example : examples) {
-    noise_.vary(example, Random(recipe_.seed).at("noise").at(step).at(example.id), varied_);
+    noise_.vary(example, Random(hyper_.seed).at("noise").at(step).at(example.id), varied_);
   }
   for (size_t b = 0; b < examples.size(); ++b) {
     Example& example = examples[b];

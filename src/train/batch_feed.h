@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "text/batch_plan.h"
-#include "text/noise.h"
-#include "train/recipe.h"
+#include "data/batch_plan.h"
+#include "data/noise/noise.h"
+#include "train/hyperparameters.h"
 
 namespace regard {
 
@@ -12,7 +12,7 @@ namespace regard {
 class BatchFeed {
  public:
   // `corpus` must outlive it.
-  BatchFeed(const Corpus& corpus, const Codec& codec, const Recipe& recipe);
+  BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper);
 
   int steps_per_epoch() const { return plan_.steps_per_epoch(); }
   // In pairs.
@@ -25,7 +25,7 @@ class BatchFeed {
   void add_noise(std::vector<Example>& examples, int step);
 
   const Corpus* corpus_;
-  Recipe recipe_;
+  Hyperparameters hyper_;
   BatchPlan plan_;
   Noise noise_;
   Corpus varied_;

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "models/model.h"
+#include "model_file/model_file.h"
 #include "models/sampled_softmax.h"
-#include "train/run_state.h"
+#include "train/checkpoints/run_state.h"
 #include "train/training_log.h"
 #include "train/training_plan.h"
 
@@ -16,25 +16,25 @@ namespace regard {
 class Learner {
  public:
   // The losses are still on the device, so that the host need not wait for them yet.
-  struct Lesson {
-    Tally tally;                           // of the whole batch, but for its loss and time
+  struct StepResult {
+    Stats stats;                           // of the whole batch, but for its loss and time
     std::vector<Download<double>> losses;  // of this rank's tokens
   };
 
   // All of these must outlive it. It reads the state's step, and keeps its baseline.
-  Learner(Backend& backend, const ModelData& model, const TrainingPlan& plan, RunState& state,
+  Learner(Backend& backend, const ModelFile& model, const TrainingPlan& plan, RunState& state,
           double usual_batch_size, bool has_links);
 
   // Adds to the weights' gradients.
-  Lesson learn(std::span<const Example> batch);
+  StepResult learn(std::span<const Example> batch);
   // The next batch takes it again.
   void release_memory() { context_ = Context(context_.backend()); }
 
  private:
-  size_t count_passes(const Tally& batch, size_t own_pairs) const;
-  Download<double> pass(std::span<const Example> examples, Tally& tally);
+  size_t count_passes(const Stats& batch, size_t own_pairs) const;
+  Download<double> pass(std::span<const Example> examples, Stats& stats);
 
-  const ModelData* model_;
+  const ModelFile* model_;
   const TrainingPlan* plan_;
   RunState* state_;
   double usual_batch_size_;

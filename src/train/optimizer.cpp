@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <limits>
 
-#include "models/model.h"
+#include "model_file/model_file.h"
 
 namespace regard {
 
 double default_rate(OptimizerKind kind) { return kind == OptimizerKind::adam ? 0.002 : 1; }
 
-Optimizer::Optimizer(Backend& backend, Weights& weights, const Recipe& recipe)
+Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& hyper)
     : backend_(&backend),
       weights_(&weights),
-      kind_(recipe.optimizer),
-      clip_(recipe.clip),
-      lazy_(recipe.lazy_updates) {
+      kind_(hyper.optimizer),
+      clip_(hyper.clip),
+      lazy_(hyper.lazy_updates) {
   weights.allocate_gradients();
   weights.pack(backend);
   for (const Weight& weight : weights.all()) {
@@ -24,7 +24,7 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Recipe& recipe)
   }
   squared_norm_.send_to(backend.device.get());
   for (int i = 0; i < 2 && kind_ != OptimizerKind::sgd; ++i) {
-    means_.emplace_back(weights.values().cols, backend.real).send_to(backend.device.get());
+    moments_.emplace_back(weights.values().cols, backend.real).send_to(backend.device.get());
   }
 }
 
@@ -43,16 +43,16 @@ Download<double> Optimizer::update(int64_t step, double rate) {
       backend_->updates->sgd(update);
       break;
     case OptimizerKind::adam:
-      backend_->updates->adam(update, {.m = means_[0].tensor(),
-                                       .v = means_[1].tensor(),
+      backend_->updates->adam(update, {.m = moments_[0].tensor(),
+                                       .v = moments_[1].tensor(),
                                        .beta1 = 0.9,
                                        .beta2 = 0.999,
                                        .epsilon = 1e-8,
                                        .step = static_cast<double>(step)});
       break;
     case OptimizerKind::adadelta:  // Bahdanau et al. (2015), appendix B.2
-      backend_->updates->adadelta(update, {.squared_gradients = means_[0].tensor(),
-                                           .squared_steps = means_[1].tensor(),
+      backend_->updates->adadelta(update, {.squared_gradients = moments_[0].tensor(),
+                                           .squared_steps = moments_[1].tensor(),
                                            .rho = 0.95,
                                            .epsilon = 1e-6});
       break;
@@ -69,8 +69,8 @@ bool Optimizer::weights_are_finite() {
 // Each mean is stored weight by weight, so a checkpoint does not depend on the block's layout.
 std::vector<StoredTensor> Optimizer::state() const {
   std::vector<StoredTensor> tensors;
-  for (size_t i = 0; i < means_.size(); ++i) {
-    const std::span<std::byte> mean = means_[i].fetch();
+  for (size_t i = 0; i < moments_.size(); ++i) {
+    const std::span<std::byte> mean = moments_[i].fetch();
     for (const Weight& weight : weights_->all()) {
       tensors.push_back({"optimizer." + std::to_string(i) + '.' + weight.name,
                          StoredType::f32,
@@ -86,7 +86,7 @@ void Optimizer::restore(const SafetensorsFile& checkpoint) {
     const std::span<const std::byte> saved = read_tensor(checkpoint, own);
     std::copy(saved.begin(), saved.end(), const_cast<std::byte*>(own.bytes.data()));
   }
-  for (Block& mean : means_) mean.send_to(backend_->device.get());
+  for (Block& mean : moments_) mean.send_to(backend_->device.get());
 }
 
 }  // namespace regard

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/safetensors.h"
+#include "io/safetensors.h"
 #include "nn/weights.h"
-#include "train/recipe.h"
+#include "train/hyperparameters.h"
 
 namespace regard {
 
@@ -14,7 +14,7 @@ double default_rate(OptimizerKind kind);
 // Turns gradients into updates, and holds the running means that this takes.
 class Optimizer {
  public:
-  Optimizer(Backend& backend, Weights& weights, const Recipe& recipe);
+  Optimizer(Backend& backend, Weights& weights, const Hyperparameters& hyper);
 
   // Makes update number `step`, from 1, then clears the gradients and packs the new weights.
   // Returns the gradients' squared norm. If that is not finite, the weights are spoilt.
@@ -34,7 +34,7 @@ class Optimizer {
   double clip_;
   bool lazy_;
   Block squared_norm_{1, DType::f64};
-  std::vector<Block> means_;
+  std::vector<Block> moments_;
   std::vector<Repacking> repackings_;  // none if the back end packs only whole matrices
 };
 

@@ -19,7 +19,7 @@ int launched_processes() {
 
 }  // namespace
 
-double Ranks::leaders(double value) const {
+double Ranks::broadcast(double value) const {
   std::array values{leads() ? value : 0};
   sum(values);
   return values[0];
@@ -27,7 +27,7 @@ double Ranks::leaders(double value) const {
 
 bool Ranks::agree_on(uint64_t value) const {
   const auto exact = static_cast<double>(value >> 11);
-  std::array dissent{leaders(exact) == exact ? 0.0 : 1.0};
+  std::array dissent{broadcast(exact) == exact ? 0.0 : 1.0};
   sum(dissent);
   return dissent[0] == 0;
 }

@@ -25,8 +25,8 @@ class Ranks {
   // Call when the job has succeeded. A rank that ends without it takes the others down.
   virtual void finish() const {}
 
-  double leaders(double value) const;
-  void wait_for_all() const { leaders(0); }
+  double broadcast(double value) const;
+  void wait_for_all() const { broadcast(0); }
   bool agree_on(uint64_t value) const;
   // `gradients` is one row, on the host or on a device.
   void share_gradients(Tensor gradients, bool as_bf16) const;

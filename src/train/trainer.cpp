@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "train/checkpoint.h"
+#include "train/checkpoints/checkpoint.h"
 
 namespace regard {
 namespace {
@@ -19,42 +19,42 @@ double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
 
-std::optional<Validator> validator_for(Backend& backend, const ModelData& model,
+std::optional<Validator> validator_for(Backend& backend, const ModelFile& model,
                                        const TextCorpus* valid, const TrainingPlan& plan,
                                        Listener& listener) {
   if (valid == nullptr) return std::nullopt;
-  return Validator(backend, model, *valid, plan.recipe, listener, plan.grids);
+  return Validator(backend, model, *valid, plan.hyper, listener, plan.grids);
 }
 
 }  // namespace
 
-Trainer::Trainer(Backend& backend, ModelData& model, const Corpus& corpus, const TextCorpus* valid,
+Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const TextCorpus* valid,
                  TrainingPlan plan, Listener& listener)
     : model_(&model),
       plan_(std::move(plan)),
       listener_(&listener),
       on_device_(backend.device != nullptr),
-      batches_(corpus, model.codec(), plan_.recipe),
+      batches_(corpus, model.codec(), plan_.hyper),
       learner_(backend, model, plan_, state_, batches_.usual_size(), corpus.links.size() > 0),
-      optimizer_(backend, model.network->weights(), plan_.recipe),
+      optimizer_(backend, model.network->weights(), plan_.hyper),
       validator_(validator_for(backend, model, valid, plan_, listener)),
-      timetable_(plan_.recipe, plan_.limits, batches_.steps_per_epoch(),
+      scheduler_(plan_.hyper, plan_.limits, batches_.steps_per_epoch(),
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
                                   batches_.usual_size()
                             : 0,
                  state_),
-      keeper_(plan_.files, model, optimizer_, validator_ ? &*validator_ : nullptr, state_,
-              corpus.size(), plan_.ranks->leads()),
+      checkpoints_(plan_.files, model, optimizer_, validator_ ? &*validator_ : nullptr, state_,
+                   corpus.size(), plan_.ranks->leads()),
       ticked_(plan_.began) {
   state_.data =
       fmt::format("{:x}-{:x}", fingerprint(corpus), validator_ ? validator_->fingerprint() : 0);
-  timetable_.begin();
+  scheduler_.begin();
 }
 
 void Trainer::resume_from(const SafetensorsFile& checkpoint) {
-  keeper_.resume_from(checkpoint, *listener_);
-  timetable_.begin();
-  if (!timetable_.ending()) keeper_.reopen(checkpoint);
+  checkpoints_.resume_from(checkpoint, *listener_);
+  scheduler_.begin();
+  if (!scheduler_.ending()) checkpoints_.reopen(checkpoint);
 }
 
 void Trainer::check_ranks_agree() const {
@@ -76,7 +76,7 @@ bool Trainer::is_asked_to_stop() const {
 
 void Trainer::run() {
   check_ranks_agree();
-  if (const auto reason = timetable_.ending()) {
+  if (const auto reason = scheduler_.ending()) {
     return report_result("had already finished: " + *reason);
   }
   if (state_.step > 0) listener_->note(fmt::format("Resuming after step {}.", state_.step));
@@ -95,15 +95,15 @@ void Trainer::run() {
 
   while (true) {
     update();
-    timetable_.after_update(tick());
+    scheduler_.after_update(tick());
     report_progress(first_step, loop_began);
 
-    const double rate_used = timetable_.rate();
-    const bool scheduled = timetable_.validation_is_due();
+    const double rate_used = scheduler_.rate();
+    const bool scheduled = scheduler_.validation_is_due();
     std::optional<Validation> validation;
-    if (validator_ && (scheduled || timetable_.ending())) validation = validate(scheduled);
+    if (validator_ && (scheduled || scheduler_.ending())) validation = validate(scheduled);
 
-    const std::optional<std::string> reason = timetable_.ending();
+    const std::optional<std::string> reason = scheduler_.ending();
     asked_to_stop = asked_to_stop || is_asked_to_stop();
     const bool leaving = reason || asked_to_stop;
     std::exception_ptr log_failure;
@@ -114,7 +114,7 @@ void Trainer::run() {
         validation && (state_.kept.step == state_.step || plan_.files.keep_checkpoints > 1);
     const bool saves = leaving || log_failure || worth_keeping ||
                        seconds_since(saved) >= plan_.files.save_every.seconds;
-    if (plan_.ranks->leaders(saves ? 1 : 0) > 0) {
+    if (plan_.ranks->broadcast(saves ? 1 : 0) > 0) {
       state_.finished = reason.has_value();
       save();
       plan_.ranks->wait_for_all();  // a rank that left now would take the leader down as it writes
@@ -132,40 +132,41 @@ void Trainer::run() {
 void Trainer::update() {
   const Clock::time_point began = Clock::now();
   const int step = ++state_.step;
-  Underway started{step, began, learner_.learn(batches_.batch(step, timetable_.epoch())),
-                   optimizer_.update(step, timetable_.rate())};
+  PendingStep started{step, began, learner_.learn(batches_.batch(step, scheduler_.epoch())),
+                      optimizer_.update(step, scheduler_.rate())};
   settle();
-  underway_ = std::move(started);
+  pending_ = std::move(started);
   const bool nothing_to_report = recent_.target_tokens == 0;
   if (!on_device_ || nothing_to_report) settle();
 }
 
 void Trainer::settle() {
-  if (!underway_) return;
-  auto [step, began, lesson, squared_norm] = *std::exchange(underway_, std::nullopt);
-  auto& [tally, losses] = lesson;
+  if (!pending_) return;
+  auto [step, began, result, squared_norm] = *std::exchange(pending_, std::nullopt);
+  auto& [stats, losses] = result;
   for (Download<double>& part : losses) {
-    for (const double loss : std::move(part).values()) tally.loss += loss;
+    for (const double loss : std::move(part).values()) stats.loss += loss;
   }
-  plan_.ranks->sum({&tally.loss, 1});
-  if (!std::isfinite(tally.loss + std::move(squared_norm).values().front())) fail_diverged(step);
-  tally.seconds = seconds_since(std::max(began, settled_));
+  plan_.ranks->sum({&stats.loss, 1});
+  if (!std::isfinite(stats.loss + std::move(squared_norm).values().front())) fail_diverged(step);
+  stats.seconds = seconds_since(std::max(began, settled_));
   settled_ = Clock::now();
-  log_->add(tally);
-  recent_.add(tally, 0.98);
+  log_->add(stats);
+  recent_.add(stats, 0.98);
 }
 
 Validation Trainer::validate(bool scheduled) {
   settle();
   learner_.release_memory();  // so that the two peaks do not add up
   const Validation own = plan_.ranks->leads() ? (*validator_)() : Validation{};
-  const double loss = plan_.ranks->leaders(own.loss);
-  const Validation validation = validator_->recall(loss, plan_.ranks->leaders(own.merit()));
+  const double loss = plan_.ranks->broadcast(own.loss);
+  const Validation validation =
+      validator_->recall(loss, plan_.ranks->broadcast(own.signed_score()));
   if (!std::isfinite(validation.loss)) fail_diverged(state_.step);
-  timetable_.after_validation(tick());
-  const Keep keep = plan_.recipe.keep;
+  scheduler_.after_validation(tick());
+  const Keep keep = plan_.hyper.keep;
   const bool best = state_.record(validation, scheduled, keep) && keep == Keep::best;
-  listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", timetable_.epoch(),
+  listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", scheduler_.epoch(),
                               state_.step, recent_.loss_per_token(), validation.describe(),
                               best ? " (best)" : ""));
   return validation;
@@ -174,7 +175,7 @@ Validation Trainer::validate(bool scheduled) {
 std::exception_ptr Trainer::write_log(double rate, const std::optional<Validation>& validation) {
   settle();
   try {
-    log_->write(state_.step, timetable_.epoch(), state_.seconds, rate, validation);
+    log_->write(state_.step, scheduler_.epoch(), state_.seconds, rate, validation);
     return nullptr;
   } catch (const Error&) {
     return std::current_exception();
@@ -185,7 +186,7 @@ void Trainer::save() {
   settle();
   if (!optimizer_.weights_are_finite()) fail_diverged(state_.step);
   if (const auto bytes = log_->size()) state_.log_bytes = static_cast<double>(*bytes);
-  keeper_.save(plan_.limits);
+  checkpoints_.save(plan_.limits);
 }
 
 void Trainer::fail_diverged(int step) const {
@@ -198,16 +199,16 @@ void Trainer::fail_diverged(int step) const {
 double Trainer::tick() {
   const Clock::time_point before = std::exchange(ticked_, Clock::now());
   const double passed =
-      plan_.ranks->leaders(std::chrono::duration<double>(ticked_ - before).count());
+      plan_.ranks->broadcast(std::chrono::duration<double>(ticked_ - before).count());
   state_.seconds += passed;
   return passed;
 }
 
 void Trainer::report_progress(int first_step, Clock::time_point loop_began) const {
-  const auto steps = static_cast<double>(timetable_.last_step());
+  const auto steps = static_cast<double>(scheduler_.last_step());
   double fraction = state_.step / steps;
   double left = (steps - state_.step) * seconds_since(loop_began) / (state_.step - first_step);
-  if (timetable_.last_step() == std::numeric_limits<int>::max()) {
+  if (scheduler_.last_step() == std::numeric_limits<int>::max()) {
     left = std::numeric_limits<double>::infinity();
   }
   if (const double allowed = plan_.limits.max_time.seconds; allowed > 0) {
@@ -215,7 +216,7 @@ void Trainer::report_progress(int first_step, Clock::time_point loop_began) cons
     left = std::clamp(allowed - state_.seconds, 0.0, left);
   }
   listener_->progress({.step = state_.step,
-                       .epoch = timetable_.epoch(),
+                       .epoch = scheduler_.epoch(),
                        .fraction = fraction,
                        .seconds = state_.seconds,
                        .seconds_left = left,
@@ -225,7 +226,7 @@ void Trainer::report_progress(int first_step, Clock::time_point loop_began) cons
 
 void Trainer::report_result(const std::string& reason) const {
   listener_->note(fmt::format("Training {}.", reason));
-  listener_->note(keeper_.describe());
+  listener_->note(checkpoints_.describe());
 }
 
 }  // namespace regard

@@ -4,15 +4,15 @@
 #include <optional>
 #include <string>
 
-#include "models/model.h"
+#include "data/corpus.h"
+#include "model_file/model_file.h"
 #include "regard/listener.h"
-#include "text/corpus.h"
 #include "train/batch_feed.h"
-#include "train/keeper.h"
+#include "train/checkpoints/checkpoint_manager.h"
+#include "train/checkpoints/run_state.h"
 #include "train/learner.h"
 #include "train/optimizer.h"
-#include "train/run_state.h"
-#include "train/timetable.h"
+#include "train/schedule/scheduler.h"
 #include "train/training_log.h"
 #include "train/training_plan.h"
 #include "train/validator.h"
@@ -23,7 +23,7 @@ namespace regard {
 class Trainer {
  public:
   // The model's weights have their start values, or the checkpoint's. `valid` may be null.
-  Trainer(Backend& backend, ModelData& model, const Corpus& corpus, const TextCorpus* valid,
+  Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const TextCorpus* valid,
           TrainingPlan plan, Listener& listener);
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
@@ -37,10 +37,10 @@ class Trainer {
  private:
   // An update whose results have not been looked at. A device is given the next one first, so that
   // it never waits for the host.
-  struct Underway {
+  struct PendingStep {
     int step = 0;
     Clock::time_point began;
-    Learner::Lesson lesson;
+    Learner::StepResult result;
     Download<double> squared_norm;
   };
 
@@ -60,7 +60,7 @@ class Trainer {
   void report_progress(int first_step, Clock::time_point loop_began) const;
   void report_result(const std::string& reason) const;
 
-  const ModelData* model_;
+  const ModelFile* model_;
   TrainingPlan plan_;
   Listener* listener_;
   bool on_device_;
@@ -69,13 +69,13 @@ class Trainer {
   Learner learner_;
   Optimizer optimizer_;
   std::optional<Validator> validator_;
-  Timetable timetable_;
-  Keeper keeper_;
+  Scheduler scheduler_;
+  CheckpointManager checkpoints_;
   std::optional<TrainingLog> log_;
 
-  std::optional<Underway> underway_;
+  std::optional<PendingStep> pending_;
   Clock::time_point ticked_, settled_;
-  Tally recent_;
+  Stats recent_;
 };
 
 }  // namespace regard

@@ -1,6 +1,6 @@
 #include "train/training_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,9 +11,9 @@
 
 namespace regard {
 
-void Tally::add(const Tally& more, double memory) {
-  for (const auto field : {&Tally::loss, &Tally::source_tokens, &Tally::target_tokens,
-                           &Tally::seconds, &Tally::pairs, &Tally::penalty, &Tally::reward}) {
+void Stats::add(const Stats& more, double memory) {
+  for (const auto field : {&Stats::loss, &Stats::source_tokens, &Stats::target_tokens,
+                           &Stats::seconds, &Stats::pairs, &Stats::penalty, &Stats::reward}) {
     this->*field = memory * this->*field + more.*field;
   }
 }
@@ -34,16 +34,16 @@ TrainingLog::TrainingLog(const std::string& path, uint64_t keep_bytes) {
 
 void TrainingLog::write(int step, int epoch, double seconds, double learning_rate,
                         const std::optional<Validation>& validation) {
-  const Tally tally = std::exchange(pending_, {});
+  const Stats stats = std::exchange(pending_, {});
   if (!file_) return;
   std::string line = fmt::format(
       R"({{"step": {}, "epoch": {}, "seconds": {:.3f}, "loss": {:.6g}, "learning_rate": {:.6g}, )"
       R"("target_tokens_per_second": {:.1f}, "source_tokens_per_second": {:.1f}, )"
       R"("peak_memory_bytes": {})",
-      step, epoch, seconds, tally.loss_per_token(), learning_rate, tally.speed(),
-      tally.source_tokens / tally.seconds, peak_memory_bytes());
-  if (tally.penalty > 0)
-    line += fmt::format(R"(, "attention_penalty": {:.6g})", tally.penalty / tally.pairs);
+      step, epoch, seconds, stats.loss_per_token(), learning_rate, stats.speed(),
+      stats.source_tokens / stats.seconds, peak_memory_bytes());
+  if (stats.penalty > 0)
+    line += fmt::format(R"(, "attention_penalty": {:.6g})", stats.penalty / stats.pairs);
   if (validation) {
     line += fmt::format(R"(, "valid_loss": {})", validation->loss);
     if (!validation->metric.empty()) {

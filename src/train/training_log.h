@@ -3,23 +3,23 @@
 #include <optional>
 #include <string>
 
-#include "base/output_file.h"
+#include "io/output_file.h"
 #include "train/validator.h"
 
 namespace regard {
 
 // What some updates added up to.
-struct Tally {
+struct Stats {
   double loss = 0;  // negative log-likelihood
   double source_tokens = 0;
-  double target_tokens = 0;  // with end marks
+  double target_tokens = 0;  // with EOS tokens
   double seconds = 0;        // in those updates alone
   double pairs = 0;
   double penalty = 0;  // on the attention
   double reward = 0;   // of hard attention
 
   // Scales what is here by `memory` first, so that a value under 1 follows recent updates.
-  void add(const Tally& more, double memory = 1);
+  void add(const Stats& more, double memory = 1);
 
   double loss_per_token() const { return loss / target_tokens; }
   double speed() const { return target_tokens / seconds; }
@@ -34,7 +34,7 @@ class TrainingLog {
   // With no path it writes nothing. Keeps the first `keep_bytes` of an earlier file.
   TrainingLog(const std::string& path, uint64_t keep_bytes);
 
-  void add(const Tally& update) { pending_.add(update); }
+  void add(const Stats& update) { pending_.add(update); }
   void write(int step, int epoch, double seconds, double learning_rate,
              const std::optional<Validation>& validation);
 
@@ -42,7 +42,7 @@ class TrainingLog {
 
  private:
   std::optional<AppendedFile> file_;
-  Tally pending_;
+  Stats pending_;
 };
 
 }  // namespace regard

@@ -1,6 +1,6 @@
 #include "train/validator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 
@@ -28,16 +28,16 @@ std::string Validation::describe() const {
   return metric.empty() ? text : fmt::format("{}, {} {:.2f}", text, metric, score);
 }
 
-Validator::Validator(Backend& backend, const ModelData& model, const TextCorpus& pairs,
-                     const Recipe& recipe, Listener& listener, const Grids* grids)
+Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
+                     const Hyperparameters& hyper, Listener& listener, const FeatureMaps* grids)
     : backend_(&backend),
       model_(&model),
       grids_(grids),
       search_(read_settings<SearchSettings>(model.search)),
       corpus_(pairs_for_loss(pairs, model.codec(grids), search_.model.max_input_length)) {
-  if (recipe.valid_metric == ValidationMetric::loss) return;
-  metric_name_ = values_of(recipe).value("valid-metric");
-  metric_ = make_metric(metric_name_, {.tokenize = recipe.valid_tokenize});
+  if (hyper.valid_metric == ValidationMetric::loss) return;
+  metric_name_ = values_of(hyper).value("valid-metric");
+  metric_ = make_metric(metric_name_, {.tokenize = hyper.valid_tokenize});
   std::vector<std::string> sources;
   std::vector<std::string> targets;
   for (size_t i = 0; i < pairs.size(); ++i) {
@@ -54,8 +54,8 @@ Validator::Validator(Backend& backend, const ModelData& model, const TextCorpus&
     references_.push_back(once || pairs.has_alternatives() ? grouped.references[source]
                                                            : std::vector{targets[row]});
   }
-  if (recipe.valid_metric == ValidationMetric::bleu &&
-      splits_chinese_badly(recipe.valid_tokenize, references_)) {
+  if (hyper.valid_metric == ValidationMetric::bleu &&
+      splits_chinese_badly(hyper.valid_tokenize, references_)) {
     listener.warn(
         "the validation targets are mostly Chinese, so BLEU will take whole clauses for words; add "
         "--valid-tokenize zh");
@@ -67,9 +67,9 @@ Validation Validator::operator()() const {
   return {loss(), metric_name_, score(), metric_->higher_is_better()};
 }
 
-Validation Validator::recall(double loss, double merit) const {
+Validation Validator::recall(double loss, double signed_score) const {
   const bool higher = !metric_ || metric_->higher_is_better();
-  return {loss, metric_name_, higher ? merit : -merit, higher};
+  return {loss, metric_name_, higher ? signed_score : -signed_score, higher};
 }
 
 double Validator::loss() const {

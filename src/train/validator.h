@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "data/corpus.h"
+#include "engine/translator.h"
 #include "metrics/metric.h"
 #include "regard/listener.h"
-#include "search/translator.h"
-#include "text/corpus.h"
-#include "train/recipe.h"
+#include "train/hyperparameters.h"
 
 namespace regard {
 
@@ -18,7 +18,7 @@ struct Validation {
   double score = 0;
   bool higher_is_better = true;
 
-  double merit() const { return higher_is_better ? score : -score; }
+  double signed_score() const { return higher_is_better ? score : -score; }
   // "validation loss 1.2345, bleu 30.12"
   std::string describe() const;
 };
@@ -27,24 +27,24 @@ struct Validation {
 // would give: raw text is translated, and compared with the references as they stand.
 class Validator {
  public:
-  Validator(Backend& backend, const ModelData& model, const TextCorpus& pairs, const Recipe& recipe,
-            Listener& listener, const Grids* grids = nullptr);
+  Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
+            const Hyperparameters& hyper, Listener& listener, const FeatureMaps* grids = nullptr);
 
   // Its working memory is held only during the call.
   Validation operator()() const;
 
   uint64_t fingerprint() const { return regard::fingerprint(corpus_); }
   size_t size() const { return corpus_.size(); }
-  // The validation that had this loss and merit.
-  Validation recall(double loss, double merit) const;
+  // The validation that had this loss and signed_score.
+  Validation recall(double loss, double signed_score) const;
 
  private:
   double loss() const;
   double score() const;
 
   Backend* backend_;
-  const ModelData* model_;
-  const Grids* grids_;
+  const ModelFile* model_;
+  const FeatureMaps* grids_;
   SearchSettings search_;
   Corpus corpus_;
   std::vector<std::string> sources_;  // each once

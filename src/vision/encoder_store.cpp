@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "base/task_progress.h"
+#include "io/output_file.h"
 #include "vision/image_library.h"
 
 namespace regard {

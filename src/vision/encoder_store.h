@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "models/resnet.h"
 #include "regard/listener.h"
-#include "vision/resnet.h"
 
 namespace regard {
 

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/mapped_file.h"
 #include "base/random.h"
-#include "base/stored_floats.h"
-#include "vision/grid_files.h"
+#include "io/mapped_file.h"
+#include "io/stored_floats.h"
+#include "vision/feature_files.h"
 #include "vision/image_library.h"
 
 namespace regard {
@@ -83,7 +83,7 @@ std::vector<float> Extractor::features_of(const Picture& picture, int worker) {
   return network_->run(ResNet::standardized(read_picture(picture)), scratch_[worker]);
 }
 
-Grid Extractor::grid_of(const Picture& picture, int worker) {
+FeatureMap Extractor::feature_map_of(const Picture& picture, int worker) {
   return {.rows = ResNet::kGridSide,
           .columns = ResNet::kGridSide,
           .depth = depth_,
@@ -100,14 +100,14 @@ std::optional<std::filesystem::path> Extractor::cache_path(const std::string& na
   return cache_ / fmt::format("{:016x}.npy", key.bits());
 }
 
-Grid Extractor::grid_for(const std::string& name, int worker) {
+FeatureMap Extractor::feature_map_for(const std::string& name, int worker) {
   constexpr int kSide = ResNet::kGridSide;
   const std::optional<std::filesystem::path> kept = cache_path(name);
-  if (!kept) return grid_of({folder_ / name}, worker);
-  Grid cached{kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
+  if (!kept) return feature_map_of({folder_ / name}, worker);
+  FeatureMap cached{kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
   if (std::error_code ignored;
       std::filesystem::file_size(*kept, ignored) != kNpyHeaderBytes + 2 * cached.size()) {
-    const Grid fresh = grid_of({folder_ / name}, worker);
+    const FeatureMap fresh = feature_map_of({folder_ / name}, worker);
     put_in_cache(*kept, as_npy("<f2", std::array{kSide, kSide, depth_}, fresh.held), worker);
   }
   return cached;

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "models/resnet.h"
 #include "regard/picture.h"
-#include "vision/grid_source.h"
+#include "vision/feature_source.h"
 #include "vision/image_library.h"
-#include "vision/resnet.h"
 
 namespace regard {
 
@@ -16,9 +16,9 @@ namespace regard {
 std::vector<uint8_t> read_picture(const Picture& picture);
 ImageLibrary::Preview preview_picture(const std::string& path, int longest_side);
 
-// Pictures to features. Grids are rounded to half precision whether they are cached or not, so that
-// captioning sees exactly what training saw.
-class Extractor final : public GridSource {
+// Pictures to features. FeatureMaps are rounded to half precision whether they are cached or not,
+// so that captioning sees exactly what training saw.
+class Extractor final : public FeatureSource {
  public:
   // `network` runs the encoder's steps. Names are paths from `folder`.
   Extractor(const ResNet& encoder, std::unique_ptr<ImageNetwork> network, int workers,
@@ -29,9 +29,9 @@ class Extractor final : public GridSource {
 
   // [rows, columns, depth], not rounded.
   std::vector<float> features_of(const std::string& name, int worker);
-  Grid grid_for(const std::string& name, int worker) override;
+  FeatureMap feature_map_for(const std::string& name, int worker) override;
   // Without the folder or the cache.
-  Grid grid_of(const Picture& picture, int worker);
+  FeatureMap feature_map_of(const Picture& picture, int worker);
 
  private:
   std::vector<float> features_of(const Picture& picture, int worker);

@@ -35,7 +35,7 @@ AttentionStep random_step(Tensors& t, const AttentionForm& form, const std::vect
           .context = t.variable(rows, size + 2),
           .weights = weights,
           .extents = t.random_indices(rows, 2, 0, 99),
-          .shares = predicted ? t.random(rows, width) : weights,
+          .probs = predicted ? t.random(rows, width) : weights,
           .dlog = t.random(rows, width)};
 }
 
@@ -69,8 +69,8 @@ TEST_P(Tuned, WindowGuide) {
 TEST_P(Tuned, PullSharesItsWeightAmongPositionsInAndOutOfTheWindow) {
   on_both([](Backend& b, Tensors& t) {
     const Tensor dlog = t.of({1, 1, 1, 0, 0, 0, 0, 0, 0}, 3);
-    b.attention->pull(dlog, t.indices({0, 3, 4, 2, 0, 3}, 2), t.indices({2, -1, 4, 6, -1, -1}, 2),
-                      3);
+    b.attention->guided_alignment_grad(dlog, t.indices({0, 3, 4, 2, 0, 3}, 2),
+                                       t.indices({2, -1, 4, 6, -1, -1}, 2), 3);
     EXPECT_TRUE(holds(dlog, {1, 1, -2, -1.5, 0, 0, 0, 0, 0}));
   });
 }

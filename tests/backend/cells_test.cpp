@@ -88,7 +88,7 @@ TEST_P(Tuned, GruGateAndBlend) {
     const Tensor r = gates.slice_cols(n, n);
     const Tensor candidate = gates.slice_cols(2 * n, n);
     b.cells->gate(gated.value, r, previous.value);
-    b.cells->blend(h.value, z, candidate, previous.value);
+    b.cells->gru_update(h.value, z, candidate, previous.value);
     b.cells->blend_backward(h, z, candidate, previous);
     b.cells->gate_backward(gated, r, previous);
   });

@@ -11,10 +11,10 @@ TEST_P(Tuned, Copying) {
                         .spans = t.indices({0, 1, 1, 35, 36, 5}, 2),
                         .sentences = t.random_indices(rows, 1, 0, 3),
                         .vocabulary = 6,
-                        .shares = t.random(rows, 35)};
+                        .probs = t.random(rows, 35)};
     b.copying->merge(t.random(rows, 11, 3), step);
     b.copying->merge_backward(t.random(rows, 11), step);
-    b.rows->zero(step.shares);
+    b.rows->zero(step.probs);
   });
 }
 
@@ -27,7 +27,7 @@ TEST_P(Tuned, CopyingAddsEachPositionsWeightToItsToken) {
                               .spans = t.indices({0, 4}, 2),
                               .sentences = t.indices({0}),
                               .vocabulary = 2,
-                              .shares = t.random(1, 4)});
+                              .probs = t.random(1, 4)});
     EXPECT_TRUE(holds(logits.slice_cols(0, 3), {0, std::log(2 + 3), std::log(4 + 5)}));
     EXPECT_LT(download<double>(logits)[3], kImpossible / 2);
   });

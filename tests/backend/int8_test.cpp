@@ -1,7 +1,7 @@
 #include "tensor/int8.h"
 
-#include "backend/cpu/int8_products.h"
 #include "backend/cpu/kernels.h"
+#include "backend/cpu/matmul/int8_products.h"
 #include "backend/twins.h"
 
 namespace regard::testing {
@@ -39,7 +39,7 @@ TEST(Int8Rounding, ScalesTheLargestTo127AndLeavesZerosAlone) {
 
 class Int8 : public ::testing::TestWithParam<size_t> {
  protected:
-  static std::unique_ptr<ProductKernels> make(int threads, size_t kernel = GetParam()) {
+  static std::unique_ptr<MatmulKernels> make(int threads, size_t kernel = GetParam()) {
     const cpu::Team team(threads);
     return cpu::with_int8(team, cpu::int8_kernels()[kernel], cpu::make_products(team));
   }
@@ -50,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(, Int8, ::testing::Range<size_t>(0, cpu::int8_kernels()
                            return std::string(cpu::int8_kernels()[kernel.param].name);
                          });
 
-Tensors run_layer(ProductKernels& products, int rows, int inputs, int outputs) {
+Tensors run_layer(MatmulKernels& products, int rows, int inputs, int outputs) {
   Tensors t;
   const Int8Rows w(t.dense(outputs, inputs));
   const Tensor x = t.random(rows, inputs, 3);

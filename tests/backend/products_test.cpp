@@ -1,9 +1,9 @@
 #include <bit>
 
-#include "backend/cpu/bf16_products.h"
 #include "backend/cpu/convert.h"
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/onednn_products.h"
+#include "backend/cpu/matmul/bf16_products.h"
+#include "backend/cpu/matmul/onednn_products.h"
 #include "backend/twins.h"
 #include "regard/error.h"
 
@@ -27,14 +27,14 @@ constexpr Sizes kSizes[] = {{0, 9, 9},      {1, 1, 1},    {1, 33, 32},  {2, 16, 
   return ::testing::Message() << sizes.rows << " rows, " << sizes.inputs << " to " << sizes.outputs;
 }
 
-std::unique_ptr<PackedMatrix> packed(ProductKernels& products, Tensor weight, Pass pass) {
+std::unique_ptr<PackedMatrix> packed(MatmulKernels& products, Tensor weight, Pass pass) {
   std::unique_ptr<PackedMatrix> matrix;
   products.pack(matrix, weight, pass);
   return matrix;
 }
 
 // Every product of a layer. `prepare` sees each operand first.
-void run_layer(ProductKernels& products, Tensors& t, Sizes sizes, void (*prepare)(Tensor),
+void run_layer(MatmulKernels& products, Tensors& t, Sizes sizes, void (*prepare)(Tensor),
                bool aligned = false) {
   const auto [rows, inputs, outputs] = sizes;
   const Tensor w = t.random(outputs, inputs);
@@ -49,14 +49,14 @@ void run_layer(ProductKernels& products, Tensors& t, Sizes sizes, void (*prepare
   products.multiply_add(t.random(rows, inputs), dy, *packed(products, w, Pass::backward));
 
   const int few = rows / 3;
-  const Factors uses[] = {{dy.slice_rows(0, few), x.slice_rows(0, few)},
-                          {dy.slice_rows(few, rows - few), x.slice_rows(few, rows - few)}};
+  const WeightGradTerm uses[] = {{dy.slice_rows(0, few), x.slice_rows(0, few)},
+                                 {dy.slice_rows(few, rows - few), x.slice_rows(few, rows - few)}};
   products.add_weight_gradient(t.dense(outputs, inputs), uses);
 }
 
 void leave(Tensor /*x*/) {}
 
-void expect_rows_independent(Tensors t, ProductKernels& batched, ProductKernels& single,
+void expect_rows_independent(Tensors t, MatmulKernels& batched, MatmulKernels& single,
                              double tolerance) {
   const Tensor x = t.random(200, 259);
   const Tensor bias = t.random(1, 37);
@@ -71,7 +71,7 @@ void expect_rows_independent(Tensors t, ProductKernels& batched, ProductKernels&
   }
 }
 
-void expect_repacking_takes_new_values(Tensors t, ProductKernels& products) {
+void expect_repacking_takes_new_values(Tensors t, MatmulKernels& products) {
   for (const Pass pass : {Pass::forward, Pass::backward}) {
     auto w = packed(products, t.random(9, 9), pass);
     products.pack(w, t.filled(9, 9, 2), pass);
@@ -127,7 +127,7 @@ TEST(Bf16Rounding, IsToNearestWithTiesToEven) {
 // Our own products, oneDNN's, and oneDNN's on a processor without bf16.
 class Bf16 : public ::testing::TestWithParam<std::string> {
  protected:
-  static std::unique_ptr<ProductKernels> make(int threads) {
+  static std::unique_ptr<MatmulKernels> make(int threads) {
     const cpu::Team team(threads);
 #if defined(__x86_64__)
     if (GetParam() == "own") return cpu::make_bf16_products(team, cpu::make_products(team));
@@ -154,7 +154,7 @@ void round_in_place(Tensor x) {
 // or unrounded operands would err by 1e-3 or more.
 constexpr double kReordering = 1e-4;
 
-void expect_rounded_products(ProductKernels& products, Tensors actual, Sizes sizes, bool aligned) {
+void expect_rounded_products(MatmulKernels& products, Tensors actual, Sizes sizes, bool aligned) {
   SCOPED_TRACE(describe(sizes) << (aligned ? ", aligned" : ""));
   const bool stays_fp32 = sizes.outputs < 8;
   Tensors expected;

@@ -13,7 +13,7 @@ function(regard_count_lines)
     target_compile_options(${target} PRIVATE -fprofile-update=single)
   endforeach()
   # The tests train models, which takes far too long with kernels that are not optimised.
-  file(GLOB kernels ${PROJECT_SOURCE_DIR}/src/backend/cpu/*.cpp)
+  file(GLOB_RECURSE kernels ${PROJECT_SOURCE_DIR}/src/backend/cpu/*.cpp)
   set_property(SOURCE ${kernels} APPEND PROPERTY COMPILE_OPTIONS -O2)
   target_compile_options(regard PRIVATE -O0)
 

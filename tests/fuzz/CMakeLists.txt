@@ -12,7 +12,7 @@ endfunction()
 
 foreach(part entry replay parts mutator without_cuda)
   add_library(fuzz_${part} OBJECT EXCLUDE_FROM_ALL ${part}.cpp)
-  regard_fuzz_code(fuzz_${part} regard_base)
+  regard_fuzz_code(fuzz_${part} regard_io)
 endforeach()
 
 function(regard_fuzz_target name)
@@ -31,10 +31,10 @@ function(regard_fuzz_target name)
   endif()
 endfunction()
 
-regard_fuzz_target(model fuzz_parts regard_api regard_models nlohmann_json::nlohmann_json)
-regard_fuzz_target(training fuzz_parts regard_api regard_models)
-regard_fuzz_target(tables regard_tables)
-regard_fuzz_target(small_inputs regard_serve regard_report PkgConfig::SentencePiece)
+regard_fuzz_target(model fuzz_parts regard_commands regard_models nlohmann_json::nlohmann_json)
+regard_fuzz_target(training fuzz_parts regard_commands regard_models)
+regard_fuzz_target(tables regard_data)
+regard_fuzz_target(small_inputs regard_serve regard_data regard_report PkgConfig::SentencePiece)
 target_sources(fuzz_small_inputs PRIVATE request.cpp)
 
 if(REGARD_FUZZ)

@@ -10,7 +10,7 @@
 #include "fuzz/parts.h"
 #include "fuzz/toy_run.h"
 #include "regard/model.h"
-#include "vision/grid_files.h"
+#include "vision/feature_files.h"
 
 namespace regard::fuzz {
 namespace {

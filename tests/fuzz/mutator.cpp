@@ -1,6 +1,6 @@
 // Changes our safetensors files as someone would who knows the format. Changed at random, nearly
 // all of them would fail their checksum, and the rest the check of their shapes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 #include "base/random.h"
 #include "fuzz/parts.h"
-#include "models/model.h"
+#include "model_file/model_file.h"
 #include "regard/commands.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
@@ -130,7 +130,7 @@ class Mutation {
   void fit_weights(Parts& parts) try {
     constexpr size_t kMostWeights = 10'000;
     const std::string file = parts.file();
-    const ModelData model = read_model_outline(SafetensorsFile::in_memory(file, "the input"));
+    const ModelFile model = read_model_outline(SafetensorsFile::in_memory(file, "the input"));
     if (model.network->weights().count() > kMostWeights) return;
     const auto fit = [&](const std::string& name, const std::vector<int64_t>& shape, size_t size) {
       if (parts.arrays.contains(name) && parts.arrays[name].shape == shape) return;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/stored_text.h"
+#include "io/stored_text.h"
 
 namespace regard::fuzz {
 

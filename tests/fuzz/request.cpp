@@ -4,9 +4,9 @@
 
 #include "base/unicode.h"
 #include "fuzz/target.h"
-#include "serve/access.h"
-#include "serve/operation.h"
+#include "serve/http/access.h"
 #include "serve/outline.h"
+#include "serve/routes/operation.h"
 
 namespace regard::fuzz {
 namespace {
@@ -26,11 +26,12 @@ Request as_request(std::string_view text) {
 
 void try_outlines(std::string_view text) {
   const Outline lines = Outline::by_lines(text);
-  expect(lines.retold(lines.sentences()) == text.substr(text.starts_with("\uFEFF") ? 3 : 0),
+  expect(lines.reassemble(lines.sentences()) == text.substr(text.starts_with("\uFEFF") ? 3 : 0),
          "lines go back together as they came");
   const Outline document = Outline::by_sentences(text, "de");
   expect(std::ranges::none_of(document.sentences(), is_blank), "a sentence is not blank");
-  expect(is_valid_utf8(document.retold(document.sentences())), "a document comes back as UTF-8");
+  expect(is_valid_utf8(document.reassemble(document.sentences())),
+         "a document comes back as UTF-8");
 }
 
 void read_as_server(Request request) {

@@ -5,20 +5,20 @@
 #include <algorithm>
 #include <array>
 
-#include "base/config_file.h"
+#include "align/dictionary.h"
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "data/link_file.h"
+#include "documents/document.h"
 #include "fuzz/request.h"
 #include "fuzz/target.h"
 #include "metrics/metric.h"
 #include "metrics/tokenizers.h"
 #include "report/training_curves.h"
-#include "tables/captions.h"
-#include "tables/link_file.h"
-#include "text/dictionary.h"
-#include "text/document.h"
-#include "text/units.h"
-#include "vision/grid_files.h"
+#include "settings/config_file.h"
+#include "tables/captions/captions.h"
+#include "tokenize/units.h"
+#include "vision/feature_files.h"
 
 namespace regard::fuzz {
 namespace {
@@ -43,7 +43,7 @@ void try_dictionary(const std::string& path) {
 }
 
 void try_grids(const std::string& path) {
-  for (const auto& [name, grid] : read_grid_file(path)) {
+  for (const auto& [name, grid] : read_feature_file(path)) {
     std::vector<float> values(grid.size());
     grid.read(values);
   }
@@ -52,7 +52,7 @@ void try_grids(const std::string& path) {
 void try_document(const std::string& path) {
   DocumentReader reader(path, {}, "de");
   while (const std::optional<Passage> passage = reader.next()) {
-    const std::string line = passage->retold(passage->sentences);
+    const std::string line = passage->reassemble(passage->sentences);
     expect(is_valid_utf8(line) && line.find('\n') == line.npos, "a passage is one line of UTF-8");
   }
 }

@@ -1,10 +1,10 @@
 // Users' tables in every format. An input's first line gives the file's ending and the flags.
 #include <array>
 
-#include "base/gzip.h"
 #include "base/unicode.h"
 #include "fuzz/target.h"
-#include "tables/captions.h"
+#include "io/gzip.h"
+#include "tables/captions/captions.h"
 #include "tables/table_reader.h"
 #include "tables/table_writer.h"
 
@@ -34,7 +34,7 @@ TableOptions options_for(const Labelled& input) {
   if (input.says("source")) options.source_column = "2";
   if (input.says("target")) options.target_column = "de";
   if (input.says("tags")) options.features_column = "3";
-  if (input.says("model")) options.model_has_features = input.says("tags");
+  if (input.says("model")) options.model_has_tags = input.says("tags");
   if (input.says("languages")) options.source_language = "en", options.target_language = "de";
   return options;
 }

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "metrics/alternatives.h"
-#include "metrics/levenshtein.h"
 #include "metrics/metric.h"
+#include "metrics/scores/levenshtein.h"
 #include "support/refusal.h"
 
 namespace regard {

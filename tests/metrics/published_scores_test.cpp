@@ -1,11 +1,12 @@
 // Real systems' outputs, whose scores stand in metric-vectors/README.md under REGARD_DATA.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 
-#include "base/line_reader.h"
+#include "io/line_reader.h"
 #include "metrics/metric.h"
 
 namespace regard {

@@ -1,12 +1,12 @@
 // What must hold for every kind of network.
 #include "backend/cpu/cpu.h"
-#include "backend/cpu/onednn_products.h"
+#include "backend/cpu/matmul/onednn_products.h"
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
 #include "support/devices.h"
 #include "support/networks.h"
 #include "support/slopes.h"
-#include "text/codec.h"
+#include "tokenize/codec.h"
 
 namespace regard::testing {
 namespace {
@@ -213,12 +213,12 @@ TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
   auto [memory, state] = model.network->encode(cx, {&source, 1});
   const Tensor first_row = cx.indices(std::vector{0});
   double total = 0;
-  Token previous = kEndToken;
+  Token previous = kEos;
   for (int t = 0; t <= std::ssize(example.target); ++t) {
     const TargetSteps step{{{t, 0, 1}}, cx.indices({&previous, 1}), {}, first_row};
     const Decoding decoding = model.network->decode(cx, memory, step, state);
     state = decoding.state.select(cx, first_row);
-    previous = t < std::ssize(example.target) ? example.target[t] : kEndToken;
+    previous = t < std::ssize(example.target) ? example.target[t] : kEos;
     const Tensor scores = model.network->readout().logits(cx, decoding.output, memory, first_row);
     cx.backend().softmax->log_softmax(scores);
     total += scores.get(0, previous);

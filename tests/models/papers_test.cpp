@@ -42,7 +42,7 @@ struct Probe {
     const Example example{kSource, target};
     std::vector<Values> rows;
     for (const AttentionRow& row : TeacherForcing(cx, *network, {&example, 1}).attention(0)) {
-      Values& all = rows.emplace_back(kSource.size() + (network->reads_end_mark() ? 1 : 0));
+      Values& all = rows.emplace_back(kSource.size() + (network->reads_eos() ? 1 : 0));
       std::copy(row.weights.begin(), row.weights.end(), all.begin() + row.start);
     }
     return rows;
@@ -73,7 +73,7 @@ TEST(Gru, ResetsBeforeTheProductUnlessToldOtherwise) {
     weights.pack(backend);
     Context cx(backend);
     Tensors t(DType::f64);
-    const Sum gates{t.of({std::log(3), 0, -std::log(3), std::log(3), 0, 0})};
+    const PreActivation gates{t.of({std::log(3), 0, -std::log(3), std::log(3), 0, 0})};
     EXPECT_TRUE(holds(cell->step(cx, gates, {{t.of({1, 2})}}, {}).h.value,
                       {0.25 + 0.75 * std::tanh(candidate[0]), 1 + 0.5 * std::tanh(candidate[1])}));
   }

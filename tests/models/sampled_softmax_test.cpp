@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "text/codec.h"
+#include "tokenize/codec.h"
 
 namespace regard {
 namespace {
@@ -18,7 +18,7 @@ TEST(SampledSoftmax, TakesTheBatchsTokensInFull) {
   sampled.draw({&kPair, 1}, 100, 20, Random(1));
   EXPECT_EQ(sampled.candidates.tokens.size(), 20);
   EXPECT_TRUE(std::ranges::is_sorted(sampled.candidates.tokens));
-  for (const Token token : {kEndToken, 7, 50, 90}) {
+  for (const Token token : {kEos, 7, 50, 90}) {
     EXPECT_EQ(sampled.candidates.offsets.at(sampled.candidates.column_of(token, 100)), 0);
   }
   EXPECT_EQ(sampled.candidates.column_of(101, 100), 21);

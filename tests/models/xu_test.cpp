@@ -3,18 +3,18 @@
 #include <map>
 
 #include "backend/reference/reference.h"
-#include "base/stored_floats.h"
-#include "models/attention_losses.h"
+#include "io/feature_map.h"
+#include "io/stored_floats.h"
 #include "support/devices.h"
 #include "support/networks.h"
 #include "support/slopes.h"
-#include "text/grid.h"
+#include "train/objectives/attention_losses.h"
 
 namespace regard::testing {
 namespace {
 
-Grid random_grid(int positions, uint64_t seed) {
-  Grid grid{1, positions, 5};
+FeatureMap random_grid(int positions, uint64_t seed) {
+  FeatureMap grid{1, positions, 5};
   std::vector<float> values(grid.size());
   Random random(seed);
   for (float& value : values) value = static_cast<float>(random.normal());
@@ -22,7 +22,7 @@ Grid random_grid(int positions, uint64_t seed) {
   return grid;
 }
 
-const Grid kGrids[] = {random_grid(3, 1), random_grid(6, 2), random_grid(4, 3)};
+const FeatureMap kGrids[] = {random_grid(3, 1), random_grid(6, 2), random_grid(4, 3)};
 const std::vector<Token> kName{0};
 const std::vector<Token> kCaptions[] = {{3}, {4, 3, 2, 2}, {2, 4}};
 

@@ -62,7 +62,7 @@ class Gradients : public ::testing::Test {
     });
   }
 
-  Sum sum_of(Var x) { return add(cx, {zeros(cx, x.rows(), x.cols()).value}, x); }
+  PreActivation sum_of(Var x) { return add(cx, {zeros(cx, x.rows(), x.cols()).value}, x); }
 
   Backend backend = make_reference_backend(DType::f64);
   Context cx{backend};
@@ -134,7 +134,7 @@ TEST_F(Gradients, Blend) {
   const Var z = input(2, 3);
   const Var candidate = input(2, 3);
   const Var previous = input(2, 3);
-  check([&] { return blend(cx, sum_of(z), sum_of(candidate), previous); });
+  check([&] { return gru_update(cx, sum_of(z), sum_of(candidate), previous); });
 }
 
 TEST_F(Gradients, GatherAndEmbedWithRepeatsAndBlanks) {

@@ -14,12 +14,13 @@
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "base/fail.h"
-#include "models/attention_losses.h"
-#include "models/model.h"
+#include "data/corpus.h"
+#include "data/tokenizers/tokenizer_learning.h"
+#include "model_file/model_file.h"
 #include "models/teacher_forcing.h"
 #include "nn/initialize.h"
-#include "text/corpus.h"
-#include "vision/grid_files.h"
+#include "train/objectives/attention_losses.h"
+#include "vision/feature_files.h"
 
 namespace regard {
 namespace {
@@ -54,14 +55,14 @@ NetworkSettings parse_settings(std::span<const std::string> arguments) {
   return settings;
 }
 
-ModelData random_model(const NetworkSettings& settings, std::span<const Pair> pairs, double gain) {
+ModelFile random_model(const NetworkSettings& settings, std::span<const Pair> pairs, double gain) {
   const auto words = [&](size_t side) {
     const ForEachLine lines = [&](const LineVisitor& visit) {
       for (const Pair& pair : pairs) visit(pair[side]);
     };
     return learn_tokenizer({.kind = TokenKind::word}, lines).tokenizer;
   };
-  ModelData model{.settings = settings,
+  ModelFile model{.settings = settings,
                   .text = {TokenKind::word, TokenKind::word},
                   .source = words(0),
                   .target = words(1)};
@@ -89,16 +90,16 @@ Array dense(std::span<const AttentionRow> rows, size_t positions) {
 
 Results run(Backend backend, const std::string& path, std::span<const Pair> pairs,
             double smoothing) {
-  const ModelData model = read_model(SafetensorsFile(path), backend.real);
+  const ModelFile model = read_model(SafetensorsFile(path), backend.real);
   Weights& weights = model.network->weights();
   weights.allocate_gradients();
   weights.pack(backend);
 
   TextCorpus text;
   for (const auto& [source, target] : pairs) text.push_back(source, target);
-  Grids grids;
-  if (model.settings.sees()) {
-    grids = read_grid_file(std::filesystem::path(path).replace_filename("grids.safetensors"));
+  FeatureMaps grids;
+  if (model.settings.is_image_model()) {
+    grids = read_feature_file(std::filesystem::path(path).replace_filename("grids.safetensors"));
   }
   const Corpus corpus = encode_corpus(text, model.codec(&grids), 0).corpus;
   const std::vector<Example> examples = corpus.examples();
@@ -107,16 +108,15 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
   cx.begin_training(std::nullopt);
   const double scale = 1.0 / static_cast<double>(examples.size());
   const TeacherForcing pass(cx, *model.network, examples, {smoothing, scale});
-  const AttentionLosses losses{.doubly_stochastic = model.settings.sees() ? 0.33 : 0};
+  const AttentionLosses losses{.doubly_stochastic = model.settings.is_image_model() ? 0.33 : 0};
   const double penalty = add_attention_losses(pass, losses, 0, scale).penalty;
   Results results{{"loss", {{1}, {scale * (pass.smoothed_loss() + penalty)}}},
                   {"log_probabilities", {{std::ssize(examples)}, pass.log_probabilities()}}};
   for (int i = 0; i < std::ssize(examples); ++i) {
     const std::vector<AttentionRow> rows = pass.attention(i);
-    const size_t positions =
-        examples[i].grid != nullptr
-            ? examples[i].grid->positions()
-            : examples[i].source.size() + (model.network->reads_end_mark() ? 1 : 0);
+    const size_t positions = examples[i].grid != nullptr
+                                 ? examples[i].grid->positions()
+                                 : examples[i].source.size() + (model.network->reads_eos() ? 1 : 0);
     if (!rows.empty()) results[fmt::format("attention.{}", i)] = dense(rows, positions);
   }
 

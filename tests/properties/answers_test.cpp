@@ -27,7 +27,7 @@ std::vector<SourceAndTarget> any_pairs() {
   return pairs;
 }
 
-ModelData any_small_model() {
+ModelFile any_small_model() {
   return any_model(kSources, *any_token_kind(), kTargets, *any_token_kind());
 }
 
@@ -53,7 +53,7 @@ Lines each_as_json(const std::vector<Answer>& answers) {
 }
 
 RC_GTEST_PROP(Neighbours, ChangeNoTranslation, ()) {
-  ModelData model = any_small_model();
+  ModelFile model = any_small_model();
   Options search = any_search();
   if (model.settings.attends()) search.set("attention-weights", "true").set("alignments", "true");
   check_neighbours(any_file_of(model), any_sources(), search,
@@ -63,7 +63,7 @@ RC_GTEST_PROP(Neighbours, ChangeNoTranslation, ()) {
 }
 
 RC_GTEST_PROP(Neighbours, ChangeNoScore, ()) {
-  ModelData model = any_small_model();
+  ModelFile model = any_small_model();
   check_neighbours(any_file_of(model), any_pairs(), {},
                    [](const Model& asked, const auto& pairs, const Options& options) {
                      std::vector<double> values;
@@ -75,7 +75,7 @@ RC_GTEST_PROP(Neighbours, ChangeNoScore, ()) {
 }
 
 RC_GTEST_PROP(Neighbours, ChangeNoLinks, ()) {
-  ModelData model = any_small_model();
+  ModelFile model = any_small_model();
   RC_PRE(model.settings.attends());
   check_neighbours(any_file_of(model), any_pairs(), {},
                    [](const Model& asked, const auto& pairs, const Options& options) {
@@ -84,7 +84,7 @@ RC_GTEST_PROP(Neighbours, ChangeNoLinks, ()) {
 }
 
 RC_GTEST_PROP(AnySearch, RanksDistinctOutputsWhoseBestIsTheSameForAnyNBest, ()) {
-  ModelData data = any_small_model();
+  ModelFile data = any_small_model();
   const Model model = opened(any_file_of(data));
   Options search = any_search();
   for (const Result& many : model.translate(any_sources(), search)) {
@@ -101,7 +101,7 @@ RC_GTEST_PROP(AnySearch, RanksDistinctOutputsWhoseBestIsTheSameForAnyNBest, ()) 
 // chose.
 RC_GTEST_PROP(AnySearch, ReportsTheLogProbabilityThatScoringGives, ()) {
   const TokenKind tokens = *rc::gen::element(TokenKind::word, TokenKind::character);
-  ModelData data = any_model(kTargets, tokens, kTargets, tokens);
+  ModelFile data = any_model(kTargets, tokens, kTargets, tokens);
   const Model model = opened(any_file_of(data));
   const Options search = any_search().set("allow-unknown", "false");
   const std::string gap = tokens == TokenKind::word ? " " : "";

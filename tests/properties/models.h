@@ -3,7 +3,7 @@
 #include <string>
 
 #include "backend/cpu/cpu.h"
-#include "models/model.h"
+#include "model_file/model_file.h"
 #include "properties/texts.h"
 #include "regard/regard.h"
 #include "support/networks.h"
@@ -13,13 +13,13 @@
 namespace regard::testing {
 
 // A network of any kind, with random weights and tokenisers for these lines.
-inline ModelData any_model(const Lines& sources, TokenKind source_tokens, const Lines& targets,
+inline ModelFile any_model(const Lines& sources, TokenKind source_tokens, const Lines& targets,
                            TokenKind target_tokens) {
   static Backend backend = make_cpu_backend({.threads = 1, .precision = Precision::fp32});
   // Sizes on either side of a vector's width. What a kind needs comes later, and wins.
   const std::string sizes = *rc::gen::elementOf(
       Lines{"", "hidden-size=18 embedding-size=7 ", "hidden-size=34 embedding-size=17 window=2 "});
-  ModelData model{.settings = tiny_settings(sizes + *rc::gen::elementOf(network_kinds())),
+  ModelFile model{.settings = tiny_settings(sizes + *rc::gen::elementOf(network_kinds())),
                   .text = {source_tokens, target_tokens},
                   .source = learnt_from(sources, source_tokens),
                   .target = learnt_from(targets, target_tokens)};
@@ -28,14 +28,14 @@ inline ModelData any_model(const Lines& sources, TokenKind source_tokens, const 
   return model;
 }
 
-inline std::string file_of(const ModelData& model) {
+inline std::string file_of(const ModelFile& model) {
   const Scratch scratch;
   save_model(scratch.path("model"), model);
   return scratch.read("model");
 }
 
 // In full precision or in int8. Products in bf16 are left out, since AMX's depend on the batch.
-inline std::string any_file_of(ModelData& model) {
+inline std::string any_file_of(ModelFile& model) {
   model.quantized = *rc::gen::element(false, true);
   return file_of(model);
 }

@@ -6,18 +6,18 @@
 namespace regard::testing {
 namespace {
 
-ModelData any_awkward_model() {
-  ModelData model = any_model(*up_to(4, awkward_line()), *any_token_kind(),
+ModelFile any_awkward_model() {
+  ModelFile model = any_model(*up_to(4, awkward_line()), *any_token_kind(),
                               *up_to(4, awkward_line()), *any_token_kind());
   model.text.source_language = *awkward_line();
-  model.search = values_of(read_settings<ModelSearch>(part_for<ModelSearch>(any_search())));
+  model.search = values_of(read_settings<SearchDefaults>(part_for<SearchDefaults>(any_search())));
   return model;
 }
 
 RC_GTEST_PROP(AnyModel, IsReadAsItWasSaved, ()) {
-  const ModelData model = any_awkward_model();
+  const ModelFile model = any_awkward_model();
   const std::string file = file_of(model);
-  const ModelData read = read_model(SafetensorsFile::in_memory(file, "the model"));
+  const ModelFile read = read_model(SafetensorsFile::in_memory(file, "the model"));
   RC_ASSERT(read.all_settings().all() == model.all_settings().all());
   RC_ASSERT(read.source->save() == model.source->save());
   RC_ASSERT(read.target->save() == model.target->save());
@@ -27,7 +27,7 @@ RC_GTEST_PROP(AnyModel, IsReadAsItWasSaved, ()) {
 }
 
 RC_GTEST_PROP(AnyModel, IsRefusedIfItsFileIsCutOrHasABitChanged, ()) {
-  ModelData model = any_awkward_model();
+  ModelFile model = any_awkward_model();
   const std::string file = any_file_of(model);
   opened(file);
   for (const int place : *up_to(30, between(0, static_cast<int>(file.size()) - 1))) {

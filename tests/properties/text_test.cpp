@@ -1,10 +1,13 @@
 // Text survives tokenising.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "properties/texts.h"
+
+#include "data/tokenizers/tokenizer_learning.h"
 
 namespace regard::testing {
 namespace {
@@ -18,7 +21,7 @@ std::string as_kept(const std::string& line, TokenKind kind) {
 
 void check_survives(const std::string& line, const Tokenizer& tokenizer) {
   const std::vector<Token> tokens = tokenizer.encode(line);
-  RC_ASSERT(std::ranges::min(tokens) >= kMarkCount);
+  RC_ASSERT(std::ranges::min(tokens) >= kSpecialTokens);
   RC_ASSERT(tokenizer.decode(tokens) == as_kept(line, tokenizer.kind()));
   RC_ASSERT(tokenizer.encode(to_nfd(line)) == tokens);
 }
@@ -65,9 +68,9 @@ RC_GTEST_PROP(AnyText, ComesBackFromATokenizerThatWasGrownForIt, ()) {
 
 RC_GTEST_PROP(AnyTokens, ThatSearchMayWriteMakeOneLineOfText, ()) {
   const auto tokenizer = learnt_from(*up_to(8, awkward_line()), *any_token_kind());
-  const std::vector<Token> barred = tokenizer->barred_from_output();
+  const std::vector<Token> banned = tokenizer->banned_tokens();
   std::vector<Token> tokens = *up_to(300, between(0, tokenizer->size() - 1));
-  std::erase_if(tokens, [&](Token token) { return std::ranges::binary_search(barred, token); });
+  std::erase_if(tokens, [&](Token token) { return std::ranges::binary_search(banned, token); });
   const std::string text = tokenizer->decode(tokens);
   RC_ASSERT(is_valid_utf8(text));
   RC_ASSERT(text.find_first_of("\r\n") == std::string::npos);

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "base/unicode.h"
-#include "text/tokenizer.h"
+#include "data/tokenizers/tokenizer_learning.h"
+#include "tokenize/tokenizer.h"
 
 // Generators of text, and tokenisers for it.
 namespace regard::testing {

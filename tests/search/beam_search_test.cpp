@@ -24,8 +24,8 @@ constexpr int kAllOutputs = 1 + 3 + 9 + 27 + 81;
 Tokens long_source() { return {2, 5, 3, 6, 4, 2}; }
 
 // Some positions would copy one token, and some nothing.
-Source source_of(const Tokens& tokens) {
-  Source source{.tokens = tokens};
+SourceTokens source_of(const Tokens& tokens) {
+  SourceTokens source{.tokens = tokens};
   for (const Token token : tokens) source.copies.push_back(token < 6 ? 2 + token % 2 : kNoCopy);
   return source;
 }
@@ -112,7 +112,7 @@ TEST_P(SearchOnDevice, ABarredTokenMayTakeNearlyAllTheProbability) {
     const auto network = random_network(tiny_settings(""), kSizes, backend);
     const auto bias = std::ranges::find(network->weights().all(), "output.bias", &Weight::name);
     upload<float>(bias->value.slice_cols(2, 1), std::vector{200.0F});
-    return search(backend, {network.get()}, {.beam_size = 2, .barred = {2}},
+    return search(backend, {network.get()}, {.beam_size = 2, .banned = {2}},
                   {{source_of(long_source())}, 1, 1});
   };
   expect_same(found_on(tuned()), found_on(make_reference_backend(DType::f64)), 1e-3);
@@ -121,7 +121,7 @@ TEST_P(SearchOnDevice, ABarredTokenMayTakeNearlyAllTheProbability) {
 TEST_P(EveryDecoder, SearchAndTeacherForcingAgreeOnScoresAndAttention) {
   Backend tuned = make_cpu_backend({.precision = Precision::fp32});
   const auto network = network_on(tuned);
-  const Source source = source_of(long_source());
+  const SourceTokens source = source_of(long_source());
   const SearchInput input{{source}, 5, 9};
   const auto found =
       search(tuned, {network.get()}, {.beam_size = 3, .keep_attention = true}, input);
@@ -200,7 +200,7 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
               std::log((std::exp(a[0]) + std::exp(b[0])) / 2), 1e-12);
 }
 
-// Of the first `count` of the tokens and their end mark.
+// Of the first `count` of the tokens and their EOS.
 double log_probability_of(Backend& backend, const Network& network, const Tokens& tokens,
                           size_t count) {
   Context cx(backend);
@@ -220,7 +220,7 @@ std::vector<TokenPath> search_plainly(Backend& backend, const Network& network, 
     for (const TokenPath& path : live) {
       for (Token token = 0; token < (step > kLongest ? 1 : kSizes.target); ++token) {
         TokenPath& next = candidates.emplace_back(path);
-        if (token != kEndToken) next.tokens.push_back(token);
+        if (token != kEos) next.tokens.push_back(token);
         next.score = next.log_probability = log_probability_of(backend, network, next.tokens, step);
       }
     }
@@ -249,19 +249,19 @@ TEST_F(Beam, LengthLimitsAndBarredTokensLeaveExactlyTheOtherOutputs) {
   std::erase_if(allowed, [](const TokenPath& h) {
     return h.tokens.size() < 2 || h.tokens.size() > 3 || std::ranges::count(h.tokens, 2) > 0;
   });
-  expect_same(search(backend, {luong.get()}, {.beam_size = kAllOutputs, .barred = {2}},
+  expect_same(search(backend, {luong.get()}, {.beam_size = kAllOutputs, .banned = {2}},
                      {{source_of(long_source())}, 2, 3}),
               allowed, 1e-10);
 }
 
 TEST_F(Beam, WritesATokenBeyondTheVocabularyOnlyWhereEveryNetworkCanCopyIt) {
   const auto copier = random_network(tiny_settings("copy=true"), kSizes, backend);
-  const Source source{.tokens = {2, 1, 1}, .copies = {3, kSizes.target, kSizes.target}};
-  const auto outputs = [&](const std::vector<const Network*>& networks, bool extras) {
+  const SourceTokens source{.tokens = {2, 1, 1}, .copies = {3, kSizes.target, kSizes.target}};
+  const auto outputs = [&](const std::vector<const Network*>& networks, bool extended_vocab) {
     std::set<Tokens> found;
     double probability = 0;
     for (const TokenPath& hypothesis :
-         search(backend, networks, {.beam_size = 50, .extras = extras},
+         search(backend, networks, {.beam_size = 50, .extended_vocab = extended_vocab},
                 {std::vector(networks.size(), source), 1, 1})) {
       found.insert(hypothesis.tokens);
       probability += std::exp(hypothesis.log_probability);
@@ -276,7 +276,7 @@ TEST_F(Beam, WritesATokenBeyondTheVocabularyOnlyWhereEveryNetworkCanCopyIt) {
 }
 
 TEST_F(Beam, EndsEvenWhenEveryTokenIsBarred) {
-  const auto found = search(backend, {luong.get()}, {.beam_size = 2, .barred = {1, 2, 3}},
+  const auto found = search(backend, {luong.get()}, {.beam_size = 2, .banned = {1, 2, 3}},
                             {{source_of(long_source())}, 2, 3});
   ASSERT_EQ(found.size(), 1);
   EXPECT_TRUE(found[0].tokens.empty());

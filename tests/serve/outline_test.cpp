@@ -8,7 +8,7 @@ namespace {
 std::string bracketed(const Outline& outline) {
   std::vector<std::string> sentences = outline.sentences();
   for (std::string& sentence : sentences) sentence.insert(0, "[").append("]");
-  return outline.retold(sentences);
+  return outline.reassemble(sentences);
 }
 
 TEST(Outline, LinesEndAtLfOrCrlfAlone) {

@@ -82,7 +82,7 @@ TEST(Columns, OfRowNumbersGetAWarning) {
 
 TEST(Features, FollowTheSourceAfterATab) {
   const char* table = "lemma,Tags,form\n\"a\tb\",N;PL,c\n,N,d\n";
-  EXPECT_TRUE(corpus_in(table).has_features());
+  EXPECT_TRUE(corpus_in(table).has_tags());
   EXPECT_EQ(pairs_in(table), (Strings{"a b\tN;PL|c", "|d"}));
   EXPECT_EQ(pairs_in(table, {.features_column = "none"}), (Strings{"a\tb|c", "|d"}));
   EXPECT_EQ(pairs_in("sentence,tags\na,N\n"), Strings{"a|N"});
@@ -90,10 +90,10 @@ TEST(Features, FollowTheSourceAfterATab) {
 
 TEST(Features, AreWhatTheModelExpects) {
   const char* table = "lemma,form,tags\na,b,N\n";
-  EXPECT_EQ(pairs_in(table, {.model_has_features = false}), Strings{"a|b"});
-  EXPECT_EQ(pairs_in(table, {.source_column = "1", .model_has_features = true}), Strings{"a\tN|b"});
-  EXPECT_THAT(refusal_of("a,b,N\n", {.model_has_features = true}), HasSubstr("--features-column"));
-  EXPECT_THAT(refusal_of(table, {.features_column = "3", .model_has_features = false}),
+  EXPECT_EQ(pairs_in(table, {.model_has_tags = false}), Strings{"a|b"});
+  EXPECT_EQ(pairs_in(table, {.source_column = "1", .model_has_tags = true}), Strings{"a\tN|b"});
+  EXPECT_THAT(refusal_of("a,b,N\n", {.model_has_tags = true}), HasSubstr("--features-column"));
+  EXPECT_THAT(refusal_of(table, {.features_column = "3", .model_has_tags = false}),
               HasSubstr("trained without"));
 }
 

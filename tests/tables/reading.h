@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "data/text_corpus.h"
 #include "support/refusal.h"
 #include "support/scratch.h"
-#include "tables/text_corpus.h"
 
 namespace regard::testing {
 

@@ -4,9 +4,10 @@
 
 #include <filesystem>
 
-#include "base/output_file.h"
+#include "data/lexicon.h"
+#include "data/tokenizers/tokenizer_learning.h"
+#include "io/output_file.h"
 #include "regard/error.h"
-#include "search/lexicon.h"
 #include "support/devices.h"
 #include "support/networks.h"
 #include "support/scratch.h"
@@ -46,7 +47,7 @@ class Training : public OnDevice {
     if (!IsSkipped()) backend = tuned(1, Precision::automatic);
   }
 
-  ModelData new_model() const {
+  ModelFile new_model() const {
     const auto learn = [&](auto side) {
       return learn_tokenizer({TokenKind::word},
                              [&](const LineVisitor& visit) {
@@ -54,7 +55,7 @@ class Training : public OnDevice {
                              })
           .tokenizer;
     };
-    ModelData model{
+    ModelFile model{
         .settings = tiny_settings("embedding-size=8 hidden-size=16 dropout=0.1 " + flags),
         .text = {TokenKind::word, TokenKind::word},
         .source = learn(&TextCorpus::source),
@@ -71,12 +72,12 @@ class Training : public OnDevice {
     const RunFiles files{.model = scratch.path(name), .keep_checkpoints = keep_checkpoints};
     std::optional<SafetensorsFile> checkpoint;
     if (std::filesystem::exists(files.checkpoint())) checkpoint.emplace(files.checkpoint());
-    ModelData model = checkpoint ? read_model(*checkpoint) : new_model();
+    ModelFile model = checkpoint ? read_model(*checkpoint) : new_model();
     const Corpus corpus = encode_corpus(text, model.codec(), 0).corpus;
     StopAt listener;
     listener.step = stop_at;
     Trainer trainer(backend, model, corpus, &valid,
-                    {recipe, {.epochs = 0, .max_steps = steps, .patience = 0}, files}, listener);
+                    {hyper, {.epochs = 0, .max_steps = steps, .patience = 0}, files}, listener);
     if (checkpoint) trainer.resume_from(*checkpoint);
     trainer.run();
   }
@@ -87,7 +88,7 @@ class Training : public OnDevice {
   TextCorpus valid = word_for_word(20, 2);
   std::string flags;
   int keep_checkpoints = 1;
-  Recipe recipe{
+  Hyperparameters hyper{
       .batch_size = 16, .learning_rate = 0.02, .valid_metric = ValidationMetric::accuracy};
 };
 
@@ -95,7 +96,7 @@ INSTANTIATE_TEST_SUITE_P(, Training, ::testing::ValuesIn(devices()), DeviceName(
 
 TEST_P(Training, AStoppedRunResumesToTheSameFiles) {
   for (const auto kind : {OptimizerKind::adam, OptimizerKind::sgd, OptimizerKind::adadelta}) {
-    recipe.optimizer = kind;
+    hyper.optimizer = kind;
     const std::string name = std::to_string(static_cast<int>(kind));
     train("whole" + name, 40);
     EXPECT_THROW(train("parts" + name, 40, 17), Error);
@@ -106,18 +107,18 @@ TEST_P(Training, AStoppedRunResumesToTheSameFiles) {
 }
 
 TEST_P(Training, TheValidationThatEndsARunLeavesNoMarkOnALongerOne) {
-  recipe.valid_metric = ValidationMetric::loss;
-  recipe.valid_every = 10;
+  hyper.valid_metric = ValidationMetric::loss;
+  hyper.valid_every = 10;
   train("parts", 17);
   const auto kept_step = [&](const std::string& name) {
     return SafetensorsFile(scratch.path(name)).metadata().at("outcome.steps");
   };
   EXPECT_EQ(kept_step("parts"), "17");
-  recipe.learning_rate = 10;  // so that nothing later is better than step 10
+  hyper.learning_rate = 10;  // so that nothing later is better than step 10
   train("parts", 20);
   EXPECT_EQ(kept_step("parts"), "10");
 
-  recipe.learning_rate = 0.02;
+  hyper.learning_rate = 0.02;
   train("ten", 10);
   EXPECT_TRUE(scratch.read("parts") == scratch.read("ten"));
 }
@@ -131,7 +132,7 @@ TEST_P(Training, ARunKilledBeforeItsModelWasWrittenWritesItOnResuming) {
 }
 
 TEST_P(Training, TheModelIsNeverNewerThanItsCheckpoint) {
-  recipe.keep = Keep::last;
+  hyper.keep = Keep::last;
   train("model", 2);
   const std::string model = scratch.read("model");
   const OutputFile in_the_way(scratch.path("model.checkpoint"));
@@ -141,7 +142,7 @@ TEST_P(Training, TheModelIsNeverNewerThanItsCheckpoint) {
 
 TEST_P(Training, KeepsTheLatestCheckpoints) {
   keep_checkpoints = 2;
-  recipe.valid_every = 4;
+  hyper.valid_every = 4;
   train("model", 12);
   for (const int step : {4, 8, 12}) {
     const std::string numbered = scratch.path("model.checkpoint-" + std::to_string(step));
@@ -150,11 +151,11 @@ TEST_P(Training, KeepsTheLatestCheckpoints) {
 }
 
 TEST_P(Training, EachUpdateHasDropoutMasksOfItsOwn) {
-  const ModelData model = new_model();
+  const ModelFile model = new_model();
   model.network->weights().allocate_gradients();
   model.network->weights().pack(backend);
   const Corpus corpus = encode_corpus(valid, model.codec(), 0).corpus;
-  const TrainingPlan plan{recipe};
+  const TrainingPlan plan{hyper};
   const auto losses_at = [&](int step) {
     RunState state{.step = step};
     Learner learner(backend, model, plan, state, 1, false);
@@ -174,7 +175,7 @@ TEST_P(Training, DivergenceLeavesTheLastFilesAsTheyWere) {
   train("model", 3);
   const std::string model = scratch.read("model");
   const std::string checkpoint = scratch.read("model.checkpoint");
-  recipe.learning_rate = 1e30;
+  hyper.learning_rate = 1e30;
   EXPECT_THROW(train("model", 4), Error);
   EXPECT_TRUE(scratch.read("model") == model);
   EXPECT_TRUE(scratch.read("model.checkpoint") == checkpoint);
@@ -182,9 +183,9 @@ TEST_P(Training, DivergenceLeavesTheLastFilesAsTheyWere) {
 
 TEST_P(Training, LearnsATaskAndItsDictionary) {
   flags = "attention=local-m window=0";  // so that the alignment is known
-  recipe.schedule = Schedule::linear;
+  hyper.schedule = Schedule::linear;
   train("model", 300);
-  const ModelData model = load_model(scratch.path("model"), backend);
+  const ModelFile model = load_model(scratch.path("model"), backend);
   Translator translate(backend, {&model}, {});
   const auto translations = translate(std::vector<std::string>{"f a c", " ", "b e"});
   EXPECT_EQ(translations[0].hypotheses[0].text, "F A C");

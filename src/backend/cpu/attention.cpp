@@ -72,7 +72,7 @@ void divide(float* x, int count, float divisor) {
 }
 
 // Luong et al. (2015), eq. 10.
-void apply_gaussian(float* weights, const float* shares, const Window& shape,
+void apply_gaussian(float* weights, const float* probs, const Window& shape,
                     const RowWindow& window) {
   for (int s = 0; s < window.size; ++s) {
     weights[s] =
@@ -80,20 +80,20 @@ void apply_gaussian(float* weights, const float* shares, const Window& shape,
   }
   exponentiate(weights, window.size, 0);
   float sum = 0;
-  for (int s = 0; s < window.size; ++s) sum += weights[s] *= shares[s];
+  for (int s = 0; s < window.size; ++s) sum += weights[s] *= probs[s];
   if (shape.renormalize) divide(weights, window.size, sum);
 }
 
 void attend_row(const AttentionStep& step, int r) {
   const RowWindow window(step, r);
-  float* shares = step.shares.row(r);
+  float* probs = step.probs.row(r);
   float* weights = step.weights.row(r);
-  compare(shares, step, r, window);
-  divide(shares, window.size, exponentiate(shares, window.size, largest(shares, window.size)));
-  std::fill(shares + window.size, shares + step.shares.cols, 0.0F);
-  if (weights != shares) std::copy_n(shares, step.shares.cols, weights);
+  compare(probs, step, r, window);
+  divide(probs, window.size, exponentiate(probs, window.size, largest(probs, window.size)));
+  std::fill(probs + window.size, probs + step.probs.cols, 0.0F);
+  if (weights != probs) std::copy_n(probs, step.probs.cols, weights);
   if (step.window.kind == WindowKind::predicted) {
-    apply_gaussian(weights, shares, step.window, window);
+    apply_gaussian(weights, probs, step.window, window);
   }
   step.extents.index(r, 0) = window.first;
   step.extents.index(r, 1) = window.size;
@@ -120,7 +120,7 @@ void attend_row_backward(const AttentionStep& step, int r, float* dscores, float
     if (step.values.grad)
       add_scaled(step.values.grad.row(row), weights[s], dcontext, step.values.cols());
   }
-  const float* normalized = step.window.renormalize ? weights : step.shares.row(r);
+  const float* normalized = step.window.renormalize ? weights : step.probs.row(r);
   double pull = 0;
   for (int s = 0; s < window.size; ++s) {
     const float dlog = dscores[s];
@@ -164,7 +164,7 @@ class Attention final : public AttentionKernels {
     }
   }
 
-  void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
+  void guided_alignment_grad(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
     for (int r = 0; r < dlog.rows; ++r) {
       const int32_t* first = &positions.index(r, 0);
       const auto count = static_cast<int>(std::find(first, first + positions.cols, -1) - first);

@@ -195,7 +195,7 @@ class Cells final : public CellKernels {
     });
   }
 
-  void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
+  void gru_update(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
     map(
         [](auto /*d*/, auto out, auto share, auto fresh, auto old) HWY_ATTR {
           const auto change = hn::Sub(fresh.keep_tanh(), old.load());

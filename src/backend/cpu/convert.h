@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "backend/cpu/word_panels.h"
+#include "backend/cpu/matmul/word_panels.h"
 
 namespace regard::cpu {
 

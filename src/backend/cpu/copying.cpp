@@ -19,23 +19,23 @@ namespace {
 constexpr float kNegligible = 17;
 
 void merge_row(float* logits, int columns, const CopyStep& step, int r) {
-  float* shares = step.shares.row(r);
+  float* probs = step.probs.row(r);
   std::fill(logits + step.vocabulary, logits + columns, static_cast<float>(kImpossible));
-  std::fill_n(shares, step.shares.cols, 0.0F);
+  std::fill_n(probs, step.probs.cols, 0.0F);
   each_copy(step, r, [&](int s, int key, int column) HWY_ATTR {
-    shares[s] = dot(step.x.value.row(r), step.keys.value.row(key), step.x.cols());
-    const float gap = std::abs(shares[s] - logits[column]);
-    logits[column] = std::max(shares[s], logits[column]) +
-                     (gap > kNegligible ? 0 : std::log(1 + std::exp(-gap)));
+    probs[s] = dot(step.x.value.row(r), step.keys.value.row(key), step.x.cols());
+    const float gap = std::abs(probs[s] - logits[column]);
+    logits[column] =
+        std::max(probs[s], logits[column]) + (gap > kNegligible ? 0 : std::log(1 + std::exp(-gap)));
   });
   if (!step.x.grad) return;
-  each_copy(step, r, [&](int s, int /*key*/, int column) { shares[s] -= logits[column]; });
-  exponentiate(shares, step.shares.cols, 0);
+  each_copy(step, r, [&](int s, int /*key*/, int column) { probs[s] -= logits[column]; });
+  exponentiate(probs, step.probs.cols, 0);
 }
 
 // Leaves each score's gradient in the place of its share.
 void merge_row_backward(float* dlogits, const CopyStep& step, int r) {
-  float* dscores = step.shares.row(r);
+  float* dscores = step.probs.row(r);
   each_copy(step, r, [&](int s, int /*key*/, int column) { dscores[s] *= dlogits[column]; });
   each_copy(step, r, [&](int s, int key, int column) HWY_ATTR {
     dlogits[column] -= dscores[s];
@@ -62,7 +62,7 @@ class Copying final : public CopyKernels {
       for (int r = 0; r < dlogits.rows; ++r) {
         if (step.sentences.index(r) < share.begin || step.sentences.index(r) >= share.end) continue;
         each_copy(step, r, [&](int s, int key, int /*column*/) HWY_ATTR {
-          add_scaled(step.keys.grad.row(key), step.shares.row(r)[s], step.x.value.row(r),
+          add_scaled(step.keys.grad.row(key), step.probs.row(r)[s], step.x.value.row(r),
                      step.x.cols());
         });
       }
@@ -71,7 +71,7 @@ class Copying final : public CopyKernels {
 
  private:
   static int64_t row_cost(const CopyStep& step) {
-    return int64_t{step.shares.cols} * (step.x.cols() / 4 + 20);
+    return int64_t{step.probs.cols} * (step.x.cols() / 4 + 20);
   }
 
   Team team_;

@@ -6,10 +6,10 @@
 
 #include <mutex>
 
-#include "backend/cpu/bf16_products.h"
-#include "backend/cpu/int8_products.h"
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/onednn_products.h"
+#include "backend/cpu/matmul/bf16_products.h"
+#include "backend/cpu/matmul/int8_products.h"
+#include "backend/cpu/matmul/onednn_products.h"
 #include "base/fail.h"
 
 namespace regard {
@@ -66,7 +66,7 @@ class TeamWorkers final : public Workers {
   CpuOptions alone_;
 };
 
-std::unique_ptr<ProductKernels> make_real_products(const cpu::Team& team, bool bf16) {
+std::unique_ptr<MatmulKernels> make_real_products(const cpu::Team& team, bool bf16) {
   auto fp32 = cpu::make_products(team);
   if (!bf16) return fp32;
 #if defined(__x86_64__)

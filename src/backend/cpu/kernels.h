@@ -6,7 +6,7 @@
 namespace regard::cpu {
 
 // Each of these picks the best instruction set that Highway is allowed at the time of the call.
-std::unique_ptr<ProductKernels> make_products(const Team& team);
+std::unique_ptr<MatmulKernels> make_products(const Team& team);
 std::unique_ptr<RowKernels> make_rows(const Team& team);
 std::unique_ptr<CellKernels> make_cells(const Team& team);
 std::unique_ptr<AttentionKernels> make_attention(const Team& team);

@@ -98,16 +98,16 @@ void top_k_row(float* best, int32_t* columns, int k, const float* scores, int si
 
 // Two passes that only read, since the search for the best also finds the largest.
 void best_of_softmax_row(float* best, int32_t* columns, int k, float* logits, int size,
-                         Tensor barred) {
+                         Tensor banned) {
   const auto is_barred = [&](int column) {
-    for (int i = 0; i < barred.rows; ++i) {
-      if (barred.index(i) == column + 1) return true;
+    for (int i = 0; i < banned.rows; ++i) {
+      if (banned.index(i) == column + 1) return true;
     }
     return false;
   };
   top_k_row(best, columns, k, logits + 1, size - 1, is_barred);
   float most = std::max(logits[0], best[0]);
-  for (int i = 0; i < barred.rows; ++i) most = std::max(most, logits[barred.index(i)]);
+  for (int i = 0; i < banned.rows; ++i) most = std::max(most, logits[banned.index(i)]);
   const float log_sum = log_sum_of_exponentials(logits, size, most);
   for (int i = 0; i < k; ++i) best[i] = best[i] - most - log_sum;
   logits[0] = logits[0] - most - log_sum;
@@ -146,10 +146,10 @@ class Softmax final : public SoftmaxKernels {
     });
   }
 
-  void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor barred) override {
+  void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor banned) override {
     team_.for_each(logits.rows, logits.cols + 50 * best.cols, [&](int r) HWY_ATTR {
       best_of_softmax_row(best.row(r), columns.row<int32_t>(r), best.cols, logits.row(r),
-                          logits.cols, barred);
+                          logits.cols, banned);
     });
   }
 

@@ -74,7 +74,7 @@ class Cells final : public Queued<CellKernels> {
     queue.run(ScalarGateBackward{y.grad, r, x});
   }
 
-  void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
+  void gru_update(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
     queue.each(h, Blend{h, z, candidate, previous});
   }
   void blend_backward(Var h, Tensor z, Tensor candidate, Var previous) override {
@@ -94,7 +94,7 @@ class Attention final : public Queued<AttentionKernels> {
   void guide(Var u, Tensor places, double scale) override {
     queue.each(places, Guide{u, places, static_cast<float>(scale)});
   }
-  void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
+  void guided_alignment_grad(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
     queue.each(dlog, Pull{dlog, extents, positions, static_cast<float>(scale)});
   }
 };

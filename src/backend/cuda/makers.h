@@ -8,6 +8,6 @@ namespace regard::cuda {
 // Sets every family of kernels but the products.
 void add_kernels(Backend& backend, Queue& queue);
 
-std::unique_ptr<ProductKernels> make_products(Queue& queue, bool bf16);
+std::unique_ptr<MatmulKernels> make_products(Queue& queue, bool bf16);
 
 }  // namespace regard::cuda

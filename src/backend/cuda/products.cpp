@@ -10,7 +10,7 @@ struct Packed final : PackedMatrix {
   Buffer memory;
 };
 
-class Products final : public ProductKernels {
+class Products final : public MatmulKernels {
  public:
   Products(Queue& queue, bool bf16) : queue_(&queue), bf16_(bf16) {}
 
@@ -48,12 +48,12 @@ class Products final : public ProductKernels {
     apply(y, x, static_cast<const Packed&>(w), {}, Write::add);
   }
 
-  void add_weight_gradient(Tensor dw, std::span<const Factors> uses) override {
+  void add_weight_gradient(Tensor dw, std::span<const WeightGradTerm> uses) override {
     queue_->recycle_scratch();
     const DType type = narrows(dw) ? DType::bf16 : DType::f32;
     queue_->multiply({.c = dw,
-                      .a = stack(uses, &Factors::dy, type).slice_cols(0, dw.rows),
-                      .b = stack(uses, &Factors::x, type).slice_cols(0, dw.cols),
+                      .a = stack(uses, &WeightGradTerm::dy, type).slice_cols(0, dw.rows),
+                      .b = stack(uses, &WeightGradTerm::x, type).slice_cols(0, dw.cols),
                       .transpose_a = true,
                       .write = Write::add});
   }
@@ -129,14 +129,14 @@ class Products final : public ProductKernels {
   }
 
   // One factor of every use, one below another.
-  Tensor stack(std::span<const Factors> uses, Tensor Factors::*factor, DType type) {
+  Tensor stack(std::span<const WeightGradTerm> uses, Tensor WeightGradTerm::*factor, DType type) {
     const Tensor& first = uses.front().*factor;
     if (uses.size() == 1 && first.type == type) return first;
     int rows = 0;
-    for (const Factors& use : uses) rows += use.x.rows;
+    for (const WeightGradTerm& use : uses) rows += use.x.rows;
     const Tensor all = operand(rows, first.cols, type);
     int done = 0;
-    for (const Factors& use : uses) {
+    for (const WeightGradTerm& use : uses) {
       stage(all.slice_rows(done, use.x.rows), use.*factor);
       done += use.x.rows;
     }
@@ -150,7 +150,7 @@ class Products final : public ProductKernels {
 
 }  // namespace
 
-std::unique_ptr<ProductKernels> make_products(Queue& queue, bool bf16) {
+std::unique_ptr<MatmulKernels> make_products(Queue& queue, bool bf16) {
   return std::make_unique<Products>(queue, bf16);
 }
 

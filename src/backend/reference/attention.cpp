@@ -49,13 +49,13 @@ void normalize(std::vector<double>& values) {
 
 void attend_row(const AttentionStep& step, int r) {
   const RowWindow window(step, r);
-  std::vector<double> shares(window.size);
-  for (int i = 0; i < window.size; ++i) shares[i] = score(step, r, window, i);
-  const double largest = *std::max_element(shares.begin(), shares.end());
-  for (double& share : shares) share = std::exp(share - largest);
-  normalize(shares);
+  std::vector<double> probs(window.size);
+  for (int i = 0; i < window.size; ++i) probs[i] = score(step, r, window, i);
+  const double largest = *std::max_element(probs.begin(), probs.end());
+  for (double& share : probs) share = std::exp(share - largest);
+  normalize(probs);
 
-  std::vector<double> weights = shares;
+  std::vector<double> weights = probs;
   if (step.window.kind == WindowKind::predicted) {
     for (int i = 0; i < window.size; ++i) {
       weights[i] *= std::exp(-std::pow(window.distance(i), 2) / (2 * step.window.variance()));
@@ -66,7 +66,7 @@ void attend_row(const AttentionStep& step, int r) {
   step.extents.index(r, 0) = window.first;
   step.extents.index(r, 1) = window.size;
   for (int i = 0; i < step.weights.cols; ++i) {
-    step.shares.set(r, i, i < window.size ? shares[i] : 0);
+    step.probs.set(r, i, i < window.size ? probs[i] : 0);
     step.weights.set(r, i, i < window.size ? weights[i] : 0);
   }
   for (int c = 0; c < step.values.cols(); ++c) {
@@ -92,7 +92,7 @@ void attend_row_backward(const AttentionStep& step, int r, Tensor dv) {
     }
   }
   const double total = std::accumulate(dlog.begin(), dlog.end(), 0.0);
-  const Tensor normalized = step.window.renormalize ? step.weights : step.shares;
+  const Tensor normalized = step.window.renormalize ? step.weights : step.probs;
   for (int i = 0; i < window.size; ++i) {
     const double de = dlog[i] - normalized.get(r, i) * total;
     score_backward(step, r, window, i, de, dv);
@@ -120,7 +120,7 @@ class Attention final : public AttentionKernels {
     }
   }
 
-  void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
+  void guided_alignment_grad(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
     each_element(dlog, [&](int r, int i) {
       dlog.add(r, i, -scale * share_of_positions(extents, positions, r, i));
     });

@@ -136,7 +136,7 @@ class Cells final : public CellKernels {
     }
   }
 
-  void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
+  void gru_update(Tensor h, Tensor z, Tensor candidate, Tensor previous) override {
     each_element(h, [&](int r, int c) {
       const double share = keep_sigmoid(z, r, c);
       h.set(r, c, (1 - share) * previous.get(r, c) + share * keep_tanh(candidate, r, c));

@@ -4,7 +4,7 @@
 
 namespace regard::reference {
 
-std::unique_ptr<ProductKernels> make_products();
+std::unique_ptr<MatmulKernels> make_products();
 std::unique_ptr<RowKernels> make_rows();
 std::unique_ptr<CellKernels> make_cells();
 std::unique_ptr<AttentionKernels> make_attention();

@@ -33,7 +33,7 @@ double product(Tensor x, const PackedMatrix& packed, int r, int c) {
   return sum;
 }
 
-class Products final : public ProductKernels {
+class Products final : public MatmulKernels {
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
     packed = std::make_unique<WeightView>(weight, pass);
   }
@@ -52,7 +52,7 @@ class Products final : public ProductKernels {
     each_element(y, [&](int r, int c) { y.add(r, c, product(x, w, r, c)); });
   }
 
-  void add_weight_gradient(Tensor dw, std::span<const Factors> uses) override {
+  void add_weight_gradient(Tensor dw, std::span<const WeightGradTerm> uses) override {
     each_element(dw, [&](int output, int input) {
       double sum = 0;
       for (const auto& [dy, x] : uses) {
@@ -65,6 +65,6 @@ class Products final : public ProductKernels {
 
 }  // namespace
 
-std::unique_ptr<ProductKernels> make_products() { return std::make_unique<Products>(); }
+std::unique_ptr<MatmulKernels> make_products() { return std::make_unique<Products>(); }
 
 }  // namespace regard::reference

@@ -10,7 +10,7 @@
 #include <optional>
 #include <set>
 
-#include "serve/http_server.h"
+#include "serve/http/http_server.h"
 
 namespace regard::serve {
 

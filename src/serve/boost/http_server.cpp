@@ -1,4 +1,4 @@
-#include "serve/http_server.h"
+#include "serve/http/http_server.h"
 
 #include <algorithm>
 #include <boost/asio/executor_work_guard.hpp>

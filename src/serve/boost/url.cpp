@@ -1,11 +1,11 @@
-#include "serve/url.h"
+#include "serve/http/url.h"
 
 #include <boost/url/authority_view.hpp>
 #include <boost/url/grammar/hexdig_chars.hpp>
 #include <boost/url/pct_string_view.hpp>
 
 #include "base/ascii.h"
-#include "serve/http.h"
+#include "serve/http/http.h"
 
 namespace regard::serve {
 namespace {

@@ -46,7 +46,7 @@ struct AttentionStep {
   Var context;     // out, [rows, d]
   Tensor weights;  // out, [rows, width]: from the window's first position on, then zeros
   Tensor extents;  // out, [rows, 2] i32: the window's first position, and its size
-  Tensor shares;   // out, [rows, width]: the softmax alone. May be `weights` unless predicted
+  Tensor probs;    // out, [rows, width]: the softmax alone. May be `weights` unless predicted
 
   // [rows, width], for the backward pass: the gradient of each weight's logarithm from losses on
   // the attention itself.
@@ -118,7 +118,8 @@ class AttentionKernels {
   // du += scale * (sig(u) - places), the gradient of their cross-entropy. All are [rows, 1].
   virtual void guide(Var u, Tensor places, double scale) = 0;
   // dlog -= scale * share_of_positions().
-  virtual void pull(Tensor dlog, Tensor extents, Tensor positions, double scale) = 0;
+  virtual void guided_alignment_grad(Tensor dlog, Tensor extents, Tensor positions,
+                                     double scale) = 0;
 };
 
 }  // namespace regard

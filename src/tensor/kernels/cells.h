@@ -47,7 +47,7 @@ class CellKernels {
   virtual void scalar_gate_backward(Var y, Tensor r, Var x) = 0;
 
   // h = (1 - sig(z)) * previous + sig(z) * tanh(candidate)
-  virtual void blend(Tensor h, Tensor z, Tensor candidate, Tensor previous) = 0;
+  virtual void gru_update(Tensor h, Tensor z, Tensor candidate, Tensor previous) = 0;
   virtual void blend_backward(Var h, Tensor z, Tensor candidate, Var previous) = 0;
 };
 

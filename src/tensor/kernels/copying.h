@@ -17,7 +17,7 @@ struct CopyStep {
   Tensor sentences;    // [rows, 1] i32
   int vocabulary = 0;  // later columns are tokens that only a copy can write
 
-  Tensor shares;  // [rows, longest source]: scratch that `merge` leaves for `merge_backward`
+  Tensor probs;  // [rows, longest source]: scratch that `merge` leaves for `merge_backward`
 };
 
 // Calls visit(position, its row of the keys, its column) for each position that `row` can copy.

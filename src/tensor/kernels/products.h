@@ -30,14 +30,14 @@ enum class Pass {
 };
 
 // One use of a weight: its gradient gains dy^T x.
-struct Factors {
+struct WeightGradTerm {
   Tensor dy;  // [rows, outputs]
   Tensor x;   // [rows, inputs]
 };
 
-class ProductKernels {
+class MatmulKernels {
  public:
-  virtual ~ProductKernels() = default;
+  virtual ~MatmulKernels() = default;
 
   // While training, a GPU may gain speed by letting a row's rounding depend on the other rows.
   virtual void set_training(bool /*training*/) {}
@@ -56,7 +56,7 @@ class ProductKernels {
   // y += x w
   virtual void multiply_add(Tensor y, Tensor x, const PackedMatrix& w) = 0;
   // dw += dy^T x over all uses, as one product.
-  virtual void add_weight_gradient(Tensor dw, std::span<const Factors> uses) = 0;
+  virtual void add_weight_gradient(Tensor dw, std::span<const WeightGradTerm> uses) = 0;
 };
 
 }  // namespace regard

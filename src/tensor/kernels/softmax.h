@@ -33,11 +33,11 @@ class SoftmaxKernels {
   // score above minus infinity fills get that value and column -1.
   virtual void top_k(Tensor best, Tensor columns, Tensor scores) = 0;
 
-  // A step of search: log_softmax, bar (if `barred` is given), and top_k over all columns but the
+  // A step of search: log_softmax, bar (if `banned` is given), and top_k over all columns but the
   // first, counted from the second. Only the first column of the logits keeps its result.
-  virtual void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor barred) {
+  virtual void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor banned) {
     log_softmax(logits);
-    if (barred) bar(logits, barred);
+    if (banned) bar(logits, banned);
     top_k(best, columns, logits.slice_cols(1, logits.cols - 1));
   }
 };

@@ -2,7 +2,7 @@
 // whose processors also have the instructions for our own bf16 products.
 
 #include "backend/cpu/cpu.h"
-#include "backend/cpu/onednn_products.h"
+#include "backend/cpu/matmul/onednn_products.h"
 #include "base/fail.h"
 
 namespace regard {
@@ -17,9 +17,9 @@ bool has_bf16_instructions() {
 
 bool cpu::has_amx() { return false; }
 
-std::unique_ptr<ProductKernels> cpu::make_onednn_products(const Team& /*team*/,
-                                                          std::unique_ptr<ProductKernels> /*fp32*/,
-                                                          Bf16Storage /*storage*/) {
+std::unique_ptr<MatmulKernels> cpu::make_onednn_products(const Team& /*team*/,
+                                                         std::unique_ptr<MatmulKernels> /*fp32*/,
+                                                         Bf16Storage /*storage*/) {
   refuse("this processor has no bf16 instructions; use --precision fp32");
 }
 

@@ -20,7 +20,7 @@ struct Attend {
   constexpr int tasks() const { return step.query.rows(); }
   void declare(auto& uses) const {
     declare_inputs(step,
-                   uses.write(step.context.value, step.weights, step.shares, step.extents, scores));
+                   uses.write(step.context.value, step.weights, step.probs, step.extents, scores));
   }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
@@ -68,7 +68,7 @@ struct Attend {
     }
     block.each(step.weights.cols, [&](int i) {
       const float share = i < window.size ? raised(i) : 0;
-      at(step.shares, r, i) = share / total;
+      at(step.probs, r, i) = share / total;
       at(step.weights, r, i) = (predicted ? share * gaussian(i) : share) / weighted_total;
     });
     if (!block.leads()) return;
@@ -87,7 +87,7 @@ struct AttendBackward {
   constexpr int tasks() const { return step.query.rows(); }
   void declare(auto& uses) const {
     uses.write(step.query.grad, step.keys.grad, step.values.grad, step.u.grad, dv, dlog);
-    declare_inputs(step, uses.read(step.context.grad, step.weights, step.shares, step.dlog));
+    declare_inputs(step, uses.read(step.context.grad, step.weights, step.probs, step.dlog));
   }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
@@ -103,7 +103,7 @@ struct AttendBackward {
     block.sync();
 
     const float total = warp.sum(window.size, [&](int i) { return at(dlog, r, i); });
-    const Tensor normalized = step.window.renormalize ? step.weights : step.shares;
+    const Tensor normalized = step.window.renormalize ? step.weights : step.probs;
     const auto de = [&](int i) { return at(dlog, r, i) - at(normalized, r, i) * total; };
     score_backward(block, r, window, de);
     block.each(step.values.grad.cols, [&](int c) {

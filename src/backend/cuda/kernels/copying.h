@@ -49,12 +49,12 @@ struct Merge {
   CopyStep step;
 
   constexpr int tasks() const { return logits.rows; }
-  void declare(auto& uses) const { declare_inputs(step, uses.write(logits, step.shares)); }
+  void declare(auto& uses) const { declare_inputs(step, uses.write(logits, step.probs)); }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
     const CopyRow source(step, r);
     float* row = &at(logits, r);
-    float* scores = &at(step.shares, r);
+    float* scores = &at(step.probs, r);
     block.each(logits.cols - step.vocabulary,
                [&](int c) { row[step.vocabulary + c] = static_cast<float>(kImpossible); });
     block.each_to_a_warp(source.length, [&](int s) {
@@ -72,7 +72,7 @@ struct Merge {
   }
 };
 
-// Leaves each score's gradient in `shares`.
+// Leaves each score's gradient in `probs`.
 struct MergeBackward {
   static constexpr int kCost = 8;
 
@@ -81,13 +81,13 @@ struct MergeBackward {
 
   constexpr int tasks() const { return dlogits.rows; }
   void declare(auto& uses) const {
-    declare_inputs(step, uses.write(dlogits, step.shares, step.x.grad));
+    declare_inputs(step, uses.write(dlogits, step.probs, step.x.grad));
   }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
     const CopyRow source(step, r);
     float* row = &at(dlogits, r);
-    float* dscores = &at(step.shares, r);
+    float* dscores = &at(step.probs, r);
     block.each(source.length, [&](int s) {
       if (source.column_of(s) >= 0) dscores[s] *= row[source.column_of(s)];
     });
@@ -109,7 +109,7 @@ struct CopyKeysBackward {
   Groups sentences;
 
   void declare(auto& uses) const {
-    declare_inputs(step, uses.write(step.keys.grad).read(step.shares));
+    declare_inputs(step, uses.write(step.keys.grad).read(step.probs));
     sentences.declare_read(uses);
   }
   REGARD_PORTABLE void operator()(int r, int c) const {
@@ -119,7 +119,7 @@ struct CopyKeysBackward {
     for (int s = 0; s < source.length; ++s) {
       add_to(at(step.keys.grad, source.first + s, c), OneThread().sum(members, [&](int i) {
         const int row = sentences.member(r, i);
-        return at(step.shares, row, s) * at(step.x.value, row, c);
+        return at(step.probs, row, s) * at(step.x.value, row, c);
       }));
     }
   }

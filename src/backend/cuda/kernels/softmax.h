@@ -88,7 +88,7 @@ struct Mix {
   }
 };
 
-// Over the rows and the barred columns.
+// Over the rows and the banned columns.
 struct Bar {
   Tensor scores, columns;
 
@@ -107,7 +107,7 @@ struct TopK {
   void declare(auto& uses) const { uses.write(best, columns).read(scores); }
 
   // A number that is larger for a better choice, and 0 for none.
-  REGARD_PORTABLE static uint64_t merit(float score, int column) {
+  REGARD_PORTABLE static uint64_t signed_score(float score, int column) {
     const float unsigned_zero = score + 0.0F;
     uint32_t bits = 0;
     memcpy(&bits, &unsigned_zero, sizeof bits);
@@ -119,7 +119,7 @@ struct TopK {
     uint64_t taken = ~uint64_t{0};
     for (int i = 0; i < best.cols; ++i) {
       taken = block.largest(scores.cols, uint64_t{0}, [&](int c) {
-        const uint64_t own = merit(at(scores, r, c), c);
+        const uint64_t own = signed_score(at(scores, r, c), c);
         return own < taken ? own : 0;
       });
       if (!block.leads()) continue;

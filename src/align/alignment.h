@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "align/links.h"
+#include "models/teacher_forcing.h"
+#include "search/search_settings.h"
+#include "tokenize/units.h"
+
+namespace regard {
+
+int offset_for(const Network& network, AlignmentOffset choice);
+
+// The mean of several networks' weights, position by position, over all that any of them covers.
+AttentionRow mean_attention(std::span<const AttentionRow* const> rows);
+
+// The position with the most weight among the first `source_tokens`, so never an EOS.
+int aligned_position(const AttentionRow& row, int source_tokens);
+
+// A row for each word or letter of a target, over those of its source.
+using UnitAttention = std::vector<AttentionRow>;
+
+// `rows` has one for each target token. A source unit gets the sum of its tokens' weights, and a
+// target unit the mean of its tokens' rows. What went to an EOS or a tag is left out.
+UnitAttention attention_between(std::span<const AttentionRow> rows, const UnitMap& source,
+                                const UnitMap& target);
+
+// Links each target unit to the source unit with the most weight, if that is at least `least`.
+Links best_links(const UnitAttention& attention, double least = 0);
+
+}  // namespace regard

@@ -1,0 +1,70 @@
+#include "autoconfig/budget.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace regard {
+namespace {
+
+constexpr double kTwoCores = 100e9;   // operations a second, with AVX2
+constexpr double kWordList = 80'000;  // target tokens in the data that the rules are anchored to
+constexpr std::array kHiddenSizes{64, 96, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024};
+
+// Of Luong's network with input feeding: 6 for each weight that a token passes through.
+double operations_in_epoch(const Workload& work, int hidden_size, int subwords) {
+  const double n = hidden_size;
+  const double e = embedding_size_for(hidden_size, work.sentences);
+  const double m = work.sentences ? e : n;
+  const double outputs = work.outputs > 0 ? work.outputs : subwords;
+  const double upper = work.layers - 1;
+  const double encoder = 4 * n * (e + n / 2) + upper * 6 * n * n + n * n;
+  const double decoder = 4 * n * (e + m + n) + upper * 8 * n * n + 2 * n * m + m * outputs;
+  return 6 * work.pairs * (work.source_length * encoder + work.target_length * decoder);
+}
+
+// The smallest if none fits.
+template <class Fits>
+int largest_size(const Fits& fits) {
+  const auto found = std::find_if(kHiddenSizes.rbegin(), kHiddenSizes.rend(), fits);
+  return found != kHiddenSizes.rend() ? *found : kHiddenSizes.front();
+}
+
+}  // namespace
+
+double processor_speed(int threads, bool bf16) {
+  return kTwoCores * std::pow(std::min(threads, 16) / 2.0, 0.8) * (bf16 ? 3 : 1);
+}
+
+double operations_by_default(double pairs) { return 100 * kTwoCores * std::pow(pairs / 800, 0.75); }
+
+int embedding_size_for(int hidden_size, bool sentences) {
+  return std::max(1, sentences ? std::min(256, hidden_size) : std::min(128, hidden_size / 2));
+}
+
+// What time is lacking is shared between a smaller model and fewer epochs. Sentences first give up
+// their later epochs, which add less than width does.
+Budget plan_budget(const Workload& work, double operations) {
+  const double scale = work.target_tokens() / kWordList;
+  const double epochs = std::min(150.0, 50 * std::pow(scale, -0.47));
+  const double useful = std::max(192.0, 295 * std::pow(scale, 0.3) / std::sqrt(work.layers));
+  const int largest = largest_size([&](int size) { return size <= useful; });
+  // Rare pieces are learnt badly, so the vocabulary grows with the root of the text.
+  const double pieces = std::min(8000.0, 10 * std::sqrt(work.target_tokens()));
+
+  const double ideal = epochs * operations_in_epoch(work, largest, static_cast<int>(pieces));
+  const double needed = work.sentences ? std::max(8.0, 250'000 / work.pairs) : epochs;
+  const double kept = std::min(epochs, std::max(needed, epochs * operations / ideal));
+  const double share = std::min(1.0, operations / ideal * epochs / kept);
+  Budget budget{.subwords = static_cast<int>(pieces * std::pow(share, 0.25)),
+                .epochs = kept * std::sqrt(share),
+                .epochs_to_converge = epochs};
+  budget.hidden_size = largest_size([&](int size) {
+    return size <= largest &&
+           budget.epochs * operations_in_epoch(work, size, budget.subwords) <= 1.001 * operations;
+  });
+  budget.short_of_time = budget.hidden_size < largest;
+  return budget;
+}
+
+}  // namespace regard

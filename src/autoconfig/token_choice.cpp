@@ -1,0 +1,70 @@
+#include "autoconfig/token_choice.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace regard {
+namespace {
+
+// Phones and the like: short, and from a small inventory. A small sample sees many of them only
+// once, so very short ones need not recur.
+bool holds_symbols(const SideSurvey& side) {
+  return side.words >= 2 && side.distinct_words <= 1000 &&
+         (side.word_length() <= 2 || (side.word_length() <= 3.5 && side.lone_words < 0.02));
+}
+
+TokenChoice choose_characters(const SideSurvey& side, const std::string& reason) {
+  if (2 * side.decomposed_alphabet > side.alphabet) return {TokenKind::character, reason};
+  return {TokenKind::decomposed, fmt::format("{}, and their {} characters come apart into {}",
+                                             reason, side.alphabet, side.decomposed_alphabet)};
+}
+
+TokenChoice choose_side(const SideSurvey& side) {
+  if (holds_symbols(side)) {
+    return {TokenKind::word,
+            fmt::format("they are strings of {} spaced symbols", side.distinct_words)};
+  }
+  if (holds_sentences(side)) {
+    return {TokenKind::subword,
+            fmt::format("they are sentences, of {:.0f} characters on average", side.characters)};
+  }
+  return choose_characters(
+      side, fmt::format("they are short, at {:.0f} characters on average", side.characters));
+}
+
+}  // namespace
+
+bool holds_sentences(const SideSurvey& side) {
+  return !holds_symbols(side) && side.characters > (side.words >= 3 ? 15 : 40);
+}
+
+bool copies_letters(const Survey& survey) { return survey.copied_letters >= 0.75; }
+
+bool copies_words(const Survey& survey) { return survey.copied_rare_words >= 0.05; }
+
+TokenChoices choose_tokens(const Survey& survey) {
+  TokenChoices choices{choose_side(survey.source), choose_side(survey.target)};
+  const TokenKind source = choices.source.kind;
+  const bool spelt = source == TokenKind::character || source == TokenKind::decomposed;
+  if (spelt && choices.target.kind != TokenKind::word && copies_letters(survey)) {
+    choices.target = {source, "they are spelt with their sources' letters"};
+  }
+  return choices;
+}
+
+double tokens_in_line(const SideSurvey& side, TokenKind kind) {
+  switch (kind) {
+    case TokenKind::word:
+      return side.words;
+    case TokenKind::character:
+      return side.characters;
+    case TokenKind::decomposed:
+      return side.characters * (side.alphabet > side.decomposed_alphabet ? 2 : 1);
+    case TokenKind::subword:
+      break;
+  }
+  return std::max(1.2 * side.words, side.characters / 4.5);
+}
+
+}  // namespace regard

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "data/survey.h"
+#include "tokenize/tokenizer.h"
+
+namespace regard {
+
+struct TokenChoice {
+  TokenKind kind = TokenKind::subword;
+  std::string reason;
+};
+
+struct TokenChoices {
+  TokenChoice source, target;
+};
+
+TokenChoices choose_tokens(const Survey& survey);
+
+// Whether lines are sentences, as against words, names or strings of symbols.
+bool holds_sentences(const SideSurvey& side);
+// Whether the targets are mostly spelt with their sources' letters, as in inflection.
+bool copies_letters(const Survey& survey);
+// Whether names and numbers pass through unchanged.
+bool copies_words(const Survey& survey);
+
+// About how many tokens of this kind a line has.
+double tokens_in_line(const SideSurvey& side, TokenKind kind);
+
+}  // namespace regard

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/cpu/matmul/int8_kernels.h"
+#include "tensor/kernels/products.h"
+
+namespace regard::cpu {
+
+// Adds the products with int8 weights to those with real ones.
+std::unique_ptr<MatmulKernels> with_int8(const Team& team, const Int8Kernel& kernel,
+                                         std::unique_ptr<MatmulKernels> real);
+
+}  // namespace regard::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/cpu/team.h"
+#include "tensor/kernels/products.h"
+
+namespace regard::cpu {
+
+// How operands that have been rounded to bf16 reach oneDNN.
+enum class Bf16Storage {
+  native,
+  widened,  // as fp32: the same values by the same route, for testing it on any processor
+};
+
+bool has_amx();
+
+// oneDNN's products with bf16 operands and fp32 sums. They serve where ours would be slower, with
+// AMX, or cannot run.
+std::unique_ptr<MatmulKernels> make_onednn_products(const Team& team,
+                                                    std::unique_ptr<MatmulKernels> fp32,
+                                                    Bf16Storage storage = Bf16Storage::native);
+
+}  // namespace regard::cpu

@@ -1,0 +1,55 @@
+#include "commands/common/outputs.h"
+
+#include <filesystem>
+
+#include "base/fail.h"
+#include "commands/common/job.h"
+#include "io/file_kinds.h"
+#include "io/gzip.h"
+
+namespace regard {
+
+void ModelOutput::declare(SettingList& list) {
+  list.add("output", path, "FILE", "The model to write");
+  list.add("overwrite", overwrite, "Replace that model if it exists");
+}
+
+FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
+  require(!path.empty(), "the model to write", "--output FILE");
+  if (path == "-") refuse("a model cannot go to standard output; give --output a file's name");
+  check_not_among("--output", path, inputs);
+  FileLock lock(path);
+  if (!overwrite && std::filesystem::is_regular_file(path)) {
+    refuse("{} exists already; add --overwrite to replace it, or choose another --output", path);
+  }
+  return lock;
+}
+
+Results::Results(const std::string& path, std::span<const std::string> inputs, Listener& listener)
+    : listener_(&listener) {
+  if (path == "-") return;
+  check_not_among("--output", path, inputs);
+  if (is_named_like_workbook(path)) {
+    refuse(
+        "--output writes text, and no workbook; end its name in .csv or .tsv, which a "
+        "spreadsheet opens too");
+  }
+  lock_.emplace(path);
+  check_holds_no_model("--output", path);
+  file_.emplace(path);
+  gzipped_ = path.ends_with(".gz");
+}
+
+void Results::write(std::string_view lines) {
+  if (file_) {
+    file_->write(gzipped_ ? gzip(lines) : lines);
+  } else {
+    listener_->write(lines);
+  }
+}
+
+void Results::commit() {
+  if (file_) file_->commit();
+}
+
+}  // namespace regard

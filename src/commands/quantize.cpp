@@ -1,0 +1,55 @@
+#include "commands/quantize.h"
+
+#include <filesystem>
+
+#include "base/fail.h"
+#include "commands/common/job.h"
+#include "commands/common/outputs.h"
+#include "model_file/model_file.h"
+
+namespace regard {
+namespace {
+
+struct QuantizeSettings {
+  std::string model;
+  ModelOutput output;
+  bool shortlist = true;
+  IdleMachineSettings machine;
+
+  void declare(SettingList& list) {
+    list.group("Files");
+    list.add("model", model, "FILE", "A model or a checkpoint");
+    output.declare(list);
+    list.add("shortlist", shortlist, "Have the new model search with its shortlist by default");
+    machine.declare(list);
+  }
+};
+
+std::string size_of_file(const std::string& path) {
+  const auto bytes = static_cast<double>(std::filesystem::file_size(path));
+  return bytes < 1e6 ? fmt::format("{:.0f} kB", bytes / 1e3)
+                     : fmt::format("{:.1f} MB", bytes / 1e6);
+}
+
+}  // namespace
+
+std::vector<OptionInfo> quantize_options() { return describe_settings<QuantizeSettings>(); }
+
+void run_quantize(const Options& options, Listener& listener) {
+  const auto settings = read_settings<QuantizeSettings>(options);
+  require(!settings.model.empty(), "the model to quantise", "--model FILE");
+  const FileLock lock = settings.output.claim({&settings.model, 1});
+  ModelFile model = read_model(SafetensorsFile(settings.model));
+  if (model.quantized) refuse("{} is in int8 already; use it as it is", settings.model);
+  model.quantized = true;
+  const bool shortlist = settings.shortlist && !model.shortlist.empty();
+  model.search.set("shortlist", shortlist ? "true" : "false");
+  const std::string& path = settings.output.path;
+  save_model(path, model);
+  if (!std::filesystem::is_regular_file(path)) return;
+  listener.note(fmt::format("{} takes {} in place of {}, and searches {}.", path,
+                            size_of_file(path), size_of_file(settings.model),
+                            shortlist ? "with a shortlist" : "its whole vocabulary"));
+}
+
+}  // namespace regard

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/common/job.h"
+#include "metrics/metric.h"
+#include "search/search_settings.h"
+#include "vision/pictures.h"
+
+namespace regard {
+
+// Everything that `report` is told.
+struct ReportSettings {
+  std::vector<std::string> models, input, logs;
+  std::string source, title;
+  std::string output = "-";
+  int max_sentences = 0;
+  TableSettings reading;
+  PictureSettings pictures;
+  PictureChoice choice;
+  std::string metrics;
+  MetricOptions metric_options;
+  SearchDefaults search;
+  bool replace_unknown = false;
+  AlignmentOffset offset = AlignmentOffset::automatic;
+  MachineSettings machine;
+
+  void declare(SettingList& list);
+  // Refuses a call that has nothing to show.
+  void check() const;
+};
+
+}  // namespace regard

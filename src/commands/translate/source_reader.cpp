@@ -1,0 +1,50 @@
+#include "commands/translate/source_reader.h"
+
+#include "base/fail.h"
+#include "commands/common/job.h"
+#include "io/file_kinds.h"
+
+namespace regard {
+
+size_t SourceRow::bytes() const {
+  size_t total = source.size();
+  for (const std::string& cell : cells) total += sizeof(std::string) + cell.size();
+  return total;
+}
+
+SourceReader::SourceReader(const std::string& path, const TableOptions& options, bool is_table)
+    : expects_tabs_(options.model_has_tags.value_or(false)) {
+  if (is_table) {
+    table_.emplace(path, options, NeededSides::source, ReadMode::streamed);
+  } else {
+    lines_.emplace(path, options.text);
+  }
+}
+
+std::optional<SourceRow> SourceReader::next() {
+  SourceRow row;
+  if (!(table_ ? table_->next(row) : lines_->next(row.source))) return std::nullopt;
+  if (lines_) {
+    row.number = lines_->line_number();
+    row.was_cut = lines_->last_was_cut();
+    met_tab_ = met_tab_ || row.source.find('\t') != std::string::npos;
+  }
+  return row;
+}
+
+std::string SourceReader::place(int64_t number) const {
+  return table_ ? table_->place(number) : fmt::format("line {}", number);
+}
+
+void SourceReader::report(Listener& listener) const {
+  if (table_) return report_reading(*table_, listener);
+  const bool may_be_lines = extension_of(name()) == ".tsv" && (!met_tab_ || expects_tabs_);
+  if (has_table_extension(name()) && !may_be_lines) {
+    listener.warn(fmt::format(
+        "each whole line of {} was translated; to read it as a table, add --source-column or "
+        "--format table",
+        name()));
+  }
+}
+
+}  // namespace regard

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/common/job.h"
+#include "search/search_settings.h"
+
+namespace regard {
+
+enum class OutputFormat { text, moses, jsonl, table };
+
+// Everything that `translate` is told.
+struct TranslateSettings {
+  std::vector<std::string> models;
+  std::string input = "-";
+  std::string output = "-";
+  OutputFormat format = OutputFormat::text;
+  bool document = false;
+  bool draw_attention = false;
+  std::string attention_svg;
+  TableSettings reading;
+  SearchSettings search;
+  MachineSettings machine;
+
+  void declare(SettingList& list);
+  // Fits the rest to what the user has `chosen`. Refuses choices that contradict each other.
+  void reconcile(const Options& chosen);
+
+  bool reads_table() const;
+  // As the translator needs them, since figures need the attention too.
+  SearchSettings for_translator() const;
+};
+
+}  // namespace regard

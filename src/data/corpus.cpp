@@ -1,0 +1,123 @@
+#include "data/corpus.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "base/wording.h"
+
+namespace regard {
+namespace {
+
+void add_to_list(std::string& list, std::string_view item) {
+  if (!list.empty()) list += ", ";
+  list += item;
+}
+
+std::vector<std::vector<int>> tokens_by_unit(const UnitMap& map) {
+  std::vector<std::vector<int>> tokens(map.units);
+  for (int t = 0; t < std::ssize(map.tokens); ++t) {
+    for (int u = map.tokens[t].first; u < map.tokens[t].end; ++u) tokens[u].push_back(t);
+  }
+  return tokens;
+}
+
+}  // namespace
+
+std::vector<Example> Corpus::examples() const {
+  std::vector<Example> all(size());
+  for (size_t i = 0; i < all.size(); ++i) all[i] = (*this)[i];
+  return all;
+}
+
+void Corpus::push_back(const Example& pair) {
+  source.push_back(pair.source);
+  target.push_back(pair.target);
+  copies.push_back(pair.copies);
+  if (pair.grid != nullptr) grids.push_back(pair.grid);
+}
+
+std::optional<Example> PairEncoder::operator()(std::string_view source, std::string_view target) {
+  source_ = codec_.read(source);
+  target_ = codec_.read_target(target, source_);
+  const size_t length = std::max(source_.tokens.size(), target_.size());
+  if (source_.tokens.empty() || target_.empty()) {
+    ++empty_;
+    return std::nullopt;
+  }
+  if (max_length_ > 0 && length > max_length_) {
+    ++too_long_;
+    shortest_too_long_ = std::min(shortest_too_long_, length);
+    return std::nullopt;
+  }
+  ++kept_;
+  return Example{
+      .source = source_.tokens, .target = target_, .copies = source_.copies, .grid = source_.grid};
+}
+
+std::string PairEncoder::skipped(const std::string& corpus) const {
+  std::string list;
+  if (empty_ > 0) add_to_list(list, fmt::format("{} with an empty side", empty_));
+  if (too_long_ > 0)
+    add_to_list(list, fmt::format("{} longer than --max-length {}", too_long_, max_length_));
+  if (kept_ > 0) return list;
+  if (list.empty()) refuse("there are no pairs in {}; give one pair a line", corpus);
+  refuse("every pair in {} was skipped ({}); {}", corpus, list,
+         too_long_ > 0 ? fmt::format("raise --max-length to {} or more", shortest_too_long_)
+                       : "a pair needs text on both sides");
+}
+
+EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length) {
+  EncodedCorpus encoded;
+  PairEncoder encode(codec, max_length);
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (const std::optional<Example> pair = encode(text.source(i), text.target(i))) {
+      encoded.corpus.push_back(*pair);
+      encoded.kept.push_back(i);
+    }
+  }
+  encoded.skipped = encode.skipped(text.name());
+  return encoded;
+}
+
+void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units) {
+  for (const size_t i : encoded.kept) {
+    const SourceTokens read = codec.read(text.source(i));
+    const auto source = tokens_by_unit(codec.source_units(text.source(i), read, units.source));
+    const auto target = tokens_by_unit(codec.target_units(text.target(i), read, units.target));
+    Links links;
+    for (const Link link : text.links(i)) {
+      if (link.source >= std::ssize(source) || link.target >= std::ssize(target)) {
+        refuse(
+            "the file of --guided-alignment has the link {}-{} for the pair {} -> {} of {}, which "
+            "has only {} and {} words or letters; check that the source comes first, and "
+            "--links-from, --source-units and --target-units",
+            link.source, link.target, excerpt(text.source(i)), excerpt(text.target(i)), text.name(),
+            source.size(), target.size());
+      }
+      for (const int s : source[link.source]) {
+        for (const int t : target[link.target]) links.push_back({s, t});
+      }
+    }
+    sort_links(links);
+    std::vector<int32_t> flat;
+    for (const Link link : links) flat.insert(flat.end(), {link.source, link.target});
+    encoded.corpus.links.push_back(flat);
+  }
+}
+
+uint64_t fingerprint(const Corpus& corpus) {
+  uint64_t hash = 0;
+  // Adding one keeps zeros, which `scramble` leaves as they are, from going unnoticed.
+  const auto add = [&hash](uint64_t value) { hash = scramble(hash + value + 1); };
+  for (size_t i = 0; i < corpus.size(); ++i) {
+    for (const std::span<const Token> sentence : {corpus.source[i], corpus.target[i]}) {
+      add(sentence.size());
+      for (const Token token : sentence) add(token);
+    }
+    for (const int32_t position : corpus[i].links) add(position);
+  }
+  return hash;
+}
+
+}  // namespace regard

@@ -1,0 +1,90 @@
+#include "data/hold_out.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/random.h"
+#include "base/unicode.h"
+#include "tokenize/codec.h"
+
+namespace regard {
+namespace {
+
+uint64_t key_of(std::string_view source) {
+  const std::string plain = to_nfc(to_case(source, LetterCase::lower));
+  Random key(0);
+  for (const std::string_view word : split_words(plain)) key = key.at(word);
+  return key.bits();
+}
+
+// The pairs of each source, in the order of the sources' keys. Pairs with a blank side are in none.
+std::map<uint64_t, std::vector<size_t>> pairs_by_source(const TextCorpus& text) {
+  std::map<uint64_t, std::vector<size_t>> groups;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view source = without_tags(text.source(i), text.has_tags());
+    if (!is_blank(source) && !is_blank(text.target(i))) groups[key_of(source)].push_back(i);
+  }
+  return groups;
+}
+
+}  // namespace
+
+Split hold_out(const TextCorpus& text, size_t pairs) {
+  Split split;
+  const auto groups = pairs_by_source(text);
+  const auto take = [&](const auto& group) {
+    split.held_out.insert(split.held_out.end(), group.second.begin(), group.second.end());
+  };
+  size_t left = groups.size();
+  for (const auto& group : groups) {
+    if (left == 1 || split.held_out.size() >= pairs) break;
+    if (split.held_out.size() + group.second.size() > pairs + pairs / 2) continue;
+    take(group);
+    --left;
+  }
+  if (split.held_out.empty() && left > 1) {
+    take(*std::ranges::min_element(groups, {},
+                                   [](const auto& group) { return group.second.size(); }));
+  }
+  std::sort(split.held_out.begin(), split.held_out.end());
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (!std::ranges::binary_search(split.held_out, i)) split.kept.push_back(i);
+  }
+  return split;
+}
+
+uint64_t source_key(std::string_view source, bool tagged) {
+  return key_of(without_tags(source, tagged));
+}
+
+size_t count_sources(const TextCorpus& text) { return pairs_by_source(text).size(); }
+
+size_t count_overlap(const TextCorpus& train, const TextCorpus& valid) {
+  std::unordered_set<uint64_t> trained;
+  for (size_t i = 0; i < train.size(); ++i) trained.insert(key_of(train.source(i)));
+  size_t shared = 0;
+  for (size_t i = 0; i < valid.size(); ++i) {
+    if (!is_blank(valid.source(i)) && trained.contains(key_of(valid.source(i)))) ++shared;
+  }
+  return shared;
+}
+
+size_t count_contradictions(const TextCorpus& train, const TextCorpus& valid) {
+  std::unordered_multimap<uint64_t, size_t> doubted;
+  for (size_t i = 0; i < valid.size(); ++i) doubted.emplace(key_of(valid.source(i)), i);
+  std::unordered_set<size_t> met;
+  std::unordered_set<size_t> confirmed;
+  for (size_t i = 0; i < train.size(); ++i) {
+    for (auto [pair, end] = doubted.equal_range(key_of(train.source(i))); pair != end;) {
+      met.insert(pair->second);
+      const bool agrees = train.target(i) == valid.target(pair->second);
+      if (agrees) confirmed.insert(pair->second);
+      pair = agrees ? doubted.erase(pair) : std::next(pair);
+    }
+  }
+  return met.size() - confirmed.size();
+}
+
+}  // namespace regard

@@ -1,0 +1,140 @@
+#include "data/survey.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text_map.h"
+#include "tokenize/codec.h"
+
+namespace regard {
+namespace {
+
+constexpr size_t kMostSurveyed = 50'000;
+
+struct Sample {
+  std::vector<std::string> sources, targets;
+  double tags = 0;
+};
+
+TextMap<int> count_words(std::span<const std::string> lines) {
+  TextMap<int> counts;
+  for (const std::string& line : lines) {
+    for (const std::string_view word : split_words(line)) ++entry(counts, word);
+  }
+  return counts;
+}
+
+std::set<std::string_view> letters_of(std::string_view text) {
+  const std::vector<std::string_view> characters = split_characters(text);
+  return {characters.begin(), characters.end()};
+}
+
+LetterCase case_of(const std::string& letters) {
+  const bool has_capitals = to_case(letters, LetterCase::lower) != letters;
+  const bool has_small = to_case(letters, LetterCase::upper) != letters;
+  if (has_capitals == has_small) return LetterCase::mixed;
+  return has_capitals ? LetterCase::upper : LetterCase::lower;
+}
+
+SideSurvey survey_side(std::span<const std::string> lines) {
+  SideSurvey side;
+  std::set<std::string_view> alphabet;
+  const TextMap<int> counts = count_words(lines);
+  for (const auto& [word, count] : counts) {
+    const std::vector<std::string_view> characters = split_characters(word);
+    alphabet.insert(characters.begin(), characters.end());
+    side.words += count;
+    side.characters += static_cast<double>(count * (characters.size() + 1));
+    side.lone_words += count == 1 ? 1 : 0;
+  }
+  side.lone_words /= side.words;
+  side.words /= static_cast<double>(lines.size());
+  side.characters = side.characters / static_cast<double>(lines.size()) - 1;
+  side.distinct_words = static_cast<int>(counts.size());
+
+  std::string letters;
+  for (const std::string_view letter : alphabet) letters += letter;
+  side.alphabet = static_cast<int>(alphabet.size());
+  side.decomposed_alphabet = static_cast<int>(letters_of(to_nfd(letters)).size());
+  side.letter_case = case_of(letters);
+  return side;
+}
+
+double copied_letters(const Sample& sample) {
+  TextMap<int> balance;  // the pairs that keep a letter, less those that lose it
+  for (size_t i = 0; i < sample.sources.size(); ++i) {
+    const std::set<std::string_view> written = letters_of(sample.targets[i]);
+    for (const std::string_view letter : written) entry(balance, letter);
+    for (const std::string_view letter : letters_of(sample.sources[i])) {
+      entry(balance, letter) += written.contains(letter) ? 1 : -1;
+    }
+  }
+  const auto kept = std::ranges::count_if(balance, [](const auto& it) { return it.second > 0; });
+  return static_cast<double>(kept) / static_cast<double>(balance.size());
+}
+
+double copied_rare_words(const Sample& sample) {
+  constexpr std::string_view kPunctuation = R"(.,;:!?"'())";
+  constexpr size_t kShortest = 3;  // a shorter word turns up in a target by chance
+  const TextMap<int> counts = count_words(sample.sources);
+  double rare = 0;
+  double copied = 0;
+  for (size_t i = 0; i < sample.sources.size(); ++i) {
+    for (std::string_view word : split_words(sample.sources[i])) {
+      if (counts.find(word)->second > 1) continue;
+      word = word.substr(0, word.find_last_not_of(kPunctuation) + 1);
+      if (word.size() < kShortest) continue;
+      ++rare;
+      copied += sample.targets[i].find(word) != std::string::npos ? 1 : 0;
+    }
+  }
+  return copied / std::max(rare, 1.0);
+}
+
+double same_order(const Sample& sample) {
+  const auto only_place = [](std::string_view text, std::string_view letter) {
+    const size_t at = text.find(letter);
+    if (at == std::string_view::npos || at != text.rfind(letter)) return 0.0;
+    return (static_cast<double>(at) + 0.5) / static_cast<double>(text.size()) - 0.5;
+  };
+  double together = 0;
+  double spread = 0;
+  for (size_t i = 0; i < sample.sources.size(); ++i) {
+    for (const std::string_view letter : letters_of(sample.sources[i])) {
+      const double from = only_place(sample.sources[i], letter);
+      const double to = only_place(sample.targets[i], letter);
+      if (from == 0 || to == 0) continue;
+      together += 2 * from * to;
+      spread += from * from + to * to;
+    }
+  }
+  return spread > 0 ? together / spread : 0;
+}
+
+}  // namespace
+
+Survey survey_pairs(const TextCorpus& text) {
+  const size_t stride = text.size() / kMostSurveyed + 1;
+  Survey survey;
+  Sample sample;
+  for (size_t i = 0, usable = 0; i < text.size(); ++i) {
+    const Tagged tagged(text.source(i));
+    const std::string_view source = text.has_tags() ? tagged.text : text.source(i);
+    if (is_blank(source) || is_blank(text.target(i))) continue;
+    ++survey.pairs;
+    if (usable++ % stride != 0) continue;
+    sample.sources.push_back(to_nfc(source));
+    sample.targets.push_back(to_nfc(text.target(i)));
+    if (text.has_tags()) sample.tags += static_cast<double>(split_words(tagged.tags).size());
+  }
+  if (sample.sources.empty()) return survey;
+  survey.source = survey_side(sample.sources);
+  survey.target = survey_side(sample.targets);
+  survey.tags = sample.tags / static_cast<double>(sample.sources.size());
+  survey.copied_letters = copied_letters(sample);
+  survey.copied_rare_words = copied_rare_words(sample);
+  survey.same_order = same_order(sample);
+  return survey;
+}
+
+}  // namespace regard

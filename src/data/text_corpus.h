@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/link_file.h"
+#include "tables/table_options.h"
+
+namespace regard {
+
+struct ModelFile;
+
+// Takes from a model what the flags left open.
+TableOptions table_options_for(const ModelFile& model, TableOptions options);
+
+// Files of links: none, or one for each corpus, with a line for each that `align` would answer.
+struct LinkFiles {
+  std::vector<std::string> paths;
+  LinkOrigin origin = LinkOrigin::automatic;
+};
+
+// Pairs as their files have them. Training goes over the text several times, and a pipe can be
+// read only once, so it is kept.
+class TextCorpus {
+ public:
+  // Each corpus is a list of files as open_pairs takes it. A table's titles, headers and blank
+  // rows are counted in the notes and left out.
+  static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
+                         const TableOptions& options = {}, const LinkFiles& links = {});
+
+  explicit TextCorpus(std::string name, bool has_tags = false)
+      : name_(std::move(name)), has_tags_(has_tags) {}
+  TextCorpus() = default;
+
+  void push_back(std::string_view source, std::string_view target);
+  // These pairs, in this order, under the same name and with no notes.
+  TextCorpus select(std::span<const size_t> pairs) const;
+
+  size_t size() const { return offsets_.size() / 2; }
+  std::string_view source(size_t i) const { return field(2 * i); }
+  std::string_view target(size_t i) const { return field(2 * i + 1); }
+  bool has_links() const { return !links_.empty(); }
+  const Links& links(size_t i) const { return links_[i]; }
+
+  // For messages: the files that it was read from.
+  const std::string& name() const { return name_; }
+  // Whether each source ends in a tab and its feature tags.
+  bool has_tags() const { return has_tags_; }
+  // Whether pairs with one source give alternative answers: so they do, except in aligned files.
+  bool has_alternatives() const { return has_alternatives_; }
+  // For the user: how the files were read, and what was odd about them.
+  const std::vector<std::string>& notes() const { return notes_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  // `is_data` tells, for each line that the file should have, whether its pair was kept.
+  void add_links(LinkFile file, const std::vector<bool>& is_data, const std::string& corpus);
+  std::string_view field(size_t i) const {
+    return {text_.data() + offsets_[i], offsets_[i + 1] - offsets_[i]};
+  }
+
+  std::string name_ = "the corpus";
+  bool has_tags_ = false;
+  bool has_alternatives_ = true;
+  std::vector<std::string> notes_, warnings_;
+  std::string text_;  // source, target, source, target, ...
+  std::vector<size_t> offsets_{0};
+  std::vector<Links> links_;
+};
+
+// Writes, whole or not at all, a table that reads back with no flags to the same pairs, less any
+// that are blank on both sides. It is TSV, with a header if there are features; text that TSV
+// cannot hold makes it JSON Lines. A name that ends in .gz gets it gzipped.
+void write_pairs(const std::string& path, const TextCorpus& pairs);
+
+}  // namespace regard

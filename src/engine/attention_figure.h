@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/translator.h"
+#include "tokenize/shown_tokens.h"
+
+namespace regard {
+
+// What a picture of one translation's attention needs.
+struct AttentionFigure {
+  // `translation` has its attention, from `translator`.
+  AttentionFigure(const Translation& translation, const Translator& translator);
+
+  // Where a row's predicted window is centred, as a position in the source: p_t.
+  std::optional<double> predicted_position(size_t row) const;
+
+  std::vector<ShownToken> source;
+  std::vector<ShownToken> target;  // the last is EOS
+  std::vector<AttentionRow> rows;  // for each of those, from the step that predicted it
+  bool has_windows = false;
+  int grid_columns = 0;      // if the source is a picture
+  int alignment_offset = 0;  // how many rows after a token's own its source is found
+};
+
+}  // namespace regard

@@ -1,0 +1,297 @@
+#include "model_file/model_file.h"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+#include "base/fail.h"
+#include "base/text_parts.h"
+#include "base/wording.h"
+#include "io/stored_text.h"
+#include "model_file/int8_weights.h"
+#include "model_file/search_defaults.h"
+
+namespace regard {
+namespace {
+
+constexpr const char* kSourceTokenizer = "tokenizer.source";
+constexpr const char* kTargetTokenizer = "tokenizer.target";
+constexpr const char* kTagTokenizer = "tokenizer.tags";
+constexpr const char* kEncoderKey = "image.encoder";
+constexpr const char* kCommonTokens = "shortlist.common";
+constexpr const char* kPartnerTokens = "shortlist.partners";
+constexpr size_t kMostCommonTokens = 4096;
+constexpr size_t kMostPartners = 256;
+// A step's time grows with the square of the beam. Only a user may ask for a wider one.
+constexpr int kWidestDefaultBeam = 100;
+
+template <class T>
+std::span<const T> as(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+StoredTensor stored(const Weight& weight, std::span<const std::byte> values = {}) {
+  return {weight.name, StoredType::f32, stored_shape(weight), values};
+}
+
+std::array<StoredTensor, 2> stored_as_int8(const Weight& weight, const Int8Weight& rounded = {}) {
+  return {{{weight.name, StoredType::i8, stored_shape(weight),
+            std::as_bytes(std::span(rounded.values))},
+           {weight.name + ".scale",
+            StoredType::f32,
+            {weight.value.rows},
+            std::as_bytes(std::span(rounded.scales))}}};
+}
+
+bool is_int8_in(const SafetensorsFile& file, const Weight& weight) {
+  const StoredTensor* found = file.find(weight.name);
+  return found != nullptr && found->type == StoredType::i8 && is_worth_quantizing(weight);
+}
+
+std::array<StoredTensor, 2> stored(const Shortlist& list, int64_t common, int source_size) {
+  return {{{kCommonTokens, StoredType::i32, {common}, std::as_bytes(std::span(list.common))},
+           {kPartnerTokens,
+            StoredType::i32,
+            {source_size, static_cast<int64_t>(list.width)},
+            std::as_bytes(std::span(list.partners))}}};
+}
+
+Shortlist read_shortlist(const SafetensorsFile& file, const ModelFile& model) {
+  const StoredTensor* found = file.find(kCommonTokens);
+  if (found == nullptr) return {};
+  const auto read = [&](const StoredTensor& wanted) {
+    const std::span<const Token> tokens = as<Token>(read_tensor(file, wanted));
+    const int size = model.target->size();
+    if (std::ranges::any_of(tokens, [=](Token token) { return token < 0 || token >= size; })) {
+      refuse("{} has a shortlist with tokens that it lacks; train it again", file.path());
+    }
+    return std::vector(tokens.begin(), tokens.end());
+  };
+  const StoredTensor* table = file.find(kPartnerTokens);
+  const size_t width = table != nullptr ? as<Token>(table->bytes).size() / model.source->size() : 0;
+  if (width > kMostPartners || as<Token>(found->bytes).size() > kMostCommonTokens) {
+    refuse(
+        "{} has a shortlist of over {} common tokens, or {} for each source token; train it again",
+        file.path(), kMostCommonTokens, kMostPartners);
+  }
+  const auto [common, partners] =
+      stored({.width = width}, std::ssize(as<Token>(found->bytes)), model.source->size());
+  return {read(common), read(partners), width};
+}
+
+// Every shape is checked first, so a small file cannot claim a large amount of memory.
+void read_weights(Weights& weights, const SafetensorsFile& file, DType real, bool keep_int8) {
+  for (const Weight& weight : weights.all()) {
+    if (!is_int8_in(file, weight)) {
+      read_tensor(file, stored(weight));
+      continue;
+    }
+    for (const StoredTensor& part : stored_as_int8(weight)) read_tensor(file, part);
+    if (keep_int8) weights.hold_as_int8(weight);
+  }
+  weights.allocate_values(real);
+  for (const Weight& weight : weights.all()) {
+    if (is_int8_in(file, weight)) {
+      const auto [values, scales] = stored_as_int8(weight);
+      restore(weight.value, as<int8_t>(read_tensor(file, values)),
+              as<float>(read_tensor(file, scales)));
+    } else if (const auto bytes = read_tensor(file, stored(weight)); real == DType::f32) {
+      std::memcpy(weight.value.data, bytes.data(), bytes.size());
+    } else {
+      upload(weight.value, as<float>(bytes));
+    }
+  }
+}
+
+std::unique_ptr<Tokenizer> read_tokenizer(const SafetensorsFile& file, const char* name,
+                                          TokenKind kind) {
+  const StoredTensor* found = file.find(name);
+  if (found == nullptr) refuse("it has no {}", name);
+  return load_tokenizer(kind, as_chars(found->bytes));
+}
+
+std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
+                                        const NetworkSettings& network) {
+  if (network.is_image_model() && network.feature_size == 0) refuse("it has no size of features");
+  const auto named = file.metadata().find(kEncoderKey);
+  if (named == file.metadata().end()) return nullptr;
+  for (const int layers : {18, 34, 50}) {
+    if (named->second != fmt::format("resnet{}", layers)) continue;
+    auto encoder = std::make_unique<ResNet>(layers);
+    if (network.is_image_model() && encoder->depth() == network.feature_size) return encoder;
+  }
+  refuse("its image encoder does not fit it");
+}
+
+// all_settings() joins the sections, so this one must not speak for the others.
+Options read_training_record(const SafetensorsFile& file) {
+  Options record = read_section(file, "training");
+  for (const Options& stray : {part_for<NetworkSettings>(record), part_for<TextSettings>(record),
+                               part_for<SearchDefaults>(record)}) {
+    for (const auto& [name, uses] : stray.all()) record.erase(name);
+  }
+  return record;
+}
+
+void check_format(const SafetensorsFile& file) {
+  const auto version = file.metadata().find("format_version");
+  if (version == file.metadata().end()) {
+    refuse("{} is not a Regard model; give a file that `regard train` wrote", file.path());
+  }
+  if (version->second != std::to_string(kFormatVersion)) {
+    refuse("{} has format version {}, and this Regard reads version {}; use a newer Regard",
+           file.path(), as_count(version->second) >= 0 ? version->second : excerpt(version->second),
+           kFormatVersion);
+  }
+}
+
+}  // namespace
+
+void declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
+                        std::string_view help) {
+  list.add(name, kind, {"word", "char", "subword", "decomposed"}, help);
+}
+
+void TextSettings::declare(SettingList& list) {
+  list.group("Text");
+  declare_token_kind(list, "source-tokens", source_tokens,
+                     "The kind of token for the source alone");
+  declare_token_kind(list, "target-tokens", target_tokens,
+                     "The kind of token for the target alone");
+  list.add("fold-case", fold_case, {"none", "lower", "upper"}, "Read every source in this case");
+  list.add("source-language", source_language, "CODE", "Stored in the model, such as en");
+  list.add("target-language", target_language, "CODE", "Stored in the model, such as de");
+}
+
+Options ModelFile::all_settings() const {
+  Options all = values_of(settings).override_with(values_of(text)).override_with(training);
+  if (text.source_language.empty()) all.erase("source-language");
+  if (text.target_language.empty()) all.erase("target-language");
+  return all.override_with(search);
+}
+
+std::vector<int64_t> stored_shape(const Weight& weight) {
+  if (weight.is_vector()) return {weight.value.cols};
+  return {weight.value.rows, weight.value.cols};
+}
+
+void save_model(const std::string& path, const ModelFile& model, const Attachments& attachments) {
+  assert(model.network->weights().values().type == DType::f32);
+  std::map<std::string, Options> sections = attachments.sections;
+  sections.insert({{"network", values_of(model.settings)},
+                   {"text", values_of(model.text)},
+                   {"search", model.search},
+                   {"training", model.training},
+                   {"outcome", model.outcome}});
+  std::map<std::string, std::string> metadata{{"format", "regard"},
+                                              {"format_version", std::to_string(kFormatVersion)}};
+  for (const auto& [section, options] : sections) {
+    for (const auto& [name, uses] : options.all()) {
+      metadata[fmt::format("{}.{}", section, name)] = options.value(name);
+    }
+  }
+
+  const std::string source = model.source->save();
+  const std::string target = model.target->save();
+  const std::string tags = model.tags ? model.tags->save() : "";
+  std::vector<StoredTensor> tensors = attachments.tensors;
+  if (model.tags) tensors.push_back(stored_text(kTagTokenizer, tags));
+  tensors.push_back(stored_text(kSourceTokenizer, source));
+  tensors.push_back(stored_text(kTargetTokenizer, target));
+  std::deque<Int8Weight> rounded;
+  const auto add = [&](const auto& parts) {
+    tensors.insert(tensors.end(), parts.begin(), parts.end());
+  };
+  const auto add_weights = [&](const Weights& weights) {
+    const std::span<std::byte> values = weights.fetch_values();
+    for (const Weight& weight : weights.all()) {
+      if (model.quantized && is_worth_quantizing(weight)) {
+        add(stored_as_int8(weight, rounded.emplace_back(quantize(weight.value))));
+      } else {
+        tensors.push_back(stored(weight, weights.part_of(values, weight)));
+      }
+    }
+  };
+  add_weights(model.network->weights());
+  if (model.image_encoder) {
+    add_weights(model.image_encoder->weights());
+    metadata[kEncoderKey] = fmt::format("resnet{}", model.image_encoder->layers());
+  }
+  const Shortlist& shortlist = model.shortlist;
+  if (!shortlist.empty())
+    add(stored(shortlist, std::ssize(shortlist.common), model.source->size()));
+  write_safetensors(path, tensors, metadata);
+}
+
+ModelFile read_model_outline(const SafetensorsFile& file) {
+  check_format(file);
+  ModelFile model{.search = read_section(file, "search"),
+                  .training = read_training_record(file),
+                  .outcome = read_section(file, "outcome")};
+  try {
+    model.settings = read_settings<NetworkSettings>(read_section(file, "network"));
+    model.text = read_settings<TextSettings>(read_section(file, "text"));
+    // --fine-tune takes these as its own flags, so nothing else may hide among them.
+    read_settings<SearchDefaults>(model.search);
+    model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
+    model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
+    if (file.find(kTagTokenizer) != nullptr) {
+      model.tags = read_tokenizer(file, kTagTokenizer, TokenKind::word);
+    }
+    model.image_encoder = declare_encoder(file, model.settings);
+    model.network = make_network(model.settings, model.vocabulary_sizes());
+  } catch (const InputError& error) {
+    refuse("{} is not a model that this Regard can use: {}", file.path(), error.what());
+  }
+  model.shortlist = read_shortlist(file, model);
+  model.quantized = std::ranges::any_of(model.network->weights().all(), [&](const Weight& weight) {
+    return is_int8_in(file, weight);
+  });
+  return model;
+}
+
+ModelFile read_model(const SafetensorsFile& file, DType real) {
+  ModelFile model = read_model_outline(file);
+  read_weights(model.network->weights(), file, real, false);
+  if (model.image_encoder) read_weights(model.image_encoder->weights(), file, DType::f32, false);
+  return model;
+}
+
+ModelFile load_model(const std::string& path, Backend& backend) {
+  return load_model(SafetensorsFile(path), backend);
+}
+
+ModelFile load_model(SafetensorsFile opened, Backend& backend) {
+  std::optional<SafetensorsFile> file(std::move(opened));
+  ModelFile model = read_model_outline(*file);
+  Weights& weights = model.network->weights();
+  read_weights(weights, *file, backend.real, !backend.device);
+  if (model.image_encoder) read_weights(model.image_encoder->weights(), *file, DType::f32, false);
+  file.reset();
+  if (read_settings<SearchDefaults>(model.search).beam_size > kWidestDefaultBeam) {
+    model.search.set("beam-size", std::to_string(kWidestDefaultBeam));
+  }
+  weights.pack(backend);
+  weights.fill_lookups(backend);
+  return model;
+}
+
+Options read_section(const SafetensorsFile& file, const std::string& section) {
+  const std::string prefix = section + '.';
+  Options options;
+  for (const auto& [key, value] : file.metadata()) {
+    if (key.starts_with(prefix)) options.set(key.substr(prefix.size()), value);
+  }
+  return options;
+}
+
+std::span<const std::byte> read_tensor(const SafetensorsFile& file, const StoredTensor& wanted) {
+  const StoredTensor* found = file.find(wanted.name);
+  if (found == nullptr || found->type != wanted.type || found->shape != wanted.shape) {
+    refuse("{} does not hold the tensor {} that its settings call for; train it again", file.path(),
+           wanted.name);
+  }
+  return found->bytes;
+}
+
+}  // namespace regard

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/safetensors.h"
+#include "model_file/shortlist.h"
+#include "models/network.h"
+#include "models/resnet.h"
+#include "tokenize/codec.h"
+
+namespace regard {
+
+void declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
+                        std::string_view help);
+
+// What a model knows about its text.
+struct TextSettings {
+  TokenKind source_tokens = TokenKind::subword;
+  TokenKind target_tokens = TokenKind::subword;
+  LetterCase fold_case = LetterCase::mixed;
+  std::string source_language, target_language;
+
+  void declare(SettingList& list);
+
+  bool has_subwords() const {
+    return source_tokens == TokenKind::subword || target_tokens == TokenKind::subword;
+  }
+};
+
+// All that a model file holds.
+struct ModelFile {
+  NetworkSettings settings;
+  TextSettings text;
+  std::unique_ptr<Tokenizer> source, target;
+  std::unique_ptr<Tokenizer> tags;  // only if it reads feature tags
+  std::unique_ptr<Network> network;
+  std::unique_ptr<ResNet> image_encoder;  // only if it reads pictures, and not their features
+  Shortlist shortlist;
+  bool quantized = false;  // in its file
+  Options search;          // what `translate` does unless told otherwise
+  Options training;        // the settings that it was trained with, for the record
+  Options outcome;         // how far it was trained, and how it scored
+
+  // Every setting that it records, as `train` takes them.
+  Options all_settings() const;
+  // A model of pictures needs their `grids` to read anything.
+  Codec codec(const FeatureMaps* grids = nullptr) const {
+    return {source.get(),   target.get(),  tags.get(),
+            text.fold_case, settings.copy, settings.is_image_model(),
+            grids};
+  }
+  VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
+};
+
+constexpr int kFormatVersion = 1;
+
+// What a checkpoint stores beyond its model.
+struct Attachments {
+  std::vector<StoredTensor> tensors;
+  std::map<std::string, Options> sections;
+};
+
+std::vector<int64_t> stored_shape(const Weight& weight);
+
+void save_model(const std::string& path, const ModelFile& model,
+                const Attachments& attachments = {});
+
+// All but the weights' values, for which no memory is taken.
+ModelFile read_model_outline(const SafetensorsFile& file);
+// The weights are of type `real`, even those stored as int8, and are not yet packed.
+ModelFile read_model(const SafetensorsFile& file, DType real = DType::f32);
+// Ready for use with `backend`, or on the host with any other back end of the same kind.
+// The weights must not change afterwards.
+ModelFile load_model(SafetensorsFile opened, Backend& backend);
+ModelFile load_model(const std::string& path, Backend& backend);
+
+// The metadata entries "SECTION.name".
+Options read_section(const SafetensorsFile& file, const std::string& section);
+// Refuses a file that lacks this tensor, or has it with another type or shape.
+std::span<const std::byte> read_tensor(const SafetensorsFile& file, const StoredTensor& wanted);
+
+}  // namespace regard

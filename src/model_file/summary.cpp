@@ -1,0 +1,59 @@
+#include "model_file/summary.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace regard {
+namespace {
+
+std::string describe(const Tokenizer& tokenizer, const std::string& language) {
+  constexpr std::array kKinds{"words", "characters", "subwords", "decomposed characters"};
+  return fmt::format("{} {}{}", tokenizer.size() - kSpecialTokens,
+                     kKinds.at(static_cast<size_t>(tokenizer.kind())),
+                     language.empty() ? "" : " (" + language + ")");
+}
+
+}  // namespace
+
+std::vector<std::string> summarize(const ModelFile& model) {
+  const NetworkSettings& network = model.settings;
+  const Options all = values_of(network).override_with(model.training);
+  const auto flag = [&](const std::string& name) {
+    return all.contains(name) ? all.value(name) : "unknown";
+  };
+  std::string attention = flag("attention");
+  if (network.attends()) {
+    if (network.is_local()) attention += ", D = " + flag("window");
+    attention +=
+        fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
+  }
+  if (network.is_image_model() && !network.attends()) attention = "uniformly";
+  if (network.copy) attention += "; copies";
+  const bool by_tokens = all.contains("batch-tokens") && flag("batch-tokens") != "0";
+  const std::string batch = by_tokens ? flag("batch-tokens") + " tokens" : flag("batch-size");
+  const std::string source =
+      network.is_image_model()
+          ? fmt::format("{} features at each place of a picture", network.feature_size)
+          : describe(*model.source, model.text.source_language);
+  const std::string encoder = model.image_encoder
+                                  ? fmt::format("frozen ResNet-{}", model.image_encoder->layers())
+                              : network.is_image_model() ? "no"
+                              : network.bidirectional    ? "two-way"
+                                                         : "one-way";
+  return {
+      fmt::format(
+          "Tokens:   {}{} to {}", source,
+          model.tags ? fmt::format(" and {} tags", model.tags->size() - kSpecialTokens) : "",
+          describe(*model.target, model.text.target_language)),
+      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights{}",
+                  flag("architecture"), network.layers, network.hidden_size, flag("cell"),
+                  network.embedding_size, encoder,
+                  network.reverse_source ? " on the reversed source" : "",
+                  model.network->weights().count(), model.quantized ? " in int8" : ""),
+      fmt::format("Attends:  {}", attention),
+      fmt::format("Updates:  {} at {}, {} schedule, batches of {}, dropout {}", flag("optimizer"),
+                  flag("learning-rate"), flag("schedule"), batch, flag("dropout"))};
+}
+
+}  // namespace regard

@@ -1,0 +1,230 @@
+#include "pipeline/corpus_cache.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <utility>
+
+#include "base/fail.h"
+#include "base/task_progress.h"
+#include "data/corpus_file.h"
+#include "data/hold_out.h"
+#include "io/output_file.h"
+#include "io/stored_text.h"
+#include "tables/pairs.h"
+
+namespace regard {
+namespace {
+
+// A file that is moved or changed gives another.
+Random with_file(Random key, const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) return key;
+  return key.at(std::filesystem::canonical(path).string())
+      .at(std::filesystem::file_size(path))
+      .at(std::filesystem::last_write_time(path).time_since_epoch().count());
+}
+
+Random with_settings(Random key, const Options& settings) {
+  for (const auto& [name, uses] : settings.all()) key = key.at(name).at(settings.value(name));
+  return key;
+}
+
+// Empty if there is none.
+std::string_view bytes_in(const SafetensorsFile& file, const char* name) {
+  const StoredTensor* found = file.find(name);
+  return found != nullptr ? as_chars(found->bytes) : "";
+}
+
+// What is missing or damaged is made again.
+std::optional<SafetensorsFile> open_if_whole(const std::string& path) try {
+  return SafetensorsFile(path);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_sample(const std::string& path) {
+  refuse("{} is not a sample of these pairs; delete it", path);
+}
+
+bool has_tokenizers_of(const SafetensorsFile& file, const ModelFile& model) {
+  return bytes_in(file, "source") == model.source->save() &&
+         bytes_in(file, "target") == model.target->save() &&
+         bytes_in(file, "tags") == (model.tags ? model.tags->save() : "");
+}
+
+}  // namespace
+
+CorpusCache::CorpusCache(const TrainSettings& settings, TableOptions options, Listener& listener)
+    : corpora_(settings.train),
+      options_(std::move(options)),
+      folder_(settings.corpus_cache),
+      listener_(&listener) {
+  if (!settings.guides.paths.empty() || settings.captions.pictures.is_given()) {
+    refuse("--corpus-cache holds text alone; leave it out with --guided-alignment or pictures");
+  }
+  for (const std::vector<std::string>& files : corpora_) {
+    for (const std::string& path : files) {
+      if (!std::filesystem::is_regular_file(path)) {
+        refuse("{} is not a file, and --corpus-cache reads each several times; check the path",
+               path);
+      }
+      key_ = with_file(key_.at(files.size()), path);
+    }
+  }
+  key_ = with_settings(key_, values_of(TableSettings{options_}))
+             .at(options_.source_language)
+             .at(options_.target_language)
+             .at(options_.model_has_tags ? 1 + static_cast<int>(*options_.model_has_tags) : 0);
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  if (error)
+    refuse("cannot make the folder {} for --corpus-cache: {}", folder_.string(), error.message());
+}
+
+CorpusCache::Reading CorpusCache::read(const PairVisitor& visit) const {
+  constexpr int64_t kReportEvery = 10'000;
+  const TaskProgress progress(*listener_, "pairs");
+  Reading reading;
+  int64_t count = 0;
+  for (const std::vector<std::string>& files : corpora_) {
+    const auto reader = open_pairs(files, options_, ReadMode::whole);
+    const int64_t before = count;
+    for (TextPair pair; reader->next(pair);) {
+      if (pair.kind != RowKind::data) continue;
+      if (held_out_.empty() || !held_out_.contains(source_key(pair.source, reader->has_tags()))) {
+        visit(pair.source, pair.target);
+      }
+      if (++count % kReportEvery != 0) continue;
+      progress.report(count, static_cast<int64_t>(pairs_));
+      if (listener_->stop_requested()) fail("stopped before training began");
+    }
+    if (before > 0 && count > before && reader->has_tags() != reading.has_tags) {
+      refuse(
+          "only some of the tables have feature tags; give all of them a column of those, or use "
+          "--features-column none");
+    }
+    reading.has_tags = reading.has_tags || reader->has_tags();
+    reading.notes.push_back(reader->note());
+    for (const std::string& warning : reader->warnings()) reading.warnings.push_back(warning);
+  }
+  return reading;
+}
+
+// Every pair has a number drawn for it. Whenever the sample is full, the bar for that is halved.
+void CorpusCache::write_sample(const std::string& path) const {
+  constexpr size_t kMostPairs = 100'000;
+  constexpr size_t kMostBytes = size_t{16} << 20;
+  std::vector<std::pair<uint64_t, std::array<std::string, 2>>> drawn;
+  uint64_t bar = ~uint64_t{0};
+  size_t count = 0;
+  size_t bytes = 0;
+  const Reading reading = read([&](std::string_view source, std::string_view target) {
+    const uint64_t number = Random(count++).bits();
+    if (number > bar) return;
+    drawn.push_back({number, {std::string(source), std::string(target)}});
+    bytes += source.size() + target.size();
+    if (drawn.size() <= kMostPairs && bytes <= kMostBytes) return;
+    bar /= 2;
+    std::erase_if(drawn, [&](const auto& pair) { return pair.first > bar; });
+    bytes = 0;
+    for (const auto& [unused, pair] : drawn) bytes += pair[0].size() + pair[1].size();
+  });
+  std::string lines = nlohmann::json{count, reading.has_tags, reading.notes, reading.warnings}.dump(
+      -1, ' ', false, nlohmann::json::error_handler_t::replace);
+  for (const auto& [number, pair] : drawn) lines.append("\n").append(nlohmann::json(pair).dump());
+  write_safetensors(path, std::array{stored_text("sample", lines)}, {});
+}
+
+std::string CorpusCache::sample_path() const {
+  return folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
+}
+
+TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
+                                    std::vector<std::string>& warnings) try {
+  const std::string path = sample_path();
+  if (!open_if_whole(path)) write_sample(path);
+  const SafetensorsFile file(path);
+  std::string_view rest = bytes_in(file, "sample");
+  const auto next = [&] {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    return nlohmann::json::parse(line);
+  };
+  const nlohmann::json about = next();
+  if (!about.at(0).is_number_unsigned()) refuse_sample(path);
+  pairs_ = about.at(0);
+  notes = about.at(2);
+  warnings = about.at(3);
+  TextCorpus sample(corpora_[0][0], about.at(1));
+  while (!rest.empty()) {
+    const std::array<std::string, 2> pair = next();
+    sample.push_back(pair[0], pair[1]);
+  }
+  if (pairs_ < sample.size()) refuse_sample(path);
+  scale_ = static_cast<double>(pairs_) / static_cast<double>(std::max<size_t>(sample.size(), 1));
+  return sample;
+} catch (const nlohmann::json::exception&) {
+  refuse_sample(sample_path());
+}
+
+void CorpusCache::hold_out(const TextCorpus& valid) {
+  for (size_t i = 0; i < valid.size(); ++i)
+    held_out_.insert(source_key(valid.source(i), valid.has_tags()));
+}
+
+void CorpusCache::write_tokens(const std::string& path, const ModelFile& model,
+                               int max_length) const {
+  listener_->note(fmt::format("Tokenising {} pairs into {}...", pairs_, path));
+  const FileLock lock(path);
+  CorpusWriter writer(path);
+  PairEncoder encode(model.codec(), max_length);
+  read([&](std::string_view source, std::string_view target) {
+    if (const std::optional<Example> pair = encode(source, target)) writer.push_back(*pair);
+  });
+  const std::array tokenizers{model.source->save(), model.target->save(),
+                              model.tags ? model.tags->save() : ""};
+  writer.commit({stored_text("source", tokenizers[0]), stored_text("target", tokenizers[1]),
+                 stored_text("tags", tokenizers[2])},
+                {{"skipped", encode.skipped(corpora_[0][0])}});
+}
+
+EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& settings,
+                                  const std::function<void(const ForEachPair&)>& learn) {
+  Random key =
+      with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))
+          .at(settings.network.copy ? "copies" : "");
+  for (const std::string& other :
+       {settings.source_tokenizer, settings.target_tokenizer, settings.fine_tune}) {
+    key = with_file(key.at("file"), other);
+  }
+  const auto path_for = [&](Random name) {
+    return folder_ / fmt::format("{:016x}.tokens", name.bits());
+  };
+  std::string path = path_for(key);
+  std::optional<SafetensorsFile> file = open_if_whole(path);
+  // A checkpoint's tokenisers may come from other pairs, and no new model may take them for its
+  // own.
+  if (model.source && !(file && has_tokenizers_of(*file, model))) {
+    path = path_for(key.at(model.source->save()).at(model.target->save()));
+    file = open_if_whole(path);
+  }
+
+  if (!model.source && file) {
+    model.source = load_tokenizer(model.text.source_tokens, bytes_in(*file, "source"));
+    model.target = load_tokenizer(model.text.target_tokens, bytes_in(*file, "target"));
+    if (!bytes_in(*file, "tags").empty())
+      model.tags = load_tokenizer(TokenKind::word, bytes_in(*file, "tags"));
+  } else if (!model.source) {
+    learn([&](const PairVisitor& visit) { read(visit); });
+  }
+  if (!file || !has_tokenizers_of(*file, model)) {
+    write_tokens(path, model, settings.data.max_length);
+    file.emplace(path);
+  }
+  const auto skipped = file->metadata().find("skipped");
+  return {.corpus = map_corpus(*file, model.codec()),
+          .skipped = skipped != file->metadata().end() ? skipped->second : ""};
+}
+
+}  // namespace regard

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "data/corpus.h"
+#include "pipeline/new_model.h"
+#include "train/train_settings.h"
+
+namespace regard {
+
+// --corpus-cache: training pairs that need not fit in memory. Their files are streamed, and what is
+// made of them is kept under names that depend on all that went into it.
+class CorpusCache {
+ public:
+  CorpusCache(const TrainSettings& settings, TableOptions options, Listener& listener);
+
+  // Pairs from all over the corpus, which stand for it where settings are chosen.
+  TextCorpus take_sample(std::vector<std::string>& notes, std::vector<std::string>& warnings);
+  // The pairs that there are for each one of the sample.
+  double scale() const { return scale_; }
+
+  // From here on, pairs with these sources are passed over.
+  void hold_out(const TextCorpus& valid);
+  // Gives a model that has none its tokenisers, from the cache or by `learn`; and then the tokens.
+  EncodedCorpus encode(ModelFile& model, const TrainSettings& settings,
+                       const std::function<void(const ForEachPair&)>& learn);
+
+ private:
+  struct Reading {
+    std::vector<std::string> notes, warnings;
+    bool has_tags = false;
+  };
+
+  Reading read(const PairVisitor& visit) const;
+  std::string sample_path() const;
+  void write_sample(const std::string& path) const;
+  void write_tokens(const std::string& path, const ModelFile& model, int max_length) const;
+
+  std::vector<std::vector<std::string>> corpora_;
+  TableOptions options_;
+  std::filesystem::path folder_;
+  Listener* listener_;
+  Random key_{kFormatVersion};
+  size_t pairs_ = 0;
+  double scale_ = 1;
+  std::unordered_set<uint64_t> held_out_;
+};
+
+}  // namespace regard

@@ -1,0 +1,164 @@
+#include "pipeline/new_model.h"
+
+#include <utility>
+
+#include "base/fail.h"
+#include "base/platform.h"
+#include "data/tokenizers/tokenizer_learning.h"
+#include "model_file/transplant.h"
+#include "tokenize/vocabulary.h"
+
+namespace regard {
+namespace {
+
+class TokenLearner {
+ public:
+  TokenLearner(const TrainSettings& settings, const TextCorpus& text, const ForEachPair& pairs,
+               std::vector<std::string>& notes)
+      : settings_(&settings), text_(&text), pairs_(&pairs), notes_(&notes) {}
+
+  void learn(ModelFile& model, const ModelFile* base) const {
+    const bool tagged = text_->has_tags();
+    const ForEachLine sources = each([&](std::string_view source, std::string_view /*target*/) {
+      return to_case(without_tags(source, tagged), model.text.fold_case);
+    });
+    const ForEachLine targets =
+        each([](std::string_view /*source*/, std::string_view target) { return target; });
+    const Codec old = base != nullptr ? base->codec() : Codec{};
+    const TokenizerPlan source = plan(model.text.source_tokens, settings_->source_tokenizer);
+    const TokenizerPlan target = plan(model.text.target_tokens, settings_->target_tokenizer);
+
+    // To be copied, a name must be cut into the same pieces on both sides.
+    const bool joint = model.settings.copy && source.kind == TokenKind::subword &&
+                       target.kind == TokenKind::subword && source.existing_model.empty() &&
+                       target.existing_model.empty() &&
+                       (base == nullptr || old.source->save() == old.target->save());
+    if (model.settings.is_image_model()) {
+      model.source = empty_vocabulary();
+      model.target = side("captions", target, old.target, targets);
+    } else if (joint) {
+      model.source = side("two sides", source, old.source, [&](const LineVisitor& visit) {
+        sources(visit);
+        targets(visit);
+      });
+      model.target = load_tokenizer(TokenKind::subword, model.source->save());
+    } else {
+      model.source = side("source", source, old.source, sources);
+      model.target = side("target", target, old.target, targets);
+    }
+    if (tagged) {
+      model.tags = side("tags", {TokenKind::word}, old.tags,
+                        each([](std::string_view line, std::string_view /*target*/) {
+                          return Tagged(line).tags;
+                        }));
+    }
+  }
+
+ private:
+  template <class Line>
+  ForEachLine each(Line line) const {
+    return [line, pairs = pairs_](const LineVisitor& visit) {
+      (*pairs)(
+          [&](std::string_view source, std::string_view target) { visit(line(source, target)); });
+    };
+  }
+
+  TokenizerPlan plan(TokenKind kind, const std::string& existing_model) const {
+    return {kind, settings_->data.size_for(kind), settings_->data.min_count, existing_model};
+  }
+
+  std::unique_ptr<Tokenizer> side(std::string_view name, const TokenizerPlan& plan,
+                                  const Tokenizer* old, const ForEachLine& lines) const {
+    try {
+      if (old != nullptr) {
+        std::unique_ptr<Tokenizer> grown = grow_tokenizer(*old, plan, lines);
+        notes_->push_back(
+            fmt::format("For the {}: {} new tokens", name, grown->size() - old->size()));
+        return grown;
+      }
+      LearntTokenizer learnt = learn_tokenizer(plan, lines);
+      for (const std::string& note : learnt.notes) {
+        notes_->push_back(fmt::format("For the {}: {}", name, note));
+      }
+      return std::move(learnt.tokenizer);
+    } catch (const InputError& error) {
+      refuse("the {} of {}: {}", name, text_->name(), error.what());
+    }
+  }
+
+  const TrainSettings* settings_;
+  const TextCorpus* text_;
+  const ForEachPair* pairs_;
+  std::vector<std::string>* notes_;
+};
+
+// Values, gradients, two running means and two packed copies.
+void check_memory(const Weights& weights) {
+  constexpr double kBytesPerWeight = 6 * sizeof(float);
+  const double needed = static_cast<double>(weights.count()) * kBytesPerWeight;
+  const auto available = static_cast<double>(usable_memory_bytes());
+  if (needed > available) {
+    refuse(
+        "training {} weights takes about {:.1f} GB, and this process may use {:.1f} GB; lower "
+        "--hidden-size, --layers or --vocabulary-size",
+        weights.count(), needed / 1e9, available / 1e9);
+  }
+}
+
+}  // namespace
+
+Options inherited_settings(const TrainRequest& request, const ModelFile& base,
+                           const std::string& path) {
+  for (const std::string flag : {"source-tokenizer", "target-tokenizer"}) {
+    if (request.stated().contains(flag)) {
+      refuse("--fine-tune keeps the tokens of {}; leave out --{}", path, flag);
+    }
+  }
+  const Options all = base.all_settings();
+  const Options inherited =
+      part_for<NetworkSettings>(all).override_with(part_for<TextSettings>(all));
+  const TrainSettings asked = request.settings(inherited);
+  Options fixed = asked.network.structure().override_with(values_of(asked.text));
+  for (const char* free : {"fold-case", "source-language", "target-language"}) {
+    fixed.erase(free);
+  }
+  for (const auto& [name, uses] : fixed.all()) {
+    if (fixed.value(name) == inherited.value(name)) continue;
+    refuse("{} has {}, which --fine-tune cannot change to '{}'; leave out {}", path,
+           inherited.contains(name) ? fmt::format("--{} '{}'", name, inherited.value(name))
+                                    : "the default --" + name,
+           fixed.value(name),
+           asked.preset == Preset::none ? "that setting" : "that setting and --preset");
+  }
+  Options search = base.search;
+  if (base.quantized) search.erase("shortlist");
+  if (base.settings.is_image_model()) search.set("plain-captions", all.value("plain-captions"));
+  return search.override_with(inherited);
+}
+
+void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TextCorpus& text,
+                      const ForEachPair& pairs, const ModelFile* base,
+                      std::vector<std::string>& notes) {
+  if (base != nullptr && (base->tags != nullptr) != text.has_tags()) {
+    refuse("{} {} feature tags, and {} {}; {} --features-column", settings.fine_tune,
+           base->tags ? "reads" : "reads no", text.name(), base->tags ? "has none" : "has some",
+           base->tags ? "name them with" : "leave out");
+  }
+  TokenLearner(settings, text, pairs, notes).learn(model, base);
+}
+
+void add_network(ModelFile& model, const TrainSettings& settings, const ModelFile* base,
+                 std::vector<std::string>& notes) {
+  model.network = make_network(model.settings, model.vocabulary_sizes());
+  Weights& weights = model.network->weights();
+  check_memory(weights);
+  weights.allocate_values(DType::f32);
+  initialize(weights, settings.hyper.initialization, Random(settings.hyper.seed).at("weights"));
+  if (base == nullptr) return;
+  transplant_weights(model, *base);
+  if (model.text.fold_case != LetterCase::mixed) {
+    notes.emplace_back("Sources are folded to one case; --fold-case none would keep theirs");
+  }
+}
+
+}  // namespace regard

@@ -1,0 +1,110 @@
+#include "serve/routes/operation.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+
+namespace regard::serve {
+
+std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, bool reads_pictures) {
+  if (!reads_pictures) {
+    own.push_back({.name = "features",
+                   .type = FieldRule::Type::texts,
+                   .help = "Feature tags such as V;PST, for all of q or for each of its texts"});
+    own.push_back({.name = "source",
+                   .help = "The language of q. It may be auto, or left out, if only one fits"});
+  }
+  own.push_back({.name = "target", .help = "The language of the output, if several fit"});
+  own.push_back({.name = "model", .help = "A name from /models, in place of languages"});
+  own.push_back({.name = "api_key", .help = "If the server has one"});
+  return own;
+}
+
+std::vector<FieldRule> with_unit_rules(std::vector<FieldRule> own) {
+  for (const std::string_view side : {"source", "target"}) {
+    own.push_back({.name = fmt::format("{}_units", side),
+                   .role = FieldRule::Role::option,
+                   .help = fmt::format("What links count in the {}", side),
+                   .choices = {"word", "char"}});
+  }
+  return own;
+}
+
+const ServedModel& model_for(const Order& order, bool reads_pictures) {
+  const Fields& fields = order.fields;
+  return order.catalog.choose(
+      {fields.text("model"), fields.text("source"), fields.text("target"), reads_pictures});
+}
+
+std::string kind_of(std::string_view job, const ServedModel& model, const Options& options) {
+  std::string kind = fmt::format("{}/{}", job, model.name);
+  for (const auto& [name, uses] : options.all()) {
+    kind += fmt::format("/{}={}", name, options.value(name));
+  }
+  return kind;
+}
+
+void check_characters(const Order& order) {
+  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
+  int64_t characters = 0;
+  for (const char* name : {"q", "translation", "features"}) {
+    for (const std::string& text : order.fields.texts(name)) {
+      characters += std::ranges::count_if(text, starts_character);
+    }
+  }
+  if (characters > order.settings.request.characters) {
+    reject(kTooLarge,
+           "the text has {} characters, and the limit is {}; send it in parts, or raise "
+           "--max-characters on the server",
+           characters, order.settings.request.characters);
+  }
+}
+
+void check_sentences(const Order& order, size_t count) {
+  if (std::cmp_greater(count, order.settings.request.sentences)) {
+    reject(kTooLarge,
+           "the text has more than {} lines or sentences; send it in parts, or raise "
+           "--max-sentences on the server",
+           order.settings.request.sentences);
+  }
+}
+
+void check_attention(std::span<const Item> items, int outputs) {
+  constexpr size_t kMostCells = 2'000'000;
+  size_t cells = 0;
+  for (const auto& [source, target] : items) {
+    cells += outputs * source.size() * (target.empty() ? source : target).size();
+  }
+  if (cells > kMostCells) {
+    reject(kTooLarge,
+           "the attention of so much text is too large; send fewer or shorter sentences, or ask "
+           "for fewer outputs");
+  }
+}
+
+std::string tags_for(const Order& order, const ServedModel& model, size_t index) {
+  // They are added to every sentence, so their length is multiplied.
+  constexpr size_t kMostTagBytes = 200;
+  const Fields& fields = order.fields;
+  const bool is_list = fields.is_list("features");
+  if (is_list && fields.texts("features").size() != fields.texts("q").size()) {
+    refuse("'q' has {} texts and 'features' has {}; give one for each, or a string for all",
+           fields.texts("q").size(), fields.texts("features").size());
+  }
+  const std::string_view tags = is_list ? fields.texts("features")[index] : fields.text("features");
+  if (tags.empty()) return "";
+  if (!model.model.info().reads_tags) {
+    refuse("the model {} reads no feature tags; leave out 'features'", model.name);
+  }
+  if (tags.size() > kMostTagBytes) {
+    reject(kTooLarge, "a text's feature tags have more than {} bytes; give fewer", kMostTagBytes);
+  }
+  return fmt::format("\t{}", tags);
+}
+
+std::string shaped(bool is_list, std::span<const std::string> values) {
+  return is_list ? json_list(values) : values.front();
+}
+
+}  // namespace regard::serve

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "io/line_reader.h"
+#include "tables/rows/rows.h"
+
+namespace regard {
+
+// A translation memory, with a row for each unit and a column for each language, the header's
+// source language first. The file is read whole.
+std::unique_ptr<RowSource> tmx_rows(LineReader& file, const ReadOptions& options);
+
+}  // namespace regard

@@ -1,0 +1,183 @@
+#include "tables/sniff/column_names.h"
+
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <functional>
+#include <map>
+
+#include "base/unicode.h"
+
+namespace regard {
+namespace {
+
+struct HeaderWords {
+  ColumnRole role;
+  std::string_view synonyms;
+};
+
+constexpr auto kHeaderWords = std::to_array<HeaderWords>({
+    {ColumnRole::source, "source src input original quelle eingabe origen fuente entrada"},
+    {ColumnRole::target, "target tgt trg ziel cible destino"},
+    {ColumnRole::reference, "reference ref gold expected referenz référence referencia"},
+    {ColumnRole::output, "output prediction hypothesis ausgabe sortie salida"},
+    {ColumnRole::source, "image img filename photo picture"},
+    {ColumnRole::target, "caption"},
+    {ColumnRole::features, "feature feat tag msd merkmale"},
+    {ColumnRole::aside, "id idx index no nr uid uuid key row unnamed"},
+    {ColumnRole::aside, "note comment remark notiz anmerkung kommentar commentaire nota"},
+    {ColumnRole::aside, "attribution author license licence url"},
+    {ColumnRole::aside, "count freq frequency score weight"},
+    {ColumnRole::aside, "language lang sprache langue idioma"},
+    {ColumnRole::aside, "category domain split status"},
+    {ColumnRole::text, "text texte texto sentence segment satz phrase frase"},
+    {ColumnRole::text, "word headword term wort wörter begriff mot terme palabra"},
+    {ColumnRole::text, "translation übersetzung traduction traducción traduzione"},
+    {ColumnRole::text, "pronunciation pron aussprache prononciation pronunciación reading"},
+    {ColumnRole::text, "ipa arpabet phone phoneme phonetic transcription"},
+    {ColumnRole::text, "spelling grapheme orthography schreibung orthographe"},
+    {ColumnRole::text, "transliteration romanization romanisation romanized romaji pinyin"},
+    {ColumnRole::text, "lemma lemme lema lexeme base stem grundform"},
+    {ColumnRole::text, "form forme forma inflection inflected"},
+    {ColumnRole::text, "singular singulier"},
+    {ColumnRole::text, "plural pluriel"},
+    {ColumnRole::text, "name nom nombre"},
+    {ColumnRole::text, "meaning definition gloss bedeutung"},
+    {ColumnRole::text, "question prompt frage"},
+    {ColumnRole::text, "answer response completion antwort"},
+    {ColumnRole::text, "column col field spalte colonne"},
+});
+
+// Nearly any two letters are some language's code, so only the common ones count as a sign.
+constexpr std::string_view kCommonLanguages =
+    "af ar bg bn ca cs cy da de el en eo es et eu fa fi fr ga gl gu he hi hr hu hy is it ja ka kk "
+    "km kn ko lt lv mk ml mr ms mt nb nl nn pl pt ro ru sk sl sq sr sv sw ta te th tl tr uk ur uz "
+    "vi yo zh";
+
+using HeaderLexicon = std::map<std::string, KnownName, std::less<>>;
+
+void add_languages(HeaderLexicon& lexicon) {
+  const std::vector<std::string_view> common = split_words(kCommonLanguages);
+  for (const char* const* code = icu::Locale::getISOLanguages(); *code != nullptr; ++code) {
+    if (std::string_view(*code).size() != 2) continue;
+    const icu::Locale language(*code);
+    const auto add_name_in = [&](const char* locale) {
+      icu::UnicodeString name;
+      std::string text;
+      language.getDisplayLanguage(icu::Locale(locale), name).toUTF8String(text);
+      if (text != *code)
+        lexicon.emplace(folded_name(text), KnownName{*code, ColumnRole::text, *code});
+    };
+    add_name_in("en");
+    if (std::ranges::count(common, *code) == 0) continue;
+    for (const char* locale : {*code, "de", "fr", "es"}) add_name_in(locale);
+    for (const char* spelling : {*code, language.getISO3Language()}) {
+      lexicon.emplace(spelling, KnownName{*code, ColumnRole::text, *code, true});
+    }
+  }
+}
+
+const KnownName* header_word(std::string_view word) {
+  static const HeaderLexicon lexicon = [] {
+    HeaderLexicon words;
+    for (const auto& [role, synonyms] : kHeaderWords) {
+      const std::vector<std::string_view> group = split_words(synonyms);
+      for (const std::string_view synonym : group) {
+        words.emplace(synonym, KnownName{std::string(group.front()), role});
+      }
+    }
+    add_languages(words);
+    return words;
+  }();
+  auto found = lexicon.find(word);
+  if (found == lexicon.end() && word.size() > 3 && word.ends_with('s')) {
+    found = lexicon.find(word.substr(0, word.size() - 1));
+  }
+  return found == lexicon.end() ? nullptr : &found->second;
+}
+
+bool is_ascii_letter(char c) { return c >= 'a' && c <= 'z'; }
+
+// As in "en", "pt-br", "zh_hans" and "es-419", once folded.
+bool is_language_tag(std::string_view name) {
+  const std::string primary = primary_language(name);
+  const size_t rest = name.size() - primary.size();
+  return (primary.size() == 2 || primary.size() == 3) &&
+         std::ranges::all_of(primary, is_ascii_letter) && (rest == 0 || (rest >= 3 && rest <= 8));
+}
+
+}  // namespace
+
+std::string folded_name(std::string_view name) {
+  icu::UnicodeString text = icu::UnicodeString::fromUTF8(to_nfc(name));
+  std::string result;
+  return text.findAndReplace(u"\uFEFF", u"").trim().foldCase().toUTF8String(result);
+}
+
+std::string primary_language(std::string_view tag) {
+  return std::string(tag.substr(0, tag.find_first_of("-_")));
+}
+
+std::optional<size_t> column_number(std::string_view flag) {
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(flag.begin(), flag.end(), number);
+  if (error != std::errc() || end != flag.end()) return std::nullopt;
+  return number;
+}
+
+std::vector<size_t> columns_named(std::span<const std::string> names, std::string_view wanted) {
+  const std::string sought = folded_name(wanted);
+  const std::array<std::function<bool(const std::string&)>, 4> matches{
+      [&](const std::string& name) { return name == wanted; },
+      [&](const std::string& name) { return folded_name(name) == sought; },
+      [&](const std::string& name) { return folded_name(name).ends_with('.' + sought); },
+      [&](const std::string& name) {
+        const std::string tag = folded_name(name);
+        return is_language_tag(tag) && is_language_tag(sought) &&
+               (tag == primary_language(sought) || sought == primary_language(tag));
+      }};
+  std::vector<size_t> columns;
+  for (const auto& match : matches) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (match(names[i])) columns.push_back(i);
+    }
+    if (!columns.empty()) break;
+  }
+  return columns;
+}
+
+std::optional<KnownName> known_name(std::string_view name) {
+  constexpr size_t kLongestName = 64;
+  if (name.size() > kLongestName) return std::nullopt;
+  std::string text = folded_name(name);
+  if (text == "#") return KnownName{"id", ColumnRole::aside};
+  if (is_language_tag(text)) {
+    const KnownName* code = header_word(primary_language(text));
+    if (code != nullptr && code->is_bare_code) {
+      return KnownName{text, ColumnRole::text, code->language, true};
+    }
+  }
+
+  KnownName known;
+  for (char& c : text) {
+    const bool is_digit = c >= '0' && c <= '9';
+    if (is_digit) known.meaning += c;  // "text1" is not "text2"
+    if (is_digit || std::string_view("_-.:/()[]#*\"").find(c) != std::string_view::npos) c = ' ';
+  }
+  bool has_word = false;
+  for (const std::string_view word : split_words(text)) {
+    const KnownName* part = header_word(word);
+    if (part == nullptr) return std::nullopt;
+    known.meaning += part->meaning;
+    known.role = std::max(known.role, part->role);
+    if (!part->language.empty()) known.language = part->language;
+    has_word = has_word || !part->is_bare_code;
+  }
+  if (!has_word) return std::nullopt;
+  return known;
+}
+
+}  // namespace regard

@@ -1,0 +1,216 @@
+#include "tokenize/codec.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/random.h"
+#include "base/text_map.h"
+#include "tokenize/subwords.h"
+
+namespace regard {
+namespace {
+
+// Finds items in a list, however long, and adds those that it lacks.
+class Places {
+ public:
+  explicit Places(std::vector<std::string>& list) : list_(list) {
+    for (const std::string& item : list) places_.emplace(item, places_.size());
+  }
+
+  int of(const std::string& item) {
+    const auto [place, is_new] = places_.try_emplace(item, list_.size());
+    if (is_new) list_.push_back(item);
+    return place->second;
+  }
+
+ private:
+  std::vector<std::string>& list_;
+  TextMap<int> places_;
+};
+
+// Returns whether any were cut off.
+bool cut_to(std::vector<Token>& tokens, int most) {
+  if (most == 0 || std::ssize(tokens) <= most) return false;
+  tokens = {tokens.begin(), tokens.begin() + most};
+  return true;
+}
+
+struct Spelling {
+  std::vector<Token> tokens;
+  std::vector<std::string> pieces;
+};
+
+// Subwords spell an unseen character as several bytes. This makes one unknown token of them.
+Spelling in_whole_characters(const Tokenizer& tokenizer, const Spelling& spelt) {
+  const auto is_byte = [&](size_t s) {
+    return s < spelt.tokens.size() && spelt.tokens[s] != kUnk &&
+           tokenizer.is_unk_or_byte(spelt.tokens[s]);
+  };
+  Spelling whole;
+  for (size_t s = 0, end = 1; s < spelt.tokens.size(); s = end++) {
+    if (!is_byte(s)) {
+      whole.tokens.push_back(spelt.tokens[s]);
+      whole.pieces.push_back(spelt.pieces[s]);
+      continue;
+    }
+    while (is_byte(end)) ++end;
+    const std::string run = tokenizer.join(std::span(spelt.pieces).subspan(s, end - s));
+    for (const std::string_view character : split_characters(run)) {
+      whole.tokens.push_back(kUnk);
+      whole.pieces.push_back(to_sentencepiece_text(character));
+    }
+  }
+  return whole;
+}
+
+bool has_unk_or_bytes(const Tokenizer& tokenizer, std::span<const Token> tokens) {
+  return std::ranges::any_of(tokens, [&](Token token) { return tokenizer.is_unk_or_byte(token); });
+}
+
+// `pieces` are needed only where a token is unknown.
+void plan_copies(SourceTokens& read, const Codec& codec, std::span<const std::string> pieces) {
+  Places extended_vocab(read.extended_vocab);
+  for (size_t s = 0; s < read.tokens.size(); ++s) {
+    const Token token = read.tokens[s];
+    const std::string piece = token == kUnk ? pieces[s] : codec.source->piece(token);
+    if (const std::optional<Token> known = codec.target->find(piece)) {
+      read.copies.push_back(*known);
+    } else if (codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
+      read.copies.push_back(kNoCopy);
+    } else {
+      read.copies.push_back(codec.target->size() + extended_vocab.of(piece));
+    }
+  }
+}
+
+void add_tags(SourceTokens& read, const Codec& codec, const std::string& tags, int most_tokens) {
+  std::vector<Token> tokens = codec.tags->encode(tags);
+  read.was_cut = cut_to(tokens, most_tokens) || read.was_cut;
+  const std::vector<std::string> pieces = codec.tags->spell(tags);
+  Places unseen(read.unseen);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == kUnk) unseen.of(pieces[i]);
+    read.tokens.push_back(codec.source->size() + tokens[i]);
+    if (codec.copies) read.copies.push_back(kNoCopy);
+  }
+}
+
+SourceTokens read_picture_name(std::string_view name, const FeatureMaps* grids) {
+  if (grids == nullptr) refuse("this model reads pictures, not text; use `regard caption`");
+  const auto found = grids->find(name);
+  if (found == grids->end()) return {};
+  return {.tokens = {static_cast<Token>(Random(0).at(name).bits() >> 33)}, .grid = &found->second};
+}
+
+// "row,column".
+std::vector<std::string> spell_places(const FeatureMap& grid) {
+  std::vector<std::string> places(grid.positions());
+  for (int i = 0; i < grid.positions(); ++i)
+    places[i] = fmt::format("{},{}", i / grid.columns, i % grid.columns);
+  return places;
+}
+
+// Folding is for finding tokens. What is not found keeps its case, if it can be told apart.
+std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
+  const std::string folded = codec.text_of(line);
+  std::vector<std::string> pieces = codec.source->spell(folded);
+  if (codec.fold == LetterCase::mixed || codec.source->kind() == TokenKind::subword) return pieces;
+  const std::vector<std::string> typed =
+      codec.source->spell(without_tags(line, codec.tags != nullptr));
+  for (size_t s = 0; s < pieces.size() && typed.size() == pieces.size(); ++s) {
+    if (!codec.source->find(pieces[s])) pieces[s] = typed[s];
+  }
+  return pieces;
+}
+
+}  // namespace
+
+Tagged::Tagged(std::string_view line) : text(without_tags(line, true)) {
+  tags = line.substr(text.size());
+  std::ranges::replace_if(
+      tags, [](char c) { return c == ';' || c == '|' || c == ','; }, ' ');
+}
+
+std::string Codec::text_of(std::string_view line) const {
+  return to_case(without_tags(line, tags != nullptr), fold);
+}
+
+SourceTokens Codec::read(std::string_view line, int most_tokens) const {
+  if (sees) return read_picture_name(line, grids);
+  SourceTokens read{.tokens = source->encode(text_of(line))};
+  if (read.tokens.empty()) return read;
+  Spelling whole;
+  if (has_unk_or_bytes(*source, read.tokens)) {
+    whole = in_whole_characters(*source, {read.tokens, spell_text(*this, line)});
+    // A network that copies has learnt nothing of bytes, but knows UNK from hiding.
+    if (copies) read.tokens = whole.tokens;
+    cut_to(whole.tokens, most_tokens);
+  }
+  if (read.tokens.empty()) return read;  // its bytes spelt only the space before a text
+  Places unseen(read.unseen);
+  for (size_t s = 0; s < whole.tokens.size(); ++s) {
+    if (whole.tokens[s] == kUnk) unseen.of(whole.pieces[s]);
+  }
+  read.was_cut = cut_to(read.tokens, most_tokens);
+  read.text_tokens = static_cast<int>(read.tokens.size());
+  if (copies) plan_copies(read, *this, whole.pieces);
+  if (tags != nullptr) add_tags(read, *this, Tagged(line).tags, most_tokens);
+  return read;
+}
+
+std::vector<std::string> Codec::spell(std::string_view line, const SourceTokens& read) const {
+  if (read.grid != nullptr) return spell_places(*read.grid);
+  std::vector<std::string> pieces = spell_text(*this, line);
+  if (copies) pieces = in_whole_characters(*source, {source->encode(text_of(line)), pieces}).pieces;
+  pieces.resize(read.text_tokens);
+  if (tags != nullptr)
+    std::ranges::move(tags->spell(Tagged(line).tags), std::back_inserter(pieces));
+  pieces.resize(read.tokens.size());
+  return pieces;
+}
+
+std::vector<Token> Codec::read_target(std::string_view text, const SourceTokens& read) const {
+  std::vector<Token> tokens = target->encode(text);
+  if (read.extended_vocab.empty() || !has_unk_or_bytes(*target, tokens)) return tokens;
+  const Spelling whole = in_whole_characters(*target, {tokens, target->spell(text)});
+  tokens = whole.tokens;
+  std::vector<std::string> pieces = read.extended_vocab;
+  Places places(pieces);
+  for (size_t t = 0; t < tokens.size(); ++t) {
+    if (tokens[t] != kUnk) continue;
+    const int place = places.of(whole.pieces[t]);
+    if (place < std::ssize(read.extended_vocab)) tokens[t] = target->size() + place;
+  }
+  return tokens;
+}
+
+std::vector<std::string> Codec::spell_target(std::string_view text,
+                                             const SourceTokens& read) const {
+  if (read.extended_vocab.empty()) return target->spell(text);
+  return in_whole_characters(*target, {target->encode(text), target->spell(text)}).pieces;
+}
+
+std::string Codec::piece(Token output, const SourceTokens& read) const {
+  return output < target->size() ? target->piece(output)
+                                 : read.extended_vocab.at(output - target->size());
+}
+
+std::string Codec::write(std::span<const Token> output, const SourceTokens& read) const {
+  if (read.extended_vocab.empty()) return target->decode(output);
+  std::vector<std::string> pieces;
+  pieces.reserve(output.size());
+  for (const Token token : output) pieces.push_back(piece(token, read));
+  return target->join(pieces);
+}
+
+UnitMap Codec::source_units(std::string_view line, const SourceTokens& read, Unit unit) const {
+  const std::vector<std::string> pieces = spell(line, read);
+  return map_units_of(without_tags(line, tags != nullptr), fold, *source,
+                      std::span(pieces).first(read.text_tokens), unit);
+}
+
+UnitMap Codec::target_units(std::string_view text, const SourceTokens& read, Unit unit) const {
+  return map_units_of(text, LetterCase::mixed, *target, spell_target(text, read), unit);
+}
+
+}  // namespace regard

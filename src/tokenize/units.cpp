@@ -1,0 +1,66 @@
+#include "tokenize/units.h"
+
+#include <algorithm>
+
+namespace regard {
+namespace {
+
+std::vector<std::string_view> split_units(std::string_view text, Unit unit) {
+  return unit == Unit::word ? split_words(text) : split_letters(text);
+}
+
+}  // namespace
+
+void Units::declare(SettingList& list) {
+  list.add("source-units", source, {"word", "char"},
+           "What links count in the source; char aligns letters");
+  list.add("target-units", target, {"word", "char"}, "The same for the target");
+}
+
+UnitMap map_units(const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit) {
+  std::string text;
+  std::vector<size_t> ends;
+  for (const std::string& piece : pieces) ends.push_back((text += tokenizer.surface(piece)).size());
+  const std::vector<std::string_view> units = split_units(text, unit);
+  const auto start_of = [&](int u) { return static_cast<size_t>(units[u].data() - text.data()); };
+
+  UnitMap map{.units = static_cast<int>(units.size())};
+  UnitMap::Range range;
+  for (size_t start = 0; const size_t end : ends) {
+    while (range.first < map.units && start_of(range.first) + units[range.first].size() <= start) {
+      ++range.first;
+    }
+    range.end = range.first;
+    while (range.end < map.units && start_of(range.end) < end) ++range.end;
+    // Among subwords, a space on its own is how the next word begins.
+    const bool begins_word = range.size() == 0 && tokenizer.kind() == TokenKind::subword &&
+                             range.first < map.units && start_of(range.first) == end;
+    map.tokens.push_back({range.first, range.end + (begins_word ? 1 : 0)});
+    start = end;
+  }
+  return map;
+}
+
+// Folding makes "SS" of "ß", and another toolkit's subwords may part or drop words. So each unit of
+// the text is spelt alone, to see how many it becomes.
+UnitMap map_units_of(std::string_view text, LetterCase fold, const Tokenizer& tokenizer,
+                     std::span<const std::string> pieces, Unit unit) {
+  UnitMap map = map_units(tokenizer, pieces, unit);
+  const std::vector<std::string_view> given = split_units(text, unit);
+  if (std::ssize(given) == map.units) return map;
+
+  std::vector<int> origins;
+  for (int u = 0; u < std::ssize(given) && std::ssize(origins) < map.units; ++u) {
+    const std::vector<std::string> alone = tokenizer.spell(to_case(given[u], fold));
+    origins.insert(origins.end(), map_units(tokenizer, alone, unit).units, u);
+  }
+  map.units = static_cast<int>(given.size());
+  for (UnitMap::Range& range : map.tokens) {
+    const int end = std::min(range.end, static_cast<int>(origins.size()));
+    range = range.first < end ? UnitMap::Range{origins[range.first], origins[end - 1] + 1}
+                              : UnitMap::Range{};
+  }
+  return map;
+}
+
+}  // namespace regard

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "model_file/model_file.h"
+#include "regard/listener.h"
+#include "train/checkpoints/run_state.h"
+#include "train/optimizer.h"
+#include "train/validator.h"
+
+namespace regard {
+
+// Keeps a run's model file and checkpoint true to each other, through any kill and resume.
+class CheckpointManager {
+ public:
+  // All of these must outlive it. `validator` may be null.
+  CheckpointManager(RunFiles files, ModelFile& model, Optimizer& optimizer,
+                    const Validator* validator, RunState& state, size_t pairs, bool writes = true);
+
+  // Takes up the checkpoint's optimiser and state. Refuses one that was made from other pairs.
+  void resume_from(const SafetensorsFile& checkpoint, Listener& listener);
+  // Call if a resumed run has more to do.
+  void reopen(const SafetensorsFile& checkpoint);
+  void save(const Limits& limits);
+
+  // Says what the model file holds.
+  std::string describe() const;
+
+ private:
+  Validation kept_validation() const;
+  void record_outcome();
+
+  RunFiles files_;
+  ModelFile* model_;
+  Optimizer* optimizer_;
+  const Validator* validator_;
+  RunState* state_;
+  size_t pairs_;
+  bool writes_;  // of several ranks, one does
+};
+
+}  // namespace regard

@@ -1,0 +1,79 @@
+#include "train/objectives/attention_losses.h"
+
+#include <cmath>
+
+namespace regard {
+namespace {
+
+// One step's weights for all its rows, and the gradients of their logarithms.
+struct StepWeights {
+  explicit StepWeights(const AttentionWeights& step)
+      : width(step.weights.cols),
+        alpha(download<double>(step.weights)),
+        dlog(alpha.size()),
+        drawn(download<int>(step.drawn)) {}
+
+  size_t width;
+  std::vector<double> alpha, dlog;
+  std::vector<int> drawn;  // none for soft attention
+};
+
+// lambda sum_i (1 - sum_t alpha_ti)^2
+double penalize(std::span<StepWeights> steps, size_t row, int positions, double lambda) {
+  double penalty = 0;
+  for (size_t i = row * steps[0].width, end = i + positions; i < end; ++i) {
+    double shortfall = 1;
+    for (const StepWeights& t : steps) shortfall -= t.alpha[i];
+    for (StepWeights& t : steps) t.dlog[i] -= 2 * lambda * shortfall * t.alpha[i];
+    penalty += lambda * shortfall * shortfall;
+  }
+  return penalty;
+}
+
+// -lambda_r (R - b) sum_t log alpha_t[s_t] - lambda_e H, with no gradient through R.
+void reinforce(std::span<StepWeights> steps, size_t row, double advantage,
+               const AttentionLosses& weights) {
+  for (StepWeights& t : steps) {
+    if (t.drawn[row] >= 0) t.dlog[row * t.width + t.drawn[row]] -= weights.reward * advantage;
+    for (size_t i = row * t.width; i < (row + 1) * t.width; ++i) {
+      if (t.alpha[i] > 0) t.dlog[i] += weights.entropy * t.alpha[i] * (std::log(t.alpha[i]) + 1);
+    }
+  }
+}
+
+}  // namespace
+
+void AttentionLosses::declare(SettingList& list) {
+  list.add("doubly-stochastic", doubly_stochastic, {0, 1000},
+           "Weight of the penalty on places that get more or less than 1 of attention in all");
+  list.add("reward-weight", reward, {0, 1000}, "Of hard attention's sampled gradient");
+  list.add("entropy-weight", entropy, {0, 1000}, "Of the reward for keeping hard attention spread");
+}
+
+AttentionTotals add_attention_losses(const TeacherForcing& batch, const AttentionLosses& weights,
+                                     double baseline, double scale) {
+  const std::span<const AttentionWeights> attention = batch.steps_of_attention();
+  const bool is_hard = !attention.empty() && attention.front().drawn;
+  if (attention.empty() || (weights.doubly_stochastic == 0 && !is_hard)) return {};
+
+  std::vector<StepWeights> steps(attention.begin(), attention.end());
+  const std::vector<int> extents = download<int>(attention.front().extents);
+  const std::vector<double> log_probabilities = batch.log_probabilities();
+  AttentionTotals totals;
+  for (size_t row = 0; row < log_probabilities.size(); ++row) {
+    const auto own = std::span(steps).first(batch.length_in_row(row));
+    totals.penalty += penalize(own, row, extents[2 * row + 1], weights.doubly_stochastic);
+    if (!is_hard) continue;
+    const double reward =
+        log_probabilities[batch.example_in_row(row)] / static_cast<double>(own.size());
+    reinforce(own, row, reward - baseline, weights);
+    totals.reward += reward;
+  }
+  for (size_t t = 0; t < steps.size(); ++t) {
+    for (double& gradient : steps[t].dlog) gradient *= scale;
+    upload<double>(attention[t].dlog, steps[t].dlog);
+  }
+  return totals;
+}
+
+}  // namespace regard

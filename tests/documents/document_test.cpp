@@ -1,0 +1,59 @@
+#include "documents/document.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "support/scratch.h"
+
+namespace regard::testing {
+namespace {
+
+// The document with each sentence in brackets.
+std::string bracketed(const std::string& text, const std::string& language = "") {
+  const Scratch scratch;
+  DocumentReader reader(scratch.write("document.txt", text), {}, language);
+  std::string result;
+  while (std::optional<Passage> passage = reader.next()) {
+    for (std::string& sentence : passage->sentences) sentence = fmt::format("[{}]", sentence);
+    result += passage->reassemble(passage->sentences) + '\n';
+  }
+  return result;
+}
+
+TEST(Document, KeepsParagraphsBlankLinesAndMargins) {
+  EXPECT_EQ(bracketed("\nOne.  Two? Three!\r\n \r\n\r\n\tFour.\nFive"),
+            "\n[One.] [Two?] [Three!]\n \n\n\t[Four.]\n[Five]\n");
+}
+
+TEST(Document, JoinsASentenceThatIsWrapped) {
+  EXPECT_EQ(bracketed("It went\non. This line is long enough to have met\n  Paris. End.\n"),
+            "[It went on.] [This line is long enough to have met Paris.] [End.]\n");
+}
+
+TEST(Document, LeavesHeadingsListsAndRulesApart) {
+  EXPECT_EQ(bracketed("Heading\nText.\n## more\nhere\n- one\n- two\n12. Last\n-----\n"),
+            "[Heading]\n[Text.]\n## [more]\n[here]\n- [one]\n- [two]\n12. [Last]\n-----\n");
+}
+
+TEST(Document, KnowsAbbreviationsAndInitials) {
+  EXPECT_EQ(bracketed("Mr. Li met Dr. Ng and J. R. Smith at 3.30 today. He left.\n"),
+            "[Mr. Li met Dr. Ng and J. R. Smith at 3.30 today.] [He left.]\n");
+  EXPECT_EQ(bracketed("Er kauft z. B. Obst bei Dr.\nMeier. Gut.\n", "de"),
+            "[Er kauft z. B. Obst bei Dr. Meier.] [Gut.]\n");
+  EXPECT_EQ(bracketed("Am 3. Mai.", "de-AT"), "[Am 3. Mai.]\n");
+  EXPECT_EQ(bracketed("It is 3. So am I. See p. 4 (e.g. Paris). No. No. 5.", "en"),
+            "[It is 3.] [So am I.] [See p. 4 (e.g. Paris).] [No.] [No. 5.]\n");
+}
+
+TEST(Document, SplitsTokenisedTextInLowerCase) {
+  EXPECT_EQ(bracketed("a man runs . a dog sits .\n"), "[a man runs .] [a dog sits .]\n");
+}
+
+TEST(Document, AddsNoSpacesToChinese) {
+  EXPECT_EQ(bracketed("你好。再见！\n"), "[你好。] [再见！]\n");
+  EXPECT_EQ(Passage{}.reassemble(std::array<std::string, 3>{"你好。", "", "再见！"}),
+            "你好。再见！");
+}
+
+}  // namespace
+}  // namespace regard::testing
