@@ -1,13 +1,13 @@
-add_executable(regard_peak peak.cpp)
+add_executable(regard_peak native/peak.cpp)
 target_link_libraries(regard_peak PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
 # Whatever the build type, the loop must stay in registers and its multiply-adds be fused.
 target_compile_options(regard_peak PRIVATE -O2 -ffp-contract=fast)
 
 find_package(benchmark REQUIRED)
-add_executable(regard_kernels kernels.cpp)
+add_executable(regard_kernels native/kernels.cpp)
 target_include_directories(regard_kernels PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(regard_kernels PRIVATE regard_backend benchmark::benchmark_main)
 
-add_executable(regard_lengths lengths.cpp)
+add_executable(regard_lengths native/lengths.cpp)
 target_include_directories(regard_lengths PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(regard_lengths PRIVATE regard_engine regard_backend)

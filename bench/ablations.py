@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import data_sets
-from data_sets import Task, Words
+from common import data_sets
+from common.data_sets import Task, Words
 
 PAIRS = 5000
 # About five minutes on two AVX2 cores. Counting epochs lets it run on a busy machine.

@@ -7,10 +7,10 @@ from collections import defaultdict
 from importlib.util import find_spec
 from pathlib import Path
 
-import report
-from rounds import ratios
-from runs import Runner
-from workbench import REFERENCE, multi30k_files
+from common import report
+from common.rounds import ratios
+from common.runs import Runner
+from common.workbench import REFERENCE, multi30k_files
 
 EPOCH = 454  # updates
 
@@ -25,7 +25,7 @@ def main() -> None:
     text = multi30k_files(flags.data, "train")
     peers = {}
     if find_spec("torch"):
-        import pytorch_gpu
+        from peers import pytorch_gpu
 
         peers = pytorch_gpu.contenders(text, EPOCH)
 

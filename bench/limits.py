@@ -15,10 +15,12 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import growth_jobs
-import past_limits
-import report
-from processes import failure
+from common import growth_jobs, report
+from common.processes import failure
+
+# The inputs are those that the tests check the refusals with.
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/support"))
+import past_limits  # noqa: E402
 
 FACTOR = 10
 # Sorting adds a logarithm, and larger tables miss the cache. Quadratic growth would be 100.

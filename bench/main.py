@@ -20,19 +20,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import chart
-import decoding
-import every_model
-import features
-import latency
-import length_chart
-import lengths
-import page
-import ranks
-import scaling
-import training
-from processes import usable_cores
-from workbench import ROOT, Workbench
+from common.processes import usable_cores
+from common.workbench import ROOT, Workbench
+from parts import decoding, every_model, features, latency, lengths, ranks, scaling, training
+from publishing import chart, length_chart, page
 
 PARTS = {
     "training": training.reference,

@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 from statistics import mean
 
-import data_sets
+from common import data_sets
 
 
 def main() -> None:

@@ -19,10 +19,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
 
-import report
-from processes import Command, execute, failure, usable_cores
-from rounds import ratios, take_turns
-from workbench import ROOT, processor_name
+from common import report
+from common.processes import Command, execute, failure, usable_cores
+from common.rounds import ratios, take_turns
+from common.workbench import ROOT, processor_name
 
 CLIENTS = 32
 IDLE_CONNECTIONS = 100

@@ -26,9 +26,9 @@ else()
   find_program(REGARD_PYTHON python3 REQUIRED DOC "A Python that has pytest")
 endif()
 
-# regard_pytests(NAME) makes the test NAME.FILE from each tests/NAME/test_FILE.py.
+# regard_pytests(NAME) makes the test NAME.FILE from each test_FILE.py under tests/NAME.
 function(regard_pytests name)
-  file(GLOB files CONFIGURE_DEPENDS ${name}/test_*.py)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${name}/test_*.py)
   foreach(file IN LISTS files)
     cmake_path(GET file STEM stem)
     string(REGEX REPLACE "^test_" "${name}." test ${stem})

@@ -1,12 +1,6 @@
-import sys
-from pathlib import Path
-
 import pytest
-
-sys.path.append(str(Path(__file__).parents[1] / "cli"))
-
-from program import train, write  # noqa: E402
-from tasks import QUICK, THOROUGH, TRAIN, inflections  # noqa: E402
+from program import train, write
+from tasks import QUICK, THOROUGH, TRAIN, inflections
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,6 @@ import regard
 
 # The command line's tests lend their tasks, and their way to run REGARD_BUILD/bin/regard.
 os.environ["REGARD_BUILD"] = sys.prefix
-sys.path.append(str(Path(__file__).parents[1] / "cli"))
 
 from program import TINY  # noqa: E402
 from tasks import THOROUGH, TRAIN, inflections  # noqa: E402

@@ -1,0 +1,1 @@
+"""The parts of scripts/bench, a module for each."""

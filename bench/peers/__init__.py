@@ -1,0 +1,1 @@
+"""The same workloads in PyTorch and OpenNMT-py, to compare Regard with."""

@@ -1,0 +1,1 @@
+"""Writes measurements into docs/performance.md, and draws its charts."""
