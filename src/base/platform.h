@@ -14,13 +14,13 @@ int usable_threads();
 // Physical memory, or the container's limit if that is lower.
 size_t usable_memory_bytes();
 
-// The most that this process has had resident.
+// This process's peak resident memory.
 size_t peak_memory_bytes();
 
 // A hint, best given before the memory is first touched. Any address and size will do.
 void prefer_huge_pages(void* memory, size_t bytes);
 
-// Hands the heap's free pages back to the system, where that takes asking.
+// Returns the heap's free pages to the system, where the allocator does not do so itself.
 void release_free_memory();
 
 // The tightest limits of this process's control groups, version 1 or 2, and of their ancestors.

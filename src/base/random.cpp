@@ -5,7 +5,7 @@
 
 namespace regard {
 
-// Box and Muller's transform.
+// The Box-Muller transform.
 double Random::normal() {
   const double radius = std::sqrt(-2 * std::log(1 - uniform()));
   return radius * std::cos(2 * std::numbers::pi * uniform());

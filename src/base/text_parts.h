@@ -19,7 +19,7 @@ inline std::string_view trimmed(std::string_view text) {
   return words.empty() ? std::string_view() : spanning(words.front(), words.back());
 }
 
-// Negative unless all of `digits` is a count.
+// Parses a count. The result is negative unless all of `digits` is one.
 inline int as_count(std::string_view digits) {
   int count = -1;
   const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), count);

@@ -55,7 +55,7 @@ std::string rewritten(std::string_view text, const Rewrite& rewrite) {
   return result;
 }
 
-// ICU puts a letter's marks in order in quadratic time, so an absurd run of them is taken in parts.
+// ICU reorders combining marks in quadratic time, so an absurdly long run is normalised in parts.
 size_t length_to_normalize(std::string_view text, const icu::Normalizer2& normalizer) {
   constexpr size_t kMostMarks = 1000;
   std::string_view rest = text;

@@ -9,13 +9,13 @@ namespace regard {
 
 bool is_valid_utf8(std::string_view bytes);
 
-// Puts U+FFFD in the place of each ill-formed sequence.
+// Replaces each ill-formed sequence with U+FFFD.
 std::string to_valid_utf8(std::string_view bytes);
 
-// Composes accents and changes nothing else. Refuses text that is not UTF-8.
+// NFC: composes accents and changes nothing else. Refuses text that is not UTF-8.
 std::string to_nfc(std::string_view text);
 
-// The same, but takes accents off their letters, and Hangul syllables apart.
+// NFD: the same, but splits accents from their letters, and Hangul syllables into jamo.
 std::string to_nfd(std::string_view text);
 
 enum class LetterCase { mixed, lower, upper };
@@ -36,10 +36,10 @@ std::vector<std::string_view> split_words(std::string_view text);
 std::vector<std::string_view> split_characters(std::string_view text);
 
 // The characters other than white space, each with the accents or the parts of a Hangul syllable
-// that follow it. They are as many whether the text is composed or not.
+// that follow it. Their number is the same in NFC and NFD.
 std::vector<std::string_view> split_letters(std::string_view text);
 
-// Whether `text` begins with a character of the scripts that fill a square and need no spaces.
+// Whether `text` begins with a full-width character, of a script that needs no spaces.
 bool starts_wide(std::string_view text);
 
 // The longest prefix that has at most `max_bytes` and splits no character.

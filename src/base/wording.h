@@ -11,11 +11,11 @@ namespace regard {
 // "1 row", "2 rows".
 std::string counted(size_t count, std::string_view noun);
 
-// The start of a user's text, as UTF-8 with nothing in it that a terminal would obey.
+// The start of a user's text, as valid UTF-8 with no terminal control characters.
 std::string shortened(std::string_view text, size_t most_bytes = 60);
-// Less of it, in quotes.
+// A shorter excerpt, in quotes.
 std::string excerpt(std::string_view text);
-// The first of many, with commas between.
+// The first few items of a list, separated by commas.
 std::string excerpts(std::span<const std::string> texts);
 
 }  // namespace regard

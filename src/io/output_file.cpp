@@ -148,7 +148,7 @@ class SideFile {
   }
   SideFile(const SideFile&) = delete;
   SideFile& operator=(const SideFile&) = delete;
-  // The name goes before the lock does, so it is never another writer's file that is removed.
+  // Unlinks before unlocking, so that it never removes another writer's file.
   ~SideFile() {
     removal_.reset();
     if (!path_.empty()) unlink(path_.c_str());
@@ -163,7 +163,7 @@ class SideFile {
     removal_.reset();
     if (rename(path_.c_str(), target.file.c_str()) != 0) fail_to_write(target.name, errno);
     path_.clear();
-    // Lets the new name outlast a power cut. Either name is a whole file, so this may fail.
+    // Makes the rename survive a power cut. The file is whole either way, so failure is ignored.
     const Descriptor folder(open(folder_of(target.file).c_str(), O_RDONLY | O_CLOEXEC));
     if (folder) fsync(folder.get());
   }

@@ -25,7 +25,7 @@ namespace {
 using Entry = RemovalOnSignal::Entry;
 
 std::atomic<Entry*> first_entry = nullptr;
-std::mutex entries_mutex;  // for all but the handler
+std::mutex entries_mutex;  // taken by all but the signal handler
 int entries_in_use = 0;
 
 #ifdef __x86_64__
@@ -41,7 +41,7 @@ void remove_and_pass_on(int signal) {
 }
 
 void replace_handlers(void (*from)(int), void (*to)(int)) {
-  if (getpid() == 1) return;  // a container's first process outlives a signal that it leaves alone
+  if (getpid() == 1) return;  // PID 1, as in a container, is not killed by an unhandled signal
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action {};
     if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != from) continue;

@@ -236,7 +236,7 @@ class HeaderReader final : public Json::json_sax_t {
   std::vector<int64_t>* sizes_ = nullptr;  // the list that is being read
 };
 
-// Trusts nothing in the file: a checksum shows accidents, but anyone can compute one.
+// Validates everything: a checksum detects accidents, but a malicious file can have a valid one.
 class Parser {
  public:
   Parser(const std::string& path, std::string_view file, bool is_ours)

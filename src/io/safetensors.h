@@ -47,7 +47,7 @@ class SafetensorsFile {
 
   // Refuses a file that is missing, is not that writer's, was cut short or was altered.
   explicit SafetensorsFile(const std::string& path, Writer writer = Writer::regard);
-  // One of ours that is in memory already. `name` stands for its path. The bytes must outlive this.
+  // Reads one of our files from memory. `name` is used as its path. The bytes must outlive this.
   static SafetensorsFile in_memory(std::string_view bytes, const std::string& name);
 
   const std::string& path() const { return path_; }

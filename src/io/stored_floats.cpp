@@ -19,7 +19,7 @@ void convert_each(std::span<float> to, std::span<const std::byte> bytes, const C
   }
 }
 
-// Halves are converted by hand, because _Float16 is missing from several of our compilers.
+// fp16 is converted by hand, because _Float16 is missing from several of our compilers.
 constexpr int kHalfFraction = 10;        // bits
 constexpr int kLeastHalfExponent = -14;  // of a normal number
 constexpr uint16_t kHalfSign = 0x8000;

@@ -10,10 +10,10 @@ namespace regard {
 
 bool is_floating(StoredType type);
 
-// `bytes` hold as many of that type as `to` has room for, and need not be aligned.
+// `bytes` hold to.size() values of that type, and need not be aligned.
 void read_floats(std::span<float> to, StoredType type, std::span<const std::byte> bytes);
 
-// As IEEE half precision, rounded to nearest. Whatever is too large becomes the largest there is.
+// To fp16, rounded to nearest. Values that are too large saturate at the largest finite one.
 std::vector<std::byte> as_halves(std::span<const float> values);
 
 }  // namespace regard

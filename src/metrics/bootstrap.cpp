@@ -46,7 +46,7 @@ double paired_p_value(const Bootstrap& output, const Bootstrap& baseline) {
     gaps[i] = std::abs(output.resampled[i] - baseline.resampled[i]);
   }
 
-  // Less their mean, the gaps stand for what chance alone would give. A tie counts as chance, or
+  // Centred on their mean, the differences give the null distribution. A tie counts as chance, or
   // two identical outputs would differ significantly.
   const double mean = std::accumulate(gaps.begin(), gaps.end(), 0.0) / count;
   const double observed = std::abs(output.score - baseline.score);

@@ -33,7 +33,7 @@ struct Interval {
 // The middle 95% of the resampled scores.
 Interval confidence_interval(const Bootstrap& output);
 
-// The chance of so large a difference, either way, between outputs that are equally good. This is
+// The two-sided p-value of the difference, if the outputs were equally good. This is
 // sacreBLEU's --paired-bs, except that an output compared with itself gets 1.
 double paired_p_value(const Bootstrap& output, const Bootstrap& baseline);
 

@@ -28,7 +28,7 @@ struct MetricOptions {
   bool brevity_penalty = true;
 };
 
-// What a metric counts in one sentence. Those of a corpus are the sums, element by element.
+// One sentence's sufficient statistics. Those of a corpus are their element-wise sums.
 using Statistics = std::vector<double>;
 
 inline void add_statistics(Statistics& sums, const Statistics& sentence) {
@@ -39,7 +39,7 @@ inline void add_statistics(Statistics& sums, const Statistics& sentence) {
 struct MetricDetail {
   std::string name;  // in snake case
   std::vector<double> values;
-  int decimals = 0;  // how many a person needs; none for counts
+  int decimals = 0;  // for display; none for counts
 };
 
 // A metric is statistics that add up over sentences, and a score from their sums. Any part or

@@ -9,7 +9,7 @@ namespace regard {
 
 // The tokens that a softmax is narrowed to: a sentence's shortlist, or a batch's sample.
 struct Candidates {
-  // Unlisted tokens that only a copy can write follow the last column. Others have none: -1.
+  // The token's column in the subset. Copy-only tokens follow the last; other unlisted ones get -1.
   int32_t column_of(int32_t token, int vocabulary) const {
     const auto place = std::ranges::lower_bound(tokens, token);
     const auto column = static_cast<int32_t>(place - tokens.begin());
@@ -24,7 +24,7 @@ struct Candidates {
     return columns;
   }
 
-  std::vector<int32_t> tokens;  // rising
+  std::vector<int32_t> tokens;  // sorted
   std::vector<double> offsets;  // added to their logits; may be empty
 };
 

@@ -21,7 +21,7 @@ class CellStack {
 
   const Cell& operator[](size_t layer) const { return *cells_[layer]; }
 
-  // `gates` is everything that reaches the first layer's gates but its own state.
+  // `gates` is the first layer's pre-activation, without the recurrent term.
   void step(Context& cx, PreActivation gates, std::vector<CellState>& states,
             const StepKeys& keys) const {
     for (size_t l = 0; l < cells_.size(); ++l) {

@@ -24,7 +24,7 @@ struct CellShape {
   int gates() const { return (kind == CellKind::lstm ? 4 : 3) * size; }
 };
 
-// A recurrent layer in two halves. The input's share of the gates does not depend on the state, so
+// A recurrent layer in two halves. The gates' input projection does not depend on the state, so
 // it is computed for a whole sequence at once, and only step() is in the time loop.
 class Cell {
  public:
@@ -34,14 +34,14 @@ class Cell {
         input_(scope / "input", inputs, shape.gates(), shape.bias) {}
   virtual ~Cell() = default;
 
-  // As in Linear: if the cell reads embeddings, `tokens` may say whose they are.
+  // As in Linear: if the input is embeddings, `tokens` may give their ids for a table lookup.
   void reads(const Scope& scope, const Embedding& embedding) const {
     input_.reads(scope, embedding.table());
   }
   PreActivation project(Context& cx, Var x, Tensor tokens = {}) const {
     return input_.sum(cx, x, tokens);
   }
-  // A row's key is the same at every step, so its state keeps one dropout mask (Gal and Ghahramani,
+  // A row's dropout key is the same at every step, so its state keeps one mask (Gal and Ghahramani,
   // 2016).
   virtual CellState step(Context& cx, PreActivation gates, CellState previous,
                          Tensor keys) const = 0;

@@ -5,7 +5,7 @@
 namespace regard {
 namespace {
 
-// The sentences one after another, which is how the memory holds them.
+// The sentences concatenated, which is the layout of the encoder's output.
 struct Text {
   Text(std::span<const Sequence> sentences, std::optional<int32_t> eos) {
     for (const Sequence& sentence : sentences) {

@@ -17,7 +17,7 @@ struct EncoderShape {
   CellShape cell;  // of one direction
   bool bidirectional = false;
   bool reverse_source = false;
-  std::optional<int32_t> eos;  // read after the words, and attended to like them
+  std::optional<int32_t> eos;  // appended to the source, and attended to like any token
   double dropout = 0;          // on each layer's input
 
   int output_size() const { return (bidirectional ? 2 : 1) * cell.size; }

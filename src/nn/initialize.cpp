@@ -21,7 +21,7 @@ Values normal(size_t count, double deviation, Random& random) {
   return values;
 }
 
-// Gram and Schmidt's process on Gaussian rows, for each n x n block on its own.
+// Orthogonal initialisation: Gram-Schmidt on Gaussian rows, for each n x n block on its own.
 Values orthogonal_blocks(size_t rows, size_t n, Random& random) {
   Values values = normal(rows * n, 1, random);
   for (size_t r = 0; r < rows; ++r) {
@@ -44,7 +44,7 @@ Values start_values(const Weight& weight, Initialization scheme, Random random) 
   if (weight.role == Role::bias) return Values(shape.size());
   if (weight.role == Role::recurrent) return orthogonal_blocks(shape.rows, shape.cols, random);
   if (scheme == Initialization::glorot) {
-    // A token picks one row of its table, so the table's height does not scale it.
+    // An embedding lookup reads one row, so the vocabulary's size does not count as fan-in.
     if (weight.role == Role::embedding) return uniform(shape.size(), 1, random);
     if (weight.role == Role::tied)
       return uniform(shape.size(), std::sqrt(3.0 / shape.cols), random);

@@ -11,7 +11,7 @@ enum class Initialization {
   glorot,    // uniform, scaled to each matrix's shape; orthogonal recurrences; zero biases
 };
 
-// Each weight draws from a stream of its own name, so adding a layer changes no other.
+// Each weight's random stream is seeded by its name, so adding a layer changes no other.
 void initialize(const Weights& weights, Initialization scheme, Random random);
 
 }  // namespace regard

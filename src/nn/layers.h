@@ -18,14 +18,14 @@ class Linear {
 
   Var operator()(Context& cx, Var x) const { return linear(cx, x, *w_, b_); }
   PreActivation sum(Context& cx, Var x) const { return weighted_sum(cx, x, *w_, b_); }
-  // For a layer that reads embeddings, whose sums a loaded model looks up. `tokens` may be absent.
+  // For a layer fed embeddings: a loaded model precomputes W e + b by token. `tokens` is optional.
   void reads(const Scope& scope, const Weight& table) const {
     scope.weights().declare_lookup(table, *w_, b_);
   }
   PreActivation sum(Context& cx, Var x, Tensor tokens) const {
     return weighted_sum_of_tokens(cx, x, tokens, *w_, b_);
   }
-  // Only for a layer with no bias: the sum that it adds to has one already.
+  // Only for a layer with no bias: the pre-activation that it adds to has one already.
   PreActivation add_to(Context& cx, PreActivation sum, Var x) const {
     assert(b_ == nullptr);
     return add_product(cx, sum, x, *w_);
@@ -49,7 +49,7 @@ class Embedding {
   const Weight* table_;
 };
 
-// Layer normalisation of a weighted sum, or nothing if it is not `wanted`.
+// Layer normalisation of a pre-activation, or the identity if it is not `wanted`.
 class Norm {
  public:
   Norm(const Scope& scope, int size, bool wanted)
@@ -65,7 +65,7 @@ class Norm {
   const Weight* bias_;
 };
 
-// Its name keeps its masks apart from those of every other place in the model.
+// The scope's name seeds the masks, so they differ from those of every other dropout in the model.
 class Dropout {
  public:
   Dropout(const Scope& scope, double rate)

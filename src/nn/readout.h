@@ -27,14 +27,14 @@ class Readout {
   int vocabulary() const { return w_->value.rows; }
   bool copies() const { return W_k.has_value(); }
 
-  // What copying can compute once for each source; absent without copying.
+  // The copy mechanism's keys, computed once for each source; absent without copying.
   Var keys(Context& cx, Var source_states) const;
 
-  // Makes `layer` the candidates' rows of W and b, filled out to `width` with impossible ones.
+  // Fills `layer` with the candidates' rows of W and b, padded to `width` with masked logits.
   void narrow(Context& cx, VocabSubset& layer, const Candidates& candidates, int width) const;
 
   // As softmax_loss and logits. Row r of x belongs to sentence sentences[r] of the memory. With a
-  // narrow layer, the targets and the memory's copies are its columns.
+  // VocabSubset, the targets and the memory's copy ids are columns of the subset.
   Tensor loss(Context& cx, Var x, const Memory& source, Tensor sentences, Tensor targets,
               CrossEntropy how, const VocabSubset* layer = nullptr) const;
   Tensor logits(Context& cx, Var x, const Memory& source, Tensor sentences,

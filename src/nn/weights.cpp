@@ -126,9 +126,9 @@ void Weights::pack(Backend& backend) {
   }
 }
 
-// A GPU is quicker to multiply than to be told which rows it need not.
+// Skipped on a GPU, where the matmul is faster than finding which rows have a precomputed result.
 void Weights::fill_lookups(Backend& backend) {
-  // Larger tables delay the start, and miss the cache.
+  // Larger tables slow down loading, and miss the cache.
   constexpr size_t kMostBytes = size_t{2} << 20;
   if (backend.device) return;
   for (auto& [table, w, b, memory] : lookups_) {

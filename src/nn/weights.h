@@ -10,7 +10,7 @@
 
 namespace regard {
 
-// One row of reals that starts as zeros on the host, and owns its memory.
+// A flat buffer that owns its memory, and starts as zeros on the host.
 class Block {
  public:
   Block() = default;
@@ -19,7 +19,7 @@ class Block {
   Tensor tensor() const { return tensor_; }
   // The host's copy, brought up to date.
   std::span<std::byte> fetch() const;
-  // Unless `device` is null, tensor() lies there from now on, with the values of the host's copy.
+  // Moves the values from the host to `device`, unless it is null. tensor() then points there.
   void send_to(Device* device);
 
  private:
@@ -28,20 +28,20 @@ class Block {
 };
 
 // A model's weights. Layers declare theirs first, and memory comes afterwards, so a file's shapes
-// can be checked before any is taken. Values lie in one block and gradients in another, which makes
+// can be checked before allocating. Values lie in one block and gradients in another, which makes
 // clipping and the optimiser one pass each.
 class Weights {
  public:
   const Weight& declare(std::string name, Role role, int rows, int cols);
 
-  // Notes that W e + b will be wanted for embeddings e of this table. `b` may be null.
+  // Asks for W e + b to be precomputed for the embeddings e of this table. `b` may be null.
   void declare_lookup(const Weight& table, const Weight& w, const Weight* b);
-  // Before the values have memory: this weight's will be int8.
+  // Marks a weight to be stored as int8. Call before allocate_values().
   void hold_as_int8(const Weight& weight);
 
   const std::deque<Weight>& all() const { return weights_; }
   size_t count() const;
-  // Reals in a block, with the gaps that align each weight.
+  // The number of values in a block, with the padding that aligns each weight.
   size_t block_size() const;
 
   void allocate_values(DType type);
@@ -56,7 +56,7 @@ class Weights {
   // Call after the values change. Packs for the backward pass too if there are gradients. The first
   // call moves the weights to the back end's device, if it has one.
   void pack(Backend& backend);
-  // Once the values are packed and final: works out the lookups for the commonest tokens.
+  // Precomputes W e + b for the commonest tokens. Call once the values are packed and final.
   void fill_lookups(Backend& backend);
 
  private:

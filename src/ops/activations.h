@@ -11,7 +11,7 @@ struct CellState {
   CellState first_rows(int count) const { return {h.slice_rows(0, count), m.slice_rows(0, count)}; }
 };
 
-// Each consumes the Sums that it is given. The formulas are in tensor/kernels/cells.h.
+// Each consumes its PreActivation arguments. The formulas are in tensor/kernels/cells.h.
 Var identity(Context& cx, PreActivation u);
 Var tanh(Context& cx, PreActivation u);
 Var maxout(Context& cx, PreActivation u);

@@ -4,7 +4,7 @@
 
 namespace regard {
 
-// Where one decoder step looked.
+// One decoder step's attention weights.
 struct AttentionWeights {
   Tensor weights;  // [rows, width], from the window's first position on
   Tensor extents;  // [rows, 2] i32: the window's first position, and its size
@@ -18,17 +18,17 @@ struct Attended {
   AttentionWeights where;
 };
 
-// Takes a step whose inputs are set, `v` aside, and makes its outputs. `v` is null unless the
-// comparison is additive. No sentence is longer than `longest`.
+// Runs `step`, whose inputs other than `v` must be set, and allocates its outputs. `v` is null
+// unless the score is additive. No sentence is longer than `longest`.
 Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest);
 
-// Starts a gradient that draws each row's predicted window towards places[r], a share of its
-// sentence's length. It is that of `scale` times the cross-entropy of sig(u) against the place.
+// An auxiliary loss that pulls each row's predicted window towards places[r], a fraction of its
+// sentence's length. Adds the gradient of `scale` times the cross-entropy of sig(u) against that.
 void guide_window(Context& cx, const AttentionWeights& where, std::span<const double> places,
                   double scale);
 
-// Starts the gradient of `scale` times the cross-entropy of each row's weights against equal shares
-// for its `positions` (Chen et al., 2016). Those are [rows, any] i32, and -1 fills a row out.
+// Guided alignment (Chen et al., 2016): adds the gradient of `scale` times the cross-entropy of
+// each row's weights against a uniform target on its `positions`: [rows, any] i32, padded with -1.
 void guide_weights(Context& cx, const AttentionWeights& where, Tensor positions, double scale);
 
 }  // namespace regard

@@ -13,9 +13,9 @@
 
 namespace regard {
 
-// A weighted sum on its way into an activation. It has no gradient of its own: exactly one
-// operation consumes each element, and that operation's backward pass puts the gradient in its
-// place. Gates are the largest tensors of a recurrent model, so this halves their memory.
+// The input of an activation. It has no gradient buffer of its own: exactly one operation consumes
+// each element, and that operation's backward pass overwrites the element with its gradient.
+// Gates are the largest tensors of a recurrent model, so this halves their memory.
 struct PreActivation {
   Tensor value;
 
@@ -23,8 +23,8 @@ struct PreActivation {
   PreActivation slice_cols(int first, int count) const { return {value.slice_cols(first, count)}; }
 };
 
-// The working memory of one pass over a batch, and the tape of what to do on the way back.
-// Operations run at once. Their results live until the next pass begins.
+// The working memory of one pass over a batch, and the autodiff tape for its backward pass.
+// Operations run eagerly. Their results live until the next pass begins.
 class Context {
  public:
   explicit Context(Backend& backend) : backend_(&backend), arena_(backend.device.get()) {}
@@ -38,14 +38,14 @@ class Context {
   const std::optional<Random>& noise() const { return noise_; }
 
   Tensor tensor(int rows, int cols) { return arena_.tensor(rows, cols, backend_->real); }
-  // With no gaps between its rows, as a weight has none.
+  // Contiguous, as weights are: there is no padding between its rows.
   Tensor dense_tensor(int rows, int cols);
   Tensor index_tensor(int rows, int cols) { return arena_.tensor(rows, cols, DType::i32); }
   Tensor indices(std::span<const int32_t> values, int cols = 1);
   // Its value is not yet set. Its gradient, when recording, is zero.
   Var variable(int rows, int cols);
 
-  // An operation holds one of these while it runs. Its backward steps get the same name.
+  // Names an operation for the profile while it runs. Its backward steps get the same name.
   [[nodiscard]] Profile::Timer operation(std::string_view name) {
     operation_ = name;
     return {backend_->profile.get(), name};
@@ -62,8 +62,8 @@ class Context {
                      }});
   }
 
-  // Notes that the weight's gradient gains dy^T x, or for a vector the sum of dy's rows, with dy
-  // as it will be once the tape has run. All uses of a weight then make one large product.
+  // Defers adding dy^T x (for a vector, the sum of dy's rows) to the weight's gradient until the
+  // tape has run and dy is final. All uses of a weight then make one large matmul.
   void defer_gradient(const Weight& weight, Tensor dy, Tensor x = {});
 
   // Runs the tape, and adds to the gradient of every weight that was used.

@@ -5,7 +5,7 @@
 namespace regard {
 namespace {
 
-// The recurrence waits for dx, so it goes on the tape. Nothing waits for the weights' gradients.
+// Earlier time steps need dx, so it goes on the tape. The weights' gradients can be deferred.
 void record_product(Context& cx, Tensor dy, Var x, const Weight& w, const Weight* b) {
   cx.on_backward([dy, dx = x.grad, &w](Backend& backend) {
     if (dx) backend.products->multiply_add(dx, dy, *w.backward);

@@ -5,7 +5,7 @@
 namespace regard {
 namespace {
 
-// Room for the logits of some rows, which successive chunks of a batch use in turn.
+// A buffer for the logits of one chunk of rows, reused for each chunk of a batch.
 class Logits {
  public:
   Logits(Context& cx, const Softmax& softmax, int most_rows)
@@ -38,7 +38,7 @@ class Logits {
     return logits;
   }
 
-  // Once their gradient has taken the logits' place.
+  // Call once the logits have been overwritten with their gradient.
   void backward(Var x, int first) const {
     const Tensor dlogits = room_.slice_rows(0, x.rows());
     if (probs_) {
@@ -73,7 +73,7 @@ class Logits {
 }  // namespace
 
 // The logits of a whole batch would be its largest tensor by far. So a chunk of rows goes forward
-// and straight back while it is in cache, and the next chunk takes its place. A GPU needs far
+// and straight back while it is in cache, and the next chunk reuses the buffer. A GPU needs far
 // more rows at once to be busy.
 Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how) {
   const int most_rows = cx.backend().device ? 2048 : 256;

@@ -4,8 +4,8 @@
 
 namespace regard {
 
-// Logits whose width depends on the batch are filled out to whole pairs of vectors, so that a row's
-// sum keeps one order.
+// Logits whose width depends on the batch are padded to a multiple of this, two SIMD vectors, so
+// that a row is summed in the same order in any batch.
 constexpr int kColumnStep = 32;
 
 // What rows may copy from, as in CopyStep. With no keys, nothing is copied.
@@ -29,14 +29,14 @@ struct Softmax {
 // smoothed loss to x, W, b and the keys.
 Tensor softmax_loss(Context& cx, Var x, const Softmax& softmax, Tensor targets, CrossEntropy how);
 
-// Rows that follow one another and have an output layer of their own.
+// Consecutive rows that share a vocabulary subset, such as one sentence's shortlist.
 struct SubsetRows {
   int rows = 0;
   const VocabSubset* layer = nullptr;
 };
 
-// A column for each token of the vocabulary, and then any for those that only a copy can write. If
-// there are `parts`, their layers, all of one width, stand for W and b. It has no backward pass.
+// The logits: a column for each token of the vocabulary, then any for copy-only tokens. If there
+// are `parts`, their subsets, all of one width, replace W and b. It has no backward pass.
 Tensor logits(Context& cx, Var x, Softmax softmax, std::span<const SubsetRows> parts = {});
 
 }  // namespace regard

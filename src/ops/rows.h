@@ -12,13 +12,13 @@ Var zeros(Context& cx, int rows, int cols);
 Var gather(Context& cx, Var x, Tensor index);
 Var embed(Context& cx, const Weight& table, Tensor tokens);
 
-// The parts one below another.
+// Concatenates the parts' rows.
 Var stack(Context& cx, std::span<const Var> parts);
 // [a; b] for each row.
 Var join(Context& cx, Var a, Var b);
 
-// Inverted dropout. `site` tells this place in the model from the others, and `row_keys` [rows, 1]
-// tell each row's example and position.
+// Inverted dropout. The mask is seeded by `site`, which identifies this dropout in the model, and
+// by `row_keys` [rows, 1], which identify each row's example and position.
 Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_keys);
 
 }  // namespace regard

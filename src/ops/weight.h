@@ -7,7 +7,7 @@
 
 namespace regard {
 
-// What a weight is for. It decides the start values, and whether the weight is packed.
+// What a weight is for. It decides the initialisation, and whether the weight is packed for matmul.
 enum class Role {
   embedding,     // [vocabulary, size]
   tied,          // an embedding that is also the output layer's matrix
@@ -28,7 +28,7 @@ struct Weight {
   Tensor value;
   Tensor grad;
   std::unique_ptr<PackedMatrix> forward, backward;
-  // If it reads embeddings and will not change: W e + b for the first tokens, a row each.
+  // For a frozen weight fed embeddings: W e + b precomputed for the first tokens, a row each.
   Tensor lookup;
 };
 

@@ -30,7 +30,7 @@ Json packed(const AttentionRow& row) {
   return weights;
 }
 
-// [text, label], or the text alone where the label is that without its space.
+// [text, label] for each token, or just the text if the label equals it but for a leading space.
 Json packed(std::span<const ShownToken> tokens) {
   Json list = Json::array();
   for (const auto& [text, label] : tokens) {

@@ -11,7 +11,7 @@
 namespace regard {
 namespace {
 
-// Each point becomes the mean of its neighbours, so a long log makes no long page.
+// Averages neighbouring points, so that a long log does not make a large page.
 Curve thinned(const Curve& curve) {
   constexpr size_t kMostPoints = 600;
   const size_t stride = (curve.steps.size() + kMostPoints - 1) / kMostPoints;

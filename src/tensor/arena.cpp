@@ -10,14 +10,14 @@ size_t Arena::capacity() const {
   return total;
 }
 
-// The host's pages cost nothing until they are touched. A device's do, but it is slow to give them.
+// Host pages are free until touched. Device memory is not, but each allocation of it is slow.
 size_t Arena::next_block_size() const {
   if (device_ != nullptr) return std::max(size_t{16} << 20, capacity() / 8);
   return blocks_.empty() ? size_t{256} << 10 : blocks_.back().size();
 }
 
 std::byte* Arena::allocate(size_t bytes) {
-  // A device's products may round by their operands' alignment.
+  // A GPU matmul's rounding may depend on its operands' alignment.
   bytes = round_up(bytes, device_ != nullptr ? Device::kAlignment : kCacheLine);
   if (blocks_.empty() || used_ + bytes > blocks_.back().size()) {
     blocks_.emplace_back(std::max(bytes, next_block_size()), device_);

@@ -16,7 +16,7 @@
 
 namespace regard {
 
-// Of the operands of matrix products. Sums, weights and optimiser state are always fp32.
+// The precision of matmul operands. Accumulators, weights and optimiser state are always fp32.
 enum class Precision {
   automatic,  // bf16 where the hardware has instructions for it
   fp32,
@@ -25,7 +25,7 @@ enum class Precision {
 
 struct Backend;
 
-// A processor's threads, for jobs that need not wait for each other. That beats dividing each of
+// A thread pool for independent jobs. Running a job on each thread is faster than parallelising
 // their small kernels.
 class Workers {
  public:
@@ -42,8 +42,8 @@ class Workers {
 // Every kernel, for one device and precision. It holds scratch memory, so it serves one caller at
 // a time.
 //
-// In all kernels, outputs come first, and a name that starts with d is the loss's gradient. What
-// a row gets never depends on the other rows or on the number of threads.
+// In all kernels, outputs come first, and dx is the loss's gradient with respect to x. A row's
+// result never depends on the other rows or on the number of threads.
 struct Backend {
   std::string description;
   DType real = DType::f32;

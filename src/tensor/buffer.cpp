@@ -23,7 +23,7 @@ Buffer::Buffer(size_t bytes, Device* device) : size_(bytes) {
     if (!data_) throw std::bad_alloc();
     return;
   }
-  // Linux starts a mapping of whole huge pages on one.
+  // Linux aligns a mapping to a huge page if its size is a multiple of one.
   const size_t rounded = round_up(bytes, kHugePage);
   void* memory = mmap(nullptr, rounded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();

@@ -1,4 +1,4 @@
-// How reals become int8: each row is scaled so that its largest size is 127, and rounded to
+// int8 quantisation: each row is scaled so that its largest absolute value is 127, and rounded to
 // nearest.
 #pragma once
 
@@ -18,7 +18,7 @@ inline int8_t to_int8(float value, float factor) {
   return static_cast<int8_t>(std::lrint(value * factor));
 }
 
-// Writes row r of `from` as bytes, and returns what each of them stands for.
+// Quantises row r of `from`, and returns its scale.
 inline float quantize_row(int8_t* to, Tensor from, int r) {
   const auto value = [&](int c) { return static_cast<float>(from.get(r, c)); };
   float largest = 0;

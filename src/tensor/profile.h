@@ -15,7 +15,7 @@ class Profile {
   using Clock = std::chrono::steady_clock;
   enum class Way { forward, backward };
 
-  // Counts its own lifetime, unless the profile is null. `name` is a literal.
+  // Times its own scope, unless the profile is null. `name` is a literal.
   class Timer {
    public:
     Timer(Profile* profile, std::string_view name, Way way = Way::forward)
@@ -35,7 +35,7 @@ class Profile {
     Clock::time_point began_;
   };
 
-  // The lines of a table, the dearest operation first.
+  // The lines of a table, the slowest operation first.
   std::vector<std::string> describe() const;
 
  private:

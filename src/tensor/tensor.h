@@ -15,7 +15,7 @@ namespace regard {
 
 class Device;
 
-// A row of i8 is whole 32-bit words of bytes, and then the float that they are multiples of. Such a
+// A row of i8 is its bytes, padded to 32-bit words, and then its scale as a float. Such a
 // tensor is a weight on the host, and can only be packed or gathered from.
 enum class DType : uint8_t { f32, f64, i32, bf16, i8 };
 
@@ -71,7 +71,7 @@ struct Tensor {
     return {address(0, first), rows, count, stride, type, device};
   }
 
-  // One row, or none, as if it were `count` rows.
+  // Broadcasts one row, or none, to `count` rows.
   Tensor repeated(int count) const { return {data, count, cols, 0, type, device}; }
 
   float& scale(int r) const {
@@ -99,7 +99,7 @@ struct Tensor {
   }
 };
 
-// A value and the gradient that is summed for it.
+// A value and its accumulated gradient.
 struct Var {
   Tensor value;
   Tensor grad;  // absent when nothing is being recorded, and for a constant

@@ -55,7 +55,7 @@ void compare_backward(const float* dscores, const AttentionStep& step, int r,
       add_scaled(dk, dscore, q, size);
       continue;
     }
-    // The hidden layer is computed again. Kept, it would be [target, source, size] for each pair.
+    // The hidden layer is recomputed: storing it would take [target, source, size] for each pair.
     const float* v = step.v.row(0);
     each_vector(size, [=](auto d, int i) HWY_ATTR {
       const auto hidden = tanh_of(d, hn::Add(hn::LoadU(d, q + i), hn::LoadU(d, k + i)));
@@ -110,7 +110,7 @@ void attend_row_backward(const AttentionStep& step, int r, float* dscores, float
   const RowWindow window(step, r);
   const float* weights = step.weights.row(r);
   const float* dcontext = step.context.grad.row(r);
-  // First the gradient of each weight's logarithm, to which both its score and the Gaussian add.
+  // First the gradient of each log-weight, which is a sum of terms from the score and the Gaussian.
   float total = 0;
   for (int s = 0; s < window.size; ++s) {
     const int row = window.first_row + s;

@@ -15,13 +15,13 @@ HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
 namespace {
 
-// One vector's worth of a row of some tensor.
+// One SIMD vector's worth of a tensor's row.
 template <class D>
 struct Place {
   HWY_INLINE hn::Vec<D> load() const { return hn::LoadU(D(), at); }
   HWY_INLINE void store(hn::Vec<D> v) const { hn::StoreU(v, D(), at); }
   HWY_INLINE void add(hn::Vec<D> v) const { add_to(v, D(), at); }
-  // Leaves the activation in the place of its argument, for the backward pass.
+  // Overwrites the pre-activation with the activation, for the backward pass.
   HWY_INLINE hn::Vec<D> keep_sigmoid() const { return keep(sigmoid_of(D(), load())); }
   HWY_INLINE hn::Vec<D> keep_tanh() const { return keep(tanh_of(D(), load())); }
   HWY_INLINE hn::Vec<D> keep(hn::Vec<D> v) const {

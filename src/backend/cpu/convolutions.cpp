@@ -38,7 +38,7 @@ class OneDnnImageNetwork final : public ImageNetwork {
   OneDnnImageNetwork(std::span<const ImageStep> steps, int side, bool bf16)
       : type_(bf16 ? Type::bf16 : Type::f32) {
     const cpu::Team::Loan alone(team_, false);
-    std::map<int, std::pair<int, int>> shapes{{0, {side, 3}}};  // each map's side and channels
+    std::map<int, std::pair<int, int>> shapes{{0, {side, 3}}};  // each map's width and channels
     picture_ = map_of(shapes[0], type_);
     map_bytes_ = picture_.get_size();
     for (const ImageStep& step : steps) {

@@ -33,7 +33,7 @@ void merge_row(float* logits, int columns, const CopyStep& step, int r) {
   exponentiate(probs, step.probs.cols, 0);
 }
 
-// Leaves each score's gradient in the place of its share.
+// Overwrites each copy probability with the gradient of its score.
 void merge_row_backward(float* dlogits, const CopyStep& step, int r) {
   float* dscores = step.probs.row(r);
   each_copy(step, r, [&](int s, int /*key*/, int column) { dscores[s] *= dlogits[column]; });
@@ -55,7 +55,7 @@ class Copying final : public CopyKernels {
   void merge_backward(Tensor dlogits, const CopyStep& step) override {
     team_.for_each(dlogits.rows, row_cost(step),
                    [&](int r) HWY_ATTR { merge_row_backward(dlogits.row(r), step, r); });
-    // Several rows add to one sentence's keys, so the workers divide the sentences.
+    // Several rows add to one sentence's key gradients, so the work is split by sentence.
     const int sentences = step.spans.rows;
     const int64_t cost = row_cost(step) * divide_up(dlogits.rows, sentences);
     team_.parallel_for(sentences, cost, [&](Share share) HWY_ATTR {

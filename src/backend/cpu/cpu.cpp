@@ -15,8 +15,8 @@
 namespace regard {
 namespace {
 
-// Best first. On Arm without AES, as in a Raspberry Pi 4, Highway 1.0.3 counts none as supported,
-// and runs the one that the compiler was told to assume.
+// Best first. On Arm without AES, as in a Raspberry Pi 4, Highway 1.0.3 reports no supported
+// target, and runs the compiler's baseline target.
 std::vector<int64_t> runnable_targets() {
   std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
   if (targets.empty()) targets.push_back(HWY_STATIC_TARGET);

@@ -14,14 +14,14 @@ struct CpuOptions {
   std::string instruction_set;  // one of instruction_sets(); by default the first
 };
 
-// Those that this program has kernels for and this processor can run, best first.
+// The instruction sets that this program has kernels for and this processor can run, best first.
 std::vector<std::string> instruction_sets();
 
 bool has_bf16_instructions();
 
 Backend make_cpu_backend(const CpuOptions& options);
 
-// Its maps and weights are rounded to bf16 if that is asked for.
+// Feature maps and weights are rounded to bf16 if that is asked for.
 std::unique_ptr<ImageNetwork> make_cpu_image_network(std::span<const ImageStep> steps, int side,
                                                      bool bf16);
 

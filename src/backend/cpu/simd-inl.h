@@ -81,7 +81,7 @@ HWY_INLINE void add_scaled(float* y, float factor, const float* x, int count) {
 }
 
 // e^x as power * (1 + rest), with power = 2^n and |rest| < 0.42. Keeping the two apart gives e^x -
-// 1 without cancellation. x is held to +-87, where the result is a normal number; a NaN stays one.
+// 1 without cancellation. x is clamped to +-87, where the result is normal; a NaN stays a NaN.
 template <class D>
 HWY_INLINE void split_exp(D d, hn::Vec<D> x, hn::Vec<D>& power, hn::Vec<D>& rest) {
   const hn::RebindToSigned<D> di;

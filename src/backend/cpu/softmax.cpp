@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
 namespace {
 
-// Three passes over a row that stays in cache: the largest, the exponentials, the gradient.
+// Three passes over a row that stays in cache: the maximum, the exponentials, the gradient.
 void cross_entropy_row(float* losses, float* logits, int size, int target, CrossEntropy how) {
   const float most = largest(logits, size);
   const float chosen = logits[target];
@@ -96,7 +96,7 @@ void top_k_row(float* best, int32_t* columns, int k, const float* scores, int si
   });
 }
 
-// Two passes that only read, since the search for the best also finds the largest.
+// Two read-only passes suffice, since top-k also finds the maximum that softmax needs.
 void best_of_softmax_row(float* best, int32_t* columns, int k, float* logits, int size,
                          Tensor banned) {
   const auto is_barred = [&](int column) {

@@ -32,7 +32,7 @@ struct SubnormalsAsZero {};
 
 // A forked child has none of its parent's workers, and libgomp would wait for them for ever. So
 // they end before a fork, and each side starts its own when it next needs them. LLVM's OpenMP
-// sees to forks itself, and holds a lock meanwhile that ending its workers would wait for.
+// handles forks itself, and holds a lock meanwhile, so ending its workers would deadlock.
 void end_workers_before_forks() {
 #ifndef KMP_VERSION_MAJOR
   [[maybe_unused]] static const int registered =

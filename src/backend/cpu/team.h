@@ -15,7 +15,7 @@ struct Share {
   int worker = 0;  // below Team::size(), for picking scratch memory
 };
 
-// The threads that one back end uses. They are OpenMP's, and so oneDNN's too. Copies are one team.
+// A back end's thread pool. The threads are OpenMP's, and so oneDNN's too. Copies share the pool.
 class Team {
  public:
   explicit Team(int threads);
@@ -42,7 +42,7 @@ class Team {
   // As Workers::run.
   void run_jobs(int count, const std::function<void(int, int)>& job) const;
 
-  // While one of these lives, a library that uses OpenMP takes this team's number of threads, or
+  // While one of these exists, a library that uses OpenMP takes this team's number of threads, or
   // one if the job is not `shared`.
   class Loan {
    public:

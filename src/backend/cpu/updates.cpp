@@ -57,7 +57,7 @@ class Updates final : public UpdateKernels {
   }
 
   void adam(const Update& update, const Adam& adam) override {
-    // Both corrections for bias are folded into the rate and epsilon.
+    // Both of Adam's bias corrections are folded into the learning rate and epsilon.
     const double correction = std::sqrt(1 - std::pow(adam.beta2, adam.step));
     const auto epsilon = static_cast<float>(adam.epsilon * correction);
     const RunningMean m(adam.m, adam.beta1);
@@ -112,7 +112,7 @@ class Updates final : public UpdateKernels {
     });
   }
 
-  // Calls move(first, count) over all weights, and packs each band of a matrix once it has moved.
+  // Calls move(first, count) over all weights, and repacks each band of a matrix once updated.
   // A band belongs to the worker in whose chunks it starts.
   template <class Move>
   void each_stretch(const Update& update, const Move& move) const {

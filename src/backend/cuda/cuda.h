@@ -10,7 +10,7 @@ namespace cuda {
 class Gpu;
 }
 
-// On the first GPU that CUDA shows. If there is none to use, the refusal says what is missing.
+// Uses the first visible GPU. If none is usable, the error says what is missing.
 Backend make_cuda_backend(Precision precision);
 Backend make_cuda_backend(Precision precision, const std::shared_ptr<cuda::Gpu>& gpu);
 

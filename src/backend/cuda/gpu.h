@@ -27,7 +27,7 @@ class Gpu : public Device {
   virtual int blocks() const = 0;
 
   virtual void run(const WaveRun& run) = 0;
-  // Gives a large kernel a launch of its own. It lies in the host's memory.
+  // Launches a large kernel on its own. `kernel` points to its arguments in host memory.
   virtual void run_alone(int kind, const std::byte* kernel) = 0;
   virtual void multiply(const Product& product) = 0;
 };

@@ -31,7 +31,7 @@ class Hazards {
   struct Ready {
     int to_read = 0, to_write = 0;
   };
-  // Each reaches from its address to the next one's.
+  // Each entry covers the memory from its address to the next entry's.
   using Stretches = std::pmr::map<const std::byte*, Ready>;
   struct Use {
     Stretches::iterator first, end;

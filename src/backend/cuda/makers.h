@@ -5,7 +5,7 @@
 
 namespace regard::cuda {
 
-// Sets every family of kernels but the products.
+// Sets every family of kernels except the matmuls.
 void add_kernels(Backend& backend, Queue& queue);
 
 std::unique_ptr<MatmulKernels> make_products(Queue& queue, bool bf16);

@@ -15,7 +15,7 @@ class Products final : public MatmulKernels {
   Products(Queue& queue, bool bf16) : queue_(&queue), bf16_(bf16) {}
 
  private:
-  // As on a processor, a product with few outputs stays in fp32: it may be local-p's position.
+  // As on the CPU, a matmul with few outputs stays in fp32: it may be local-p's position.
   bool narrows(const Tensor& weight) const { return bf16_ && weight.rows >= 8; }
 
   void set_training(bool training) override { training_ = training; }
@@ -61,7 +61,7 @@ class Products final : public MatmulKernels {
   void apply(Tensor y, Tensor x, const Packed& w, Tensor bias, Write write) {
     queue_->recycle_scratch();
     if (training_ || !w.transposed) return apply_fastest(y, x, w, bias, write);
-    // cuBLAS picks its order of summation by the shape, and our own kernels have only one.
+    // cuBLAS's summation order depends on the batch's shape; that of our kernels does not.
     if (w.matrix.type == DType::f32) return queue_->run(DotProducts{y, x, w.matrix, bias, write});
     x = aligned(x);
     if (run_in_tiles({y, x, w.matrix, bias, write})) return;
@@ -91,7 +91,7 @@ class Products final : public MatmulKernels {
     queue_->multiply({.c = y, .a = x, .b = matrix, .transpose_b = w.transposed, .write = write});
   }
 
-  // Takes the narrowest tiles of which a wave has room for all, beside the kernels around them.
+  // Uses the narrowest tiles whose tasks all fit in a wave, with room left for other kernels.
   bool run_in_tiles(const TileProduct<16>& narrowest) {
     constexpr int kDeepest = 4096;
     const auto& [y, x, w, bias, write] = narrowest;
@@ -128,7 +128,7 @@ class Products final : public MatmulKernels {
     }
   }
 
-  // One factor of every use, one below another.
+  // Stacks one operand of every term of a weight's gradient.
   Tensor stack(std::span<const WeightGradTerm> uses, Tensor WeightGradTerm::*factor, DType type) {
     const Tensor& first = uses.front().*factor;
     if (uses.size() == 1 && first.type == type) return first;

@@ -1,5 +1,5 @@
 // A step of a recurrent model is a thousand tiny kernels, and launching one costs more than running
-// it. So kernels are written down as a program, in one block of the GPU's memory. Those that do not
+// it. So kernels are recorded as a program, in one block of the GPU's memory. Those that do not
 // depend on each other form a wave, and one launch runs a whole wave. Since a launch finds its
 // kernels and their shapes in memory, a CUDA graph of launches serves any batch of as many waves.
 #pragma once
@@ -26,7 +26,7 @@ struct KernelList {
     return kind;
   }
 
-  // It changes with the kernels' order and sizes.
+  // A fingerprint that changes with the kernels' order and sizes.
   static constexpr uint64_t layout() {
     uint64_t hash = 0;
     ((hash = hash * 1'000'003 + sizeof(Kernel)), ...);
@@ -56,7 +56,7 @@ using Kernels =
                MergeBackward, Each<CopyKeysBackward>, SumSquares, Total, Each<ClippingScale>,
                Each<Descend<SgdRule>>, Each<Descend<AdamRule>>, Each<Descend<AdadeltaRule>>>;
 
-// A place in a program, in bytes.
+// An offset into a program, in bytes.
 using Offset = uint32_t;
 
 // One kernel of a wave, and the blocks of the launch that run it. A wave is a list of these, and
@@ -71,7 +71,7 @@ struct alignas(16) Command {
 // Waves that run one after another.
 struct WaveRun {
   const std::byte* program = nullptr;
-  Offset entry = 0;  // holds the place of a list, which holds the place of each wave
+  Offset entry = 0;  // holds the offset of the list of the waves' offsets
   int waves = 0;
   bool recurs = false;  // whether later programs may have the same entry and as many waves
 

@@ -39,7 +39,7 @@ std::byte* ProgramWriter::add_data(const std::byte* data, size_t bytes) {
   return on_gpu_.data() + append(data, bytes);
 }
 
-// Shares the blocks out so that the slowest is done as soon as can be.
+// Divides the blocks among the kernels so that the slowest finishes as early as possible.
 void ProgramWriter::add_wave(std::span<const Placed> calls) {
   const auto total = [&](const auto& of) {
     return std::transform_reduce(calls.begin(), calls.end(), int64_t{0}, std::plus(),
@@ -80,7 +80,7 @@ void ProgramWriter::end_run() {
   waves_.clear();
 }
 
-// The calls do not depend on each other. Products come first, and then kernels, smallest first.
+// The calls do not depend on each other. Matmuls come first, and then kernels, smallest first.
 void ProgramWriter::lay_out_wave(std::span<const Placed> calls) {
   const auto small = std::ranges::find_if(calls, [](const Placed& p) { return p.call.tasks > 0; });
   const auto large = std::find_if(small, calls.end(), [&](const Placed& p) {

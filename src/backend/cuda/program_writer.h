@@ -16,9 +16,9 @@ class ProgramWriter {
 
   explicit ProgramWriter(Gpu& gpu);
 
-  // For this many bytes of data, and one more kernel.
+  // Whether this many bytes of data, and one more kernel, still fit.
   bool has_room(size_t bytes) const;
-  // Returns where the GPU will find them while this program runs.
+  // Returns the data's address on the GPU, valid while this program runs.
   std::byte* add_data(const std::byte* data, size_t bytes);
 
   template <class Kernel>
@@ -45,7 +45,7 @@ class ProgramWriter {
     int cost = 0;  // of each task
 
     int64_t work() const { return int64_t{tasks} * cost; }
-    // If each may take this long, or the time of one task.
+    // The blocks needed to finish within `time`, or within one task's time if that is longer.
     int blocks_within(int time) const { return divide_up(tasks, std::max(1, time / cost)); }
   };
   struct Placed {

@@ -29,7 +29,7 @@ void Queue::recycle_scratch() {
   if (scratch_bytes_ > kMostBytes) launch_and_free_scratch();
 }
 
-// Kernels that are only written down may still use the memory.
+// Kernels that are queued but not yet launched may still use the memory.
 void Queue::release(std::byte* memory) noexcept {
   try {
     launch();

@@ -9,7 +9,7 @@
 
 namespace regard::cuda {
 
-// The GPU as the rest of Regard sees it. Kernels are only written down, and start when the host
+// The GPU as the rest of Regard sees it. Kernels are queued, and are launched only when the host
 // asks for a value. The results are those of running them in order.
 class Queue final : public Device {
  public:
@@ -31,7 +31,7 @@ class Queue final : public Device {
     if (product.c.size() > 0 && product.depth() > 0) add(product);
   }
 
-  // It lasts until the next read, or the next call of recycle_scratch().
+  // The result is valid until the next read, or the next call of recycle_scratch().
   Tensor scratch(int rows, int cols, DType type = DType::f32) {
     scratch_bytes_ += size_of(type) * rows * cols;
     return scratch_.tensor(rows, cols, type);

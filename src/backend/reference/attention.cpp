@@ -80,7 +80,7 @@ void attend_row(const AttentionStep& step, int r) {
 
 void attend_row_backward(const AttentionStep& step, int r, Tensor dv) {
   const RowWindow window(step, r);
-  // The gradient of each weight's logarithm, to which both its score and the Gaussian add.
+  // The gradient of each log-weight, which is a sum of terms from the score and the Gaussian.
   std::vector<double> dlog(window.size);
   for (int i = 0; i < window.size; ++i) {
     const double weight = step.weights.get(r, i);

@@ -6,7 +6,7 @@
 namespace regard::reference {
 namespace {
 
-// These two leave the activation in the place of its argument, for the backward pass.
+// These two overwrite the pre-activation with the activation, for the backward pass.
 double keep_sigmoid(Tensor u, int r, int c) {
   u.set(r, c, 1 / (1 + std::exp(-u.get(r, c))));
   return u.get(r, c);

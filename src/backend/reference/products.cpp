@@ -6,7 +6,7 @@
 namespace regard::reference {
 namespace {
 
-// Not a copy: it sees the weight as it is at the time of the product.
+// A view, not a copy: it sees the weight as it is at the time of the matmul.
 struct WeightView final : PackedMatrix {
   WeightView(Tensor viewed, Pass for_pass) : weight(viewed), pass(for_pass) {}
   Tensor weight;

@@ -38,7 +38,7 @@ class AlignmentError final : public Metric {
  private:
   enum Sum : size_t { kFound, kSure, kFoundSure, kFoundPossible };
 
-  // Where there is nothing to get right, nothing is wrong.
+  // With no links to compare, the error is 0.
   static double percent(double right, double all) { return all > 0 ? 100 * right / all : 100; }
 };
 

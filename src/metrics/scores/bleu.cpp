@@ -14,13 +14,13 @@ namespace {
 
 constexpr size_t kOrders = 4;
 
-// Places in the statistics. Matches and totals have one for each order.
+// Indices into the statistics. Matches and totals have one for each n-gram order.
 constexpr size_t kOutputLength = 0;
 constexpr size_t kReferenceLength = 1;
 constexpr size_t kMatches = 2;
 constexpr size_t kTotals = kMatches + kOrders;
 
-// Of two that are equally close, the shorter.
+// The closest reference length; the shorter on a tie.
 size_t closest_length(std::span<const std::u32string> references, size_t length) {
   const auto distance_then_size = [length](const std::u32string& reference) {
     const size_t size = reference.size();

@@ -128,7 +128,7 @@ class Cider final : public CaptionMetric {
     return counts;
   }
 
-  // Each count times the logarithm of how rare its n-gram is among the pictures.
+  // TF-IDF: each n-gram's count times its log inverse frequency among the pictures.
   Weighted weighted(std::string_view line) const {
     const std::u32string text = words(line, symbols_);
     Weighted result{.weights = counts_of(text),

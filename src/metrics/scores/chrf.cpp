@@ -22,7 +22,7 @@ void append_counts(Statistics& counts, const Ngrams& ngrams, const std::u32strin
   size_t order = 0;
   for (const size_t matched : ngrams.clipped_matches({&reference, 1})) {
     const size_t in_reference = ngram_count(reference.size(), ++order);
-    // An output is not blamed for n-grams longer than its whole reference.
+    // An order longer than the whole reference does not count against precision.
     counts.push_back(in_reference == 0 ? 0 : ngram_count(output.size(), order));
     counts.push_back(in_reference);
     counts.push_back(matched);
@@ -63,7 +63,7 @@ double mean_of_f_scores(std::span<const double> sums) {
   return 100 * total / orders;
 }
 
-// Where chrF++ cuts a word in two, or 0. It takes off one mark at most, the last for choice, so
+// Where chrF++ splits a word, or 0. It takes off at most one punctuation mark, preferring the last:
 // "(yes)" becomes "(yes" and ")".
 size_t punctuation_cut(std::u32string_view word) {
   constexpr std::u32string_view kMarks = UR"(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)";
@@ -86,7 +86,7 @@ class Chrf final : public Metric {
                        kCharacterOrders, word_orders_);
   }
 
-  // Those against the first reference that gives this sentence its best score.
+  // The statistics against the best-scoring reference; the first on a tie.
   Statistics statistics(std::string_view hypothesis,
                         std::span<const std::string> references) const override {
     WordSymbols symbols;

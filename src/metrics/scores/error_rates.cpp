@@ -13,7 +13,7 @@
 namespace regard {
 namespace {
 
-// Each has two statistics: what it counts, and what that is counted against.
+// Each rate has two statistics: its numerator and its denominator.
 class Rate : public Metric {
  public:
   explicit Rate(const MetricOptions& options) : lowercase_(options.lowercase) {}
@@ -101,7 +101,7 @@ class PhoneError final : public Rate {
     for (const std::string& reference : references) {
       const std::u32string expected = phones(reference, symbols);
       const size_t edits = levenshtein(output, expected);
-      // Of two that are equally close the longer counts, so that their order does not matter.
+      // On a tie the longer reference counts, so that the references' order does not matter.
       if (edits < fewest || (edits == fewest && expected.size() > length)) {
         fewest = edits;
         length = expected.size();

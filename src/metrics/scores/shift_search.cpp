@@ -95,7 +95,7 @@ class EditBand {
 // Moves the output's run at `from` to stand before position `to`.
 struct Shift {
   int from = 0, length = 0, to = 0;
-  int distance = 0;  // that is left afterwards
+  int distance = 0;  // the edit distance after the shift
 
   // The lowest is the best.
   auto rank() const { return std::tuple(distance, -length, from, to); }

@@ -48,12 +48,12 @@ struct AttentionStep {
   Tensor extents;  // out, [rows, 2] i32: the window's first position, and its size
   Tensor probs;    // out, [rows, width]: the softmax alone. May be `weights` unless predicted
 
-  // [rows, width], for the backward pass: the gradient of each weight's logarithm from losses on
+  // [rows, width], for the backward pass: the gradient of each log-weight from auxiliary losses on
   // the attention itself.
   Tensor dlog;
 };
 
-// Where one row looks. Luong et al. (2015), section 3.2.
+// One row's attention window. Luong et al. (2015), section 3.2.
 struct RowWindow {
   REGARD_PORTABLE RowWindow(const AttentionStep& step, int row) {
     const int sentence = step.sentences.index(row);
@@ -79,7 +79,7 @@ struct RowWindow {
   // s - p, for the window's i-th position.
   constexpr double distance(int i) const { return first + i - position; }
   // dp / du. It grows with the length, and over thousands of steps the gradient that it feeds back
-  // would overflow. So a document gets the slope of the longest sentence.
+  // would overflow. So it is capped at its value for a long sentence.
   constexpr double slope() const {
     constexpr int kLongestSentence = 250;
     const double share = position / length;
@@ -94,7 +94,7 @@ struct RowWindow {
   double position = 0;  // p
 };
 
-// The share of row r's `positions` that are the i-th of its window. -1 is no position.
+// The fraction of row r's `positions` that equal its window's i-th position. -1 is padding.
 REGARD_PORTABLE float share_of_positions(const Tensor& extents, const Tensor& positions, int r,
                                          int i) {
   if (i >= extents.index(r, 1)) return 0;

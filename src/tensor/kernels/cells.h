@@ -15,9 +15,9 @@ struct Normalization {
 
 // The non-linear part of each layer.
 //
-// Arguments given as Tensors after the outputs are weighted sums. The forward kernel may leave
-// their activations in their place, and the backward kernel overwrites them with their gradients.
-// The gradients of inputs given as Vars are added to. Only scalar_gate's x may have none.
+// Tensor arguments after the outputs are pre-activations. The forward kernel may overwrite them
+// with their activations, and the backward kernel overwrites them with their gradients.
+// The gradients of Var inputs are accumulated. Only scalar_gate's x may have none.
 class CellKernels {
  public:
   virtual ~CellKernels() = default;

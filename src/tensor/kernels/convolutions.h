@@ -15,9 +15,9 @@ struct ImageStep {
   int to = 0;
   int kernel = 1;
   int stride = 1;
-  Tensor weight;  // [outputs, inputs * kernel * kernel]. With none, it takes each channel's largest
-  Tensor bias;    // [1, outputs]
-  bool adds = false;  // to what the map holds, before rectifying
+  Tensor weight;      // [outputs, inputs * kernel * kernel]. Absent for max pooling
+  Tensor bias;        // [1, outputs]
+  bool adds = false;  // residual: adds to what the map holds, before the ReLU
   bool rectifies = false;
 
   int side_after(int side) const { return (side - 1) / stride + 1; }

@@ -4,11 +4,11 @@
 
 namespace regard {
 
-// The logit of a column that stands for nothing. It is finite, so that sums of logits stay numbers.
+// The logit of a masked or padding column. It is finite, so that sums of logits never give NaN.
 constexpr double kImpossible = -1e30;
 
 // Gu et al. (2016), section 3.2: each source position competes in the softmax with the score
-// x . key, and what it wins goes to the token that it would write.
+// x . key, and its probability goes to the token at that position.
 struct CopyStep {
   Var x;               // [rows, k]
   Var keys;            // [source tokens, k]
@@ -34,10 +34,10 @@ class CopyKernels {
  public:
   virtual ~CopyKernels() = default;
 
-  // Takes logits whose first `vocabulary` columns are set. Each column becomes the logarithm of the
-  // summed exponentials of its own logit and of the scores that write it, or kImpossible.
+  // Takes logits whose first `vocabulary` columns are set. Each column becomes the logsumexp of its
+  // own logit and the copy scores of its token, or kImpossible if it has neither.
   virtual void merge(Tensor logits, const CopyStep& step) = 0;
-  // Turns the merged logits' gradient into that of the first `vocabulary` as they were given, and
+  // Turns the merged logits' gradient into that of the original `vocabulary` logits, and
   // adds to the gradients of x and the keys.
   virtual void merge_backward(Tensor dlogits, const CopyStep& step) = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace regard {
 
-// The right-hand side of a product, in whatever layout and precision its kernels like best.
+// The right operand of a matmul, packed in the layout and precision that its kernels prefer.
 class PackedMatrix {
  public:
   virtual ~PackedMatrix() = default;
@@ -29,7 +29,7 @@ enum class Pass {
   backward,  // dx = dy W
 };
 
-// One use of a weight: its gradient gains dy^T x.
+// One use of a weight, which adds dy^T x to its gradient.
 struct WeightGradTerm {
   Tensor dy;  // [rows, outputs]
   Tensor x;   // [rows, inputs]
@@ -55,7 +55,7 @@ class MatmulKernels {
   virtual void multiply(Tensor y, Tensor x, const PackedMatrix& w, Tensor bias) = 0;
   // y += x w
   virtual void multiply_add(Tensor y, Tensor x, const PackedMatrix& w) = 0;
-  // dw += dy^T x over all uses, as one product.
+  // dw += dy^T x over all terms, as one matmul.
   virtual void add_weight_gradient(Tensor dw, std::span<const WeightGradTerm> uses) = 0;
 };
 

@@ -7,7 +7,7 @@
 namespace regard {
 
 struct CrossEntropy {
-  double smoothing = 0;       // the share of each target that is spread over the vocabulary
+  double smoothing = 0;       // label smoothing: the mass spread over the vocabulary
   double gradient_scale = 0;  // the factor on each row's loss; with 0, no gradient is computed
   int vocabulary = 0;         // the first columns, over which smoothing is spread; 0 for all
 };
@@ -21,7 +21,7 @@ class SoftmaxKernels {
   virtual ~SoftmaxKernels() = default;
 
   // losses[r] = {-log p(target), the same with smoothing}. If a gradient is asked for, that of the
-  // smoothed loss takes the place of the logits. Otherwise the logits may be lost.
+  // smoothed loss overwrites the logits. Otherwise the logits may be destroyed.
   virtual void cross_entropy(Tensor losses, Tensor logits, Tensor targets, CrossEntropy how) = 0;
   // In place.
   virtual void log_softmax(Tensor logits) = 0;
@@ -29,12 +29,12 @@ class SoftmaxKernels {
   virtual void mix(Tensor y, std::span<const Tensor> members, Mixture mixture) = 0;
   // Sets the given columns [count, 1] to minus infinity.
   virtual void bar(Tensor scores, Tensor columns) = 0;
-  // Each row's best.cols largest scores, falling, the lower column first on a tie. Places that no
-  // score above minus infinity fills get that value and column -1.
+  // Each row's best.cols largest scores, descending, the lower column first on a tie. If too
+  // few are above minus infinity, the rest are minus infinity with column -1.
   virtual void top_k(Tensor best, Tensor columns, Tensor scores) = 0;
 
-  // A step of search: log_softmax, bar (if `banned` is given), and top_k over all columns but the
-  // first, counted from the second. Only the first column of the logits keeps its result.
+  // A beam search step: log_softmax, mask `banned` if given, and top_k without column 0 (EOS), so
+  // index 0 means column 1. Afterwards only column 0 of `logits` is sure to be a log-probability.
   virtual void best_of_softmax(Tensor best, Tensor columns, Tensor logits, Tensor banned) {
     log_softmax(logits);
     if (banned) bar(logits, banned);

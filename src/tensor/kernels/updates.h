@@ -7,7 +7,7 @@
 
 namespace regard {
 
-// A weight whose packed copies an update keeps up with it.
+// A weight whose packed copies the optimiser refreshes after updating it.
 struct Repacking {
   Tensor weight;
   BandedMatrix* forward;
@@ -22,7 +22,7 @@ struct Update {
   double clip = 0;      // the largest norm allowed; 0 for any
   double rate = 0;
   std::span<const Repacking> repackings;  // in the order of `weights`
-  bool lazy = false;  // a weight whose gradient is zero stays as it is, and so do its means
+  bool lazy = false;                      // skips weights whose gradient is zero, and their moments
 
   // The factor that clips the gradients.
   REGARD_PORTABLE double scale() const {

@@ -1,5 +1,5 @@
-// The library that only decodes has this in the place of onednn_products.cpp. It loses only AMX,
-// whose processors also have the instructions for our own bf16 products.
+// Replaces onednn_products.cpp in the decoder library. Only AMX is lost, and processors with AMX
+// can also run our own bf16 matmul.
 
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/matmul/onednn_products.h"

@@ -43,7 +43,7 @@ inline __m512i neighbours(const float* row, int first, int count) {
   return rounded(load(row, first, count), load(row, first + kLanes, count - kLanes));
 }
 
-// Four perfect shuffles of a square's 256 words swap the halves of each one's address.
+// Transposes 16 x 16 words: four perfect shuffles swap the row and column bits of each index.
 inline void transpose(__m512i (&square)[kLanes]) {
   const __m512i lower = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
   const __m512i upper = _mm512_add_epi32(lower, _mm512_set1_epi32(8));
@@ -69,7 +69,7 @@ void round_row(Word* to, const float* from, int count) {
 }
 
 void pair_rows(Word* to, int stride, std::span<const float* const> rows, int first, int count) {
-  constexpr size_t kAhead = 12;  // rows lie too far apart for the processor to foresee
+  constexpr size_t kAhead = 12;  // rows are too far apart for the hardware prefetcher
   const __m512i interleaving =
       _mm512_mullo_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
                          _mm512_set1_epi32(0x10001));

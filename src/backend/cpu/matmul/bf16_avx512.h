@@ -1,4 +1,4 @@
-// The parts of the bf16 product that need AVX-512 BF16. All round to nearest, ties to even.
+// The parts of the bf16 matmul that need AVX-512 BF16. All round to nearest, ties to even.
 #pragma once
 
 #include <span>
@@ -9,14 +9,14 @@ namespace regard::cpu::bf16 {
 
 constexpr int kWidth = 64;  // of a panel
 
-// Words of neighbouring values. The last is filled out with zero.
+// Packs each two neighbouring values into a 32-bit word. The last is padded with zero.
 void round_row(Word* to, const float* from, int count);
 
 // A word for each of `count` columns from `first` on, with the values of two neighbouring rows.
 // Each pair of rows fills `stride` words, a multiple of 16.
 void pair_rows(Word* to, int stride, std::span<const float* const> rows, int first, int count);
 
-// The panel whose columns are these rows, at most kWidth.
+// Packs these rows, at most kWidth of them, as the columns of a panel.
 void transpose_rows(Word* panel, Tensor rows);
 
 void multiply(const PanelProduct& product);

@@ -10,8 +10,8 @@
 namespace regard::cpu {
 namespace {
 
-constexpr int kMostDepth = 512;  // words of a panel at a time: an eighth of a second-level cache
-constexpr int kStripWidth = 48;  // outputs of a weight gradient at a time: whole vectors and tiles
+constexpr int kMostDepth = 512;  // panel depth per block, in words: an eighth of an L2 cache
+constexpr int kStripWidth = 48;  // weight-gradient outputs per block: whole vectors and tiles
 
 struct Bf16Matrix final : BandedMatrix {
   void pack_band(Tensor weight, int first_row) override {
@@ -60,7 +60,7 @@ class Bf16Products final : public MatmulKernels {
     multiply_onto(y, x, w->panels, y);
   }
 
-  // The depth of this product runs over the rows of all uses, so a word holds two rows. Each
+  // The inner dimension runs over the rows of all the terms, so a word holds two rows. Each
   // operand is read once, and rounded straight into the layout that the inner loop wants.
   void add_weight_gradient(Tensor dw, std::span<const WeightGradTerm> uses) override {
     if (dw.rows < kFewestRoundedOutputs) return fp32_->add_weight_gradient(dw, uses);

@@ -7,10 +7,10 @@
 
 namespace regard::cpu {
 
-// Products with fewer outputs, such as local attention's position, are never rounded.
+// Matmuls with fewer outputs, such as local-p's position, stay in fp32.
 constexpr int kFewestRoundedOutputs = 8;
 
-// Products with bf16 operands and fp32 sums, for a processor with AVX-512 BF16.
+// Matmuls with bf16 operands and fp32 accumulation, for a processor with AVX-512 BF16.
 std::unique_ptr<MatmulKernels> make_bf16_products(const Team& team,
                                                   std::unique_ptr<MatmulKernels> fp32);
 

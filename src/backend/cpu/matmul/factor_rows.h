@@ -7,8 +7,8 @@
 
 namespace regard::cpu {
 
-// The rows of all uses of a weight, one after another. The depth of its gradient's product runs
-// over them.
+// The rows of all terms of a weight's gradient, concatenated. They are the inner dimension of the
+// matmul that computes it.
 struct FactorRows {
   void assign(std::span<const WeightGradTerm> uses) {
     dy.clear();

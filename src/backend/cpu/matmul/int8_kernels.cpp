@@ -67,7 +67,7 @@ inline Sums dot(Sums sums, Words panel, Words left) {
 }  // namespace avx512_vnni
 HWY_POP_ATTRIBUTES
 
-// Older compilers' __builtin_cpu_supports does not know it.
+// Older compilers' __builtin_cpu_supports does not know this extension.
 bool has_avx_vnni() {
   unsigned a = 0, b = 0, c = 0, d = 0;
   return __get_cpuid_count(7, 1, &a, &b, &c, &d) != 0 && (a & bit_AVXVNNI) != 0;

@@ -7,7 +7,7 @@
 
 namespace regard::cpu {
 
-// The inner loop of the int8 product, for one instruction set. All give the same bits.
+// The inner loop of the int8 matmul, for one instruction set. All give identical results.
 struct Int8Kernel {
   std::string_view name;
   int panel_width = 0;
@@ -15,7 +15,7 @@ struct Int8Kernel {
   void (*multiply)(const PanelProduct&) = nullptr;
 };
 
-// Those that this processor can run, best first.
+// The kernels that this processor can run, best first.
 std::vector<Int8Kernel> int8_kernels();
 
 }  // namespace regard::cpu

@@ -10,7 +10,7 @@ namespace {
 
 struct Int8Matrix final : PackedMatrix {
   WordPanels panels;
-  std::vector<float> scales;  // filled out as the panels are
+  std::vector<float> scales;  // padded like the panels
 };
 
 using Four = Word __attribute__((vector_size(16)));

@@ -7,7 +7,7 @@
 
 namespace regard::cpu {
 
-// Adds the products with int8 weights to those with real ones.
+// Extends floating-point matmul kernels to int8 weights.
 std::unique_ptr<MatmulKernels> with_int8(const Team& team, const Int8Kernel& kernel,
                                          std::unique_ptr<MatmulKernels> real);
 

@@ -42,12 +42,12 @@ using Order = dnnl::memory::format_tag;
 using Type = dnnl::memory::data_type;
 
 constexpr int64_t kFewestSharedTerms = 2'000'000;
-constexpr int kMostRows = 256;    // in one call of a product
+constexpr int kMostRows = 256;    // in one matmul call
 constexpr int kMostDepth = 1024;  // in one call of a weight gradient
 
-// A primitive is made for one shape, and making it takes longer than a small product. Rows are
-// therefore filled out with zeros to one of a few sizes. One row alone is never used: oneDNN 3
-// sums it in another order.
+// A primitive is made for one shape, and making it takes longer than a small matmul. So the row
+// count is padded with zeros to one of a few sizes. It is never 1, since oneDNN 3 sums a single
+// row in a different order.
 int padded(int rows) {
   return round_up(rows, rows <= 8 ? 2 : rows <= 64 ? 4 : rows <= 256 ? 16 : 64);
 }
@@ -162,7 +162,7 @@ class OneDnnProducts final : public MatmulKernels {
   }
   static Layout result(int rows, int cols) { return {{rows, cols}, Type::f32, Order::ab}; }
 
-  // They last until the next call.
+  // The results are valid until the next call.
   std::span<const float* const> rows_of(Tensor x) {
     rows_.clear();
     for (int r = 0; r < x.rows; ++r) rows_.push_back(x.row(r));
@@ -191,7 +191,7 @@ class OneDnnProducts final : public MatmulKernels {
     };
     bool shared = int64_t{std::max(rows, 8)} * depth * width >= kFewestSharedTerms;
     // With too little work for its threads, oneDNN wants narrower blocks than the weights have,
-    // and version 2 cannot be relied on to heed the ones that it is given.
+    // and version 2 does not always respect the layout that it is given.
     if (DNNL_VERSION_MAJOR < 3 && shared) {
       shared = plan(operand(depth, width, Order::any), true).weights_desc() == packed;
     }
@@ -265,7 +265,7 @@ std::unique_ptr<MatmulKernels> make_onednn_products(const Team& team,
   if (storage == Bf16Storage::widened) {
     return std::make_unique<OneDnnProducts<float>>(team, std::move(fp32));
   }
-  // On AVX-512 without the bf16 instructions, oneDNN imitates them.
+  // On AVX-512 without the bf16 instructions, oneDNN emulates them.
   if (!has(dnnl::cpu_isa::avx512_core)) {
     refuse("this processor has no bf16 arithmetic; use --precision fp32, or leave the flag out");
   }

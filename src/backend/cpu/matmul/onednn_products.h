@@ -15,8 +15,8 @@ enum class Bf16Storage {
 
 bool has_amx();
 
-// oneDNN's products with bf16 operands and fp32 sums. They serve where ours would be slower, with
-// AMX, or cannot run.
+// oneDNN's matmuls with bf16 operands and fp32 accumulation. They are used with AMX, where ours
+// would be slower, and where ours cannot run.
 std::unique_ptr<MatmulKernels> make_onednn_products(const Team& team,
                                                     std::unique_ptr<MatmulKernels> fp32,
                                                     Bf16Storage storage = Bf16Storage::native);

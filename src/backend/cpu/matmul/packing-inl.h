@@ -1,4 +1,4 @@
-// The layouts in which the fp32 product reads its operands.
+// The layouts in which the fp32 matmul reads its operands.
 #if defined(REGARD_PACKING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGARD_PACKING_INL_H
 #undef REGARD_PACKING_INL_H
@@ -19,11 +19,11 @@ namespace regard::cpu::HWY_NAMESPACE {
 
 // A panel of this depth fills half of a 32 KiB first-level cache on AVX2.
 constexpr int kBlockDepth = 256;
-// So many rows of the left side, at that depth, stay in the second-level cache.
+// This many rows of the left operand, at that depth, fit in the L2 cache.
 constexpr int kBlockRows = 32 * kTileRows;
 
 // [depth, width], cut into blocks of kBlockDepth rows and those into panels, in the order in which
-// a product reads them. The last panel is filled out with zeros.
+// a matmul reads them. The last panel is padded with zeros.
 struct Panels {
   void resize(int new_depth, int new_width) {
     depth = new_depth;
@@ -90,7 +90,7 @@ HWY_INLINE void transpose_square(float* to, ptrdiff_t to_stride, const float* fr
 #endif
 }
 
-// `to` [from.cols, kWidth] becomes the transpose of `from`, filled out with zeros.
+// `to` [from.cols, kWidth] becomes the transpose of `from`, padded with zeros.
 template <ptrdiff_t kWidth>
 void transpose_strip(float* to, Tensor from) {
   const float* values = from.row(0);

@@ -1,4 +1,4 @@
-// The fp32 matrix products. They are our own because oneDNN does not keep fp32 weights packed on
+// The fp32 matmuls. They are our own because oneDNN does not keep fp32 weights packed on
 // AVX2, and there its order of summation changes with the number of rows.
 #include <algorithm>
 #include <vector>
@@ -123,7 +123,7 @@ class Products final : public MatmulKernels {
     }
   }
 
-  // Rows [begin, end) of dw gain the terms [first, first + depth) of their sums.
+  // Adds the terms [first, first + depth) of the inner dimension to rows [begin, end) of dw.
   void add_gradient_block(Tensor dw, int begin, int end, int first, int depth,
                           Scratch& scratch) const {
     scratch.x.resize(depth, dw.cols);

@@ -1,4 +1,4 @@
-// The inner loop of the fp32 matrix product.
+// The inner loop of the fp32 matmul.
 #if defined(REGARD_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGARD_TILE_INL_H
 #undef REGARD_TILE_INL_H
@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
 
-// Twelve sums, two vectors of the panel and one broadcast fill 15 of AVX2's 16 registers.
+// Twelve accumulators, two panel vectors and one broadcast fill 15 of AVX2's 16 registers.
 constexpr int kTileRows = 6;
 constexpr int kPanelWidth = 2 * kLanes;
 
@@ -28,7 +28,7 @@ struct Tile {
   int width = 0;                // columns of `out`
   const float* base = nullptr;  // `out` itself, a bias with stride 0, or none
   ptrdiff_t base_stride = 0;
-  const float* upcoming = nullptr;  // a cache line is fetched from here every kFetchEvery steps
+  const float* upcoming = nullptr;  // prefetched, a cache line every kFetchEvery steps
 };
 
 constexpr int kFetchEvery = 4;
@@ -68,7 +68,7 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   }
   for (int k = tile.depth % kFetchEvery; k > 0; --k) step();
 
-  // Copies, since a vector store might alias the tile.
+  // Local copies, since a vector store might alias the tile.
   float* out = tile.out;
   const float* base = tile.base;
   const ptrdiff_t out_stride = tile.out_stride;
@@ -94,8 +94,8 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   }
 }
 
-// All `rows` rows against one panel, which stays in the first-level cache. Meanwhile the panel
-// that follows it in memory is fetched, a part by each tile.
+// Multiplies all `rows` rows by one panel, which stays in the L1 cache. Meanwhile each tile
+// prefetches a part of the next panel.
 inline void multiply_panel(Tile tile, int rows) {
   constexpr void (*kByHeight[kTileRows])(const Tile&) = {multiply_tile<1>, multiply_tile<2>,
                                                          multiply_tile<3>, multiply_tile<4>,

@@ -1,4 +1,4 @@
-// What the bf16 and int8 products share. Their instructions multiply 32-bit words that hold two or
+// What the bf16 and int8 matmuls share. Their instructions multiply 32-bit words that hold two or
 // four neighbouring terms of a sum, so both see a matrix as words.
 #pragma once
 
@@ -15,7 +15,7 @@ namespace regard::cpu {
 using Word = uint32_t;
 constexpr int kLineWords = kCacheLine / sizeof(Word);
 
-// [depth, width] words, as panels of [depth, panel_width]. The last panel is filled out.
+// [depth, width] words, as panels of [depth, panel_width]. The last panel is padded.
 struct WordPanels {
   void resize(int new_depth, int new_width, int new_panel_width) {
     depth = new_depth;
@@ -33,19 +33,19 @@ struct WordPanels {
   int depth = 0, width = 0, panel_width = 0;
 };
 
-// Of a row that was rounded to int8.
+// The quantisation parameters of one int8 row.
 struct RowScale {
   float scale = 0;
   int32_t sum = 0;
 };
 
-// out = base + left * panel. Each element is one chain along the depth, whatever the rows beside
-// it.
+// out = base + left * panel. Each element is summed in one fixed order, so a row's result is the
+// same in any batch.
 struct PanelProduct {
   const Word* left = nullptr;
   ptrdiff_t row_stride = 0, depth_stride = 1;
   const Word* panel = nullptr;
-  const Word* next_panel = nullptr;  // is fetched meanwhile
+  const Word* next_panel = nullptr;  // prefetched meanwhile
   int rows = 0, depth = 0, width = 0;
   float* out = nullptr;
   ptrdiff_t out_stride = 0;
@@ -63,7 +63,7 @@ struct Patch {
   Share panels;
 };
 
-// Divides a product among the team: by panels when there are few rows, and by blocks of rows when
+// Divides a matmul among the team: by panels when there are few rows, and by blocks of rows when
 // there are many, or when there are more workers than panels.
 template <class Multiply>
 void each_patch(const Team& team, int rows, const WordPanels& w, const Multiply& multiply) {

@@ -1,4 +1,4 @@
-// The inner loop of the bf16 and int8 products. It is included once for each instruction set, in a
+// The inner loop of the bf16 and int8 matmuls. It is included once for each instruction set, in a
 // namespace that has defined:
 //
 //   kLanes, kVectors, kTileRows   the lanes of a vector, and the sums that fit in the registers
@@ -72,8 +72,8 @@ inline void multiply_rows(const PanelProduct& p, int first_row, int rows, const 
   if constexpr (kRows > 1) multiply_rows<kUsed, kRows - 1>(p, first_row, rows, upcoming);
 }
 
-// Tiles are of nearly one height, since a low one waits for its own sums. Each of the first four
-// fetches a quarter of the next panel.
+// Tiles get nearly equal heights, since a short one has too few accumulators to hide latency. Each
+// of the first four prefetches a quarter of the next panel.
 inline void multiply_panel(const PanelProduct& p) {
   const int tiles = divide_up(p.rows, kTileRows);
   for (int tile = 0, row = 0; tile < tiles; ++tile) {

@@ -1,4 +1,4 @@
-// CUDA's errors as exceptions, and its handles as owners.
+// Turns CUDA's errors into exceptions, and wraps its handles for RAII.
 #pragma once
 
 #include <cublas_v2.h>

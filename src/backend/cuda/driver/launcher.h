@@ -13,7 +13,7 @@ class Launcher {
  public:
   Launcher(cudaStream_t stream, int multiprocessors);
 
-  // Of the code that this GPU runs, such as 80; or 0 if the build has none that it can.
+  // The compute capability of the code that this GPU runs, such as 80; 0 if the build has none.
   int architecture() const { return architecture_; }
   int blocks() const { return 2 * multiprocessors_; }
 

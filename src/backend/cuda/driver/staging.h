@@ -35,7 +35,7 @@ class Staging {
   static void* pinned(size_t bytes) {
     void* memory = nullptr;
     const cudaError_t status = cudaMallocHost(&memory, bytes);
-    if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();  // it is the host's
+    if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();  // host memory ran out
     check(status);
     return memory;
   }
@@ -58,7 +58,7 @@ class Staging {
 
   static size_t bytes_of(Tensor tensor) { return tensor.size() * size_of(tensor.type); }
 
-  // Pinned memory is scarce, so a large copy waits for a slot that a small one would add.
+  // Pinned memory is scarce: a large copy waits for a free slot, while a small one adds a slot.
   std::shared_ptr<Slot> free_slot(size_t bytes) {
     constexpr size_t kSmallest = size_t{1} << 20;
     constexpr size_t kLarge = size_t{8} << 20;

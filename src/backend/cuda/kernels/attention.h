@@ -82,7 +82,7 @@ struct AttendBackward {
 
   AttentionStep step;
   Tensor dv;
-  Tensor dlog;  // scratch: the gradient of each weight's logarithm
+  Tensor dlog;  // scratch: the gradient of each log-weight
 
   constexpr int tasks() const { return step.query.rows(); }
   void declare(auto& uses) const {

@@ -15,8 +15,8 @@ struct CopyRow {
 
   REGARD_PORTABLE int column_of(int s) const { return at<int>(copies, first + s); }
 
-  // Folds the values of all positions that write one column into that column of `row`. The thread
-  // of the first such position does it.
+  // Combines the values of all source positions that copy the same token into its column of `row`.
+  // The thread of the first such position does it.
   template <class Join>
   REGARD_PORTABLE void fold_into(ThreadBlock block, float* row, const float* values,
                                  const Join& join) const {
@@ -101,7 +101,7 @@ struct MergeBackward {
   }
 };
 
-// Over the elements of x. Many rows share a sentence, so the first of them adds for all.
+// Runs over x's elements. Many rows share a sentence, so the first of them adds for all.
 struct CopyKeysBackward {
   static constexpr int kCost = 2;
 

@@ -1,5 +1,5 @@
-// bf16 operands for cuBLAS, and our own products. Those serve the time loop, where a conversion and
-// a library call would each cost more than the arithmetic, and all of search.
+// bf16 operands for cuBLAS, and our own matmuls. Ours are used in decoding, and in the recurrence,
+// where a conversion and a library call would each cost more than the arithmetic.
 #pragma once
 
 #include <cstring>
@@ -8,7 +8,7 @@
 
 namespace regard::cuda {
 
-// The rows of a bf16 operand are filled up with zeros to a multiple of this.
+// The rows of a bf16 operand are padded with zeros to a multiple of this.
 constexpr int kOperandStep = 32;
 
 struct alignas(16) FourFloats {
@@ -43,7 +43,7 @@ REGARD_PORTABLE uint32_t to_bf16_pair(float low, float high) {
 #endif
 }
 
-// Whether every row starts on 16 bytes.
+// Whether every row is 16-byte aligned.
 inline bool has_aligned_rows(const Tensor& x) {
   return reinterpret_cast<uintptr_t>(x.data) % sizeof(FourFloats) == 0 && x.stride % 4 == 0;
 }
@@ -70,7 +70,7 @@ REGARD_PORTABLE EightBf16& eight_at(const Tensor& operand, int r, int c) {
   return reinterpret_cast<EightBf16&>(at<uint16_t>(operand, r, c));
 }
 
-// y = x in bf16. Over y's rows and its groups of eight columns.
+// y = x in bf16. Runs over y's rows and its groups of eight columns.
 struct Narrow {
   Tensor y, x;
   bool aligned;
@@ -84,7 +84,7 @@ struct Narrow {
   }
 };
 
-// y = x^T in bf16. Over y's groups of sixteen columns, which fill a sector of memory, and its rows.
+// y = x^T in bf16. Runs over y's groups of sixteen columns (one memory sector), and its rows.
 struct NarrowTransposed {
   static constexpr int kCost = 2;
 

@@ -29,7 +29,7 @@ struct Copy {
   REGARD_PORTABLE void operator()(int r, int c) const { put(at(y, r, c), at(x, r, c), write); }
 };
 
-// Every row of y becomes x. Over y's bands of rows, and its columns.
+// Broadcasts x to every row of y. Runs over y's bands of rows, and its columns.
 struct Repeat {
   static constexpr int kRows = 16;
 
@@ -85,7 +85,7 @@ struct Groups {
   void declare_read(auto& uses) const { uses.read(index, sorted, places); }
 };
 
-// Over the elements of x.
+// Runs over the elements of x.
 struct ScatterAdd {
   static constexpr int kCost = 2;
 

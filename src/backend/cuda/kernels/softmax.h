@@ -88,7 +88,7 @@ struct Mix {
   }
 };
 
-// Over the rows and the banned columns.
+// Runs over the rows and the banned columns.
 struct Bar {
   Tensor scores, columns;
 
@@ -106,7 +106,7 @@ struct TopK {
   constexpr int tasks() const { return scores.rows; }
   void declare(auto& uses) const { uses.write(best, columns).read(scores); }
 
-  // A number that is larger for a better choice, and 0 for none.
+  // A sort key: larger for a higher score, then for a lower column; 0 for minus infinity.
   REGARD_PORTABLE static uint64_t signed_score(float score, int column) {
     const float unsigned_zero = score + 0.0F;
     uint32_t bits = 0;

@@ -65,7 +65,7 @@ struct Threads {
     for (int i = rank(); i < count; i += kStride) visit(i);
   }
 
-  // Calls use(i, fetch(i)). The fetches are made in groups, so that their trips to memory overlap.
+  // Calls use(i, fetch(i)). The fetches are made in groups, to hide memory latency.
   template <class Fetch, class Use>
   REGARD_PORTABLE void each_fetched(int count, const Fetch& fetch, const Use& use) const {
     constexpr int kGroup = kSize == kBlockSize ? 8 : 16;
@@ -86,7 +86,7 @@ struct Threads {
     return fold(count, T{}, term, [](T a, T b) { return a + b; });
   }
 
-  // A NaN is passed over.
+  // Ignores NaNs.
   template <class T, class Term>
   REGARD_PORTABLE T largest(int count, T least, const Term& term) const {
     return fold(count, least, term, [](T a, T b) { return b > a ? b : a; });
@@ -123,7 +123,7 @@ using OneThread = Threads<1>;
 using Warp = Threads<kWarpSize>;
 
 struct ThreadBlock : Threads<kBlockSize> {
-  // Afterwards each thread sees what the others wrote before.
+  // A barrier: afterwards each thread sees what the others wrote before it.
   REGARD_PORTABLE void sync() const {
 #ifdef __CUDA_ARCH__
     __syncthreads();
@@ -137,7 +137,7 @@ struct ThreadBlock : Threads<kBlockSize> {
   }
 };
 
-// How long one task takes, against a task of the simplest kernels. Those that take longer say so.
+// The cost of one task, relative to the simplest kernels. Slower kernels declare their own.
 template <class Kernel>
 constexpr int cost_of_task() {
   if constexpr (requires { Kernel::kCost; }) return Kernel::kCost;

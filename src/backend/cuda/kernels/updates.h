@@ -37,7 +37,7 @@ struct Total {
   }
 };
 
-// Works out the clipping once, since most GPUs are slow in double precision.
+// Computes the clipping factor once, since most GPUs are slow in double precision.
 struct ClippingScale {
   Tensor scale;
   Update update;
@@ -65,7 +65,7 @@ struct Descend {
   }
 };
 
-// Holds 1 - decay apart, which single precision could not work out well from 0.999.
+// Stores 1 - decay separately, since fp32 would lose precision computing it from 0.999.
 struct RunningMean {
   explicit RunningMean(double decay)
       : kept(static_cast<float>(decay)), added(static_cast<float>(1 - decay)) {}
