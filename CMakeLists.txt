@@ -20,8 +20,8 @@ include(cmake/Layers.cmake)
 
 # Lowest first. A layer sees only the layers and libraries that it names.
 regard_layer(base       USES fmt::fmt HIDES ICU::uc)
+regard_layer(settings   USES regard_base)
 regard_layer(io         USES regard_base HIDES ZLIB::ZLIB ICU::uc nlohmann_json::nlohmann_json)
-regard_layer(settings   USES regard_base HIDES regard_io tomlplusplus::tomlplusplus)
 regard_layer(tensor     USES regard_base)
 regard_layer(backend    USES regard_tensor
                         HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
@@ -30,25 +30,29 @@ regard_layer(nn         USES regard_ops)
 regard_layer(tokenize   USES regard_settings regard_io HIDES PkgConfig::SentencePiece ICU::uc)
 regard_layer(models     USES regard_nn regard_tokenize)
 regard_layer(model_file USES regard_models)
-regard_layer(search     USES regard_model_file)
-regard_layer(align      USES regard_search)
+regard_layer(search     USES regard_models)
+regard_layer(align      USES regard_search regard_model_file)
 regard_layer(documents  USES regard_io HIDES ICU::uc)
-regard_layer(engine     USES regard_align regard_documents
-                        HIDES regard_backend nlohmann_json::nlohmann_json)
-regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc)
+regard_layer(engine     USES regard_align regard_documents nlohmann_json::nlohmann_json
+                        HIDES regard_backend)
+# The decoder library ends here.
+get_property(REGARD_DECODER_LAYERS GLOBAL PROPERTY REGARD_LAYERS)
+regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc nlohmann_json::nlohmann_json)
 regard_layer(tables     USES regard_settings regard_io
                         HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
 regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
 regard_layer(data       USES regard_align regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
-regard_layer(train      USES regard_data regard_vision regard_metrics HIDES ${CMAKE_DL_LIBS})
-regard_layer(autoconfig USES regard_train)
-regard_layer(pipeline   USES regard_autoconfig HIDES nlohmann_json::nlohmann_json)
-regard_layer(report     USES regard_vision regard_metrics
-                        HIDES ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)
-regard_layer(serve      USES regard_vision
-                        HIDES regard_report Boost::url Threads::Threads ICU::uc
-                              nlohmann_json::nlohmann_json)
-regard_layer(commands   HIDES regard_pipeline regard_report regard_serve nlohmann_json::nlohmann_json)
+regard_layer(train      USES regard_data regard_metrics HIDES regard_engine ${CMAKE_DL_LIBS})
+regard_layer(autoconfig USES regard_train regard_vision)
+regard_layer(pipeline   USES regard_autoconfig)
+regard_layer(report     USES regard_vision regard_metrics HIDES ICU::uc pugixml::pugixml)
+regard_layer(serve      USES regard_vision HIDES regard_report Boost::url Threads::Threads ICU::uc)
+regard_layer(commands   HIDES regard_pipeline regard_report regard_serve
+                              tomlplusplus::tomlplusplus)
+# The back end comes with oneDNN, for AMX and pictures, and in the decoder library without it.
+regard_backend_part(onednn OneDNN)
+regard_backend_part(lean)
+target_sources(regard_backend PRIVATE $<TARGET_OBJECTS:regard_onednn>)
 # Boost's headers are slow to compile, so they get a unit of their own.
 file(GLOB_RECURSE serve_sources src/serve/*.cpp)
 file(GLOB boost_sources src/serve/boost/*.cpp)

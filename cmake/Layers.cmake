@@ -3,13 +3,22 @@
 function(regard_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/src/${name}/(module|cpu/lean)/")  # these are built apart
+  list(FILTER sources EXCLUDE REGEX "/src/${name}/(module|cpu/lean|cpu/onednn)/")  # these are built apart
   add_library(regard_${name} STATIC ${sources})
   target_include_directories(regard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                             PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(regard_${name} PUBLIC ${layer_USES} PRIVATE ${layer_HIDES})
   regard_hide_symbols(regard_${name})
   set_property(GLOBAL APPEND PROPERTY REGARD_LAYERS regard_${name})
+endfunction()
+
+# Makes the objects regard_NAME from src/backend/cpu/NAME, with the libraries that follow.
+function(regard_backend_part name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cpu/${name}/*.cpp)
+  add_library(regard_${name} OBJECT ${sources})
+  target_include_directories(regard_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(regard_${name} PRIVATE regard_tensor OpenMP::OpenMP_CXX ${ARGN})
+  regard_hide_symbols(regard_${name})
 endfunction()
 
 # The same objects go into the program and the libraries, which show only what is marked REGARD_API.

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 get_property(layers GLOBAL PROPERTY REGARD_LAYERS)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE all_objects)
-add_library(regard_shared SHARED ${all_objects})
+add_library(regard_shared SHARED ${all_objects} $<TARGET_OBJECTS:regard_onednn>)
 target_link_libraries(regard_shared PRIVATE regard_commands)
 target_include_directories(regard_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(regard_shared PROPERTIES OUTPUT_NAME regard LINKER_LANGUAGE CXX
@@ -12,37 +12,25 @@ set_target_properties(regard_shared PROPERTIES OUTPUT_NAME regard LINKER_LANGUAG
 regard_find_modules_from(regard_shared ${CMAKE_INSTALL_LIBDIR})
 install(TARGETS regard_shared LIBRARY COMPONENT program NAMELINK_COMPONENT development)
 install(DIRECTORY include/regard TYPE INCLUDE COMPONENT development)
-set(pkg_config_names regard)
 
 if(NOT APPLE)
   # The standard library's templates would be exported too.
   set(exports ${PROJECT_SOURCE_DIR}/packaging/exports.map)
   target_link_options(regard_shared PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections)
   set_property(TARGET regard_shared PROPERTY LINK_DEPENDS ${exports})
-
-  # The decoder holds what the public functions of src/engine can reach.
-  add_library(regard_lean OBJECT src/backend/cpu/lean/without_onednn.cpp)
-  target_include_directories(regard_lean PRIVATE src)
-  target_link_libraries(regard_lean PRIVATE regard_tensor)
-  regard_hide_symbols(regard_lean)
-  set(decoding base io settings tensor backend ops nn tokenize models model_file search align documents
-               engine lean)
-  list(TRANSFORM decoding PREPEND regard_)
-  list(TRANSFORM decoding REPLACE ".+"
-       "$<FILTER:$<TARGET_OBJECTS:\\0>,EXCLUDE,onednn_products[.]cpp>"
-       OUTPUT_VARIABLE decoding_objects)
-  set(link_decoder ${PROJECT_SOURCE_DIR}/packaging/link-decoder)
-  add_custom_command(
-    OUTPUT decoder.o
-    COMMAND ${link_decoder} ${CMAKE_LINKER} ${CMAKE_NM} ${CMAKE_OBJCOPY} ${decoding_objects}
-    DEPENDS ${link_decoder} ${decoding} ${decoding_objects} COMMAND_EXPAND_LISTS VERBATIM)
-  add_library(regard_decoder STATIC decoder.o)
-  set_target_properties(regard_decoder PROPERTIES LINKER_LANGUAGE CXX)
-  install(TARGETS regard_decoder ARCHIVE COMPONENT development)
-  set(REGARD_DECODER_NEEDS sentencepiece icuuc hwy fmt z ${OpenMP_CXX_LIB_NAMES} stdc++ m)
-  list(JOIN REGARD_DECODER_NEEDS " -l" decoder_flags)
-  list(APPEND pkg_config_names regard-decoder)
 endif()
+
+list(TRANSFORM REGARD_DECODER_LAYERS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+add_library(regard_decoder STATIC ${objects} $<TARGET_OBJECTS:regard_lean>)
+set_target_properties(regard_decoder PROPERTIES LINKER_LANGUAGE CXX)
+install(TARGETS regard_decoder ARCHIVE COMPONENT development)
+set(REGARD_DECODER_NEEDS sentencepiece icuuc hwy fmt z ${OpenMP_CXX_LIB_NAMES} m)
+if(APPLE)
+  list(APPEND REGARD_DECODER_NEEDS c++)
+else()
+  list(APPEND REGARD_DECODER_NEEDS stdc++)
+endif()
+list(JOIN REGARD_DECODER_NEEDS " -l" decoder_flags)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Regard)
 configure_package_config_file(packaging/RegardConfig.cmake.in RegardConfig.cmake
@@ -55,7 +43,7 @@ install(FILES ${PROJECT_BINARY_DIR}/RegardConfig.cmake ${PROJECT_BINARY_DIR}/Reg
 # Their paths start from their own folder, so that an installation can be moved.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
            OUTPUT_VARIABLE headers_from_libraries)
-foreach(name IN LISTS pkg_config_names)
+foreach(name regard regard-decoder)
   configure_file(packaging/${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
           COMPONENT development)

@@ -51,20 +51,21 @@ void add_words(CLI::App& app, const Command& command, const OptionInfo& flag, Op
     throw InputError(fmt::format("'{0}' belongs to no flag; did you mean --model {0}?", word));
   }
   if (dashes == 0 || dashes == std::string::npos) {
-    throw InputError(fmt::format(
-        "'{}' belongs to no flag; 'regard {} --help' shows what each takes", word, command.name));
+    throw InputError(
+        fmt::format("'{}' belongs to no flag; 'regard {} --help-all' shows what each takes", word,
+                    command.name));
   }
-  std::vector<std::string> known{"help"};
+  std::vector<std::string> known{"help", "help-all"};
   for (const OptionInfo& flag : flags) {
     known.push_back(flag.name);
     if (flag.kind == Kind::toggle) known.push_back("no-" + flag.name);
   }
   const std::string typed = word.substr(0, word.find('=', dashes));
   const std::string nearest = nearest_name(typed.substr(dashes), known);
-  throw InputError(fmt::format("unknown flag {}; {}", typed,
-                               nearest.empty()
-                                   ? fmt::format("'regard {} --help' lists the flags", command.name)
-                                   : fmt::format("did you mean --{}?", nearest)));
+  throw InputError(fmt::format(
+      "unknown flag {}; {}", typed,
+      nearest.empty() ? fmt::format("'regard {} --help-all' lists the flags", command.name)
+                      : fmt::format("did you mean --{}?", nearest)));
 }
 
 }  // namespace
@@ -85,8 +86,8 @@ Options parse_flags(const Command& command, std::span<const std::string> argumen
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; 'regard {} --help' shows what each flag takes", error.what(),
-                                 command.name));
+    throw InputError(fmt::format("{}; 'regard {} --help-all' shows what each flag takes",
+                                 error.what(), command.name));
   }
   bool flags_ended = false;
   for (const std::string& word : app.remaining()) {

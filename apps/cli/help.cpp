@@ -11,7 +11,7 @@ namespace {
 
 using Kind = OptionInfo::Kind;
 
-constexpr int kCommandColumn = 14;
+constexpr int kCommandColumn = 15;
 constexpr int kFlagColumn = 30;
 
 // `term`, then `text` wrapped between `column` and `width`. A long term gets a line to itself.
@@ -66,16 +66,27 @@ std::string program_help(int width) {
     text += entry(command.name, command.summary, kCommandColumn, width);
   }
   return text + "\nFlags:\n" +
-         entry("--help", "Show this page; after a command, show its flags", kCommandColumn, width) +
+         entry("--help", "Show this page; after a command, show its usual flags", kCommandColumn,
+               width) +
+         entry("--help-all", "After a command, show every flag", kCommandColumn, width) +
          entry("--version", "Show the version", kCommandColumn, width);
 }
 
-std::string command_help(const Command& command, int width) {
+std::string command_help(const Command& command, bool all, int width) {
   std::string text = fmt::format("Usage: regard {} [FLAGS]{}\n\n{}\n", command.name,
                                  command.operands.empty() ? "" : " IMAGE...", command.summary);
-  if (!command.example.empty()) text += "\nExample:\n" + indented(command.example);
+  text += fmt::format("\nExample{}:\n{}",
+                      command.example.find('\n') == std::string_view::npos ? "" : "s",
+                      indented(command.example));
 
   const std::vector<OptionInfo> flags = command.options();
+  if (const std::vector<OptionInfo> common = common_options(command);
+      !all && common.size() < flags.size()) {
+    text += "\nFlags:\n";
+    for (const OptionInfo& flag : common) text += flag_entry(flag, width);
+    return text + fmt::format("\n'regard {} --help-all' shows the other {} flags.\n", command.name,
+                              flags.size() - common.size());
+  }
   std::vector<std::string> groups;
   for (const OptionInfo& flag : flags) {
     if (std::ranges::count(groups, flag.group) == 0) groups.push_back(flag.group);

@@ -26,7 +26,9 @@ void reserve_standard_streams() {
   }
 }
 
-bool is_help_flag(const std::string& word) { return word == "--help" || word == "-h"; }
+bool is_help_flag(const std::string& word) {
+  return word == "--help" || word == "--help-all" || word == "-h";
+}
 
 Status run(std::span<const std::string> arguments, Console& console) {
   const int width =
@@ -39,12 +41,14 @@ Status run(std::span<const std::string> arguments, Console& console) {
   }
   const std::string& first = arguments.front();
   const std::span<const std::string> rest = arguments.subspan(1);
+  const bool all = std::ranges::count(arguments, "--help-all") > 0;
   if (first == "--version") {
     console.write(fmt::format("regard {}\n", version()));
   } else if (first == "help" || is_help_flag(first)) {
-    console.write(rest.empty() ? program_help(width) : command_help(find_command(rest[0]), width));
+    console.write(rest.empty() ? program_help(width)
+                               : command_help(find_command(rest[0]), all, width));
   } else if (std::ranges::any_of(rest, is_help_flag)) {
-    console.write(command_help(find_command(first), width));
+    console.write(command_help(find_command(first), all, width));
   } else {
     const Command& command = find_command(first);
     command.run(parse_flags(command, rest), console);

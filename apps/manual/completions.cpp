@@ -26,7 +26,7 @@ bool names_files(std::string_view placeholder) {
 }
 
 std::vector<Spelling> spellings(const Command& command) {
-  std::vector<Spelling> all{{"help", "Show the flags"}};
+  std::vector<Spelling> all{{"help", "Show the usual flags"}, {"help-all", "Show every flag"}};
   for (const OptionInfo& flag : command.options()) {
     Spelling spelling{flag.name, flag.help.substr(0, flag.help.find(';'))};
     spelling.takes_words = flag.kind != Kind::toggle;

@@ -40,7 +40,7 @@ std::string flag_paragraph(const OptionInfo& flag) {
 }
 
 std::string command_section(const Command& command) {
-  std::string text = fmt::format(".SH \"regard {}\"\n{}.\n.PP\n.RS\n\\fB{}\\fR\n.RE\n",
+  std::string text = fmt::format(".SH \"regard {}\"\n{}.\n.PP\n.RS\n.nf\n\\fB{}\\fR\n.fi\n.RE\n",
                                  command.name, roff(command.summary), roff(command.example));
   std::vector<OptionInfo> flags = command.options();
   for (auto rest = flags.begin(); rest != flags.end();) {

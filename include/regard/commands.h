@@ -14,7 +14,7 @@ namespace regard {
 struct Command {
   std::string_view name;
   std::string_view summary;
-  std::string_view example;
+  std::string_view example;  // one call, or a line for each of several
   std::vector<OptionInfo> (*options)();
   // Throws InputError for a wrong call or bad input, and Error for any other failure.
   void (*run)(const Options& options, Listener& listener);
@@ -23,6 +23,9 @@ struct Command {
 };
 
 REGARD_API std::span<const Command> commands();
+
+// Those of a command's options that most people need. For most commands, that is all of them.
+REGARD_API std::vector<OptionInfo> common_options(const Command& command);
 
 // Throws InputError if there is none of that name.
 REGARD_API const Command& find_command(std::string_view name);

@@ -11,8 +11,12 @@
 #include "regard/options.h"
 #include "regard/picture.h"
 #include "regard/results.h"
+#include "regard/wording.h"
 
 namespace regard {
+
+// Of one source or target, which is as much as a line of a file may have.
+constexpr size_t kMostTextBytes = size_t{1} << 20;
 
 struct SourceAndTarget {
   std::string source, target;
@@ -30,8 +34,9 @@ struct ModelInfo {
 // threads may call one at once. Every answer equals the command line's.
 //
 // Options are the flags of the command of the same name, less those for files. A source is UTF-8
-// text, followed by a tab and its feature tags if the model reads any: "gehen\tV;PST".
-// A wrong call or bad input throws InputError, and any other failure Error.
+// text, followed by a tab and its feature tags if the model reads any: "gehen\tV;PST". With
+// "document", it is running text of any number of lines, and its one result has them all. A wrong
+// call or bad input throws InputError, and any other failure Error.
 class REGARD_API Model {
  public:
   // `machine` takes "threads", "precision" and "device". One call at a time gets those threads,
@@ -42,6 +47,9 @@ class REGARD_API Model {
                           const std::string& name = "the model");
   // It translates, and takes its defaults and threads from the first member.
   static Model ensemble(std::span<const Model> members);
+
+  // The same model, whose warnings speak to the users of another front end.
+  Model with_wording(const Wording& wording) const;
 
   const ModelInfo& info() const;
 

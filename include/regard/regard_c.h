@@ -23,6 +23,7 @@ typedef struct regard_model regard_model;
 typedef struct regard_results regard_results;
 typedef struct regard_result regard_result;
 typedef struct regard_hypothesis regard_hypothesis;
+typedef struct regard_alignments regard_alignments;
 
 REGARD_API const char* regard_version(void);
 // Why this thread's last call failed. It is valid until this thread's next failure.
@@ -40,10 +41,25 @@ REGARD_API regard_status regard_model_from_bytes(const void* bytes, size_t size,
                                                  const char* const* options, regard_model** model);
 REGARD_API void regard_model_free(regard_model* model);
 
+// What `regard info` lists under a flag's name, such as "source-language" or "beam-size"; or for
+// "reads-tags", "reads-pictures" and "has-attention", "true" or "false". NULL if it has no such
+// entry. The text lives as long as the model.
+REGARD_API const char* regard_model_info(const regard_model* model, const char* name);
+// Those names in turn, and NULL after the last.
+REGARD_API const char* regard_model_info_name(const regard_model* model, size_t index);
+
 // A source's feature tags follow it after a tab. The options are `regard translate`'s for search.
 REGARD_API regard_status regard_translate(const regard_model* model, const char* const* sources,
                                           size_t count, const char* const* options,
                                           regard_results** results);
+// Each picture is a JPEG, PNG or WebP file: by its path, or as its bytes with their size. The
+// decoder library has neither.
+REGARD_API regard_status regard_caption(const regard_model* model, const char* const* paths,
+                                        size_t count, const char* const* options,
+                                        regard_results** results);
+REGARD_API regard_status regard_caption_bytes(const regard_model* model, const void* const* files,
+                                              const size_t* sizes, size_t count,
+                                              const char* const* options, regard_results** results);
 REGARD_API void regard_results_free(regard_results* results);
 
 // Fills `scores` with `count` log-probabilities: NaN for a pair that has none.
@@ -51,8 +67,15 @@ REGARD_API regard_status regard_score(const regard_model* model, const char* con
                                       const char* const* targets, size_t count,
                                       const char* const* options, double* scores);
 
-// What these return lives as long as its regard_results. Given NULL, or an index past the end, they
-// return NULL or NaN. So a loop may run until it meets NULL.
+// `reverse` is NULL, or a model from the target to the source. The options are `regard align`'s.
+REGARD_API regard_status regard_align(const regard_model* model, const regard_model* reverse,
+                                      const char* const* sources, const char* const* targets,
+                                      size_t count, const char* const* options,
+                                      regard_alignments** alignments);
+REGARD_API void regard_alignments_free(regard_alignments* alignments);
+
+// What these return lives as long as its regard_results or regard_alignments. Given NULL, or an
+// index past the end, they return NULL or NaN. So a loop may run until it meets NULL.
 
 REGARD_API const regard_result* regard_results_at(const regard_results* results, size_t index);
 // Best first.
@@ -72,6 +95,14 @@ REGARD_API const char* regard_hypothesis_token(const regard_hypothesis* hypothes
 // row after the last token's is the end mark's. Either pointer may be NULL.
 REGARD_API const double* regard_hypothesis_attention(const regard_hypothesis* hypothesis,
                                                      size_t token, size_t* start, size_t* count);
+
+// One pair's `*count` links, each as two numbers: a word of the source, and one of the target.
+REGARD_API const int* regard_alignment_links(const regard_alignments* alignments, size_t pair,
+                                             size_t* count);
+REGARD_API const char* regard_alignment_warning(const regard_alignments* alignments, size_t pair,
+                                                size_t index);
+// The line that `regard align --format jsonl` prints, which has the attention too.
+REGARD_API const char* regard_alignment_json(const regard_alignments* alignments, size_t pair);
 
 #ifdef __cplusplus
 }

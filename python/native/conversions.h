@@ -38,6 +38,17 @@ inline Options options_of(const nb::list& flags) {
 
 inline SourceAndTarget pair_of(nb::handle pair) { return {string_of(pair[0]), string_of(pair[1])}; }
 
+inline TrainingPair training_pair_of(nb::handle cells) {
+  return {string_of(cells[0]), string_of(cells[1]),
+          nb::len(cells) > 2 ? std::optional(string_of(cells[2])) : std::nullopt};
+}
+
+inline Lines lines_of(nb::handle text) {
+  const nb::object lines = text[1];
+  return {string_of(text[0]),
+          lines.is_none() ? std::nullopt : std::optional(vector_of(lines, string_of))};
+}
+
 // The content is a view of Python's bytes.
 inline Picture picture_of(nb::handle picture) {
   const nb::object content = picture[1];
@@ -91,6 +102,8 @@ inline nb::object to_python(const Alignment& alignment) {
   return nb::make_tuple(to_python(alignment.links), to_python(alignment.warnings),
                         to_python(alignment.attention), to_python(alignment.reverse_attention));
 }
+
+inline nb::object to_python(const MetricScore& score) { return to_python(score.json); }
 
 inline nb::object to_python(const Progress& now) {
   return nb::make_tuple(now.step, now.epoch, now.fraction, now.seconds, now.seconds_left, now.loss,

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <algorithm>
 #include "conversions.h"
 #include "gil.h"
 #include "python_listener.h"
@@ -25,11 +26,19 @@ void translate_exception(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+std::string as_keyword(std::string_view name) {
+  std::string keyword(name);
+  std::ranges::replace(keyword, '-', '_');
+  return keyword;
+}
+
 Model load(const nb::bytes& file, const nb::bytes& name, const nb::list& flags) {
   const std::string_view bytes = view_of(file);
   const std::string called = string_of(name);
   const Options machine = options_of(flags);
-  return without_gil([&] { return Model::from_bytes(bytes, machine, called); });
+  constexpr Wording kWording{as_keyword, "give them as features, or as the third item of a pair"};
+  return without_gil(
+      [&] { return Model::from_bytes(bytes, machine, called).with_wording(kWording); });
 }
 
 Model ensemble(const nb::list& models) {
@@ -74,8 +83,37 @@ nb::object draw(const Model& model, const nb::bytes& source, const nb::list& fla
 
 nb::object run(const nb::bytes& command, const nb::list& flags, nb::handle note, nb::handle warn,
                nb::handle progress) {
-  PythonListener listener(note, warn, progress);
-  return to_python(listener.run(find_command(view_of(command)), options_of(flags)));
+  const Command& found = find_command(view_of(command));
+  const Options options = options_of(flags);
+  return to_python(PythonListener(note, warn, progress).run([&](Listener& listener) {
+    found.run(options, listener);
+  }));
+}
+
+nb::object train_model(nb::handle pairs, nb::handle valid, const nb::list& flags, nb::handle note,
+                       nb::handle warn, nb::handle progress) {
+  const auto for_training = vector_of(pairs, training_pair_of);
+  const auto for_validation = vector_of(valid, training_pair_of);
+  const Options options = options_of(flags);
+  TrainingResult result;
+  PythonListener(note, warn, progress).run([&](Listener& listener) {
+    result = train(options, listener, for_training, for_validation);
+  });
+  return nb::make_tuple(nb::bytes(result.path.data(), result.path.size()),
+                        nb::bytes(result.bytes.data(), result.bytes.size()));
+}
+
+nb::object evaluate_texts(nb::handle output, nb::handle references, nb::handle source,
+                          nb::handle baseline, const nb::list& flags, nb::handle note,
+                          nb::handle warn) {
+  const TestTexts texts{lines_of(output), vector_of(references, lines_of), lines_of(source),
+                        lines_of(baseline)};
+  const Options options = options_of(flags);
+  std::vector<MetricScore> scores;
+  PythonListener(note, warn, nb::none()).run([&](Listener& listener) {
+    scores = evaluate(texts, options, listener);
+  });
+  return to_python(scores);
 }
 
 void define(nb::module_& module) {
@@ -91,6 +129,10 @@ void define(nb::module_& module) {
       .def("score", score)
       .def("align", align, "pairs"_a, "flags"_a, "reverse"_a.none())
       .def("draw", draw);
+  module.attr("most_text_bytes") = kMostTextBytes;
+  module.def("train", train_model, "pairs"_a, "valid"_a, "flags"_a, "note"_a, "warn"_a,
+             "progress"_a.none());
+  module.def("evaluate", evaluate_texts);
   module.def("load", load);
   module.def("ensemble", ensemble);
   module.def("run", run, "command"_a, "flags"_a, "note"_a, "warn"_a, "progress"_a.none());

@@ -10,7 +10,7 @@
 
 namespace regard::python {
 
-// Runs a command without the GIL, and passes what it says to Python's functions.
+// Runs a job without the GIL, and passes what it says to Python's functions.
 //
 // What they raise, or a signal's handler does, must not unwind a training run that has yet to save.
 // So it is held back, the command is asked to stop, and it is raised once the command has ended.
@@ -20,15 +20,16 @@ class PythonListener final : public Listener {
   PythonListener(nb::handle note, nb::handle warn, nb::handle progress)
       : note_(note), warn_(warn), progress_(progress) {}
 
-  // Returns the results.
-  std::string run(const Command& command, const Options& options) {
+  // Calls job(*this), and returns what it wrote.
+  template <class Job>
+  std::string run(const Job& job) {
     try {
       WithoutGil released;
       released_ = &released;
-      command.run(options, *this);
+      job(*this);
     } catch (const Error& error) {
       if (!raised_) throw;
-      raise_with_note(error.what());  // it says what was saved, or why nothing was
+      raise_with_notes(error);
     }
     if (raised_) std::rethrow_exception(raised_);
     return std::move(results_);
@@ -74,11 +75,17 @@ class PythonListener final : public Listener {
     });
   }
 
-  [[noreturn]] void raise_with_note(std::string_view note) const {
+  // They say what was saved, or why nothing was.
+  [[noreturn]] void raise_with_notes(const Error& ending) const {
     try {
       std::rethrow_exception(raised_);
     } catch (const nb::python_error& error) {
-      error.value().attr("add_note")(to_python(note));
+      const nb::object add_note = error.value().attr("add_note");
+      add_note(to_python(ending.what()));
+      if (const auto* stopped = dynamic_cast<const Stopped*>(&ending)) {
+        add_note(nb::str("to carry on, add model={!r} and resume=True")
+                     .format(to_python(stopped->model)));
+      }
       throw;
     }
   }

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard, TypeVar
 
+from . import _native
 from ._errors import InputError
 
 if TYPE_CHECKING:
@@ -67,18 +68,22 @@ def listed(items: Iterable[Item], name: str) -> list[Item]:
     return list(items)
 
 
-def utf8(text: object, role: str, index: int) -> bytes:
+def utf8(text: object, role: str, index: int, keeps_ending: bool = False) -> bytes:
     """Without a line's ending or a file's byte-order mark, as the command line reads a file."""
     if not isinstance(text, str):
         raise TypeError(f"the {role} at index {index} must be a str, not {_kind(text)}")
-    line = text[:-1].removesuffix("\r") if text.endswith("\n") else text
+    line = text[:-1].removesuffix("\r") if text.endswith("\n") and not keeps_ending else text
     try:
-        return (line.removeprefix("\ufeff") if index == 0 else line).encode()
+        encoded = (line.removeprefix("\ufeff") if index == 0 else line).encode()
     except UnicodeEncodeError:
         raise InputError(
             f"the {role} at index {index} holds a lone surrogate, so it is not Unicode text; "
             "decode its file with the right encoding"
         ) from None
+    if len(encoded) > _native.most_text_bytes:  # the library sees a long list only part by part
+        most = _native.most_text_bytes >> 20
+        raise InputError(f"the {role} at index {index} is longer than {most} MiB; split it")
+    return encoded
 
 
 def cells_of(pair: object, index: int) -> list[bytes]:

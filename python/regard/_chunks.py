@@ -1,11 +1,8 @@
 """Python handles Ctrl-C only between native calls, so a long job is made of several."""
 
-import re
 import time
 from collections.abc import Callable
 from typing import TypeVar
-
-from ._errors import InputError
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -24,18 +21,8 @@ def in_chunks(job: Callable[[list[Item]], list[Answer]], items: list[Item]) -> l
     size = _FIRST_SIZE
     while True:  # the options are checked even if there is no item
         first, began = len(answers), time.monotonic()
-        try:
-            answers += job(items[first : first + size])
-        except InputError as error:
-            raise InputError(_counted_from(first, str(error))) from None
+        answers += job(items[first : first + size])
         if len(answers) == len(items):
             return answers
         if time.monotonic() - began < _SECONDS_EACH:
             size = min(2 * size, _LARGEST_SIZE)
-
-
-def _counted_from(first: int, message: str) -> str:
-    """The library names an item by its place in the chunk."""
-    return re.sub(
-        r"^(the \w+ at index )(\d+)", lambda found: f"{found[1]}{first + int(found[2])}", message
-    )

@@ -1,7 +1,9 @@
 """The program's commands, run in this process."""
 
+from __future__ import annotations
+
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import _native
@@ -46,19 +48,18 @@ def run(
     # A forgotten input would leave the call waiting on standard input, deaf to Ctrl-C.
     if command in ("translate", "evaluate") and not (flags.get("input") or flags.get("config")):
         raise InputError(f'name the file to {command} with input; "-" is standard input')
-    return run_command(command, flags, progress)
+    return _native.run(command.encode(), flags_of(flags), note, warn, reporter(progress))
 
 
-def run_command(
-    command: str,
-    flags: Mapping[str, object],
-    progress: Callable[[Progress], object] | None = None,
-) -> str:
-    if progress is not None and not callable(progress):
+def reporter(
+    progress: Callable[[Progress], object] | None,
+) -> Callable[[_native.Progress], object] | None:
+    if progress is None:
+        return None
+    if not callable(progress):
         raise TypeError(f"progress must be a function, not {type(progress).__name__}")
-    report = None if progress is None else lambda now: progress(Progress(*now))
-    return _native.run(command.encode(), flags_of(flags), _note, warn, report)
+    return lambda now: progress(Progress(*now))
 
 
-def _note(message: str) -> None:
+def note(message: str) -> None:
     _log.info(printable(message))

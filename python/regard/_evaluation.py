@@ -1,15 +1,14 @@
 """Scores of output against references."""
 
 import json
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeAlias
 
-from ._arguments import File, Setting, is_file, listed
-from ._commands import run_command
-from ._files import write_lines
+from . import _native
+from ._arguments import File, Setting, flags_of, is_file, listed, path_of, utf8
+from ._commands import note
+from ._errors import warn
 from ._results import Alignment, Result
 
 Lines: TypeAlias = File | Iterable[str | Result | Alignment]
@@ -58,25 +57,24 @@ def evaluate(
     if misplaced := settings.keys() & {"input", "reference", "references"}:
         raise TypeError(f"{min(misplaced)} is no keyword here; call evaluate(outputs, references)")
     asked = metrics if isinstance(metrics, str) else ",".join(metrics)
-    with tempfile.TemporaryDirectory(prefix="regard-") as folder:
-
-        def as_file(lines: Lines | None, role: str) -> File | None:
-            if lines is None or is_file(lines):
-                return lines
-            texts = (
-                str(line) if isinstance(line, Result | Alignment) else line
-                for line in listed(lines, role)  # type: ignore[arg-type]
-            )
-            return write_lines(Path(folder, role), texts, role)
-
-        flags = {
-            "input": as_file(outputs, "output"),
-            "reference": [as_file(each, f"reference-{n}") for n, each in enumerate(references, 1)],
-            "source": as_file(source, "source"),
-            "baseline": as_file(baseline, "baseline"),
-            "metrics": asked,
-            "format": "json",
-        }
-        scores = json.loads(run_command("evaluate", settings | flags))
+    scores = _native.evaluate(
+        _text_of(outputs, "output"),
+        [_text_of(each, f"reference-{n}") for n, each in enumerate(references, 1)],
+        _text_of(source, "source"),
+        _text_of(baseline, "baseline"),
+        flags_of(settings | {"metrics": asked}),
+        note,
+        warn,
+    )
     names = dict.fromkeys(asked.replace(",", " ").split())
-    return {name: Score(**score) for name, score in zip(names, scores, strict=True)}
+    return {name: Score(**json.loads(score)) for name, score in zip(names, scores, strict=True)}
+
+
+def _text_of(lines: Lines | None, role: str) -> tuple[bytes, list[bytes] | None]:
+    if lines is None or is_file(lines):
+        return path_of(lines or ""), None
+    texts = (
+        str(line) if isinstance(line, Result | Alignment) else line
+        for line in listed(lines, role)  # type: ignore[arg-type]
+    )
+    return role.encode(), [utf8(text, role, index) for index, text in enumerate(texts)]

@@ -1,39 +1,9 @@
-"""Commands read files, so lists are written out for them."""
+"""Writing a model's file."""
 
-import json
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
-from ._arguments import cells_of, utf8
 from ._errors import InputError
-
-
-def write_pairs(path: Path, pairs: Iterable[object]) -> Path:
-    """As JSON Lines, in which no character of a text can be taken for the table's layout."""
-    width = None
-    with path.open("w", encoding="utf-8") as file:
-        for index, pair in enumerate(pairs):
-            cells = [cell.decode() for cell in cells_of(pair, index)]
-            width = width or len(cells)
-            if len(cells) != width:
-                raise InputError(
-                    f"the pair at index {index} has length {len(cells)} and the first {width}; "
-                    "give tags with every pair, or with none"
-                )
-            record = dict(zip(["source", "target", "tags"], cells, strict=False))
-            file.write(json.dumps(record, ensure_ascii=False) + "\n")
-    return path
-
-
-def write_lines(path: Path, texts: Iterable[object], role: str) -> Path:
-    with path.open("wb") as file:
-        for index, text in enumerate(texts):
-            line = utf8(text, role, index)
-            if b"\n" in line:
-                raise InputError(f"the {role} at index {index} holds a line feed; take it out")
-            file.write(line + b"\n")
-    return path
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -74,10 +74,12 @@ class Model:
 
         Args:
             features: Feature tags such as "V;PST": a str for each source, or one for them all.
-            **settings: Such as `beam_size`, `n_best`, `attention_weights` and `alignments`.
+            **settings: Such as `beam_size`, `n_best`, `attention_weights` and `alignments`. With
+                `document=True`, each source is running text of any number of lines.
         """
         texts = [sources] if isinstance(sources, str) else listed(sources, "sources")
-        lines = [utf8(text, "source", index) for index, text in enumerate(texts)]
+        is_document = str(settings.get("document")).lower() == "true"
+        lines = [utf8(text, "source", index, is_document) for index, text in enumerate(texts)]
         if features is not None:
             each = (
                 [features] * len(lines)
@@ -92,12 +94,14 @@ class Model:
             lines = [self._tagged(lines[i], utf8(one, "tags", i)) for i, one in enumerate(each)]
         native, flags = self._native, _flags_for_a_call(settings)
 
+        is_drawable = self.info.has_attention and not is_document
+
         def draw(source: str) -> str:
             return native.draw(source.encode(), flags)
 
         def answer(chunk: list[bytes]) -> list[Result]:
             return [
-                _result_of(line.decode(), found, draw if self.info.has_attention else None)
+                _result_of(line.decode(), found, draw if is_drawable else None)
                 for line, found in zip(chunk, native.translate(chunk, flags), strict=True)
             ]
 

@@ -1,6 +1,6 @@
 # See native/module.cpp. Text goes in as UTF-8, and answers come back as plain values.
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 Flags = list[tuple[bytes, list[bytes]]]  # each use of a flag, with its words
 Links = list[tuple[int, int]]
@@ -14,11 +14,14 @@ Result = tuple[list[Hypothesis], list[str], list[str] | None, int]
 PairScore = tuple[float | None, list[str]]
 # links, warnings, attention, reverse attention
 Alignment = tuple[Links, list[str], Rows, Rows | None]
+# a name or a path, and any lines in the place of that file
+Lines = tuple[bytes, list[bytes] | None]
 # These two hold the fields of the public classes, in order.
 Progress = tuple[int, int, float, float, float, float, float, str]
 ModelInfo = tuple[str, str, bool, bool, bool, dict[str, str]]
 
 version: str
+most_text_bytes: int
 
 class Model:
     def info(self) -> ModelInfo: ...
@@ -41,3 +44,21 @@ def run(
     warn: Callable[[str], object],
     progress: Callable[[Progress], object] | None,
 ) -> str: ...
+def train(
+    pairs: Iterable[list[bytes]],
+    valid: Iterable[list[bytes]],
+    flags: Flags,
+    note: Callable[[str], object],
+    warn: Callable[[str], object],
+    progress: Callable[[Progress], object] | None,
+) -> tuple[bytes, bytes]: ...  # the model's path, or else its file's content
+def evaluate(
+    output: Lines,
+    references: list[Lines],
+    source: Lines,
+    baseline: Lines,
+    flags: Flags,
+    note: Callable[[str], object],
+    warn: Callable[[str], object],
+    /,
+) -> list[str]: ...  # each score as JSON

@@ -8,8 +8,7 @@ namespace regard {
 Aligner::Aligner(Backend& backend, const ModelFile& model, Units units, Method method)
     : model_(&model), units_(units), method_(method), context_(backend) {}
 
-Aligner::Pair Aligner::read(std::string_view source, std::string_view target,
-                            int most_tokens) const {
+Aligner::Pair Aligner::read(const Input& source, std::string_view target, int most_tokens) const {
   const Codec codec = model_->codec();
   Pair pair{codec.read(source, most_tokens)};
   if (pair.source.tokens.empty()) return pair;
@@ -19,18 +18,18 @@ Aligner::Pair Aligner::read(std::string_view source, std::string_view target,
   return pair;
 }
 
-std::vector<UnitAttention> Aligner::operator()(std::span<const Pair* const> pairs, int batch_size) {
+std::vector<UnitAttention> Aligner::operator()(std::span<const Pair> pairs, int batch_size) {
   std::vector<Example> examples(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (pairs[i]->target.empty()) continue;
-    examples[i] = {pairs[i]->source.tokens, pairs[i]->target, 0, pairs[i]->source.copies};
+    if (pairs[i].target.empty()) continue;
+    examples[i] = {pairs[i].source.tokens, pairs[i].target, 0, pairs[i].source.copies};
   }
   std::vector<UnitAttention> found(pairs.size());
   for_each_batch(
       examples, batch_size, [&](std::span<const Example> batch, std::span<const int> indices) {
         const std::vector<std::vector<AttentionRow>> rows = rows_for(batch);
         for (size_t b = 0; b < batch.size(); ++b) {
-          const Pair& pair = *pairs[indices[b]];
+          const Pair& pair = pairs[indices[b]];
           found[indices[b]] = attention_between(rows[b], pair.source_units, pair.target_units);
         }
       });

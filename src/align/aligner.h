@@ -26,9 +26,9 @@ class Aligner {
   Aligner(Backend& backend, const ModelFile& model, Units units, Method method);
 
   // Reads at most `most_tokens` of the source.
-  Pair read(std::string_view source, std::string_view target, int most_tokens) const;
+  Pair read(const Input& source, std::string_view target, int most_tokens) const;
   // A pair with an empty side gets no rows.
-  std::vector<UnitAttention> operator()(std::span<const Pair* const> pairs, int batch_size);
+  std::vector<UnitAttention> operator()(std::span<const Pair> pairs, int batch_size);
 
  private:
   // For each example, a row for each target token.

@@ -4,6 +4,13 @@
 
 namespace regard {
 
+Setting& declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {
+  return list.add(
+      "alignment-offset", offset, {"auto", "0", "1"},
+      "Align a token by the step that predicts it (0) or the next (1); auto is 1 for Luong's "
+      "content scores on a one-way encoder");
+}
+
 int offset_for(const Network& network, AlignmentOffset choice) {
   if (choice == AlignmentOffset::automatic) return network.alignment_offset();
   return choice == AlignmentOffset::next_step ? 1 : 0;

@@ -5,10 +5,14 @@
 
 #include "align/links.h"
 #include "models/teacher_forcing.h"
-#include "search/search_settings.h"
+
 #include "tokenize/units.h"
 
 namespace regard {
+
+enum class AlignmentOffset { automatic, predicting_step, next_step };
+
+Setting& declare_alignment_offset(SettingList& list, AlignmentOffset& offset);
 
 int offset_for(const Network& network, AlignmentOffset choice);
 

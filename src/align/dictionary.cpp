@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/fail.h"
+#include "base/numbers.h"
 #include "base/text_parts.h"
 #include "base/unicode.h"
 
@@ -27,12 +28,6 @@ bool has_blank_second_column(std::string_view line) {
   return is_blank(line.substr(0, line.find('\t')));
 }
 
-bool read_probability(const std::string& field, double& probability) {
-  std::istringstream stream(field);
-  stream.imbue(std::locale::classic());
-  return stream >> probability && stream.eof();
-}
-
 }  // namespace
 
 Dictionary Dictionary::read(const std::string& path, const ReadOptions& options) {
@@ -41,17 +36,16 @@ Dictionary Dictionary::read(const std::string& path, const ReadOptions& options)
   for (std::string line; reader.next_whole(line);) {
     const std::vector<std::string> fields = fields_of(to_nfc(line));
     if (fields.empty()) continue;
-    double probability = 1;
+    const std::optional<double> probability = fields.size() == 3 ? as_real(fields[2]) : 1;
     // With the translation left out, its probability would be taken for it.
     const bool has_gap = fields.size() == 2 && has_blank_second_column(line);
-    if (has_gap || fields.size() < 2 || fields.size() > 3 ||
-        (fields.size() == 3 && !read_probability(fields[2], probability))) {
+    if (has_gap || fields.size() < 2 || fields.size() > 3 || !probability) {
       refuse(
           "{}, line {}: a dictionary line is a word, its translation and optionally a probability "
           "such as 0.5, with tabs between them; mend or remove the line",
           reader.name(), reader.line_number());
     }
-    dictionary.offer(fields[0], fields[1], probability);
+    dictionary.offer(fields[0], fields[1], *probability);
   }
   return dictionary;
 }

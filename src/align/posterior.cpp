@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include "base/fail.h"
 
 namespace regard {
 namespace {
@@ -44,7 +45,7 @@ class PosteriorPass {
         examples_(examples),
         source_context_(backend),
         step_contexts_{Context(backend), Context(backend)} {
-    std::vector<Sequence> sources;
+    std::vector<EncoderInput> sources;
     for (const Example& pair : examples) sources.push_back({pair.source, 0, pair.copies});
     source_context_.begin_inference();
     encoding_ = network.encode(source_context_, sources);
@@ -87,20 +88,22 @@ class PosteriorPass {
     return tokens;
   }
 
-  Decoding decode(Context& cx, const Memory& memory, int t, const Rows& rows) const {
+  // Also gives the state after the step.
+  std::pair<Decoding, std::unique_ptr<DecoderState>> decode(Context& cx, const Memory& memory,
+                                                            int t, const Rows& rows) const {
     std::vector<Token> inputs = tokens_at(t - 1, rows);
     for (Token& token : inputs) token = network_.as_input(token);
     const TargetSteps target{.steps = {{t, 0, static_cast<int>(inputs.size())}},
                              .tokens = cx.indices(inputs),
                              .sentences = cx.indices(rows.attends_to)};
-    return network_.decode(cx, memory, target,
-                           encoding_.state.select(cx, cx.indices(rows.parents)));
+    auto state = encoding_.state->select(cx, cx.indices(rows.parents));
+    return {network_.decode(cx, memory, target, *state), std::move(state)};
   }
 
   std::vector<AttentionRow> step(int t, const Rows& live) {
     Context& cx = step_contexts_[t % 2];  // it reads the state that the step before left
     cx.begin_inference();
-    Decoding free = decode(cx, encoding_.memory, t, live);
+    auto [free, state] = decode(cx, encoding_.memory, t, live);
     std::vector<AttentionRow> rows =
         read_attention(free.attention.front(), 0, static_cast<int>(live.parents.size()));
 
@@ -113,13 +116,13 @@ class PosteriorPass {
       }
     }
     const Tensor losses =
-        network_.readout().loss(cx, decode(cx, singles_, t, trials).output, encoding_.memory,
+        network_.readout().loss(cx, decode(cx, singles_, t, trials).first.output, encoding_.memory,
                                 cx.indices(trials.sentences), cx.indices(tokens_at(t, trials)), {});
     const std::vector<double> values = download<double>(losses.slice_cols(0, 1));
     for (size_t r = 0, first = 0; r < rows.size(); first += tried[r++].size()) {
       apply_bayes(rows[r], tried[r], std::span(values).subspan(first, tried[r].size()));
     }
-    encoding_.state = std::move(free.state);
+    encoding_.state = std::move(state);
     return rows;
   }
 
@@ -133,6 +136,11 @@ class PosteriorPass {
 };
 
 }  // namespace
+
+void check_posterior_offset(AlignmentOffset offset) {
+  if (offset != AlignmentOffset::next_step) return;
+  refuse("--posterior weighs the step that predicts a word; leave out --alignment-offset 1");
+}
 
 std::vector<std::vector<AttentionRow>> posterior_attention(Backend& backend, const Network& network,
                                                            std::span<const Example> examples) {

@@ -3,9 +3,15 @@
 #include <span>
 #include <vector>
 
-#include "models/teacher_forcing.h"
+#include "align/alignment.h"
 
 namespace regard {
+
+// The weight that a link needs in one direction, as chosen on the Hansards' trial sentences.
+constexpr double kPosteriorThreshold = 0.35;
+
+// Refuses an offset that the posterior cannot have.
+void check_posterior_offset(AlignmentOffset offset);
 
 // Attention is computed before a token is written, so it is a prior over where that token comes
 // from. This gives the posterior, for each example's target tokens:

@@ -1,35 +1,52 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "autoconfig/train_settings.h"
 #include "data/text_corpus.h"
-#include "regard/options.h"
 
 namespace regard {
 
-// Some settings that were chosen for the user, and why.
-struct Choice {
-  Options settings;
-  std::string reason;
-
-  // "--a 1 --no-b: the reason"
-  std::string describe() const;
-};
+// The rules that choose all that matters and is not stated. They depend on their arguments alone,
+// never on a clock. docs/settings.md has the measurements behind them.
 
 struct AutoConfigInput {
-  Options stated;  // by the user, a resumed run or a model to fine-tune
-  bool fine_tuning = false;
+  const TextCorpus& train;
+  const TextCorpus* valid = nullptr;
   double speed = 0;  // of the machine, as in budget.h
   double scale = 1;  // the pairs that there are for each one given
 };
 
-// Settings for all that matters and is not stated. They depend on the arguments alone, never on a
-// clock. `valid` may be null. docs/settings.md has the rules, and the measurements behind them.
-std::vector<Choice> choose_settings(const TextCorpus& train, const TextCorpus* valid,
-                                    const AutoConfigInput& given);
+// Each returns lines for the user: "--a 1 --no-b: the reason".
+std::vector<std::string> choose_text_settings(TrainSpec& spec, const AutoConfigInput& input);
+std::vector<std::string> choose_caption_settings(TrainSpec& spec, const AutoConfigInput& input);
 
-bool is_chosen_from_data(std::string_view setting);
+// What rules are written with: choose(field, value), once or more, and then because(reason).
+class Rules {
+ public:
+  explicit Rules(TrainSpec& spec) : s(*spec), spec_(spec) {}
+
+  // By the user, a preset, a resumed run or a model to fine-tune.
+  bool stated(const auto& field) const { return spec_.origin(field) > Origin::data; }
+
+  template <class T>
+  Rules& choose(const T& field, const std::type_identity_t<T>& value) {
+    if (stated(field)) return *this;
+    spec_.set(field, value, Origin::data);
+    chosen_.set(spec_[field].info.name, spec_[field].text());
+    return *this;
+  }
+
+  void because(std::string_view reason);
+  const std::vector<std::string>& lines() const { return lines_; }
+
+  const TrainSettings& s;  // each rule sees the choices before it
+
+ private:
+  TrainSpec& spec_;
+  Options chosen_;
+  std::vector<std::string> lines_;
+};
 
 }  // namespace regard

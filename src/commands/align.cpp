@@ -1,10 +1,8 @@
-#include "commands/align.h"
-
-#include "align/pair_aligner.h"
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
 #include "commands/common/pair_stream.h"
-#include "settings/config_file.h"
+#include "tables/table_settings.h"
 
 namespace regard {
 namespace {
@@ -36,20 +34,6 @@ struct AlignSettings {
   }
 };
 
-// Notices a list of words, whose links say nothing unless they are between letters.
-struct LoneWords {
-  void see(const UnitMap& source) {
-    any_spelt = any_spelt || (source.units == 1 && source.tokens.size() > 1);
-    any_phrase = any_phrase || source.units > 1;
-  }
-  void report(Listener& listener) const {
-    if (!any_spelt || any_phrase) return;
-    listener.note("Every source is one word. To link its letters, add --source-units char.");
-  }
-
-  bool any_spelt = false, any_phrase = false;
-};
-
 void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
                       const AlignSettings& settings, Listener& listener) {
   const TextSettings& text = model.text;
@@ -69,44 +53,39 @@ void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
 std::vector<OptionInfo> align_options() { return describe_settings<AlignSettings>(); }
 
 void run_align(const Options& options, Listener& listener) {
-  const Options chosen = with_config(options);
-  auto settings = read_settings<AlignSettings>(chosen);
+  const auto parsed = parse_settings<AlignSettings>(options);
+  const AlignSettings& settings = *parsed;
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.input.empty(), "the pairs to align", "--input SOURCE TARGET");
-  const bool two_way = !settings.reverse_model.empty();
-  settings.aligning.reconcile(chosen, two_way);
-  Backend backend = settings.machine.make_backend();
-  const ModelFile model = load_attending_model(settings.model, backend);
-  std::optional<ModelFile> reverse;
-  if (two_way) {
-    reverse = load_attending_model(settings.reverse_model, backend);
-    warn_if_same_way(model, *reverse, settings, listener);
-  }
+  settings.aligning.check(parsed, !settings.reverse_model.empty());
+  const Session session(SafetensorsFile(settings.model), settings.machine);
+  std::unique_ptr<Session> reverse;
+  if (!settings.reverse_model.empty())
+    reverse = std::make_unique<Session>(SafetensorsFile(settings.reverse_model), settings.machine);
+  session.align({}, settings.aligning, reverse.get());  // refuses models that cannot
+  if (reverse) warn_if_same_way(session.model(), reverse->model(), settings, listener);
   std::vector<std::string> inputs = settings.input;
-  inputs.insert(inputs.end(), {settings.model, settings.reverse_model, config_path(options)});
-  Results results(settings.output, inputs, listener);
+  inputs.insert(inputs.end(), {settings.model, settings.reverse_model, settings.reading.config});
+  Output output(settings.output, inputs, listener);
 
-  PairAligner aligner(backend, model, reverse ? &*reverse : nullptr, settings.aligning);
-  LoneWords lone_words;
-  const auto prepare = [&](const TextPair& text) {
-    PairAligner::Pair pair =
-        text.was_cut ? aligner.too_long() : aligner.read(text.source, text.target);
-    lone_words.see(pair.forward.source_units);
-    const size_t tokens = pair.forward.source.tokens.size() + pair.forward.target.size();
-    return PreparedPair<PairAligner::Pair>{std::move(pair), tokens * 32};
-  };
-  const auto answer = [&](std::span<const PairAligner::Pair* const> pairs) {
-    std::string lines;
-    for (const Alignment& found : aligner(pairs)) {
-      lines += settings.format == LinkFormat::text ? to_pharaoh(found.links) : to_json(found);
-      lines += '\n';
+  // The links of a list of words say nothing unless they are between letters.
+  bool any_spelt = false, any_phrase = false;
+  const auto answer = [&](std::span<const InputPair> pairs) {
+    std::vector<Answer<std::string>> lines;
+    for (AlignedPair& found : session.align(pairs, settings.aligning, reverse.get())) {
+      any_spelt = any_spelt || (found.source_units == 1 && found.source_tokens > 1);
+      any_phrase = any_phrase || found.source_units > 1;
+      lines.push_back({settings.format == LinkFormat::text ? to_pharaoh(found.value.links)
+                                                           : to_json(found.value),
+                       std::move(found.warnings)});
     }
     return lines;
   };
-  answer_pairs<PairAligner::Pair>(settings.input, table_options_for(model, settings.reading.table),
-                                  prepare, answer, results, listener);
-  lone_words.report(listener);
-  report_profile(backend, listener);
+  answer_pairs(settings.input, settings.reading.table, session, answer, "has no links", output,
+               listener);
+  if (any_spelt && !any_phrase)
+    listener.note("Every source is one word. To link its letters, add --source-units char.");
+  session.report_profile(listener);
 }
 
 }  // namespace regard

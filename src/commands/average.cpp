@@ -1,9 +1,8 @@
-#include "commands/average.h"
-
 #include <utility>
 
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/idle_machine.h"
 #include "commands/common/outputs.h"
 #include "model_file/model_file.h"
 
@@ -24,15 +23,12 @@ struct AverageSettings {
 };
 
 void check_alike(const ModelFile& first, const ModelFile& other, const std::string& names) {
-  const Options ours = first.settings.structure();
-  const Options theirs = other.settings.structure();
-  const Options either = Options(ours).override_with(theirs);
-  for (const auto& [name, uses] : either.all()) {
-    if (ours.value(name) == theirs.value(name)) continue;
+  if (const auto name = first_difference(Layered(first.settings).structure(),
+                                         Layered(other.settings).structure())) {
     refuse(
         "{} differ in --{}, so their weights cannot be averaged; give both to translate, as an "
         "ensemble",
-        names, name);
+        names, *name);
   }
   const auto encoder = [](const ModelFile& model) {
     return model.image_encoder ? model.image_encoder->fingerprint() : 0;
@@ -74,7 +70,7 @@ void run_average(const Options& options, Listener& listener) {
   }
   for (double& sum : sums) sum /= static_cast<double>(settings.models.size());
   upload<double>(values, sums);
-  if (std::exchange(mean.quantized, false)) mean.search.set("shortlist", "false");
+  if (std::exchange(mean.quantized, false)) mean.search.shortlist = false;
   mean.outcome = {{"averaged", std::to_string(settings.models.size())}};
   save_model(settings.output.path, mean);
 }

@@ -1,5 +1,3 @@
-#include "commands/caption.h"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -9,10 +7,11 @@
 #include "base/fail.h"
 #include "base/task_progress.h"
 #include "base/unicode.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
 #include "commands/common/outputs.h"
-#include "engine/caption_settings.h"
-#include "engine/translator.h"
-#include "settings/config_file.h"
+#include "engine/session.h"
+#include "tables/table_settings.h"
 #include "vision/pictures.h"
 
 namespace regard {
@@ -29,7 +28,7 @@ struct CaptionSettings {
   PictureSettings pictures;
   PictureChoice choice;
   TableSettings reading;
-  CaptionSearch search;
+  SearchSettings search{.use = SearchUse::caption};
   MachineSettings machine;
 
   void declare(SettingList& list) {
@@ -47,14 +46,14 @@ struct CaptionSettings {
     machine.declare(list);
   }
 
-  void reconcile(const Options& chosen) {
+  void reconcile(const SettingList& list) {
     require(!model.empty(), "the model", "--model FILE");
     if (!images.empty() && (!input.empty() || !choice.list.empty())) {
       refuse("give the pictures either by name, or by --input or --list");
     }
     require(!input.empty() || choice.split.empty(), "the file that has that split", "--input FILE");
     if (search.n_best == 1 && !search.attention_weights) return;
-    if (!chosen.contains("format")) format = CaptionFormat::jsonl;
+    if (!list.is_given(format)) format = CaptionFormat::jsonl;
     if (format != CaptionFormat::jsonl)
       refuse("--n-best and --attention-weights need --format jsonl");
   }
@@ -103,8 +102,8 @@ nlohmann::json coco_id(const Subjects& subjects, const std::string& name) {
   return to_valid_utf8(name);
 }
 
-std::string caption_line(const std::string& name, const Translation& found,
-                         const CaptionSettings& settings) {
+std::string caption_line(const std::string& name, Result found, const CaptionSettings& settings) {
+  found.source = name;
   if (settings.format == CaptionFormat::jsonl) return to_json(found) + '\n';
   std::string line = name;
   std::ranges::replace_if(
@@ -117,29 +116,24 @@ std::string caption_line(const std::string& name, const Translation& found,
 std::vector<OptionInfo> caption_options() { return describe_settings<CaptionSettings>(); }
 
 void run_caption(const Options& options, Listener& listener) {
-  const Options chosen = with_config(options);
-  auto settings = read_settings<CaptionSettings>(chosen);
-  settings.reconcile(chosen);
-  Backend backend = settings.machine.make_backend();
-  const ModelFile model = load_model(settings.model, backend);
-  if (!model.settings.is_image_model()) {
-    refuse("{} reads text, so use `regard translate`; or train a model with --images",
-           settings.model);
-  }
-  settings.search = CaptionSearch::for_model(model, part_for<CaptionSearch>(chosen));
-  if (chosen.contains("look") && model.settings.attention != AttentionKind::hard) {
+  auto parsed = parse_settings<CaptionSettings>(options);
+  const CaptionSettings& settings = *parsed;
+  parsed->reconcile(parsed);
+  const Session session(SafetensorsFile(settings.model), settings.machine);
+  session.expect_pictures();
+  const ModelFile& model = session.model();
+  parsed.inherit(settings.search.model, model.search);
+  if (parsed.is_given(settings.search.model.look) &&
+      model.settings.attention != AttentionKind::hard) {
     listener.warn("--look has no effect, since this model's attention is not hard");
   }
   const Subjects subjects = find_subjects(settings, model, listener);
   settings.pictures.check_output(settings.output, subjects.names);
   const std::vector<std::string> inputs{settings.model, settings.input, settings.choice.list,
-                                        config_path(options)};
-  Results results(settings.output, inputs, listener);
+                                        settings.reading.config};
+  Output output(settings.output, inputs, listener);
 
-  FeatureMaps grids;
-  Translator translator(backend, {&model}, settings.search.for_translator());
-  translator.look_in(grids);
-  PictureReader reader(model, settings.pictures, settings.machine, listener);
+  PictureReader reader(model, settings.pictures, settings.machine, &listener);
   nlohmann::ordered_json coco = nlohmann::ordered_json::array();
   const TaskProgress progress(listener, "pictures");
   bool any_read = false;
@@ -148,30 +142,30 @@ void run_caption(const Options& options, Listener& listener) {
   for (size_t first = 0; first < subjects.names.size(); first += together) {
     const auto names =
         std::span(subjects.names).subspan(first, std::min(together, subjects.names.size() - first));
-    grids = reader.read(names);
-    any_read = any_read || !grids.empty();
-    const std::vector<Translation> found = translator(names);
-    at_limit += std::ranges::count(found, true, &Translation::output_reached_limit);
+    const std::vector<FeatureMap> features = reader.read(named_pictures(names));
+    const std::vector<Translation> found = session.translate(as_inputs(features), settings.search);
     for (size_t i = 0; i < names.size(); ++i) {
+      any_read = any_read || features[i].depth > 0;
+      at_limit += found[i].has(WarningCode::output_at_limit) ? 1 : 0;
       if (settings.format != CaptionFormat::coco) {
-        results.write(caption_line(names[i], found[i], settings));
-      } else if (grids.contains(names[i])) {
+        output.write(caption_line(names[i], found[i].value, settings));
+      } else if (features[i].depth > 0) {
         coco.push_back({{"image_id", coco_id(subjects, names[i])},
-                        {"caption", found[i].hypotheses.front().text}});
+                        {"caption", found[i].value.hypotheses.front().text}});
       }
     }
     if (settings.output != "-" || settings.format == CaptionFormat::coco) {
       progress.report(std::ssize(names) + first, std::ssize(subjects.names));
     }
   }
-  if (settings.format == CaptionFormat::coco) results.write(coco.dump(1) + '\n');
-  results.commit();
+  if (settings.format == CaptionFormat::coco) output.write(coco.dump(1) + '\n');
+  output.commit();
   if (at_limit > 0) {
     listener.warn(fmt::format(
         "{} of {} captions reached their length limit; --max-output-length sets another", at_limit,
         subjects.names.size()));
   }
-  report_profile(backend, listener);
+  session.report_profile(listener);
   if (reader.losses().empty()) return;
   refuse("{}; {}", reader.losses(),
          any_read ? "the others have their captions" : "check their names, and --images");

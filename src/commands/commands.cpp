@@ -1,24 +1,12 @@
-#include "regard/commands.h"
+#include "commands/commands.h"
 #include "base/fail.h"
-#include "commands/align.h"
-#include "commands/average.h"
-#include "commands/caption.h"
-#include "commands/dictionary.h"
-#include "commands/evaluate/evaluate.h"
-#include "commands/features.h"
-#include "commands/info.h"
-#include "commands/quantize.h"
-#include "commands/report/report.h"
-#include "commands/score.h"
-#include "commands/serve.h"
-#include "commands/train.h"
-#include "commands/translate/translate.h"
 
 namespace regard {
 
 std::span<const Command> commands() {
   static constexpr Command kCommands[] = {
       {"train", "Train a model on pairs of texts, or on pictures and captions",
+       "regard train --train words.csv --model words.regard --max-time 5m\n"
        "regard train --train train.en train.de --valid dev.en dev.de --model en-de.regard",
        train_options, run_train},
       {"translate", "Translate lines with a model or an ensemble",
@@ -52,6 +40,10 @@ std::span<const Command> commands() {
       {"info", "Describe a model", "regard info --model en-de.regard", info_options, run_info},
   };
   return kCommands;
+}
+
+std::vector<OptionInfo> common_options(const Command& command) {
+  return command.options == train_options ? common_train_options() : command.options();
 }
 
 const Command& find_command(std::string_view name) {

@@ -1,10 +1,10 @@
-#include "commands/dictionary.h"
-
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
 #include "commands/common/outputs.h"
-#include "data/lexicon.h"
-#include "settings/config_file.h"
+#include "data/corpus.h"
+#include "engine/session.h"
+#include "tables/table_settings.h"
 
 namespace regard {
 namespace {
@@ -38,29 +38,26 @@ struct DictionarySettings {
 std::vector<OptionInfo> dictionary_options() { return describe_settings<DictionarySettings>(); }
 
 void run_dictionary(const Options& options, Listener& listener) {
-  const auto settings = read_settings<DictionarySettings>(with_config(options));
+  const DictionarySettings settings = *parse_settings<DictionarySettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.input.empty(), "the pairs to align", "--input SOURCE TARGET");
-  Backend backend = settings.machine.make_backend();
-  const ModelFile model = load_attending_model(settings.model, backend);
-  if (model.source->kind() != TokenKind::word || model.target->kind() != TokenKind::word) {
-    refuse(
-        "a dictionary stands in for unknown words, and {} does not have words as tokens; use a "
-        "model trained with --tokens word",
-        settings.model);
-  }
-  std::vector<std::string> inputs{settings.model, config_path(options)};
+  const Session session(SafetensorsFile(settings.model), settings.machine);
+  session.derive_dictionary({}, settings.alignment_offset);  // refuses a model that cannot
+  std::vector<std::string> inputs{settings.model, settings.reading.config};
   for (const auto& files : settings.input) inputs.insert(inputs.end(), files.begin(), files.end());
-  Results results(settings.output, inputs, listener);
+  Output output(settings.output, inputs, listener);
 
-  const TextCorpus text =
-      TextCorpus::read(settings.input, table_options_for(model, settings.reading.table));
-  const EncodedCorpus pairs = encode_corpus(text, model.codec(), settings.max_length);
-  report_reading(text.notes(), text.warnings(), listener);
-  if (!pairs.skipped.empty()) listener.warn("skipped pairs: " + pairs.skipped);
-  results.write(derive_dictionary(backend, model, text, pairs, settings.alignment_offset).text());
-  results.commit();
-  report_profile(backend, listener);
+  const TextCorpus text = TextCorpus::read(
+      as_sources(settings.input), table_options_for(session.model(), settings.reading.table));
+  const EncodedCorpus usable = encode_corpus(text, session.model().codec(), settings.max_length);
+  text.messages().send_to(listener);
+  if (!usable.skipped.empty()) listener.warn("skipped pairs: " + usable.skipped);
+  std::vector<InputPair> pairs;
+  pairs.reserve(usable.kept.size());
+  for (const size_t i : usable.kept) pairs.push_back({text.input(i), text.target(i)});
+  output.write(session.derive_dictionary(pairs, settings.alignment_offset).text());
+  output.commit();
+  session.report_profile(listener);
 }
 
 }  // namespace regard

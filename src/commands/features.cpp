@@ -1,10 +1,9 @@
-#include "commands/features.h"
-
 #include <array>
 #include <filesystem>
 #include <map>
 
 #include "base/fail.h"
+#include "commands/commands.h"
 #include "io/output_file.h"
 #include "vision/encoder_store.h"
 #include "vision/feature_files.h"
@@ -74,8 +73,8 @@ void run_features(const Options& options, Listener& listener) {
   const std::vector<std::string> files = output_files(pictures, settings.output);
   // The first file stands for the folder, so that a second run of the command is refused at once.
   const FileLock lock(files.front());
-  PictureReader reader(encoder.get(), {}, settings.machine, listener);
-  reader.for_each(pictures, [&](int i, int worker) {
+  PictureReader reader(encoder.get(), {}, settings.machine, &listener);
+  reader.for_each(pictures.size(), [&](int i, int worker) {
     std::string bytes;
     if (encoder) {
       const std::vector<float> features = reader.extractor()->features_of(pictures[i], worker);

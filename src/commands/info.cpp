@@ -1,10 +1,9 @@
-#include "commands/info.h"
-
 #include <nlohmann/json.hpp>
 
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
+#include "commands/common/idle_machine.h"
 #include "model_file/summary.h"
-#include "settings/config_file.h"
 
 namespace regard {
 namespace {
@@ -43,7 +42,7 @@ std::string as_json(const ModelFile& model) {
   for (const Weight& weight : model.network->weights().all()) {
     tensors[weight.name] = stored_shape(weight);
   }
-  const Json info{{"format_version", kFormatVersion},
+  const Json info{{"format_version", model.format_version()},
                   {"weights", model.network->weights().count()},
                   {"quantized", model.quantized},
                   {"has_shortlist", !model.shortlist.empty()},
@@ -65,7 +64,7 @@ std::string as_text(const ModelFile& model) {
   }
   lines.push_back("Trained:  " + outcome);
   if (!model.shortlist.empty()) lines.emplace_back("Holds:    a shortlist");
-  lines.push_back("Format:   version " + std::to_string(kFormatVersion));
+  lines.push_back("Format:   version " + std::to_string(model.format_version()));
   std::string text;
   for (std::string& line : lines) {
     std::replace_if(

@@ -1,9 +1,8 @@
-#include "commands/quantize.h"
-
 #include <filesystem>
 
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/idle_machine.h"
 #include "commands/common/outputs.h"
 #include "model_file/model_file.h"
 
@@ -43,7 +42,7 @@ void run_quantize(const Options& options, Listener& listener) {
   if (model.quantized) refuse("{} is in int8 already; use it as it is", settings.model);
   model.quantized = true;
   const bool shortlist = settings.shortlist && !model.shortlist.empty();
-  model.search.set("shortlist", shortlist ? "true" : "false");
+  model.search.shortlist = shortlist;
   const std::string& path = settings.output.path;
   save_model(path, model);
   if (!std::filesystem::is_regular_file(path)) return;

@@ -1,10 +1,8 @@
-#include "commands/score.h"
-
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
 #include "commands/common/pair_stream.h"
-#include "search/pair_scorer.h"
-#include "settings/config_file.h"
+#include "tables/table_settings.h"
 
 namespace regard {
 namespace {
@@ -29,42 +27,30 @@ struct ScoreSettings {
   }
 };
 
-PairScorer::Pair pair_to_score(const TextPair& text, const PairScorer& scorer) {
-  if (!text.was_cut) return scorer.read(text.source, text.target);
-  return {.warning = fmt::format("the line is longer than {} MiB, so it was not scored; split it",
-                                 LineReader::kMaxLineBytes >> 20)};
-}
-
 }  // namespace
 
 std::vector<OptionInfo> score_options() { return describe_settings<ScoreSettings>(); }
 
 void run_score(const Options& options, Listener& listener) {
-  auto settings = read_settings<ScoreSettings>(with_config(options));
+  const ScoreSettings settings = *parse_settings<ScoreSettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.input.empty(), "the pairs to score", "--input SOURCE TARGET");
-  Backend backend = settings.machine.make_backend();
-  const ModelFile model = load_model(settings.model, backend);
+  const Session session(SafetensorsFile(settings.model), settings.machine);
   std::vector<std::string> inputs = settings.input;
-  inputs.insert(inputs.end(), {settings.model, config_path(options)});
-  Results results(settings.output, inputs, listener);
+  inputs.insert(inputs.end(), {settings.model, settings.reading.config});
+  Output output(settings.output, inputs, listener);
 
-  PairScorer scorer(backend, model, settings.scoring);
-  const auto prepare = [&](const TextPair& text) {
-    PairScorer::Pair pair = pair_to_score(text, scorer);
-    const size_t tokens = pair.source.tokens.size() + pair.target.size();
-    return PreparedPair<PairScorer::Pair>{std::move(pair), tokens * sizeof(Token)};
-  };
-  const auto answer = [&](std::span<const PairScorer::Pair* const> pairs) {
-    std::string lines;
-    for (const std::optional<double>& score : scorer(pairs)) {
-      lines += score ? fmt::format("{:.6f}\n", *score) : "\n";
+  const auto answer = [&](std::span<const InputPair> pairs) {
+    std::vector<Answer<std::string>> lines;
+    for (auto& [score, warnings] : session.score(pairs, settings.scoring)) {
+      lines.push_back(
+          {score.value ? fmt::format("{:.6f}", *score.value) : "", std::move(warnings)});
     }
     return lines;
   };
-  answer_pairs<PairScorer::Pair>(settings.input, table_options_for(model, settings.reading.table),
-                                 prepare, answer, results, listener);
-  report_profile(backend, listener);
+  answer_pairs(settings.input, settings.reading.table, session, answer, "was not scored", output,
+               listener);
+  session.report_profile(listener);
 }
 
 }  // namespace regard

@@ -1,23 +1,15 @@
-#include "commands/serve.h"
-
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/fail.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
 #include "serve/service.h"
-#include "settings/config_file.h"
 
 namespace regard {
 namespace {
 
 constexpr size_t kMebibyte = size_t{1} << 20;
-
-// Each of the batcher's threads works alone on its batch, so none waits for another.
-Options machine_for_each_thread(const Options& chosen, const serve::ServeSettings& settings) {
-  Options machine = part_for<MachineSettings>(chosen);
-  if (!settings.uses_gpu()) machine.set("threads", "1");
-  return machine;
-}
 
 serve::ConnectionLimits limits_for(const serve::ServeSettings& settings, bool takes_pictures) {
   const size_t usual = (takes_pictures ? 16 : 1) * kMebibyte;
@@ -30,7 +22,7 @@ serve::ConnectionLimits limits_for(const serve::ServeSettings& settings, bool ta
 
 void introduce(const serve::Catalog& catalog, Listener& listener) {
   for (const serve::ServedModel& served : catalog.models()) {
-    const bool is_listed = served.has_languages() || served.model.info().reads_pictures;
+    const bool is_listed = served.has_languages() || served.reads_pictures();
     listener.note(fmt::format(
         "Serving {}{}", served.description(),
         is_listed ? "" : ", which /languages lists only if given as --model SOURCE:TARGET=FILE"));
@@ -39,21 +31,16 @@ void introduce(const serve::Catalog& catalog, Listener& listener) {
 
 }  // namespace
 
-std::vector<OptionInfo> serve_options() {
-  std::vector<OptionInfo> options = describe_settings<serve::ServeSettings>();
-  std::erase_if(options, [](const OptionInfo& option) { return option.name == "profile"; });
-  return options;
-}
+std::vector<OptionInfo> serve_options() { return describe_settings<serve::ServeSettings>(); }
 
+// Writes the server's address once it is ready, and returns after the listener asks it to stop.
 void run_serve(const Options& options, Listener& listener) {
-  const Options chosen = with_config(options);
-  auto settings = read_settings<serve::ServeSettings>(chosen);
-  if (settings.models.empty()) refuse("name the model with --model FILE");
-  if (const char* key = std::getenv("REGARD_API_KEY"); key && !chosen.contains("api-key")) {
-    settings.access.api_key = key;
-  }
-  const serve::Catalog catalog(settings.models, machine_for_each_thread(chosen, settings),
-                               part_for<serve::ServedSearch>(chosen));
+  auto parsed = parse_settings<serve::ServeSettings>(options);
+  const serve::ServeSettings& settings = *parsed;
+  require(!settings.models.empty(), "the model", "--model FILE");
+  if (const char* key = std::getenv("REGARD_API_KEY"))
+    parsed.set(settings.access.api_key, key, Origin::built_in);
+  const serve::Catalog catalog(parsed);
   serve::HttpServer server(settings.host, settings.port);
   serve::Service service(settings, catalog, server, listener);
 

@@ -34,14 +34,14 @@ void Corpus::push_back(const Example& pair) {
   source.push_back(pair.source);
   target.push_back(pair.target);
   copies.push_back(pair.copies);
-  if (pair.grid != nullptr) grids.push_back(pair.grid);
+  if (pair.features != nullptr) pictures.push_back(pair.features);
 }
 
-std::optional<Example> PairEncoder::operator()(std::string_view source, std::string_view target) {
+std::optional<Example> PairEncoder::operator()(const Input& source, std::string_view target) {
   source_ = codec_.read(source);
   target_ = codec_.read_target(target, source_);
-  const size_t length = std::max(source_.tokens.size(), target_.size());
-  if (source_.tokens.empty() || target_.empty()) {
+  const size_t length = std::max(source_.size(), target_.size());
+  if (source_.empty() || target_.empty()) {
     ++empty_;
     return std::nullopt;
   }
@@ -51,8 +51,10 @@ std::optional<Example> PairEncoder::operator()(std::string_view source, std::str
     return std::nullopt;
   }
   ++kept_;
-  return Example{
-      .source = source_.tokens, .target = target_, .copies = source_.copies, .grid = source_.grid};
+  return Example{.source = source_.tokens,
+                 .target = target_,
+                 .copies = source_.copies,
+                 .features = source_.features};
 }
 
 std::string PairEncoder::skipped(const std::string& corpus) const {
@@ -71,7 +73,7 @@ EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_
   EncodedCorpus encoded;
   PairEncoder encode(codec, max_length);
   for (size_t i = 0; i < text.size(); ++i) {
-    if (const std::optional<Example> pair = encode(text.source(i), text.target(i))) {
+    if (const std::optional<Example> pair = encode(text.input(i), text.target(i))) {
       encoded.corpus.push_back(*pair);
       encoded.kept.push_back(i);
     }
@@ -82,8 +84,8 @@ EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_
 
 void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units) {
   for (const size_t i : encoded.kept) {
-    const SourceTokens read = codec.read(text.source(i));
-    const auto source = tokens_by_unit(codec.source_units(text.source(i), read, units.source));
+    const SourceTokens read = codec.read(text.input(i));
+    const auto source = tokens_by_unit(codec.source_units(text.input(i), read, units.source));
     const auto target = tokens_by_unit(codec.target_units(text.target(i), read, units.target));
     Links links;
     for (const Link link : text.links(i)) {
@@ -111,11 +113,13 @@ uint64_t fingerprint(const Corpus& corpus) {
   // Adding one keeps zeros, which `scramble` leaves as they are, from going unnoticed.
   const auto add = [&hash](uint64_t value) { hash = scramble(hash + value + 1); };
   for (size_t i = 0; i < corpus.size(); ++i) {
-    for (const std::span<const Token> sentence : {corpus.source[i], corpus.target[i]}) {
+    const Example pair = corpus[i];
+    const auto source = pair.features != nullptr ? std::span(&pair.features->key, 1) : pair.source;
+    for (const std::span<const Token> sentence : {source, pair.target}) {
       add(sentence.size());
       for (const Token token : sentence) add(token);
     }
-    for (const int32_t position : corpus[i].links) add(position);
+    for (const int32_t position : pair.links) add(position);
   }
   return hash;
 }

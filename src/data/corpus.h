@@ -49,8 +49,8 @@ class Sentences {
 
 struct Corpus {
   Sentences source, target, copies;
-  Sentences links;                       // for every pair, or for none
-  std::vector<const FeatureMap*> grids;  // likewise
+  Sentences links;                          // for every pair, or for none
+  std::vector<const FeatureMap*> pictures;  // likewise
 
   size_t size() const { return source.size(); }
   Example operator[](size_t i) const {
@@ -59,7 +59,7 @@ struct Corpus {
             i,
             copies[i],
             links.size() > 0 ? links[i] : std::span<const int32_t>(),
-            grids.empty() ? nullptr : grids[i]};
+            pictures.empty() ? nullptr : pictures[i]};
   }
   std::vector<Example> examples() const;
 
@@ -78,7 +78,7 @@ class PairEncoder {
   PairEncoder(const Codec& codec, int max_length) : codec_(codec), max_length_(max_length) {}
 
   // The example lasts until the next call.
-  std::optional<Example> operator()(std::string_view source, std::string_view target);
+  std::optional<Example> operator()(const Input& source, std::string_view target);
   // At the end, as in EncodedCorpus. Refuses if no pair of `corpus` is left.
   std::string skipped(const std::string& corpus) const;
 

@@ -7,7 +7,6 @@
 
 #include "base/random.h"
 #include "base/unicode.h"
-#include "tokenize/codec.h"
 
 namespace regard {
 namespace {
@@ -23,7 +22,7 @@ uint64_t key_of(std::string_view source) {
 std::map<uint64_t, std::vector<size_t>> pairs_by_source(const TextCorpus& text) {
   std::map<uint64_t, std::vector<size_t>> groups;
   for (size_t i = 0; i < text.size(); ++i) {
-    const std::string_view source = without_tags(text.source(i), text.has_tags());
+    const std::string_view source = Input::of_line(text.source(i), text.has_tags()).text;
     if (!is_blank(source) && !is_blank(text.target(i))) groups[key_of(source)].push_back(i);
   }
   return groups;
@@ -56,7 +55,7 @@ Split hold_out(const TextCorpus& text, size_t pairs) {
 }
 
 uint64_t source_key(std::string_view source, bool tagged) {
-  return key_of(without_tags(source, tagged));
+  return key_of(Input::of_line(source, tagged).text);
 }
 
 size_t count_sources(const TextCorpus& text) { return pairs_by_source(text).size(); }

@@ -31,20 +31,21 @@ void declare_link_origin(SettingList& list, LinkOrigin& origin, std::string_view
                        files));
 }
 
-LinkFile::LinkFile(const std::string& path, LinkOrigin origin, const ReadOptions& options) {
-  LineReader reader(path, options);
-  name_ = reader.name();
+LinkFile::LinkFile(const std::string& path, const std::vector<std::string>& lines,
+                   LinkOrigin origin)
+    : name_(path == "-" ? "standard input" : path) {
   bool met_links = false;
-  for (std::string line; reader.next_whole(line);) {
+  for (int64_t number = 0; const std::string& line : lines) {
+    ++number;
     const std::vector<std::string_view> fields = split_words(line);
     try {
       if (first_number_ > 0 || (!met_links && is_numbered_link(fields))) {
-        add_numbered(fields, reader.line_number());
+        add_numbered(fields, number);
       } else {
         pairs_.push_back(parse_links(line));
       }
     } catch (const InputError& error) {
-      refuse("{}, line {}: {}", name_, reader.line_number(), error.what());
+      refuse("{}, line {}: {}", name_, number, error.what());
     }
     met_links = met_links || !fields.empty();
   }

@@ -18,7 +18,9 @@ void declare_link_origin(SettingList& list, LinkOrigin& origin, std::string_view
 // is one link: "sentence source target [S|P]", all from 1.
 class LinkFile {
  public:
-  LinkFile(const std::string& path, LinkOrigin origin, const ReadOptions& options);
+  LinkFile(const std::string& path, LinkOrigin origin, const ReadOptions& options)
+      : LinkFile(path, read_lines(path, options), origin) {}
+  LinkFile(const std::string& path, const std::vector<std::string>& lines, LinkOrigin origin);
 
   const std::string& name() const { return name_; }
   // Counted from 0, whatever the file does.

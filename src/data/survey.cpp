@@ -118,14 +118,15 @@ Survey survey_pairs(const TextCorpus& text) {
   Survey survey;
   Sample sample;
   for (size_t i = 0, usable = 0; i < text.size(); ++i) {
-    const Tagged tagged(text.source(i));
-    const std::string_view source = text.has_tags() ? tagged.text : text.source(i);
+    const Input input = text.input(i);
+    const std::string_view source = input.text;
     if (is_blank(source) || is_blank(text.target(i))) continue;
     ++survey.pairs;
     if (usable++ % stride != 0) continue;
     sample.sources.push_back(to_nfc(source));
     sample.targets.push_back(to_nfc(text.target(i)));
-    if (text.has_tags()) sample.tags += static_cast<double>(split_words(tagged.tags).size());
+    if (text.has_tags())
+      sample.tags += static_cast<double>(split_words(spaced_tags(input.tags)).size());
   }
   if (sample.sources.empty()) return survey;
   survey.source = survey_side(sample.sources);

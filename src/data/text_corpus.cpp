@@ -3,34 +3,26 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include "base/fail.h"
-#include "model_file/model_file.h"
-#include "tables/pairs.h"
 
 namespace regard {
 
-TableOptions table_options_for(const ModelFile& model, TableOptions options) {
-  if (options.source_language.empty()) options.source_language = model.text.source_language;
-  if (options.target_language.empty()) options.target_language = model.text.target_language;
-  options.model_has_tags = model.tags != nullptr;
-  return options;
-}
-
-TextCorpus TextCorpus::read(const std::vector<std::vector<std::string>>& corpora,
-                            const TableOptions& options, const LinkFiles& links) {
+TextCorpus TextCorpus::read(const std::vector<PairSource>& corpora, const TableOptions& options,
+                            const LinkFiles& links) {
   TextCorpus text;
   std::vector<std::string> names;
   for (size_t corpus = 0; corpus < corpora.size(); ++corpus) {
-    const std::vector<std::string>& files = corpora[corpus];
+    const PairSource& source = corpora[corpus];
     const size_t earlier = text.size();
-    const auto reader = open_pairs(files, options, ReadMode::whole);
+    const auto reader = source.open(options);
     std::vector<bool> is_data;
     for (TextPair pair; reader->next(pair);) {
       if (pair.kind == RowKind::data) text.push_back(pair.source, pair.target);
       if (pair.is_answered()) is_data.push_back(pair.kind == RowKind::data);
     }
     if (!links.paths.empty()) {
-      text.add_links({links.paths[corpus], links.origin, options.text}, is_data, files[0]);
+      text.add_links({links.paths[corpus], links.origin, options.text}, is_data, source.name());
     }
     if (earlier == 0) {
       text.has_tags_ = reader->has_tags();
@@ -39,12 +31,12 @@ TextCorpus TextCorpus::read(const std::vector<std::vector<std::string>>& corpora
       refuse(
           "there are feature tags in {} but none in {}; give every table a column of them, or use "
           "--features-column none",
-          text.has_tags_ ? before : files[0], text.has_tags_ ? files[0] : before);
+          text.has_tags_ ? before : source.name(), text.has_tags_ ? source.name() : before);
     }
-    if (files.size() > 1) text.has_alternatives_ = false;
-    text.notes_.push_back(reader->note());
-    for (const std::string& warning : reader->warnings()) text.warnings_.push_back(warning);
-    for (const auto& file : files) names.push_back(file == "-" ? "standard input" : file);
+    if (source.files().size() > 1) text.has_alternatives_ = false;
+    text.messages_.add(std::array{reader->note()}, reader->warnings());
+    if (source.files().empty()) names.push_back(source.name());
+    for (const auto& file : source.files()) names.push_back(file == "-" ? "standard input" : file);
   }
   if (!names.empty()) text.name_ = fmt::format("{}", fmt::join(names, ", "));
   return text;
@@ -58,18 +50,25 @@ void TextCorpus::add_links(LinkFile file, const std::vector<bool>& is_data,
   for (size_t i = 0; i < file.pairs().size(); ++i) {
     if (!has_blanks || is_data[i]) links_.push_back(file.pairs()[i].all);
   }
-  if (!file.note().empty()) warnings_.push_back(file.note());
+  if (!file.note().empty()) messages_.warnings.push_back(file.note());
 }
 
 TextCorpus TextCorpus::select(std::span<const size_t> pairs) const {
   TextCorpus chosen;
   chosen.name_ = name_;
+  chosen.features_ = features_;
   chosen.has_tags_ = has_tags_;
   for (const size_t i : pairs) {
     chosen.push_back(source(i), target(i));
     if (has_links()) chosen.links_.push_back(links_[i]);
   }
   return chosen;
+}
+
+Input TextCorpus::input(size_t i) const {
+  if (features_ == nullptr) return Input::of_line(source(i), has_tags_);
+  const auto found = features_->find(source(i));
+  return {.features = found != features_->end() ? &found->second : nullptr};
 }
 
 void TextCorpus::push_back(std::string_view source, std::string_view target) {

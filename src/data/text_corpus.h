@@ -6,15 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/messages.h"
 #include "data/link_file.h"
-#include "tables/table_options.h"
+#include "data/pair_source.h"
+#include "tokenize/input.h"
 
 namespace regard {
-
-struct ModelFile;
-
-// Takes from a model what the flags left open.
-TableOptions table_options_for(const ModelFile& model, TableOptions options);
 
 // Files of links: none, or one for each corpus, with a line for each that `align` would answer.
 struct LinkFiles {
@@ -26,10 +23,10 @@ struct LinkFiles {
 // read only once, so it is kept.
 class TextCorpus {
  public:
-  // Each corpus is a list of files as open_pairs takes it. A table's titles, headers and blank
+  // A table's titles, headers and blank
   // rows are counted in the notes and left out.
-  static TextCorpus read(const std::vector<std::vector<std::string>>& corpora,
-                         const TableOptions& options = {}, const LinkFiles& links = {});
+  static TextCorpus read(const std::vector<PairSource>& corpora, const TableOptions& options = {},
+                         const LinkFiles& links = {});
 
   explicit TextCorpus(std::string name, bool has_tags = false)
       : name_(std::move(name)), has_tags_(has_tags) {}
@@ -40,7 +37,11 @@ class TextCorpus {
   TextCorpus select(std::span<const size_t> pairs) const;
 
   size_t size() const { return offsets_.size() / 2; }
+  // As a line of a file would have it, with any tags; or a picture's name.
   std::string_view source(size_t i) const { return field(2 * i); }
+  Input input(size_t i) const;
+  // Says that the sources name these pictures, which must outlive it.
+  void set_features(const FeatureMaps& features) { features_ = &features; }
   std::string_view target(size_t i) const { return field(2 * i + 1); }
   bool has_links() const { return !links_.empty(); }
   const Links& links(size_t i) const { return links_[i]; }
@@ -52,8 +53,7 @@ class TextCorpus {
   // Whether pairs with one source give alternative answers: so they do, except in aligned files.
   bool has_alternatives() const { return has_alternatives_; }
   // For the user: how the files were read, and what was odd about them.
-  const std::vector<std::string>& notes() const { return notes_; }
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const Messages& messages() const { return messages_; }
 
  private:
   // `is_data` tells, for each line that the file should have, whether its pair was kept.
@@ -65,7 +65,8 @@ class TextCorpus {
   std::string name_ = "the corpus";
   bool has_tags_ = false;
   bool has_alternatives_ = true;
-  std::vector<std::string> notes_, warnings_;
+  const FeatureMaps* features_ = nullptr;
+  Messages messages_;
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};
   std::vector<Links> links_;

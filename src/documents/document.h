@@ -1,46 +1,38 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "documents/sentence_splitter.h"
-#include "io/line_reader.h"
 
 namespace regard {
 
-// What becomes one line of a translated document: a line of the original, with any that it wraps
-// onto. A blank one has no sentences.
-struct Passage {
-  std::string margin;  // white space, and any mark of a list, heading or quotation
-  std::vector<std::string> sentences;
-  int64_t line = 0;  // where it starts
-
-  size_t bytes() const;
-  // With other sentences in the place of its own.
-  std::string reassemble(std::span<const std::string> others) const;
-};
-
-// `lines` are valid UTF-8, and count from 1.
-std::vector<Passage> passages_of(std::span<const std::string> lines, const std::string& language);
-
-// Streams running text as passages.
-class DocumentReader {
+// Text as the segments to translate, and the layout to put their translations back into.
+class Document {
  public:
-  DocumentReader(const std::string& path, const ReadOptions& options, const std::string& language);
+  // A segment for each line, which ends at LF or CRLF alone.
+  static Document of_lines(std::string_view text);
 
-  std::optional<Passage> next();
-  bool ready() { return ahead_ || lines_.ready(); }
-  const std::string& name() const { return lines_.name(); }
+  // `margin` and `end` come back as they are, around the segments.
+  void add_line(std::string margin, std::span<const std::string_view> segments, std::string end);
+
+  const std::vector<std::string>& segments() const { return segments_; }
+  // With these in the place of its segments.
+  std::string rebuild(std::span<const std::string> translations) const;
+  const std::string& end_of_line(size_t line) const { return lines_[line].end; }
 
  private:
-  bool look_ahead();
+  struct Line {
+    std::string margin;
+    size_t segments = 0;
+    std::string end;
+  };
 
-  LineReader lines_;
-  SentenceSplitter splitter_;
-  std::optional<std::string> ahead_;
+  std::vector<std::string> segments_;
+  std::vector<Line> lines_;
 };
+
+// Chinese and Japanese put no space after such a text.
+bool ends_wide(std::string_view text);
 
 }  // namespace regard

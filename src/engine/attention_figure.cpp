@@ -1,18 +1,16 @@
 #include "engine/attention_figure.h"
 
-#include "align/alignment.h"
-
 namespace regard {
 
-AttentionFigure::AttentionFigure(const Translation& translation, const Translator& translator)
-    : rows(translation.hypotheses.front().attention),
-      has_windows(translation.attention_extent == AttentionExtent::window),
-      grid_columns(translation.grid_columns) {
-  const ModelFile& model = translator.attending_model();
-  alignment_offset = offset_for(*model.network, translator.settings().alignment_offset);
+AttentionFigure::AttentionFigure(const Result& result, const ModelFile& model, int text_tokens,
+                                 int offset)
+    : rows(result.hypotheses.front().attention),
+      has_windows(result.attention_extent == AttentionExtent::window),
+      grid_columns(result.grid_columns),
+      alignment_offset(offset) {
   if (rows.empty()) return;
-  source = show_tokens(*model.source, translation.source_tokens, translation.text_tokens);
-  std::vector<std::string> pieces = translation.hypotheses.front().tokens;
+  source = show_tokens(*model.source, result.source_tokens, text_tokens);
+  std::vector<std::string> pieces = result.hypotheses.front().tokens;
   pieces.emplace_back(kEosPiece);
   target = show_tokens(*model.target, pieces, pieces.size() - 1);
 }

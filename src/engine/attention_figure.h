@@ -3,15 +3,17 @@
 #include <optional>
 #include <vector>
 
-#include "engine/translator.h"
+#include "model_file/model_file.h"
+#include "regard/results.h"
 #include "tokenize/shown_tokens.h"
 
 namespace regard {
 
 // What a picture of one translation's attention needs.
 struct AttentionFigure {
-  // `translation` has its attention, from `translator`.
-  AttentionFigure(const Translation& translation, const Translator& translator);
+  // `result` has its attention, from `model`. Of its source tokens, `text_tokens` come before any
+  // tags.
+  AttentionFigure(const Result& result, const ModelFile& model, int text_tokens, int offset);
 
   // Where a row's predicted window is centred, as a position in the source: p_t.
   std::optional<double> predicted_position(size_t row) const;

@@ -40,4 +40,9 @@ MachineSettings MachineSettings::on_the_processor() const {
                                    : MachineSettings{.threads = threads, .profile = profile};
 }
 
+void report_profile(const Backend& backend, Listener& listener) {
+  if (!backend.profile) return;
+  for (const std::string& line : backend.profile->describe()) listener.note(line);
+}
+
 }  // namespace regard

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "regard/listener.h"
 #include "settings/setting_list.h"
 #include "tensor/backend.h"
 
@@ -21,5 +22,8 @@ struct MachineSettings {
   // For what never runs on a GPU.
   MachineSettings on_the_processor() const;
 };
+
+// What --profile has found, if it was given.
+void report_profile(const Backend& backend, Listener& listener);
 
 }  // namespace regard

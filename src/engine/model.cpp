@@ -1,175 +1,133 @@
 #include "regard/model.h"
 
-#include <algorithm>
-
-#include "align/pair_aligner.h"
 #include "base/fail.h"
 #include "base/unicode.h"
-#include "engine/attention_figure.h"
+#include "documents/running_text.h"
 #include "engine/model_state.h"
 #include "io/line_reader.h"
-#include "search/pair_scorer.h"
 
 namespace regard {
 namespace {
 
-constexpr size_t kLinesTogether = 1024;
+static_assert(kMostTextBytes == LineReader::kMaxLineBytes);
+
+constexpr Wording kLibraryWording{
+    [](std::string_view name) { return fmt::format("the option \"{}\"", name); },
+    "put them after a tab"};
+
+struct TranslateOptions {
+  SearchSettings search;
+  ReadOptions files;
+
+  void declare(SettingList& list) {
+    search.declare(list);
+    list.add("encoding", files.encoding, "NAME", "Of the files that options name");
+  }
+};
 
 MachineSettings machine_for(const Options& options) {
   if (options.contains("profile")) refuse("--profile is for the command line; leave it out");
   return read_settings<MachineSettings>(options);
 }
 
-ModelInfo info_of(const ModelFile& model) {
-  return {.source_language = model.text.source_language,
-          .target_language = model.text.target_language,
-          .reads_tags = model.tags != nullptr,
-          .reads_pictures = model.settings.is_image_model(),
-          .has_attention = model.settings.attends(),
-          .settings = model.all_settings().override_with(
-              values_of(read_settings<SearchDefaults>(model.search)))};
-}
-
-void check_text(std::string_view text, std::string_view side, size_t index) {
-  if (text.size() > LineReader::kMaxLineBytes) {
-    refuse("the {} at index {} is longer than {} MiB; split it", side, index,
-           LineReader::kMaxLineBytes >> 20);
-  }
-  if (!is_valid_utf8(text)) refuse("the {} at index {} is not UTF-8; convert it", side, index);
-}
-
-void check_pairs(std::span<const SourceAndTarget> pairs) {
+std::vector<InputPair> as_inputs(std::span<const SourceAndTarget> pairs, const ModelInfo& model) {
+  std::vector<InputPair> inputs(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
     check_text(pairs[i].source, "source", i);
     check_text(pairs[i].target, "target", i);
+    inputs[i] = {Input::of_line(pairs[i].source, model.reads_tags), pairs[i].target};
   }
+  return inputs;
 }
 
-void check_reads_text(const ModelInfo& model) {
-  if (model.reads_pictures) refuse("this model reads pictures, and not text; ask it for captions");
+// One answer for the whole: its sentences' tokens in order, and the sum of their log-probabilities.
+Translation joined(TranslatedDocument document, double length_penalty) {
+  Translation whole;
+  Hypothesis& output = whole.value.hypotheses.emplace_back(Hypothesis{std::move(document.text)});
+  for (Translation& sentence : document.segments) {
+    Hypothesis& best = sentence.value.hypotheses.front();
+    output.log_probability += best.log_probability;
+    std::ranges::move(best.tokens, std::back_inserter(output.tokens));
+    std::ranges::move(sentence.warnings, std::back_inserter(whole.warnings));
+  }
+  output.score = normalized_score(output.log_probability, output.tokens.size(), length_penalty);
+  return whole;
 }
 
-Translator make_translator(Backend& backend,
-                           std::span<const std::shared_ptr<const ModelFile>> members,
-                           const Options& options) {
-  std::vector<const ModelFile*> models;
-  for (const auto& member : members) models.push_back(member.get());
-  const auto settings =
-      read_settings(options, SearchSettings{read_settings<SearchDefaults>(models.front()->search)});
-  return {backend, std::move(models), settings,
-          settings.dictionary.empty() ? Dictionary() : Dictionary::read(settings.dictionary)};
-}
-
-// `Worker` is a PairScorer or a PairAligner. `Answer` is made from what it gives for each pair.
-template <class Answer, class Worker>
-std::vector<Answer> answer_pairs(Worker& worker, std::span<const SourceAndTarget> pairs) {
-  std::vector<Answer> answers;
-  answers.reserve(pairs.size());
-  for_each_group(pairs, kLinesTogether, [&](std::span<const SourceAndTarget> group) {
-    std::vector<typename Worker::Pair> read(group.size());
-    std::vector<const typename Worker::Pair*> asked(group.size());
-    for (size_t i = 0; i < group.size(); ++i) {
-      read[i] = worker.read(group[i].source, group[i].target);
-      asked[i] = &read[i];
-    }
-    auto found = worker(asked);
-    for (size_t i = 0; i < group.size(); ++i) {
-      std::vector<std::string>& warnings =
-          answers.emplace_back(Answer{std::move(found[i])}).warnings;
-      if (!read[i].warning.empty()) warnings.push_back(read[i].warning);
-      if (!read[i].oov.empty()) warnings.push_back(read[i].oov.warning());
-    }
-  });
-  return answers;
+std::vector<Translation> translate_documents(const Session& session,
+                                             std::span<const std::string> texts,
+                                             const SearchSettings& settings) {
+  if (settings.n_best > 1 || settings.attention_weights || settings.alignments) {
+    refuse(
+        "--document takes running text and gives running text; for n-best lists, attention or "
+        "links, leave it out and give single sentences");
+  }
+  std::vector<Document> documents;
+  for (const std::string& text : texts) {
+    documents.push_back(read_running_text(text, session.model().text.source_language));
+  }
+  std::vector<Translation> translations;
+  for (TranslatedDocument& document : session.translate(documents, settings)) {
+    translations.push_back(joined(std::move(document), settings.model.length_penalty));
+  }
+  return translations;
 }
 
 }  // namespace
 
-Model::State::State(SafetensorsFile file, const Options& machine)
-    : workspaces(machine_for(machine)) {
-  members.push_back(
-      std::make_shared<ModelFile>(load_model(std::move(file), workspaces.borrow()->backend)));
-  info = info_of(*members.front());
-}
-
-Model::State::State(std::vector<std::shared_ptr<const ModelFile>> models, const State& first)
-    : members(std::move(models)), workspaces(first.workspaces.machine()), info(first.info) {
-  info.has_attention =
-      std::ranges::any_of(members, [](const auto& member) { return member->settings.attends(); });
-}
-
-const ModelFile& Model::State::only_text_model(std::string_view job) const {
-  if (members.size() > 1) refuse("an ensemble cannot {}; use one of its members", job);
-  check_reads_text(info);
-  return *members.front();
-}
-
-Result as_result(Translation translation, const Translator& translator) {
-  if (translation.input_was_cut) {
-    translation.warnings.push_back(translator.settings().cut_warning());
-  }
-  if (!translation.oov.empty()) translation.warnings.push_back(translation.oov.warning());
-  if (translation.output_reached_limit) {
-    translation.warnings.emplace_back(
-        "the output reached its length limit; --max-output-length sets another");
-  }
-  if (translation.attention_extent != AttentionExtent::none) {
-    translation.figure = std::make_shared<AttentionFigure>(translation, translator);
-  }
-  return std::move(static_cast<Result&>(translation));
+Model::State::State(Session loaded, const Wording& chosen)
+    : session(std::move(loaded)), wording(chosen) {
+  const ModelFile& model = session.model();
+  info = {.source_language = model.text.source_language,
+          .target_language = model.text.target_language,
+          .reads_tags = model.tags != nullptr,
+          .reads_pictures = model.settings.is_image_model(),
+          .has_attention = session.has_attention(),
+          .settings = model.all_settings()};
 }
 
 Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
 Model Model::load(const std::string& path, const Options& machine) {
-  return Model(std::make_shared<State>(SafetensorsFile(path), machine));
+  return Model(std::make_shared<State>(Session(SafetensorsFile(path), machine_for(machine)),
+                                       kLibraryWording));
 }
 
 Model Model::from_bytes(std::string_view bytes, const Options& machine, const std::string& name) {
-  return Model(std::make_shared<State>(SafetensorsFile::in_memory(bytes, name), machine));
+  return Model(std::make_shared<State>(
+      Session(SafetensorsFile::in_memory(bytes, name), machine_for(machine)), kLibraryWording));
 }
 
 Model Model::ensemble(std::span<const Model> members) {
-  if (members.empty()) refuse("an ensemble needs a member");
-  if (members.size() == 1) return members.front();
-  const State& first = *members.front().state_;
-  if (first.workspaces.machine().device != DeviceKind::cpu) {
-    refuse("on a GPU, only `regard translate` runs an ensemble; load its members on the processor");
-  }
-  std::vector<std::shared_ptr<const ModelFile>> models;
-  for (const Model& member : members) {
-    check_reads_text(member.info());
-    if (!first.workspaces.can_share_weights_with(member.state_->workspaces)) {
-      refuse("an ensemble's members differ in precision or device; load them alike");
-    }
-    models.insert(models.end(), member.state_->members.begin(), member.state_->members.end());
-  }
-  Model whole(std::make_shared<State>(std::move(models), first));
-  whole.translate(std::span<const std::string>());  // refuses members that do not fit together
-  return whole;
+  std::vector<Session> sessions;
+  for (const Model& member : members) sessions.push_back(member.state_->session);
+  Session whole = Session::ensemble(sessions);
+  return Model(std::make_shared<State>(std::move(whole), members.front().state_->wording));
+}
+
+Model Model::with_wording(const Wording& wording) const {
+  if (wording.setting == nullptr) refuse("a wording needs a function that names settings");
+  return Model(std::make_shared<State>(state_->session, wording));
 }
 
 const ModelInfo& Model::info() const { return state_->info; }
 
 std::vector<Result> Model::translate(std::span<const std::string> sources,
                                      const Options& options) const {
-  check_reads_text(info());
-  for (size_t i = 0; i < sources.size(); ++i) check_text(sources[i], "source", i);
-  const Workspaces::Loan space = state_->workspaces.borrow();
-  // A dictionary's file may have changed since the last call.
-  if (!space->translator || space->translator_options != options ||
-      options.contains("dictionary")) {
-    space->translator.reset();
-    space->translator.emplace(make_translator(space->backend, state_->members, options));
-    space->translator_options = options;
+  const Session& session = state_->session;
+  session.expect_text();
+  auto [search, files] = read_settings(options, TranslateOptions{{session.model().search}});
+  search.read_files(files);
+  std::vector<Input> inputs(sources.size());
+  for (size_t i = 0; i < sources.size(); ++i) {
+    check_text(sources[i], "source", i);
+    inputs[i] = Input::of_line(sources[i], info().reads_tags);
   }
-  std::vector<Result> results;
-  results.reserve(sources.size());
-  for_each_group(sources, kLinesTogether, [&](std::span<const std::string> group) {
-    for (Translation& found : (*space->translator)(group)) {
-      results.push_back(as_result(std::move(found), *space->translator));
-    }
-  });
+  std::vector<Result> results =
+      worded(search.document ? translate_documents(session, sources, search)
+                             : session.translate(inputs, search),
+             state_->wording);
+  for (size_t i = 0; i < sources.size(); ++i) results[i].source = sources[i];
   return results;
 }
 
@@ -179,32 +137,18 @@ Result Model::translate(const std::string& source, const Options& options) const
 
 std::vector<PairScore> Model::score(std::span<const SourceAndTarget> pairs,
                                     const Options& options) const {
-  const ModelFile& model = state_->only_text_model("score");
-  check_pairs(pairs);
-  const Workspaces::Loan space = state_->workspaces.borrow();
-  PairScorer scorer(space->backend, model, read_settings<ScoringSettings>(options));
-  return answer_pairs<PairScore>(scorer, pairs);
+  const auto settings = read_settings<ScoringSettings>(options);
+  return worded(state_->session.score(as_inputs(pairs, info()), settings), state_->wording);
 }
 
 std::vector<Alignment> Model::align(std::span<const SourceAndTarget> pairs, const Options& options,
                                     const Model* reverse) const {
-  const auto attending = [](const Model& model) {
-    if (!model.info().has_attention) {
-      refuse("a model with no attention cannot align words; use one that has");
-    }
-    return &model.state_->only_text_model("align");
-  };
-  if (reverse != nullptr &&
-      !state_->workspaces.can_share_weights_with(reverse->state_->workspaces)) {
-    refuse("the two directions must be on the processor, in one precision; load them so");
-  }
-  auto settings = read_settings<AlignerSettings>(options);
-  settings.reconcile(options, reverse != nullptr);
-  check_pairs(pairs);
-  const Workspaces::Loan space = state_->workspaces.borrow();
-  PairAligner aligner(space->backend, *attending(*this),
-                      reverse != nullptr ? attending(*reverse) : nullptr, settings);
-  return answer_pairs<Alignment>(aligner, pairs);
+  Layered<AlignerSettings> settings;
+  settings.apply(options);
+  settings->check(settings, reverse != nullptr);
+  const Session* backward = reverse != nullptr ? &reverse->state_->session : nullptr;
+  return worded(state_->session.align(as_inputs(pairs, info()), *settings, backward),
+                state_->wording);
 }
 
 }  // namespace regard

@@ -1,16 +1,15 @@
 #include <nlohmann/json.hpp>
 
+#include "engine/results_json.h"
+
 #include <algorithm>
 #include <cmath>
 #include <span>
 
 #include "base/unicode.h"
-#include "regard/results.h"
 
 namespace regard {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Further digits would be noise, and would treble the size of the attention.
 double six_places(double value) { return std::round(value * 1e6) / 1e6; }
@@ -49,23 +48,27 @@ Json as_json(const Hypothesis& output, size_t source_tokens, AttentionExtent ext
 
 }  // namespace
 
-std::string to_json(const Result& result) {
+Json as_json(const Result& result) {
   Json line{{"source", to_valid_utf8(result.source)}};  // a picture's name may be any bytes
   const AttentionExtent extent = result.attention_extent;
   if (extent != AttentionExtent::none) line["source_tokens"] = result.source_tokens;
   for (const Hypothesis& output : result.hypotheses) {
     line["hypotheses"].push_back(as_json(output, result.source_tokens.size(), extent));
   }
-  return line.dump();
+  return line;
 }
 
-std::string to_json(const Alignment& alignment) {
+Json as_json(const Alignment& alignment) {
   Json line{{"alignment", to_pharaoh(alignment.links)}};
   add_attention(line, "attention", alignment.attention, 0, true);
   if (alignment.reverse_attention) {
     add_attention(line, "reverse_attention", *alignment.reverse_attention, 0, true);
   }
-  return line.dump();
+  return line;
 }
+
+std::string to_json(const Result& result) { return as_json(result).dump(); }
+
+std::string to_json(const Alignment& alignment) { return as_json(alignment).dump(); }
 
 }  // namespace regard

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "align/alignment.h"
+#include "align/posterior.h"
 #include "base/fail.h"
+#include "engine/attention_figure.h"
 #include "search/batching.h"
 
 namespace regard {
@@ -51,7 +53,7 @@ std::vector<size_t> attending_models(std::span<const ModelFile* const> models) {
 BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchSettings& settings) {
   const Codec codec = models.front()->codec();
   std::vector<Token> banned = codec.target->banned_tokens();
-  if (!settings.allow_unknown || codec.sees) banned.push_back(kUnk);
+  if (!settings.allow_unknown || models.front()->settings.is_image_model()) banned.push_back(kUnk);
   return {.beam_size = settings.model.beam_size,
           .length_penalty = settings.model.length_penalty,
           .mixture = settings.ensemble,
@@ -61,11 +63,11 @@ BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchS
               [codec](std::span<const Token> tokens, const SearchInput& input) {
                 return codec.write(tokens, input.sources.front());
               },
-          .extended_vocab = std::ranges::all_of(models,
-                                                [&](const ModelFile* model) {
-                                                  return model->settings.copy &&
-                                                         same_source(*model, *models.front());
-                                                }),
+          .shares_extended_vocab = std::ranges::all_of(
+              models,
+              [&](const ModelFile* model) {
+                return model->settings.copy && same_source(*model, *models.front());
+              }),
           .look = settings.model.look,
           .seed = static_cast<uint64_t>(settings.seed)};
 }
@@ -73,12 +75,12 @@ BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchS
 }  // namespace
 
 Translator::Translator(Backend& backend, std::vector<const ModelFile*> models,
-                       const SearchSettings& settings, Dictionary dictionary)
+                       const SearchSettings& settings)
     : backend_(&backend),
       models_(std::move(models)),
       attending_(attending_models(models_)),
       settings_(settings),
-      dictionary_(std::move(dictionary)),
+
       options_(beam_options(models_, settings)),
       search_(backend, networks_of(models_), options_),
       searchers_(backend.workers ? backend.workers->size() : 0) {
@@ -92,6 +94,9 @@ Translator::Translator(Backend& backend, std::vector<const ModelFile*> models,
            : settings.alignments       ? "aligning words"
                                        : "showing the attention");
   }
+  if (settings.posterior && !settings.alignments)
+    refuse("--posterior is for --alignments; add that");
+  if (settings.posterior) check_posterior_offset(settings.alignment_offset);
   const TokenKind target_kind = models_.front()->target->kind();
   if (settings.replaces_unknown() && target_kind != TokenKind::subword &&
       target_kind != attending_model().source->kind()) {
@@ -111,37 +116,36 @@ AttentionExtent Translator::attention_extent() const {
   return has_windows() ? AttentionExtent::window : AttentionExtent::source;
 }
 
-std::vector<Translation> Translator::operator()(std::span<const std::string> lines) {
-  std::vector<Translation> translations(lines.size());
-  std::vector<SearchInput> inputs(lines.size());
-  std::vector<int> lengths(lines.size());
-  each(lines.size(), [&](int i, int /*worker*/) {
-    translations[i].source = lines[i];
-    translations[i].attention_extent = attention_extent();
-    inputs[i] = prepare(lines[i], translations[i]);
-    if (inputs[i].sources.empty()) {
-      Hypothesis& blank = translations[i].hypotheses.emplace_back();
-      if (settings_.alignments) blank.alignment.emplace();
+std::vector<Translation> Translator::operator()(std::span<const Input> inputs) {
+  std::vector<Translation> translations(inputs.size());
+  std::vector<SearchInput> prepared(inputs.size());
+  std::vector<int> lengths(inputs.size());
+  each(inputs.size(), [&](int i, int /*worker*/) {
+    prepared[i] = prepare(inputs[i], translations[i].warnings);
+    if (prepared[i].sources.empty()) {
+      present(inputs[i], prepared[i], {}, *backend_, translations[i]);
     } else {
-      lengths[i] = static_cast<int>(inputs[i].sources.front().tokens.size());
+      lengths[i] = static_cast<int>(prepared[i].sources.front().size());
     }
   });
 
   // The longest come first, so the workers end together. A lone batch gets all the threads.
   // Local attention is for documents, which would be slow one at a time.
-  const int size = batch_size(lines.size());
+  const int size = batch_size(inputs.size());
   const auto batches = has_windows() ? batches_by_length(lengths, size, 2 * kMostLocalTokens)
                                      : batches_by_length(lengths, size);
   each(batches.size(), [&](int job, int worker) {
     const std::vector<int>& indices = batches[job];
     std::vector<SearchInput> batch(indices.size());
     for (size_t b = 0; b < batch.size(); ++b) {
-      batch[b] = std::move(inputs[indices[b]]);
+      batch[b] = std::move(prepared[indices[b]]);
       batch[b].shortlist = shortlist_for(batch[b]);
     }
-    const auto found = (batches.size() > 1 ? search_of(worker) : search_)(batch);
+    Searcher* own = batches.size() > 1 && !searchers_.empty() ? &searcher_of(worker) : nullptr;
+    const auto paths = (own != nullptr ? own->search : search_)(batch);
     for (size_t b = 0; b < batch.size(); ++b) {
-      present(batch[b], found[b], translations[indices[b]]);
+      present(inputs[indices[b]], batch[b], paths[b], own != nullptr ? own->backend : *backend_,
+              translations[indices[b]]);
     }
   });
   return translations;
@@ -163,15 +167,14 @@ void Translator::each(size_t count, const std::function<void(int, int)>& job) co
   for (size_t i = 0; i < count; ++i) job(static_cast<int>(i), 0);
 }
 
-BeamSearch& Translator::search_of(int worker) {
-  if (searchers_.empty()) return search_;
+Translator::Searcher& Translator::searcher_of(int worker) {
   std::unique_ptr<Searcher>& searcher = searchers_[worker];
   if (!searcher) {
     searcher = std::make_unique<Searcher>(backend_->workers->make_backend(), networks_of(models_),
                                           options_);
     searcher->backend.profile = backend_->profile;
   }
-  return searcher->search;
+  return *searcher;
 }
 
 // A GPU scores the whole vocabulary sooner than it could pick from it. Members of an ensemble that
@@ -179,7 +182,8 @@ BeamSearch& Translator::search_of(int worker) {
 bool Translator::uses_shortlist() const {
   return settings_.model.shortlist && !backend_->device &&
          std::ranges::none_of(models_, [&](const ModelFile* model) {
-           return model->shortlist.empty() || (model->settings.copy && !options_.extended_vocab);
+           return model->shortlist.empty() ||
+                  (model->settings.copy && !options_.shares_extended_vocab);
          });
 }
 
@@ -199,90 +203,121 @@ Candidates Translator::shortlist_for(const SearchInput& input) const {
   return {std::move(tokens)};
 }
 
-// A line with no tokens gives no sources.
-SearchInput Translator::prepare(const std::string& line, Translation& translation) const {
-  SearchInput input;
+// A blank input gives no sources.
+SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnings) const {
+  SearchInput searched;
   for (const ModelFile* model : models_) {
-    SourceTokens source = model->codec(grids_).read(line, settings_.model.max_input_length);
-    if (source.tokens.empty()) return {};
-    translation.input_was_cut = translation.input_was_cut || source.was_cut;
-    input.sources.push_back(std::move(source));
+    searched.sources.push_back(model->codec().read(input, settings_.model.max_input_length));
+    if (searched.sources.back().empty()) return {};
   }
-  const SourceTokens& first = input.sources.front();
-  translation.oov = oov_report_of(first, *models_.front());
-  input.min_length = settings_.shortest_output(first.tokens.size());
-  input.max_length = settings_.longest_output(first.tokens.size());
-  return input;
+  if (std::ranges::any_of(searched.sources, &SourceTokens::was_cut)) {
+    warnings.push_back({WarningCode::input_cut, settings_.model.max_input_length});
+  }
+  const SourceTokens& first = searched.sources.front();
+  check_vocabulary(first, *models_.front(), warnings);
+  searched.min_length = settings_.shortest_output(first.size());
+  searched.max_length = settings_.longest_output(first.size());
+  return searched;
 }
 
-void Translator::present(const SearchInput& input, std::span<const TokenPath> hypotheses,
+// With no paths, the answer is blank.
+void Translator::present(const Input& input, const SearchInput& searched,
+                         std::span<const TokenPath> paths, Backend& backend,
                          Translation& translation) const {
-  const std::string& line = translation.source;
+  Result& result = translation.value;
+  result.attention_extent = attention_extent();
   std::vector<std::string> source;
   UnitMap source_units;
-  if (settings_.needs_attention()) {
+  int text_tokens = 0;
+  if (paths.empty()) {
+    result.hypotheses.push_back(
+        {.alignment = settings_.alignments ? std::optional(Links()) : std::nullopt});
+  } else if (settings_.needs_attention()) {
     const Codec codec = attending_model().codec();
-    const SourceTokens& read = input.sources[attending_.front()];
-    source = codec.spell(line, read);
-    translation.text_tokens = read.text_tokens;
-    if (read.grid != nullptr) translation.grid_columns = read.grid->columns;
-    if (settings_.alignments) source_units = codec.source_units(line, read, settings_.units.source);
+    const SourceTokens& read = searched.sources[attending_.front()];
+    source = codec.spell(input, read);
+    text_tokens = read.text_tokens;
+    if (read.features != nullptr) result.grid_columns = read.features->columns;
+    if (settings_.alignments)
+      source_units = codec.source_units(input, read, settings_.units.source);
   }
-  if (settings_.attention_weights) {
-    translation.source_tokens = source;
-    if (std::any_of(attending_.begin(), attending_.end(),
-                    [&](size_t n) { return models_[n]->network->reads_eos(); })) {
-      translation.source_tokens.emplace_back(kEosPiece);
-    }
+  if (!paths.empty() && std::ssize(paths.front().tokens) == searched.max_length) {
+    translation.warnings.push_back({WarningCode::output_at_limit});
   }
-  translation.output_reached_limit = std::ssize(hypotheses.front().tokens) == input.max_length;
-  std::vector<Hypothesis>& outputs = translation.hypotheses;
-  for (const TokenPath& hypothesis : hypotheses) {
+
+  std::vector<Hypothesis>& outputs = result.hypotheses;
+  for (const TokenPath& path : paths) {
     if (std::ssize(outputs) == settings_.n_best) break;
-    Hypothesis output = present(hypothesis, input, source);
-    if (settings_.alignments) output.alignment = links_of(hypothesis, output, source_units);
+    Hypothesis output = present(path, searched, source);
     // Replacing unknown words can make two texts the same.
-    const auto same = [&](const Hypothesis& other) { return other.text == output.text; };
-    if (std::none_of(outputs.begin(), outputs.end(), same)) outputs.push_back(std::move(output));
+    if (std::ranges::count(outputs, output.text, &Hypothesis::text) > 0) continue;
+    if (settings_.alignments) {
+      const UnitMap target =
+          map_units(*models_.front()->target, output.tokens, settings_.units.target);
+      output.alignment = best_links(
+          attention_between(rows_to_align(path, searched, backend), source_units, target),
+          settings_.posterior ? kPosteriorThreshold : 0);
+    }
+    outputs.push_back(std::move(output));
   }
+
+  if (!settings_.attention_weights) return;
+  const auto reads_eos = [&](size_t n) { return models_[n]->network->reads_eos(); };
+  if (!paths.empty() && std::ranges::any_of(attending_, reads_eos)) source.emplace_back(kEosPiece);
+  result.source_tokens = std::move(source);
+  result.figure = std::make_shared<AttentionFigure>(
+      result, attending_model(), text_tokens,
+      offset_for(*attending_model().network, settings_.alignment_offset));
 }
 
-Hypothesis Translator::present(const TokenPath& hypothesis, const SearchInput& input,
+Hypothesis Translator::present(const TokenPath& path, const SearchInput& searched,
                                std::span<const std::string> source) const {
   const Codec codec = models_.front()->codec();
-  Hypothesis output{.score = hypothesis.score, .log_probability = hypothesis.log_probability};
-  for (size_t t = 0; t < hypothesis.tokens.size(); ++t) {
-    output.tokens.push_back(codec.piece(hypothesis.tokens[t], input.sources.front()));
-    if (settings_.replaces_unknown() && hypothesis.tokens[t] == kUnk) {
+  Hypothesis output{.score = path.score, .log_probability = path.log_probability};
+  for (size_t t = 0; t < path.tokens.size(); ++t) {
+    output.tokens.push_back(codec.piece(path.tokens[t], searched.sources.front()));
+    if (settings_.replaces_unknown() && path.tokens[t] == kUnk) {
       // Luong et al. (2015), section 4.1, after Jean et al. (2015).
-      const AttentionRow row = attention_at(hypothesis, t, settings_.alignment_offset);
-      const int words = input.sources[attending_.front()].text_tokens;
-      output.tokens.back() = dictionary_.translate(source[aligned_position(row, words)]);
+      const AttentionRow row = attention_at(path, t, settings_.alignment_offset);
+      const std::string& word =
+          source[aligned_position(row, searched.sources[attending_.front()].text_tokens)];
+      output.tokens.back() = settings_.dictionary ? settings_.dictionary->translate(word) : word;
     }
   }
-  for (size_t t = 0; settings_.attention_weights && t <= hypothesis.tokens.size(); ++t) {
-    output.attention.push_back(attention_at(hypothesis, t, AlignmentOffset::predicting_step));
+  for (size_t t = 0; settings_.attention_weights && t <= path.tokens.size(); ++t) {
+    output.attention.push_back(attention_at(path, t, AlignmentOffset::predicting_step));
   }
   output.text = codec.target->join(output.tokens);
   return output;
 }
 
-Links Translator::links_of(const TokenPath& hypothesis, const Hypothesis& output,
-                           const UnitMap& source) const {
-  std::vector<AttentionRow> rows(output.tokens.size());
-  for (size_t t = 0; t < rows.size(); ++t) {
-    rows[t] = attention_at(hypothesis, t, settings_.alignment_offset);
+std::vector<AttentionRow> Translator::rows_to_align(const TokenPath& path,
+                                                    const SearchInput& searched,
+                                                    Backend& backend) const {
+  std::vector<AttentionRow> rows(path.tokens.size());
+  if (!settings_.posterior || rows.empty()) {
+    for (size_t t = 0; t < rows.size(); ++t)
+      rows[t] = attention_at(path, t, settings_.alignment_offset);
+    return rows;
   }
-  const UnitMap target = map_units(*models_.front()->target, output.tokens, settings_.units.target);
-  return best_links(attention_between(rows, source, target));
+  TokenPath weighed;
+  weighed.attention.resize(models_.size());
+  for (const size_t n : attending_) {
+    const SourceTokens& source = searched.sources[n];
+    const Example pair{source.tokens, path.tokens, 0, source.copies};
+    weighed.attention[n] = posterior_attention(backend, *models_[n]->network, {&pair, 1}).front();
+  }
+  for (size_t t = 0; t < rows.size(); ++t)
+    rows[t] = attention_at(weighed, t, AlignmentOffset::predicting_step);
+  return rows;
 }
 
-AttentionRow Translator::attention_at(const TokenPath& hypothesis, size_t token,
+AttentionRow Translator::attention_at(const TokenPath& path, size_t token,
                                       AlignmentOffset offset) const {
   std::vector<const AttentionRow*> rows;
   rows.reserve(attending_.size());
   for (const size_t n : attending_) {
-    rows.push_back(&hypothesis.attention[n][token + offset_for(*models_[n]->network, offset)]);
+    rows.push_back(&path.attention[n][token + offset_for(*models_[n]->network, offset)]);
   }
   return mean_attention(rows);
 }

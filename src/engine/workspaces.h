@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -11,20 +10,18 @@
 
 namespace regard {
 
-class Extractor;
+class PictureReader;
 
 // The scratch memory of one call. It is kept, so that the next call allocates next to nothing.
 struct Workspace {
-  explicit Workspace(Backend own) : backend(std::move(own)) {}
-
-  Backend backend;
-  std::optional<Translator> translator;
-  Options translator_options;  // what it was made for
-  std::shared_ptr<Extractor> extractor;
+  std::shared_ptr<Backend> backend;
+  std::optional<Translator> translator;     // for the last settings
+  std::shared_ptr<PictureReader> pictures;  // for src/vision to fill
 };
 
-// Lends each call a workspace. The first has the machine's threads, or its GPU. Calls that overlap
-// its use get one of a single thread, or wait for the GPU.
+// Lends each call a workspace. The first has the machine's threads, and calls that overlap its use
+// get one of a single thread. A GPU has one back end for the whole process, so that any models on
+// it can work together, and calls wait their turn.
 class Workspaces {
  public:
   struct GiveBack {
@@ -34,19 +31,19 @@ class Workspaces {
   using Loan = std::unique_ptr<Workspace, GiveBack>;
 
   explicit Workspaces(const MachineSettings& machine);
+  // For one caller, who owns the back end.
+  explicit Workspaces(Backend& backend);
 
   const MachineSettings& machine() const { return machine_; }
-  // Whether weights that were loaded for one serve the other.
-  bool can_share_weights_with(const Workspaces& other) const;
-
+  // That of the first workspace, for what it is and not to compute with.
+  const Backend& backend() const { return *first_.backend; }
   Loan borrow();
 
  private:
   MachineSettings machine_;
   Workspace first_;
-  std::mutex mutex_;
-  std::condition_variable first_is_back_;
-  bool first_is_lent_ = false;
+  std::shared_ptr<std::mutex> first_in_use_ = std::make_shared<std::mutex>();
+  std::mutex spare_mutex_;
   std::vector<std::unique_ptr<Workspace>> spare_;
 };
 

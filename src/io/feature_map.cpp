@@ -3,9 +3,14 @@
 #include <fstream>
 
 #include "base/fail.h"
+#include "base/random.h"
 #include "io/stored_floats.h"
 
 namespace regard {
+
+int32_t FeatureMap::key_of(std::string_view name) {
+  return static_cast<int32_t>(Random(0).at(name).bits() >> 33);
+}
 
 void FeatureMap::read(std::span<float> to) const {
   if (!held.empty()) return read_floats(to, type, held);

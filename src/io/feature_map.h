@@ -19,6 +19,10 @@ struct FeatureMap {
   std::string path;
   uint64_t offset = 0;
   std::vector<std::byte> held;  // the values, if they are not in a file
+  // Tells it from other pictures, and seeds what is drawn for it: key_of() its name.
+  int32_t key = 0;
+
+  static int32_t key_of(std::string_view name);
 
   int positions() const { return rows * columns; }
   size_t size() const { return size_t{1} * positions() * depth; }

@@ -172,6 +172,14 @@ int64_t LineReader::line_number() const { return stream_->line_number(); }
 bool LineReader::last_was_cut() const { return stream_->last_was_cut(); }
 const std::string& LineReader::name() const { return stream_->name(); }
 
+void check_text(std::string_view text, std::string_view role, size_t index) {
+  if (text.size() > LineReader::kMaxLineBytes) {
+    refuse("the {} at index {} is longer than {} MiB; split it", role, index,
+           LineReader::kMaxLineBytes >> 20);
+  }
+  if (!is_valid_utf8(text)) refuse("the {} at index {} is not UTF-8; convert it", role, index);
+}
+
 std::vector<std::string> read_lines(const std::string& path, const ReadOptions& options) {
   LineReader reader(path, options);
   std::vector<std::string> lines;

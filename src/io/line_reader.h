@@ -54,6 +54,9 @@ class LineReader {
   std::unique_ptr<Stream> stream_;
 };
 
+// For text that a program hands over: refuses what could not have been a line of a file.
+void check_text(std::string_view text, std::string_view role, size_t index);
+
 // Refuses a line longer than LineReader::kMaxLineBytes.
 std::vector<std::string> read_lines(const std::string& path, const ReadOptions& options = {});
 

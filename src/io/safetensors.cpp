@@ -336,18 +336,9 @@ class Parser {
   bool is_ours_;
 };
 
-}  // namespace
-
-bool was_written_by_regard(const std::string& path) {
-  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return false;
-  std::string start(kChecksumStart, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), kChecksumStart);
-  return start.ends_with(kOpening);
-}
-
-void write_safetensors(const std::string& path, std::span<const StoredTensor> tensors,
-                       const Metadata& metadata) {
-  const std::vector<StoredTensor> ordered = in_file_order(path, tensors);
+// With its length and its checksum.
+std::string file_header(const std::string& path, const std::vector<StoredTensor>& ordered,
+                        const Metadata& metadata) {
   std::string header;
   try {
     header = header_text(ordered, metadata);
@@ -361,11 +352,33 @@ void write_safetensors(const std::string& path, std::span<const StoredTensor> te
   const auto length = std::bit_cast<std::array<char, kLengthBytes>>(uint64_t{header.size()});
   header.insert(0, length.data(), length.size());
   header.replace(kChecksumStart, kChecksumDigits, checksum(header, ordered));
+  return header;
+}
 
+}  // namespace
+
+void write_safetensors(const std::string& path, std::span<const StoredTensor> tensors,
+                       const Metadata& metadata) {
+  const std::vector<StoredTensor> ordered = in_file_order(path, tensors);
+  const std::string header = file_header(path, ordered, metadata);
   OutputFile file(path);
   file.write(header);
   for (const StoredTensor& tensor : ordered) file.write(as_chars(tensor.bytes));
   file.commit();
+}
+
+std::string safetensors_bytes(std::span<const StoredTensor> tensors, const Metadata& metadata) {
+  const std::vector<StoredTensor> ordered = in_file_order("the model", tensors);
+  std::string bytes = file_header("the model", ordered, metadata);
+  for (const StoredTensor& tensor : ordered) bytes += as_chars(tensor.bytes);
+  return bytes;
+}
+
+bool was_written_by_regard(const std::string& path) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return false;
+  std::string start(kChecksumStart, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), kChecksumStart);
+  return start.ends_with(kOpening);
 }
 
 size_t stored_width(StoredType type) { return info_of(type).width; }

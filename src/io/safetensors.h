@@ -34,6 +34,9 @@ struct StoredTensor {
 // metadata must be UTF-8; an entry "checksum" is replaced by the new file's own.
 void write_safetensors(const std::string& path, std::span<const StoredTensor> tensors,
                        const std::map<std::string, std::string>& metadata);
+// What that would write.
+std::string safetensors_bytes(std::span<const StoredTensor> tensors,
+                              const std::map<std::string, std::string>& metadata);
 
 // By its first bytes alone. False for what is missing or is no regular file.
 bool was_written_by_regard(const std::string& path);

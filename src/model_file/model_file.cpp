@@ -4,12 +4,12 @@
 #include <cstring>
 #include <deque>
 
+#include <functional>
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "base/wording.h"
 #include "io/stored_text.h"
 #include "model_file/int8_weights.h"
-#include "model_file/search_defaults.h"
 
 namespace regard {
 namespace {
@@ -123,68 +123,30 @@ std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
   refuse("its image encoder does not fit it");
 }
 
-// all_settings() joins the sections, so this one must not speak for the others.
-Options read_training_record(const SafetensorsFile& file) {
-  Options record = read_section(file, "training");
-  for (const Options& stray : {part_for<NetworkSettings>(record), part_for<TextSettings>(record),
-                               part_for<SearchDefaults>(record)}) {
-    for (const auto& [name, uses] : stray.all()) record.erase(name);
-  }
-  return record;
-}
-
 void check_format(const SafetensorsFile& file) {
   const auto version = file.metadata().find("format_version");
   if (version == file.metadata().end()) {
     refuse("{} is not a Regard model; give a file that `regard train` wrote", file.path());
   }
-  if (version->second != std::to_string(kFormatVersion)) {
-    refuse("{} has format version {}, and this Regard reads version {}; use a newer Regard",
-           file.path(), as_count(version->second) >= 0 ? version->second : excerpt(version->second),
-           kFormatVersion);
+  const int number = as_count(version->second);
+  if (number < 1 || number > kNewestFormat) {
+    refuse("{} has format version {}, and this Regard reads versions 1 to {}; use a newer Regard",
+           file.path(), number >= 0 ? version->second : excerpt(version->second), kNewestFormat);
   }
 }
 
-}  // namespace
-
-void declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
-                        std::string_view help) {
-  list.add(name, kind, {"word", "char", "subword", "decomposed"}, help);
-}
-
-void TextSettings::declare(SettingList& list) {
-  list.group("Text");
-  declare_token_kind(list, "source-tokens", source_tokens,
-                     "The kind of token for the source alone");
-  declare_token_kind(list, "target-tokens", target_tokens,
-                     "The kind of token for the target alone");
-  list.add("fold-case", fold_case, {"none", "lower", "upper"}, "Read every source in this case");
-  list.add("source-language", source_language, "CODE", "Stored in the model, such as en");
-  list.add("target-language", target_language, "CODE", "Stored in the model, such as de");
-}
-
-Options ModelFile::all_settings() const {
-  Options all = values_of(settings).override_with(values_of(text)).override_with(training);
-  if (text.source_language.empty()) all.erase("source-language");
-  if (text.target_language.empty()) all.erase("target-language");
-  return all.override_with(search);
-}
-
-std::vector<int64_t> stored_shape(const Weight& weight) {
-  if (weight.is_vector()) return {weight.value.cols};
-  return {weight.value.rows, weight.value.cols};
-}
-
-void save_model(const std::string& path, const ModelFile& model, const Attachments& attachments) {
+// Calls write(tensors, metadata).
+template <class Write>
+auto serialize(const ModelFile& model, const Attachments& attachments, const Write& write) {
   assert(model.network->weights().values().type == DType::f32);
   std::map<std::string, Options> sections = attachments.sections;
   sections.insert({{"network", values_of(model.settings)},
                    {"text", values_of(model.text)},
-                   {"search", model.search},
+                   {"search", values_of(model.search)},
                    {"training", model.training},
                    {"outcome", model.outcome}});
-  std::map<std::string, std::string> metadata{{"format", "regard"},
-                                              {"format_version", std::to_string(kFormatVersion)}};
+  std::map<std::string, std::string> metadata{
+      {"format", "regard"}, {"format_version", std::to_string(model.format_version())}};
   for (const auto& [section, options] : sections) {
     for (const auto& [name, uses] : options.all()) {
       metadata[fmt::format("{}.{}", section, name)] = options.value(name);
@@ -220,19 +182,60 @@ void save_model(const std::string& path, const ModelFile& model, const Attachmen
   const Shortlist& shortlist = model.shortlist;
   if (!shortlist.empty())
     add(stored(shortlist, std::ssize(shortlist.common), model.source->size()));
-  write_safetensors(path, tensors, metadata);
+  return write(tensors, metadata);
 }
+
+}  // namespace
+
+Setting& declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
+                            std::string_view help) {
+  return list.add(name, kind, {"word", "char", "subword", "decomposed"}, help).from_data();
+}
+
+void TextSettings::declare(SettingList& list) {
+  list.group("Text");
+  declare_token_kind(list, "source-tokens", source_tokens,
+                     "The kind of token for the source alone");
+  declare_token_kind(list, "target-tokens", target_tokens,
+                     "The kind of token for the target alone");
+  list.add("fold-case", fold_case, {"none", "lower", "upper"}, "Read every source in this case")
+      .from_data()
+      .tunable();
+  list.add("source-language", source_language, "CODE", "Stored in the model, such as en").tunable();
+  list.add("target-language", target_language, "CODE", "Stored in the model, such as de").tunable();
+}
+
+Options ModelFile::all_settings() const {
+  Options all = values_of(settings).override_with(values_of(text)).override_with(training);
+  if (text.source_language.empty()) all.erase("source-language");
+  if (text.target_language.empty()) all.erase("target-language");
+  return all.override_with(values_of(search));
+}
+
+std::vector<int64_t> stored_shape(const Weight& weight) {
+  if (weight.is_vector()) return {weight.value.cols};
+  return {weight.value.rows, weight.value.cols};
+}
+
+void save_model(const std::string& path, const ModelFile& model, const Attachments& attachments) {
+  serialize(model, attachments, std::bind_front(write_safetensors, path));
+}
+
+std::string model_bytes(const ModelFile& model) { return serialize(model, {}, safetensors_bytes); }
 
 ModelFile read_model_outline(const SafetensorsFile& file) {
   check_format(file);
-  ModelFile model{.search = read_section(file, "search"),
-                  .training = read_training_record(file),
+  // all_settings() joins the sections, so this one must not speak for the others.
+  ModelFile model{.training = without<NetworkSettings>(without<TextSettings>(
+                      without<SearchDefaults>(read_section(file, "training")))),
                   .outcome = read_section(file, "outcome")};
+  model.has_met_unk =
+      model.training.contains("vocabulary-size") || model.training.value("min-count") != "1";
+  model.has_plain_captions = model.training.value("plain-captions") == "true";
   try {
     model.settings = read_settings<NetworkSettings>(read_section(file, "network"));
     model.text = read_settings<TextSettings>(read_section(file, "text"));
-    // --fine-tune takes these as its own flags, so nothing else may hide among them.
-    read_settings<SearchDefaults>(model.search);
+    model.search = read_settings<SearchDefaults>(read_section(file, "search"));
     model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
     model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
     if (file.find(kTagTokenizer) != nullptr) {
@@ -257,10 +260,6 @@ ModelFile read_model(const SafetensorsFile& file, DType real) {
   return model;
 }
 
-ModelFile load_model(const std::string& path, Backend& backend) {
-  return load_model(SafetensorsFile(path), backend);
-}
-
 ModelFile load_model(SafetensorsFile opened, Backend& backend) {
   std::optional<SafetensorsFile> file(std::move(opened));
   ModelFile model = read_model_outline(*file);
@@ -268,9 +267,7 @@ ModelFile load_model(SafetensorsFile opened, Backend& backend) {
   read_weights(weights, *file, backend.real, !backend.device);
   if (model.image_encoder) read_weights(model.image_encoder->weights(), *file, DType::f32, false);
   file.reset();
-  if (read_settings<SearchDefaults>(model.search).beam_size > kWidestDefaultBeam) {
-    model.search.set("beam-size", std::to_string(kWidestDefaultBeam));
-  }
+  model.search.beam_size = std::min(model.search.beam_size, kWidestDefaultBeam);
   weights.pack(backend);
   weights.fill_lookups(backend);
   return model;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/safetensors.h"
+#include "model_file/search_defaults.h"
 #include "model_file/shortlist.h"
 #include "models/network.h"
 #include "models/resnet.h"
@@ -13,8 +14,8 @@
 
 namespace regard {
 
-void declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
-                        std::string_view help);
+Setting& declare_token_kind(SettingList& list, std::string_view name, TokenKind& kind,
+                            std::string_view help);
 
 // What a model knows about its text.
 struct TextSettings {
@@ -40,22 +41,25 @@ struct ModelFile {
   std::unique_ptr<ResNet> image_encoder;  // only if it reads pictures, and not their features
   Shortlist shortlist;
   bool quantized = false;  // in its file
-  Options search;          // what `translate` does unless told otherwise
+  SearchDefaults search;   // what `translate` does unless told otherwise
   Options training;        // the settings that it was trained with, for the record
   Options outcome;         // how far it was trained, and how it scored
 
+  // Whether rare words were left out of its vocabulary, so that training has shown it UNK.
+  bool has_met_unk = false;
+  bool has_plain_captions = false;  // it learnt them in lower case, without punctuation
+
+  // The oldest that can hold it, so that older releases open all that they can.
+  int format_version() const { return settings.encoder() == settings.decoder() ? 1 : 2; }
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
-  // A model of pictures needs their `grids` to read anything.
-  Codec codec(const FeatureMaps* grids = nullptr) const {
-    return {source.get(),   target.get(),  tags.get(),
-            text.fold_case, settings.copy, settings.is_image_model(),
-            grids};
+  Codec codec() const {
+    return {source.get(), target.get(), tags.get(), text.fold_case, settings.copy};
   }
   VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
 };
 
-constexpr int kFormatVersion = 1;
+constexpr int kNewestFormat = 2;
 
 // What a checkpoint stores beyond its model.
 struct Attachments {
@@ -67,6 +71,8 @@ std::vector<int64_t> stored_shape(const Weight& weight);
 
 void save_model(const std::string& path, const ModelFile& model,
                 const Attachments& attachments = {});
+// What that would write.
+std::string model_bytes(const ModelFile& model);
 
 // All but the weights' values, for which no memory is taken.
 ModelFile read_model_outline(const SafetensorsFile& file);
@@ -75,7 +81,6 @@ ModelFile read_model(const SafetensorsFile& file, DType real = DType::f32);
 // Ready for use with `backend`, or on the host with any other back end of the same kind.
 // The weights must not change afterwards.
 ModelFile load_model(SafetensorsFile opened, Backend& backend);
-ModelFile load_model(const std::string& path, Backend& backend);
 
 // The metadata entries "SECTION.name".
 Options read_section(const SafetensorsFile& file, const std::string& section);

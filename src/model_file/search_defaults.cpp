@@ -4,9 +4,11 @@ namespace regard {
 
 void SearchDefaults::declare(SettingList& list) {
   list.group("Search (a model stores its own defaults for these)");
-  list.add("beam-size", beam_size, {1, 1000}, "Hypotheses kept for each sentence; 1 is greedy");
+  list.add("beam-size", beam_size, {1, 1000}, "Hypotheses kept for each sentence; 1 is greedy")
+      .over_http();
   list.add("length-penalty", length_penalty, {0, 10},
-           "Rank by log-probability divided by length to this power");
+           "Rank by log-probability divided by length to this power")
+      .over_http();
   list.add("max-input-length", max_input_length, {1, kMostTokens},
            "Tokens of a line that are read; a longer line is cut, with a warning");
   list.add("min-length-ratio", min_length_ratio, {0, 1000},

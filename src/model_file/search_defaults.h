@@ -20,6 +20,7 @@ struct SearchDefaults {
   HardAttentionMode look = HardAttentionMode::expectation;
 
   void declare(SettingList& list);
+  bool operator==(const SearchDefaults&) const = default;
 };
 
 }  // namespace regard

@@ -36,6 +36,11 @@ std::vector<std::string> summarize(const ModelFile& model) {
       network.is_image_model()
           ? fmt::format("{} features at each place of a picture", network.feature_size)
           : describe(*model.source, model.text.source_language);
+  const StackSettings reader = network.encoder();
+  const std::string own_stack = reader == network.decoder()
+                                    ? ""
+                                    : fmt::format(" of {} x {}", reader.layers,
+                                                  reader.cell == CellKind::lstm ? "lstm" : "gru");
   const std::string encoder = model.image_encoder
                                   ? fmt::format("frozen ResNet-{}", model.image_encoder->layers())
                               : network.is_image_model() ? "no"
@@ -46,9 +51,9 @@ std::vector<std::string> summarize(const ModelFile& model) {
           "Tokens:   {}{} to {}", source,
           model.tags ? fmt::format(" and {} tags", model.tags->size() - kSpecialTokens) : "",
           describe(*model.target, model.text.target_language)),
-      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}; {} weights{}",
+      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}{}; {} weights{}",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),
-                  network.embedding_size, encoder,
+                  network.embedding_size, encoder, own_stack,
                   network.reverse_source ? " on the reversed source" : "",
                   model.network->weights().count(), model.quantized ? " in int8" : ""),
       fmt::format("Attends:  {}", attention),

@@ -6,22 +6,22 @@
 
 namespace regard {
 
-Annotations load_annotations(Context& cx, std::span<const Sequence> pictures, int depth) {
+Annotations load_annotations(Context& cx, std::span<const EncoderInput> pictures, int depth) {
   const auto timer = cx.operation("reading features");
   std::vector<int32_t> spans;
   int rows = 0;
   int longest = 0;
-  for (const Sequence& picture : pictures) {
-    assert(picture.grid->depth == depth);
-    spans.insert(spans.end(), {rows, picture.grid->positions()});
-    rows += picture.grid->positions();
-    longest = std::max(longest, picture.grid->positions());
+  for (const EncoderInput& picture : pictures) {
+    assert(picture.features->depth == depth);
+    spans.insert(spans.end(), {rows, picture.features->positions()});
+    rows += picture.features->positions();
+    longest = std::max(longest, picture.features->positions());
   }
   const Tensor annotations = cx.tensor(rows, depth);
   const Tensor means = cx.tensor(static_cast<int>(pictures.size()), depth);
   std::vector<float> values;
   for (int p = 0; p < means.rows; ++p) {
-    const FeatureMap& grid = *pictures[p].grid;
+    const FeatureMap& grid = *pictures[p].features;
     values.resize(grid.size());
     grid.read(values);
     const Tensor own = annotations.slice_rows(spans[size_t{2} * p], grid.positions());

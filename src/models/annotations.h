@@ -12,6 +12,6 @@ struct Annotations {
   Var mean;  // [pictures, depth]
 };
 
-Annotations load_annotations(Context& cx, std::span<const Sequence> pictures, int depth);
+Annotations load_annotations(Context& cx, std::span<const EncoderInput> pictures, int depth);
 
 }  // namespace regard

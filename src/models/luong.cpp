@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "models/recurrent_state.h"
 #include "nn/attention.h"
 #include "nn/cell_stack.h"
 #include "nn/encoder.h"
@@ -18,17 +19,18 @@ class Luong final : public Network {
       : n(settings.hidden_size),
         m(settings.output_size()),
         scores_content(settings.score != ScoreKind::location),
-        encoder(scope("encoder"), {.vocabulary = sizes.source,
-                                   .embedding_size = settings.embedding_size,
-                                   .layers = settings.layers,
-                                   .cell = settings.cell_shape(settings.direction_size()),
-                                   .bidirectional = settings.bidirectional,
-                                   .reverse_source = settings.reverse_source,
-                                   .dropout = settings.dropout}),
+        encoder(scope("encoder"),
+                {.vocabulary = sizes.source,
+                 .embedding_size = settings.embedding_size,
+                 .layers = settings.encoder().layers,
+                 .cell = settings.cell_shape(settings.encoder(), settings.direction_size()),
+                 .bidirectional = settings.bidirectional,
+                 .reverse_source = settings.reverse_source,
+                 .dropout = settings.dropout}),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
-        cells(scope("decoder"), settings.embedding_size, settings.layers, settings.cell_shape(n),
-              settings.dropout),
+        cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,
+              settings.cell_shape(settings.decoder(), n), settings.dropout),
         W_s(scope("output"), E_y, settings.readout_shape()),
         drop_embedding(scope("decoder.embedding"), settings.dropout),
         drop_fed(scope("decoder.feeding"), settings.dropout),
@@ -39,32 +41,40 @@ class Luong final : public Network {
       W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
     }
     if (settings.input_feeding) {
-      W_feed.emplace(scope("decoder.feeding"), m, settings.cell_shape(n).gates(), Bias::no);
+      W_feed.emplace(scope("decoder.feeding"), m,
+                     settings.cell_shape(settings.decoder(), n).gates(), Bias::no);
     }
   }
 
   // Each decoder layer starts where the same encoder layer ended (figure 1).
-  Encoding encode(Context& cx, std::span<const Sequence> sources) const override {
-    auto [memory, finals] = encoder(cx, sources);
+  Encoding encode(Context& cx, std::span<const EncoderInput> sources) const override {
+    EncoderOutput source = encoder(cx, sources);
+    Memory& memory = source.memory;
     if (attention) memory.keys = attention->keys(cx, memory.states);
     memory.copy_keys = W_s.keys(cx, memory.states);
-    const Var first_ha = W_feed ? zeros(cx, memory.spans.rows, m) : Var{};
-    return {memory, {std::move(finals), first_ha}};
+    auto state = std::make_unique<RecurrentState>();
+    for (int layer = 0; layer < cells.size(); ++layer) {
+      const CellState& last = source.final_for(layer, cells.size());
+      state->layers.push_back(cells[layer].state_of(cx, last.h, last.m));
+    }
+    if (W_feed) state->context = zeros(cx, memory.spans.rows, m);
+    return {memory, std::move(state)};
   }
 
   // Section 3: the path is h_t -> a_t -> c_t -> ha_t.
   Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
-                  State state) const override {
-    const Var y = drop_embedding(cx, E_y(cx, target.tokens), target.keys);
+                  DecoderState& own) const override {
+    RecurrentState& state = RecurrentState::of(own);
+    const Var y = drop_embedding(cx, E_y(cx, target.tokens), target.seeds);
     const PreActivation embedded = cells[0].project(cx, y, target.tokens);
     std::vector<Var> outputs;
     std::vector<AttentionWeights> alignments;
     for (const Step& t : target.steps) {
       state.keep_first_rows(t.rows);
-      const StepKeys keys(target.keys, t);
+      const StepSeeds seeds(target.seeds, t);
       // Section 3.3: the first layer reads [E_y y_{t-1}; ha_{t-1}].
-      if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.carried, keys.tokens));
-      cells.step(cx, t.of(embedded), state.layers, keys);
+      if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.context, seeds.tokens));
+      cells.step(cx, t.of(embedded), state.layers, seeds);
       const Var h = state.top();  // eq. 3: [rows, n]
       if (!attention) {
         outputs.push_back(h);  // eq. 2
@@ -72,12 +82,11 @@ class Luong final : public Network {
       }
       const auto [c, a] = (*attention)(cx, h, source, target.sentences, t.position);  // eqs. 7-10
       const Var ha = tanh(cx, W_c->sum(cx, join(cx, c, h)));  // eq. 5: [rows, m]
-      if (W_feed) state.carried = ha;
+      if (W_feed) state.context = ha;
       outputs.push_back(ha);
       alignments.push_back(a);
     }
-    return {drop_output(cx, stack(cx, outputs), target.keys), std::move(state),
-            std::move(alignments)};
+    return {drop_output(cx, stack(cx, outputs), target.seeds), std::move(alignments)};
   }
 
   const Readout& readout() const override { return W_s; }  // eq. 6

@@ -8,18 +8,6 @@
 
 namespace regard {
 
-void State::keep_first_rows(int count) {
-  for (CellState& layer : layers) layer = layer.first_rows(count);
-  carried = carried.slice_rows(0, count);
-}
-
-State State::select(Context& cx, Tensor rows) const {
-  const auto pick = [&](Var x) { return x ? gather(cx, x, rows) : Var{}; };
-  State picked{.carried = pick(carried)};
-  for (const CellState& layer : layers) picked.layers.push_back({pick(layer.h), pick(layer.m)});
-  return picked;
-}
-
 Var previous_words(Context& cx, const Embedding& E, const TargetSteps& target) {
   const int opening = target.opening_rows();
   const Var later = E(cx, target.tokens.slice_rows(opening, target.tokens.rows - opening));

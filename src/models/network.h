@@ -14,22 +14,21 @@
 
 namespace regard {
 
-// What a decoder carries from one step to the next, with a row for each hypothesis.
-struct State {
-  std::vector<CellState> layers;
-  Var carried;  // Luong's attentional state, or Bahdanau's context; may be absent
+// What a decoder carries from one step to the next, with a row for each hypothesis. Only the
+// network that made it knows what is in it.
+class DecoderState {
+ public:
+  virtual ~DecoderState() = default;
 
-  Var top() const { return layers.back().h; }
-  void keep_first_rows(int count);
   // The state whose r-th row is this one's row rows[r].
-  State select(Context& cx, Tensor rows) const;
+  virtual std::unique_ptr<DecoderState> select(Context& cx, Tensor rows) const = 0;
 };
 
 // The decoder's input: a whole target in training, and one step in search.
 struct TargetSteps {
   std::vector<Step> steps;
   Tensor tokens;     // [rows of all steps, 1] i32: the token before each, at first EOS
-  Tensor keys;       // the same shape: row_key() of each. Only dropout and drawing need them
+  Tensor seeds;      // the same shape: row_seed() of each, for dropout and sampling
   Tensor sentences;  // the same shape: which sentence of the memory each is for
   HardAttentionMode look = HardAttentionMode::expectation;
 
@@ -42,12 +41,11 @@ Var previous_words(Context& cx, const Embedding& E, const TargetSteps& target);
 
 struct Encoding {
   Memory memory;
-  State state;  // a row for each sentence
+  std::unique_ptr<DecoderState> state;  // a row for each sentence
 };
 
 struct Decoding {
   Var output;                               // [rows of all steps, size], for the read-out
-  State state;                              // after the last step
   std::vector<AttentionWeights> attention;  // for each step; empty if the network has none
 };
 
@@ -65,9 +63,10 @@ class Network {
   virtual ~Network() = default;
 
   // Sources have no EOS, and none is empty.
-  virtual Encoding encode(Context& cx, std::span<const Sequence> sources) const = 0;
+  virtual Encoding encode(Context& cx, std::span<const EncoderInput> sources) const = 0;
+  // It advances `state` past the last step.
   virtual Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
-                          State state) const = 0;
+                          DecoderState& state) const = 0;
   virtual const Readout& readout() const = 0;
 
   // Whether the memory has a position for an EOS, after each sentence's tokens.

@@ -8,32 +8,57 @@ namespace regard {
 
 void NetworkSettings::declare(SettingList& list) {
   constexpr int kLargest = 16384;
+  const auto reads_text = [this] { return !is_image_model(); };
+  const auto reads_pictures = [this] { return is_image_model(); };
+  const auto is_bahdanau = [this] { return architecture == Architecture::bahdanau; };
+  const auto is_concat = [this] { return attends() && score == ScoreKind::concat; };
+
   list.group("Model");
   list.add("architecture", architecture, {"luong", "bahdanau", "xu"},
            "Attend after the state is updated (luong), before it (bahdanau), or to a picture (xu)");
   list.add("cell", cell, {"lstm", "gru"}, "The recurrent cell");
-  list.add("layers", layers, {1, 16}, "Recurrent layers on each side");
-  list.add("embedding-size", embedding_size, {1, kLargest}, "Size of a token's embedding");
+  list.add("layers", layers, {1, 16}, "Recurrent layers on each side").from_data();
+  list.add("encoder-cell", encoder_cell, {"lstm", "gru"}, "In the place of --cell, for that side")
+      .needs("text", reads_text);
+  list.add("decoder-cell", decoder_cell, {"lstm", "gru"}, "The same for the decoder");
+  list.add("encoder-layers", encoder_layers, {1, 16}, "In the place of --layers, for that side")
+      .needs("text", reads_text);
+  list.add("decoder-layers", decoder_layers, {1, 16}, "The same for the decoder");
+  list.add("embedding-size", embedding_size, {1, kLargest}, "Size of a token's embedding")
+      .from_data();
   list.add("hidden-size", hidden_size, {1, kLargest},
            "Size of the decoder's state. Luong's encoder shares it between its directions; "
-           "Bahdanau's has it for each");
-  list.add("bidirectional", bidirectional, "Read the source in both directions");
-  list.add("reverse-source", reverse_source, "Read the source from its last token to its first");
+           "Bahdanau's has it for each")
+      .from_data();
+  list.add("bidirectional", bidirectional, "Read the source in both directions")
+      .needs("text", reads_text);
+  list.add("reverse-source", reverse_source, "Read the source from its last token to its first")
+      .needs("text", reads_text);
   list.add("bias", bias, "Give cells and output layers a bias");
-  list.add("dropout", dropout, {0, 0.95}, "Share of each recurrent layer's input that is dropped");
-  list.add("output-dropout", output_dropout, "Apply dropout before the softmax too");
+  list.add("dropout", dropout, {0, 0.95}, "Share of each recurrent layer's input that is dropped")
+      .from_data()
+      .tunable();
+  list.add("output-dropout", output_dropout, "Apply dropout before the softmax too").tunable();
   list.add("state-dropout", state_dropout, {0, 0.95},
-           "Share of each cell's own state that is dropped, alike at every step");
-  list.add("layer-norm", layer_norm, "Normalise the gates of every cell");
-  list.add("tie-embeddings", tie_embeddings, "Use the target embeddings as the output layer too");
-  list.add("copy", copy, "Let the output copy source tokens, also those never seen in training");
+           "Share of each cell's own state that is dropped, alike at every step")
+      .from_data()
+      .tunable();
+  list.add("layer-norm", layer_norm, "Normalise the gates of every cell").from_data();
+  list.add("tie-embeddings", tie_embeddings, "Use the target embeddings as the output layer too")
+      .from_data();
+  list.add("copy", copy, "Let the output copy source tokens, also those never seen in training")
+      .from_data();
   list.add("gru-reset", gru_reset, {"before", "after"},
-           "Reset before the recurrent product, as Bahdanau does, or after it, as cuDNN does");
+           "Reset before the recurrent product, as Bahdanau does, or after it, as cuDNN does")
+      .needs("--cell gru",
+             [this] { return encoder().cell == CellKind::gru || decoder().cell == CellKind::gru; });
   list.add("step-order", step_order, {"body", "appendix", "released", "conditional"},
            "Follow the main text of Bahdanau's paper, its appendix or its released code, or attend "
-           "between two updates, as the conditional GRU does");
+           "between two updates, as the conditional GRU does")
+      .needs("--architecture bahdanau", is_bahdanau);
   list.add("maxout-size", maxout_size, {1, kLargest},
-           "Outputs of Bahdanau's maxout layer; by default half the hidden size");
+           "Outputs of Bahdanau's maxout layer; by default half the hidden size")
+      .needs("--architecture bahdanau", is_bahdanau);
 
   list.group("Attention");
   list.add("attention", attention,
@@ -41,75 +66,70 @@ void NetworkSettings::declare(SettingList& list) {
            "Attend nowhere, everywhere, around the target position, or around a predicted one; in "
            "a picture, to one place, to all by weight, or to all alike");
   list.add("score", score, kScoreNames,
-           "How a source position is scored; concat is Bahdanau's additive score");
+           "How a source position is scored; concat is Bahdanau's additive score")
+      .needs("attention", [this] { return attends(); });
   list.add("input-feeding", input_feeding, "Feed each attentional state to the next step");
-  list.add("window", window, {0, 10000}, "D: a local window reaches this far to either side");
+  list.add("window", window, {0, 10000}, "D: a local window reaches this far to either side")
+      .needs("--attention local-m or local-p", [this] { return is_local(); });
   list.add("renormalize", renormalize,
-           "Make local-p's weights sum to 1 after the Gaussian, which the paper does not");
+           "Make local-p's weights sum to 1 after the Gaussian, which the paper does not")
+      .needs("--attention local-p", [this] { return attention == AttentionKind::local_p; });
   list.add("concat-form", concat_form, {"full", "identity"},
-           "Give concat a matrix on the source state, or none, as in Luong's experiments");
+           "Give concat a matrix on the source state, or none, as in Luong's experiments")
+      .needs("--score concat", is_concat);
   list.add("attention-size", attention_size, {1, kLargest},
-           "Size of concat's hidden layer; by default the hidden size");
+           "Size of concat's hidden layer; by default the hidden size")
+      .needs("--score concat and --concat-form full",
+             [=, this] { return is_concat() && concat_form == ConcatForm::full; });
   list.add("location-slots", location_slots, {1, kLargest},
-           "Source positions that the global location score can reach");
+           "Source positions that the global location score can reach")
+      .needs("--attention global and --score location",
+             [this] { return attention == AttentionKind::global && score == ScoreKind::location; });
 
   list.group("Pictures");
   list.add("feature-size", feature_size, {1, kLargest},
-           "Features at each place; found from the data");
-  list.add("gate", gate, "Let the state scale what attention brings");
+           "Features at each place; found from the data")
+      .needs("--images", reads_pictures);
+  list.add("gate", gate, "Let the state scale what attention brings")
+      .needs("--images", reads_pictures);
   list.add("output-tanh", output_tanh,
-           "Squash the sum before the softmax, as the authors' code does");
+           "Squash the sum before the softmax, as the authors' code does")
+      .needs("--images", reads_pictures);
   list.add("soft-share", soft_share, {0, 1},
-           "Of the captions that hard attention trains with the expectation");
+           "Of the captions that hard attention trains with the expectation")
+      .tunable()
+      .needs("--attention hard", [this] { return attention == AttentionKind::hard; });
 }
 
-NetworkSettings NetworkSettings::defaults_for(Architecture architecture) {
-  if (architecture == Architecture::luong) return {};
-  if (architecture == Architecture::xu) {
-    return {.architecture = architecture, .score = ScoreKind::concat, .input_feeding = false};
+void NetworkSettings::reconcile(SettingList& list) {
+  if (architecture == Architecture::bahdanau) list.set_default(cell, CellKind::gru);
+  if (architecture != Architecture::luong) {
+    list.set_default(score, ScoreKind::concat);
+    list.set_default(input_feeding, false);
   }
-  return {.architecture = architecture,
-          .cell = CellKind::gru,
-          .score = ScoreKind::concat,
-          .input_feeding = false};
-}
-
-void NetworkSettings::reconcile(const Options& chosen) {
   if (attention == AttentionKind::soft) attention = AttentionKind::global;
   if (attention == AttentionKind::uniform && is_image_model()) attention = AttentionKind::none;
   const bool can_feed = architecture == Architecture::luong && attends();
-  if (!chosen.contains("input-feeding") && !can_feed) input_feeding = false;
+  if (!can_feed && !list.is_deliberate(input_feeding)) input_feeding = false;
+
+  // A model's file has --cell and --layers for the decoder, and the encoder's only if they differ.
+  const StackSettings reader = is_image_model() ? decoder() : encoder();
+  const StackSettings writer = decoder();
+  cell = writer.cell;
+  layers = writer.layers;
+  encoder_cell = reader.cell != cell ? reader.cell : CellKind::unset;
+  encoder_layers = reader.layers != layers ? reader.layers : 0;
+  decoder_cell = CellKind::unset;
+  decoder_layers = 0;
   check();
 }
 
-std::vector<std::string> NetworkSettings::idle(const Options& chosen) const {
-  IdleFlags flags(chosen);
-  const bool concat = attends() && score == ScoreKind::concat;
-  flags.needs("score", attends(), "attention");
-  flags.needs("window", is_local(), "--attention local-m or local-p");
-  flags.needs("renormalize", attention == AttentionKind::local_p, "--attention local-p");
-  flags.needs("concat-form", concat, "--score concat");
-  flags.needs("attention-size", concat && concat_form == ConcatForm::full,
-              "--score concat and --concat-form full");
-  flags.needs("location-slots", attention == AttentionKind::global && score == ScoreKind::location,
-              "--attention global and --score location");
-  flags.needs("gru-reset", cell == CellKind::gru, "--cell gru");
-  for (const char* flag : {"step-order", "maxout-size"}) {
-    flags.needs(flag, architecture == Architecture::bahdanau, "--architecture bahdanau");
-  }
-  for (const char* flag : {"bidirectional", "reverse-source"})
-    flags.needs(flag, !is_image_model(), "text");
-  for (const char* flag : {"feature-size", "gate", "output-tanh"})
-    flags.needs(flag, is_image_model(), "--images");
-  flags.needs("soft-share", attention == AttentionKind::hard, "--attention hard");
-  return flags.warnings();
-}
-
 void NetworkSettings::check() const {
-  if (attention >= (is_image_model() ? AttentionKind::soft : AttentionKind::hard)) {
+  if (attention == AttentionKind::soft || attention == AttentionKind::uniform ||
+      (attention == AttentionKind::hard && !is_image_model())) {
     refuse("--attention hard and uniform are for pictures; add --images, or choose another");
   }
-  const bool is_captioners = cell == CellKind::lstm && score == ScoreKind::concat &&
+  const bool is_captioners = decoder().cell == CellKind::lstm && score == ScoreKind::concat &&
                              concat_form == ConcatForm::full && !is_local() && !input_feeding &&
                              !copy;
   if (is_image_model() && !is_captioners) {
@@ -151,14 +171,6 @@ void NetworkSettings::check() const {
   }
 }
 
-Options NetworkSettings::structure() const {
-  return values_of(*this)
-      .erase("dropout")
-      .erase("output-dropout")
-      .erase("state-dropout")
-      .erase("soft-share");
-}
-
 int NetworkSettings::direction_size() const {
   return architecture == Architecture::luong && bidirectional ? hidden_size / 2 : hidden_size;
 }
@@ -172,8 +184,18 @@ int NetworkSettings::output_size() const {
   return tie_embeddings ? embedding_size : std::max(1, hidden_size / 2);
 }
 
-CellShape NetworkSettings::cell_shape(int size) const {
-  return {cell, gru_reset, Bias{bias}, size, layer_norm, state_dropout};
+StackSettings NetworkSettings::encoder() const {
+  return {encoder_cell != CellKind::unset ? encoder_cell : cell,
+          encoder_layers > 0 ? encoder_layers : layers};
+}
+
+StackSettings NetworkSettings::decoder() const {
+  return {decoder_cell != CellKind::unset ? decoder_cell : cell,
+          decoder_layers > 0 ? decoder_layers : layers};
+}
+
+CellShape NetworkSettings::cell_shape(const StackSettings& stack, int size) const {
+  return {stack.cell, gru_reset, Bias{bias}, size, layer_norm, state_dropout};
 }
 
 ReadoutShape NetworkSettings::readout_shape() const {

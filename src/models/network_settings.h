@@ -19,11 +19,22 @@ enum class AttentionKind { none, global, local_m, local_p, hard, soft, uniform }
 // their appendix and their released code all differ. `conditional` is Sennrich et al.'s (2017).
 enum class StepOrder { body, appendix, released, conditional };
 
+// The recurrent layers of an encoder or a decoder.
+struct StackSettings {
+  CellKind cell;
+  int layers;
+
+  bool operator==(const StackSettings&) const = default;
+};
+
 // Everything that decides which function a network computes.
 struct NetworkSettings {
   Architecture architecture = Architecture::luong;
   CellKind cell = CellKind::lstm;
   int layers = 1;
+  // Each is unset, and so is as above, unless it is given.
+  CellKind encoder_cell = CellKind::unset, decoder_cell = CellKind::unset;
+  int encoder_layers = 0, decoder_layers = 0;
   int embedding_size = 256;
   int hidden_size = 512;
   bool bidirectional = true;
@@ -55,29 +66,24 @@ struct NetworkSettings {
 
   void declare(SettingList& list);
 
-  // The defaults of the other settings differ by paper.
-  static NetworkSettings defaults_for(Architecture architecture);
-
-  // Fits inherited settings to those that the user chose, which are named in `chosen`. Refuses
-  // choices that contradict each other.
-  void reconcile(const Options& chosen);
-  // A warning for each of those choices that has no effect.
-  std::vector<std::string> idle(const Options& chosen) const;
+  // Gives each paper its own defaults, and one form to settings that mean the same. Refuses choices
+  // that contradict each other. `list` is the one that declared them.
+  void reconcile(SettingList& list);
   // Refuses settings from which no network can be built.
   void check() const;
-  // What must be the same for two networks' weights to correspond.
-  Options structure() const;
 
   bool attends() const { return attention != AttentionKind::none; }
   bool is_local() const {
     return attention == AttentionKind::local_m || attention == AttentionKind::local_p;
   }
-  bool is_image_model() const { return architecture == Architecture::xu; }  // pictures, not text
+  bool is_image_model() const { return architecture == Architecture::xu; }
   int direction_size() const;  // of one direction of the encoder
   int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
   int output_size() const;  // of what the decoder gives the read-out
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }
-  CellShape cell_shape(int size) const;
+  StackSettings encoder() const;
+  StackSettings decoder() const;
+  CellShape cell_shape(const StackSettings& stack, int size) const;
   ReadoutShape readout_shape() const;
   ScoreShape score_shape() const;
   Window window_shape() const;

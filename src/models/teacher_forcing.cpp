@@ -28,14 +28,15 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
   std::sort(lengths_.rbegin(), lengths_.rend());
   steps_ = time_steps(lengths_);
 
-  std::vector<Sequence> sources;
+  std::vector<EncoderInput> sources;
   sources.reserve(examples.size());
   for (const int i : order_)
-    sources.push_back({examples[i].source, examples[i].id, examples[i].copies, examples[i].grid});
+    sources.push_back(
+        {examples[i].source, examples[i].id, examples[i].copies, examples[i].features});
   std::vector<int32_t> sentences;
   std::vector<int32_t> inputs;
   std::vector<int32_t> answers;
-  std::vector<int32_t> keys;
+  std::vector<int32_t> seeds;
   for (const Step& step : steps_) {
     const size_t t = step.position;
     for (int r = 0; r < step.rows; ++r) {
@@ -43,7 +44,7 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
       sentences.push_back(r);
       inputs.push_back(t == 0 ? kEos : network.as_input(example.target[t - 1]));
       answers.push_back(t == example.target.size() ? kEos : example.target[t]);
-      keys.push_back(row_key(example.id, step.position));
+      seeds.push_back(row_seed(example.id, step.position));
     }
   }
 
@@ -53,48 +54,18 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
     const Candidates& candidates = sampled->candidates;
     readout.narrow(cx, sampled->layer, candidates, static_cast<int>(candidates.tokens.size()));
     answers = candidates.columns_of(answers, readout.vocabulary());
-    for (Sequence& source : sources) {
+    for (EncoderInput& source : sources) {
       source.copies =
           copies.emplace_back(candidates.columns_of(source.copies, readout.vocabulary()));
     }
   }
 
-  Encoding encoding = network.encode(cx, sources);
-  const TargetSteps target{steps_, cx.indices(inputs), cx.indices(keys), cx.indices(sentences)};
-  Decoding decoding = network.decode(cx, encoding.memory, target, std::move(encoding.state));
+  const Encoding encoding = network.encode(cx, sources);
+  const TargetSteps target{steps_, cx.indices(inputs), cx.indices(seeds), cx.indices(sentences)};
+  Decoding decoding = network.decode(cx, encoding.memory, target, *encoding.state);
   losses_ = readout.loss(cx, decoding.output, encoding.memory, target.sentences,
                          cx.indices(answers), how, sampled != nullptr ? &sampled->layer : nullptr);
   attention_ = std::move(decoding.attention);
-}
-
-void TeacherForcing::guide_windows(Context& cx, double scale) const {
-  for (size_t t = 0; t < attention_.size() && attention_[t].u; ++t) {
-    std::vector<double> places(steps_[t].rows);
-    for (size_t r = 0; r < places.size(); ++r) places[r] = (steps_[t].position + 0.5) / lengths_[r];
-    guide_window(cx, attention_[t], places, scale);
-  }
-}
-
-void TeacherForcing::guide_attention(Context& cx, std::span<const Example> examples, int offset,
-                                     double scale) const {
-  std::vector<std::vector<int32_t>> linked(target_tokens());
-  size_t most = 0;
-  for (size_t r = 0; r < order_.size(); ++r) {
-    const std::span<const int32_t> links = examples[order_[r]].links;
-    for (size_t i = 0; i < links.size(); i += 2) {
-      std::vector<int32_t>& positions = linked[steps_[links[i + 1] + offset].first_row + r];
-      positions.push_back(links[i]);
-      most = std::max(most, positions.size());
-    }
-  }
-  if (most == 0) return;
-  std::vector<int32_t> table(linked.size() * most, -1);
-  for (size_t row = 0; row < linked.size(); ++row)
-    std::ranges::copy(linked[row], &table[row * most]);
-  const Tensor positions = cx.indices(table, static_cast<int>(most));
-  for (size_t t = 0; t < attention_.size(); ++t) {
-    guide_weights(cx, attention_[t], steps_[t].of(positions), scale);
-  }
 }
 
 std::vector<double> TeacherForcing::log_probabilities() const {

@@ -20,14 +20,6 @@ class TeacherForcing {
   TeacherForcing(Context& cx, const Network& network, std::span<const Example> examples,
                  CrossEntropy how = {}, SampledSoftmax* sampled = nullptr);
 
-  // Adds to the loss a term, of weight `scale`, that draws local-p's window to the diagonal: as far
-  // through the source as each token is through its target. Call it before backward().
-  void guide_windows(Context& cx, double scale) const;
-  // The same for a term that draws the attention to the examples' links. The attention that shows a
-  // token's source is that of `offset` steps after the one which predicts it.
-  void guide_attention(Context& cx, std::span<const Example> examples, int offset,
-                       double scale) const;
-
   // EOS tokens are counted in all of these.
   int target_tokens() const { return losses_.rows; }
   // For each example, in the order given.
@@ -40,6 +32,7 @@ class TeacherForcing {
 
   // For losses on the attention. A step has a row for each example that reaches it.
   std::span<const AttentionWeights> steps_of_attention() const { return attention_; }
+  std::span<const Step> steps() const { return steps_; }
   int example_in_row(size_t row) const { return order_[row]; }
   int length_in_row(size_t row) const { return lengths_[row]; }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "models/annotations.h"
+#include "models/recurrent_state.h"
 #include "nn/cell_stack.h"
 
 namespace regard {
@@ -20,8 +21,10 @@ class Xu final : public Network {
         soft_share(settings.soft_share),
         squashes_output(settings.output_tanh),
         E(scope("decoder.embedding"), sizes.target, m, settings.target_embedding()),
-        cells(scope("decoder"), m, settings.layers, settings.cell_shape(n), settings.dropout),
-        Z(scope("decoder.context"), D, settings.cell_shape(n).gates(), Bias::no),
+        cells(scope("decoder"), m, settings.decoder().layers,
+              settings.cell_shape(settings.decoder(), n), settings.dropout),
+        Z(scope("decoder.context"), D, settings.cell_shape(settings.decoder(), n).gates(),
+          Bias::no),
         L_h(scope("deep_output.state"), n, m, Bias{settings.bias}),
         L_z(scope("deep_output.context"), D, m, Bias::no),
         L_o(scope("output"), E, settings.readout_shape()),
@@ -29,7 +32,7 @@ class Xu final : public Network {
         drop_output(scope("output"), settings.output_dropout ? settings.dropout : 0) {
     const Bias bias{settings.bias};
     cells[0].reads(scope("decoder"), E);
-    for (int layer = 0; layer < settings.layers; ++layer) {
+    for (int layer = 0; layer < settings.decoder().layers; ++layer) {
       f_h.emplace_back(scope("decoder") / layer / "start", D, n, bias);
       f_m.emplace_back(scope("decoder") / layer / "start_memory", D, n, bias);
     }
@@ -42,24 +45,25 @@ class Xu final : public Network {
   }
 
   // Section 3.1.2: the first state and memory cell come from the mean annotation.
-  Encoding encode(Context& cx, std::span<const Sequence> pictures) const override {
+  Encoding encode(Context& cx, std::span<const EncoderInput> pictures) const override {
     auto [memory, mean] = load_annotations(cx, pictures, D);  // [pictures * L, D], [pictures, D]
-    State state;
+    auto state = std::make_unique<RecurrentState>();
     for (size_t layer = 0; layer < f_h.size(); ++layer) {
-      state.layers.push_back(
+      state->layers.push_back(
           {tanh(cx, f_h[layer].sum(cx, mean)), tanh(cx, f_m[layer].sum(cx, mean))});
     }
     if (f_att) {
       memory.keys = f_att->K(cx, memory.states);
     } else {
-      state.carried = mean;  // what uniform attention would give at every step
+      state->context = mean;  // what uniform attention would give at every step
     }
     return {memory, std::move(state)};
   }
 
   // The path is h_{t-1} -> alpha_t -> z_t -> h_t.
   Decoding decode(Context& cx, const Memory& a, const TargetSteps& target,
-                  State state) const override {
+                  DecoderState& own) const override {
+    RecurrentState& state = RecurrentState::of(own);
     const Var y = previous_words(cx, E, target);
     const PreActivation embedded =
         cells[0].project(cx, y, target.opening_rows() == 0 ? target.tokens : Tensor{});
@@ -68,9 +72,9 @@ class Xu final : public Network {
     std::vector<AttentionWeights> alphas;
     for (const Step& t : target.steps) {
       state.keep_first_rows(t.rows);
-      const StepKeys keys(target.keys, t);
+      const StepSeeds seeds(target.seeds, t);
       const Var h = state.top();
-      Var z = state.carried;
+      Var z = state.context;
       if (f_att) {  // eqs. 4 and 5: e_ti = w . tanh(K(a_i) + W_h h_{t-1})
         const Tensor pictures = target.sentences.slice_rows(0, t.rows);
         Attended alpha = attend(cx,
@@ -82,21 +86,22 @@ class Xu final : public Network {
                                  .sentences = pictures},
                                 f_att->w, a.longest);
         // eq. 9 or eq. 13: [rows, D]
-        z = is_hard ? sample_hard_attention(cx, alpha, a, pictures, keys, target.look, soft_share)
+        z = is_hard ? sample_hard_attention(cx, alpha, a, pictures, seeds, target.look, soft_share)
                     : alpha.context;
         alphas.push_back(alpha.where);
       }
-      if (f_beta) z = scalar_gate(cx, f_beta->sum(cx, h), z);               // section 4.2.1
-      cells.step(cx, Z.add_to(cx, t.of(embedded), z), state.layers, keys);  // eqs. 1 to 3
+      if (f_beta) z = scalar_gate(cx, f_beta->sum(cx, h), z);                // section 4.2.1
+      cells.step(cx, Z.add_to(cx, t.of(embedded), z), state.layers, seeds);  // eqs. 1 to 3
       states.push_back(state.top());
       contexts.push_back(z);
     }
 
     // eq. 7: o_t = E y_{t-1} + L_h h_t + L_z z_t, [rows of all steps, m].
-    const PreActivation o = add(cx, L_h.sum(cx, drop_state(cx, stack(cx, states), target.keys)), y);
+    const PreActivation o =
+        add(cx, L_h.sum(cx, drop_state(cx, stack(cx, states), target.seeds)), y);
     L_z.add_to(cx, o, stack(cx, contexts));
     const Var output = squashes_output ? tanh(cx, o) : identity(cx, o);
-    return {drop_output(cx, output, target.keys), std::move(state), std::move(alphas)};
+    return {drop_output(cx, output, target.seeds), std::move(alphas)};
   }
 
   const Readout& readout() const override { return L_o; }

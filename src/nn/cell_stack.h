@@ -19,14 +19,15 @@ class CellStack {
     }
   }
 
+  int size() const { return static_cast<int>(cells_.size()); }
   const Cell& operator[](size_t layer) const { return *cells_[layer]; }
 
   // `gates` is the first layer's pre-activation, without the recurrent term.
   void step(Context& cx, PreActivation gates, std::vector<CellState>& states,
-            const StepKeys& keys) const {
+            const StepSeeds& seeds) const {
     for (size_t l = 0; l < cells_.size(); ++l) {
-      if (l > 0) gates = cells_[l]->project(cx, dropouts_[l](cx, states[l - 1].h, keys.tokens));
-      states[l] = cells_[l]->step(cx, gates, states[l], keys.sequences);
+      if (l > 0) gates = cells_[l]->project(cx, dropouts_[l](cx, states[l - 1].h, seeds.tokens));
+      states[l] = cells_[l]->step(cx, gates, states[l], seeds.sequences);
     }
   }
 

@@ -11,8 +11,9 @@ class Lstm final : public Cell {
         U(scope / "recurrent", shape.size, shape.gates(), Bias::no, Role::recurrent),
         norm(scope / "norm", shape.gates(), shape.layer_norm) {}
 
-  CellState step(Context& cx, PreActivation gates, CellState previous, Tensor keys) const override {
-    return lstm(cx, norm(cx, U.add_to(cx, gates, drop_state(cx, previous.h, keys))), previous.m);
+  CellState step(Context& cx, PreActivation gates, CellState previous,
+                 Tensor seeds) const override {
+    return lstm(cx, norm(cx, U.add_to(cx, gates, drop_state(cx, previous.h, seeds))), previous.m);
   }
 
  private:
@@ -33,9 +34,10 @@ class Gru final : public Cell {
         norm_zr(scope / "norm_gates", 2 * shape.size, shape.layer_norm),
         norm(scope / "norm_candidate", shape.size, shape.layer_norm) {}
 
-  CellState step(Context& cx, PreActivation gates, CellState previous, Tensor keys) const override {
+  CellState step(Context& cx, PreActivation gates, CellState previous,
+                 Tensor seeds) const override {
     const int n = size();
-    const Var h = drop_state(cx, previous.h, keys);
+    const Var h = drop_state(cx, previous.h, seeds);
     const PreActivation zr = norm_zr(cx, U_zr.add_to(cx, gates.slice_cols(0, 2 * n), h));
     const PreActivation z = zr.slice_cols(0, n);
     const PreActivation r = zr.slice_cols(n, n);

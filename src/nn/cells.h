@@ -7,7 +7,7 @@
 
 namespace regard {
 
-enum class CellKind { lstm, gru };
+enum class CellKind { lstm, gru, unset };
 
 // Whether a GRU's reset gate acts before or after the recurrent product. No change of weights
 // turns one into the other.
@@ -44,11 +44,12 @@ class Cell {
   // A row's dropout key is the same at every step, so its state keeps one mask (Gal and Ghahramani,
   // 2016).
   virtual CellState step(Context& cx, PreActivation gates, CellState previous,
-                         Tensor keys) const = 0;
+                         Tensor seeds) const = 0;
 
-  // The state whose output is h, with an empty memory cell.
-  CellState state_of(Context& cx, Var h) const {
-    return {h, shape_.kind == CellKind::lstm ? zeros(cx, h.rows(), shape_.size) : Var{}};
+  // The state whose output is h. An LSTM's memory cell is m, or zero if that is absent.
+  CellState state_of(Context& cx, Var h, Var m = {}) const {
+    if (shape_.kind != CellKind::lstm) return {h};
+    return {h, m ? m : zeros(cx, h.rows(), shape_.size)};
   }
   int size() const { return shape_.size; }
 

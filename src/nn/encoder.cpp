@@ -7,8 +7,8 @@ namespace {
 
 // The sentences concatenated, which is the layout of the encoder's output.
 struct Text {
-  Text(std::span<const Sequence> sentences, std::optional<int32_t> eos) {
-    for (const Sequence& sentence : sentences) {
+  Text(std::span<const EncoderInput> sentences, std::optional<int32_t> eos) {
+    for (const EncoderInput& sentence : sentences) {
       assert(!sentence.tokens.empty());
       const int length = static_cast<int>(sentence.tokens.size()) + (eos ? 1 : 0);
       spans.insert(spans.end(), {static_cast<int32_t>(tokens.size()), length});
@@ -17,11 +17,11 @@ struct Text {
       if (eos) tokens.push_back(*eos);
       copies.insert(copies.end(), sentence.copies.begin(), sentence.copies.end());
       copies.resize(tokens.size(), -1);
-      for (int s = 0; s < length; ++s) keys.push_back(row_key(sentence.example, s));
+      for (int s = 0; s < length; ++s) seeds.push_back(row_seed(sentence.example, s));
     }
   }
 
-  std::vector<int32_t> tokens, copies, keys, spans;
+  std::vector<int32_t> tokens, copies, seeds, spans;
   std::vector<int> lengths;
 };
 
@@ -33,7 +33,7 @@ struct Reading {
   Tensor to_text;    // the inverse
   Tensor last_rows;  // for each sentence, the row of its last step
   Tensor tokens;     // for each row of the steps
-  Tensor keys;       // for each row of the first step, the dropout key of its sentence
+  Tensor seeds;      // for each row of the first step, the dropout key of its sentence
 };
 
 Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, bool backward) {
@@ -47,8 +47,8 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
   std::vector<int32_t> to_text(text.tokens.size());
   std::vector<int32_t> tokens(text.tokens.size());
   std::vector<int32_t> last_rows(order.size());
-  std::vector<int32_t> keys(order.size());
-  for (size_t r = 0; r < order.size(); ++r) keys[r] = text.keys[text.spans[size_t{2} * order[r]]];
+  std::vector<int32_t> seeds(order.size());
+  for (size_t r = 0; r < order.size(); ++r) seeds[r] = text.seeds[text.spans[size_t{2} * order[r]]];
   for (const Step& step : steps) {
     for (int r = 0; r < step.rows; ++r) {
       const size_t sentence = order[r];
@@ -62,7 +62,7 @@ Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, b
     }
   }
   return {std::move(steps),      cx.indices(from_text), cx.indices(to_text),
-          cx.indices(last_rows), cx.indices(tokens),    cx.indices(keys)};
+          cx.indices(last_rows), cx.indices(tokens),    cx.indices(seeds)};
 }
 
 struct Sweep {
@@ -77,7 +77,7 @@ Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
   std::vector<Var> m;
   for (const Step& step : reading.steps) {
     state = cell.step(cx, step.of(gates), state.first_rows(step.rows),
-                      reading.keys.slice_rows(0, step.rows));
+                      reading.seeds.slice_rows(0, step.rows));
     h.push_back(state.h);
     m.push_back(state.m);
   }
@@ -106,16 +106,16 @@ Encoder::Encoder(const Scope& scope, const EncoderShape& shape)
   if (shape.bidirectional) layers_[0].backward->reads(scope, embedding_);
 }
 
-EncoderOutput Encoder::operator()(Context& cx, std::span<const Sequence> sentences) const {
+EncoderOutput Encoder::operator()(Context& cx, std::span<const EncoderInput> sentences) const {
   const Text text(sentences, shape_.eos);
-  const Tensor keys = cx.indices(text.keys);
+  const Tensor seeds = cx.indices(text.seeds);
   const Reading onward = plan_reading(cx, text, shape_, false);
   const Reading back = shape_.bidirectional ? plan_reading(cx, text, shape_, true) : Reading{};
 
   std::vector<CellState> finals;
   Var x = embedding_(cx, cx.indices(text.tokens));
   for (const Layer& layer : layers_) {
-    x = layer.dropout(cx, x, keys);
+    x = layer.dropout(cx, x, seeds);
     Sweep sweep = read(cx, *layer.forward, x, onward);
     if (layer.backward) sweep = side_by_side(cx, sweep, read(cx, *layer.backward, x, back));
     x = sweep.states;

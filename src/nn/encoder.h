@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <algorithm>
 #include "nn/cells.h"
 #include "nn/sequences.h"
 
@@ -26,6 +27,12 @@ struct EncoderShape {
 struct EncoderOutput {
   Memory memory;                  // the top layer's states, with no keys yet
   std::vector<CellState> finals;  // by layer, [sentences, output size]: where each direction ended
+
+  // What a decoder's layer starts from. Stacks of two depths are paired from the top down, and a
+  // deeper decoder's lowest layers all take the encoder's first.
+  const CellState& final_for(int layer, int decoder_layers) const {
+    return finals[std::max<ptrdiff_t>(0, std::ssize(finals) - decoder_layers + layer)];
+  }
 };
 
 // Stacked recurrent layers over the source. With two directions, states are [forward; backward].
@@ -34,7 +41,7 @@ class Encoder {
   Encoder(const Scope& scope, const EncoderShape& shape);
 
   // No sentence may be empty.
-  EncoderOutput operator()(Context& cx, std::span<const Sequence> sentences) const;
+  EncoderOutput operator()(Context& cx, std::span<const EncoderInput> sentences) const;
 
   const EncoderShape& shape() const { return shape_; }
 

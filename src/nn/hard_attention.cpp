@@ -18,7 +18,7 @@ int draw_position(std::span<const double> weights, Random random) {
 }  // namespace
 
 Var sample_hard_attention(Context& cx, Attended& attended, const Memory& source, Tensor sentences,
-                          const StepKeys& keys, HardAttentionMode look, double soft_share) {
+                          const StepSeeds& seeds, HardAttentionMode look, double soft_share) {
   const std::optional<Random>& noise = cx.noise();
   if (noise) look = HardAttentionMode::sample;
   if (look == HardAttentionMode::expectation) return attended.context;
@@ -27,8 +27,8 @@ Var sample_hard_attention(Context& cx, Attended& attended, const Memory& source,
   const std::vector<double> weights = download<double>(attended.where.weights);
   const std::vector<int> spans = download<int>(source.spans);
   const std::vector<int> of_row = download<int>(sentences);
-  const std::vector<int> token_keys = download<int>(keys.tokens);
-  const std::vector<int> sequence_keys = download<int>(keys.sequences);
+  const std::vector<int> token_seeds = download<int>(seeds.tokens);
+  const std::vector<int> sequence_seeds = download<int>(seeds.sequences);
   const Random random = noise.value_or(Random(0));
 
   std::vector<int32_t> drawn(rows, -1);
@@ -36,12 +36,12 @@ Var sample_hard_attention(Context& cx, Attended& attended, const Memory& source,
   std::vector<int32_t> taken(rows);  // from the sums, or from the annotations below them
   for (int r = 0; r < rows; ++r) {
     taken[r] = r;
-    if (noise && random.at("coin").at(sequence_keys[r]).uniform() < soft_share) continue;
+    if (noise && random.at("coin").at(sequence_seeds[r]).uniform() < soft_share) continue;
     const size_t span = size_t{2} * of_row[r];
     const auto row =
         std::span(weights).subspan(size_t{1} * r * attended.where.weights.cols, spans[span + 1]);
     drawn[r] = look == HardAttentionMode::sample
-                   ? draw_position(row, random.at("look").at(token_keys[r]))
+                   ? draw_position(row, random.at("look").at(token_seeds[r]))
                    : static_cast<int>(std::ranges::max_element(row) - row.begin());
     annotations[r] = spans[span] + drawn[r];
     taken[r] = rows + r;

@@ -12,6 +12,6 @@ enum class HardAttentionMode { expectation, argmax, sample };
 // sum. In training the position is drawn, but for a share of the sequences, which keep the sum at
 // every step. The positions are left in `attended`, and no gradient passes through them.
 Var sample_hard_attention(Context& cx, Attended& attended, const Memory& source, Tensor sentences,
-                          const StepKeys& keys, HardAttentionMode look, double soft_share);
+                          const StepSeeds& seeds, HardAttentionMode look, double soft_share);
 
 }  // namespace regard

@@ -71,8 +71,8 @@ class Dropout {
   Dropout(const Scope& scope, double rate)
       : rate_(rate), site_(Random(0).at(scope.name()).bits()) {}
 
-  Var operator()(Context& cx, Var x, Tensor row_keys) const {
-    return dropout(cx, x, rate_, site_, row_keys);
+  Var operator()(Context& cx, Var x, Tensor row_seeds) const {
+    return dropout(cx, x, rate_, site_, row_seeds);
   }
 
  private:

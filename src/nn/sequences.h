@@ -10,16 +10,16 @@ namespace regard {
 
 struct FeatureMap;
 
-struct Sequence {
+struct EncoderInput {
   std::span<const int32_t> tokens;
   uint64_t example = 0;  // its place in the corpus, which picks its dropout masks
   // For a network that copies: the output token that each position would write, or -1.
   std::span<const int32_t> copies;
-  const FeatureMap* grid = nullptr;  // for a picture, whose one token only tells it from others
+  const FeatureMap* features = nullptr;  // of a picture, which has no tokens
 };
 
 // Names a token for dropout, whatever batch it is in.
-inline int32_t row_key(uint64_t example, int position) {
+inline int32_t row_seed(uint64_t example, int position) {
   return static_cast<int32_t>(Random(example).at(position).bits());
 }
 
@@ -37,9 +37,9 @@ struct Step {
 };
 
 // What picks the dropout masks of one step's rows: [rows, 1] i32 each.
-struct StepKeys {
-  // `all_steps` has the row_key() of every token. A sequence is named by its first.
-  StepKeys(Tensor all_steps, const Step& step)
+struct StepSeeds {
+  // `all_steps` has the row_seed() of every token. A sequence is named by its first.
+  StepSeeds(Tensor all_steps, const Step& step)
       : tokens(step.of(all_steps)), sequences(all_steps.slice_rows(0, step.rows)) {}
 
   Tensor tokens, sequences;
@@ -59,7 +59,7 @@ struct Memory {
   Tensor spans;  // [sentences, 2] i32: first row and length
   int longest = 0;
   Var copy_keys;  // for a network that copies: Readout::keys
-  Tensor copies;  // [source tokens, 1] i32, as in Sequence
+  Tensor copies;  // [source tokens, 1] i32, as in EncoderInput
 };
 
 }  // namespace regard

@@ -50,10 +50,10 @@ Var join(Context& cx, Var a, Var b) {
   return y;
 }
 
-Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_keys) {
+Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_seeds) {
   if (rate == 0 || !cx.noise()) return x;
   const auto timer = cx.operation("dropout");
-  const DropoutMask mask{row_keys, static_cast<uint32_t>(cx.noise()->at(site).bits()), rate};
+  const DropoutMask mask{row_seeds, static_cast<uint32_t>(cx.noise()->at(site).bits()), rate};
   const Var y = cx.variable(x.rows(), x.cols());
   cx.backend().rows->dropout(y.value, x.value, mask, Write::assign);
   cx.on_backward(

@@ -18,7 +18,7 @@ Var stack(Context& cx, std::span<const Var> parts);
 Var join(Context& cx, Var a, Var b);
 
 // Inverted dropout. The mask is seeded by `site`, which identifies this dropout in the model, and
-// by `row_keys` [rows, 1], which identify each row's example and position.
-Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_keys);
+// by `row_seeds` [rows, 1], which identify each row's example and position.
+Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_seeds);
 
 }  // namespace regard

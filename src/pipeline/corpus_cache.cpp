@@ -55,15 +55,22 @@ bool has_tokenizers_of(const SafetensorsFile& file, const ModelFile& model) {
 
 }  // namespace
 
-CorpusCache::CorpusCache(const TrainSettings& settings, TableOptions options, Listener& listener)
-    : corpora_(settings.train),
+CorpusCache::CorpusCache(std::vector<PairSource> corpora, const TrainSettings& settings,
+                         TableOptions options, Listener& listener)
+    : corpora_(std::move(corpora)),
       options_(std::move(options)),
       folder_(settings.corpus_cache),
       listener_(&listener) {
   if (!settings.guides.paths.empty() || settings.captions.pictures.is_given()) {
     refuse("--corpus-cache holds text alone; leave it out with --guided-alignment or pictures");
   }
-  for (const std::vector<std::string>& files : corpora_) {
+  for (const PairSource& corpus : corpora_) {
+    const std::vector<std::string>& files = corpus.files();
+    if (files.empty()) {
+      TextPair pair;
+      for (const auto reader = corpus.open(options_); reader->next(pair);)
+        key_ = key_.at(pair.source).at(pair.target);
+    }
     for (const std::string& path : files) {
       if (!std::filesystem::is_regular_file(path)) {
         refuse("{} is not a file, and --corpus-cache reads each several times; check the path",
@@ -82,13 +89,14 @@ CorpusCache::CorpusCache(const TrainSettings& settings, TableOptions options, Li
     refuse("cannot make the folder {} for --corpus-cache: {}", folder_.string(), error.message());
 }
 
-CorpusCache::Reading CorpusCache::read(const PairVisitor& visit) const {
+CorpusCache::Reading CorpusCache::read(
+    const std::function<void(std::string_view, std::string_view)>& visit) const {
   constexpr int64_t kReportEvery = 10'000;
   const TaskProgress progress(*listener_, "pairs");
   Reading reading;
   int64_t count = 0;
-  for (const std::vector<std::string>& files : corpora_) {
-    const auto reader = open_pairs(files, options_, ReadMode::whole);
+  for (const PairSource& corpus : corpora_) {
+    const auto reader = corpus.open(options_);
     const int64_t before = count;
     for (TextPair pair; reader->next(pair);) {
       if (pair.kind != RowKind::data) continue;
@@ -105,8 +113,7 @@ CorpusCache::Reading CorpusCache::read(const PairVisitor& visit) const {
           "--features-column none");
     }
     reading.has_tags = reading.has_tags || reader->has_tags();
-    reading.notes.push_back(reader->note());
-    for (const std::string& warning : reader->warnings()) reading.warnings.push_back(warning);
+    reading.messages.add(std::array{reader->note()}, reader->warnings());
   }
   return reading;
 }
@@ -130,8 +137,9 @@ void CorpusCache::write_sample(const std::string& path) const {
     bytes = 0;
     for (const auto& [unused, pair] : drawn) bytes += pair[0].size() + pair[1].size();
   });
-  std::string lines = nlohmann::json{count, reading.has_tags, reading.notes, reading.warnings}.dump(
-      -1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string lines =
+      nlohmann::json{count, reading.has_tags, reading.messages.notes, reading.messages.warnings}
+          .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   for (const auto& [number, pair] : drawn) lines.append("\n").append(nlohmann::json(pair).dump());
   write_safetensors(path, std::array{stored_text("sample", lines)}, {});
 }
@@ -140,8 +148,7 @@ std::string CorpusCache::sample_path() const {
   return folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
 }
 
-TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
-                                    std::vector<std::string>& warnings) try {
+TextCorpus CorpusCache::take_sample(Messages& messages) try {
   const std::string path = sample_path();
   if (!open_if_whole(path)) write_sample(path);
   const SafetensorsFile file(path);
@@ -154,9 +161,9 @@ TextCorpus CorpusCache::take_sample(std::vector<std::string>& notes,
   const nlohmann::json about = next();
   if (!about.at(0).is_number_unsigned()) refuse_sample(path);
   pairs_ = about.at(0);
-  notes = about.at(2);
-  warnings = about.at(3);
-  TextCorpus sample(corpora_[0][0], about.at(1));
+  has_tags_ = about.at(1);
+  messages = {about.at(2), about.at(3)};
+  TextCorpus sample(corpora_[0].name(), has_tags_);
   while (!rest.empty()) {
     const std::array<std::string, 2> pair = next();
     sample.push_back(pair[0], pair[1]);
@@ -180,13 +187,14 @@ void CorpusCache::write_tokens(const std::string& path, const ModelFile& model,
   CorpusWriter writer(path);
   PairEncoder encode(model.codec(), max_length);
   read([&](std::string_view source, std::string_view target) {
-    if (const std::optional<Example> pair = encode(source, target)) writer.push_back(*pair);
+    if (const std::optional<Example> pair = encode(Input::of_line(source, has_tags_), target))
+      writer.push_back(*pair);
   });
   const std::array tokenizers{model.source->save(), model.target->save(),
                               model.tags ? model.tags->save() : ""};
   writer.commit({stored_text("source", tokenizers[0]), stored_text("target", tokenizers[1]),
                  stored_text("tags", tokenizers[2])},
-                {{"skipped", encode.skipped(corpora_[0][0])}});
+                {{"skipped", encode.skipped(corpora_[0].name())}});
 }
 
 EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& settings,
@@ -216,7 +224,11 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
     if (!bytes_in(*file, "tags").empty())
       model.tags = load_tokenizer(TokenKind::word, bytes_in(*file, "tags"));
   } else if (!model.source) {
-    learn([&](const PairVisitor& visit) { read(visit); });
+    learn([&](const PairVisitor& visit) {
+      read([&](std::string_view source, std::string_view target) {
+        visit(Input::of_line(source, has_tags_), target);
+      });
+    });
   }
   if (!file || !has_tokenizers_of(*file, model)) {
     write_tokens(path, model, settings.data.max_length);

@@ -7,9 +7,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "autoconfig/train_settings.h"
 #include "data/corpus.h"
 #include "pipeline/new_model.h"
-#include "train/train_settings.h"
 
 namespace regard {
 
@@ -17,10 +17,11 @@ namespace regard {
 // made of them is kept under names that depend on all that went into it.
 class CorpusCache {
  public:
-  CorpusCache(const TrainSettings& settings, TableOptions options, Listener& listener);
+  CorpusCache(std::vector<PairSource> corpora, const TrainSettings& settings, TableOptions options,
+              Listener& listener);
 
   // Pairs from all over the corpus, which stand for it where settings are chosen.
-  TextCorpus take_sample(std::vector<std::string>& notes, std::vector<std::string>& warnings);
+  TextCorpus take_sample(Messages& messages);
   // The pairs that there are for each one of the sample.
   double scale() const { return scale_; }
 
@@ -32,21 +33,23 @@ class CorpusCache {
 
  private:
   struct Reading {
-    std::vector<std::string> notes, warnings;
+    Messages messages;
     bool has_tags = false;
   };
 
-  Reading read(const PairVisitor& visit) const;
+  // Visits each source as a line, with any tags.
+  Reading read(const std::function<void(std::string_view, std::string_view)>& visit) const;
   std::string sample_path() const;
   void write_sample(const std::string& path) const;
   void write_tokens(const std::string& path, const ModelFile& model, int max_length) const;
 
-  std::vector<std::vector<std::string>> corpora_;
+  std::vector<PairSource> corpora_;
   TableOptions options_;
   std::filesystem::path folder_;
   Listener* listener_;
-  Random key_{kFormatVersion};
+  Random key_{1};  // the version of the cache's files
   size_t pairs_ = 0;
+  bool has_tags_ = false;
   double scale_ = 1;
   std::unordered_set<uint64_t> held_out_;
 };

@@ -2,19 +2,57 @@
 
 #include <filesystem>
 
+#include "autoconfig/reconcile.h"
 #include "base/fail.h"
+#include "io/file_kinds.h"
+#include "io/overwriting.h"
 #include "train/checkpoints/checkpoint.h"
 #include "train/training_log.h"
 
 namespace regard {
 
-bool finished_without_checkpoint(const TrainRequest& request, const RunFiles& files) {
-  if (!files.resume || files.overwrite || !std::filesystem::exists(files.model) ||
-      std::filesystem::exists(files.checkpoint())) {
-    return false;
+void check_outputs(const TrainSettings& settings, const TrainingSources& sources) {
+  std::vector<std::string> files{settings.reading.config,      settings.source_tokenizer,
+                                 settings.target_tokenizer,    settings.fine_tune,
+                                 settings.captions.encoder,    settings.captions.pictures.features,
+                                 settings.captions.train_list, settings.captions.valid_list};
+  for (const auto* corpora : {&sources.train, &sources.valid}) {
+    for (const PairSource& corpus : *corpora)
+      files.insert(files.end(), corpus.files().begin(), corpus.files().end());
   }
-  settings_of_run(request, SafetensorsFile(files.model));
-  return true;
+  files.insert(files.end(), settings.guides.paths.begin(), settings.guides.paths.end());
+  std::error_code absent;
+  if (const std::string& model = settings.files.model;
+      model == "-" || std::filesystem::is_other(model, absent)) {
+    refuse(
+        "a model cannot go to a pipe or a device, since its checkpoint goes beside it; give "
+        "--model a file's name");
+  }
+  const std::pair<const char*, std::string> outputs[] = {{"--model", settings.files.model},
+                                                         {"--model", settings.files.checkpoint()},
+                                                         {"--log", settings.files.log},
+                                                         {"--save-split", settings.save_split}};
+  for (const auto& [flag, path] : outputs) {
+    if (path == "-") refuse("{} takes a file; for standard output, name /dev/stdout", flag);
+    check_not_among(flag, path, files);
+    files.push_back(path);
+  }
+  if (!settings.files.model.empty() &&
+      (settings.files.overwrite || settings.files.keep_checkpoints > 1)) {
+    for (const std::string& path : numbered_checkpoints(settings.files)) {
+      check_not_among("--model", path, files);
+    }
+  }
+  check_holds_no_model("--save-split", settings.save_split);
+  if (const std::string ending = extension_of(settings.save_split);
+      ending == ".csv" || ending == ".tmx" || is_named_like_workbook(settings.save_split)) {
+    refuse("--save-split writes tab-separated text; end its name in .tsv, not {}", ending);
+  }
+}
+
+bool finished_without_checkpoint(const RunFiles& files) {
+  return files.resume && !files.overwrite && std::filesystem::exists(files.model) &&
+         !std::filesystem::exists(files.checkpoint());
 }
 
 std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
@@ -22,6 +60,8 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
     refuse("--log would write over {}, which is not a training log; choose another name",
            files.log);
   }
+  if (files.model.empty() && files.resume) refuse("name the run to carry on with --model FILE");
+  if (files.model.empty()) return std::nullopt;
   const bool has_checkpoint = std::filesystem::exists(files.checkpoint());
   if (files.resume && has_checkpoint) return SafetensorsFile(files.checkpoint());
   if (files.overwrite) return std::nullopt;
@@ -46,29 +86,27 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
   return std::nullopt;
 }
 
-Options settings_of_run(const TrainRequest& request, const SafetensorsFile& file) {
+void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
   const Options saved = read_model_outline(file).all_settings();
-  const TrainSettings asked = request.settings(saved);
-  const Options now = ModelFile{.settings = asked.network,
-                                .text = asked.text,
-                                .search = values_of(asked.search),
-                                .training = asked.training_record()}
+  spec.apply(saved, Origin::model);
+  const Limits& limits = spec->limits;
+  const Origin ending = std::max(
+      {spec.origin(limits.epochs), spec.origin(limits.max_steps), spec.origin(limits.max_time)});
+  if (ending < Origin::preset) spec.apply(read_section(file, "limits"), Origin::model);
+
+  TrainSpec asked = spec;
+  reconcile(asked);
+  const Options now = ModelFile{.settings = asked->network,
+                                .text = asked->text,
+                                .search = asked->search,
+                                .training = asked->training_record()}
                           .all_settings();
-  for (const auto& [name, uses] : now.all()) {
-    if (saved.value(name) == now.value(name)) continue;
+  if (const auto name = first_difference(saved, now)) {
     refuse(
         "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "
         "start again with --overwrite in place of --resume",
-        file.path(), name, saved.value(name), now.value(name));
+        file.path(), *name, saved.value(*name), now.value(*name));
   }
-  return saved;
-}
-
-Options limits_of_run(const TrainRequest& request, const SafetensorsFile& checkpoint) {
-  for (const char* limit : {"epochs", "max-steps", "max-time"}) {
-    if (request.stated().contains(limit)) return {};
-  }
-  return read_section(checkpoint, "limits");
 }
 
 }  // namespace regard

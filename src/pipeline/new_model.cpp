@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include <cmath>
 #include "base/fail.h"
 #include "base/platform.h"
+#include "data/shortlist_learning.h"
 #include "data/tokenizers/tokenizer_learning.h"
+#include "engine/search_settings.h"
 #include "model_file/transplant.h"
 #include "tokenize/vocabulary.h"
 
@@ -18,12 +21,11 @@ class TokenLearner {
       : settings_(&settings), text_(&text), pairs_(&pairs), notes_(&notes) {}
 
   void learn(ModelFile& model, const ModelFile* base) const {
-    const bool tagged = text_->has_tags();
-    const ForEachLine sources = each([&](std::string_view source, std::string_view /*target*/) {
-      return to_case(without_tags(source, tagged), model.text.fold_case);
+    const ForEachLine sources = each([&](const Input& source, std::string_view /*target*/) {
+      return to_case(source.text, model.text.fold_case);
     });
     const ForEachLine targets =
-        each([](std::string_view /*source*/, std::string_view target) { return target; });
+        each([](const Input& /*source*/, std::string_view target) { return target; });
     const Codec old = base != nullptr ? base->codec() : Codec{};
     const TokenizerPlan source = plan(model.text.source_tokens, settings_->source_tokenizer);
     const TokenizerPlan target = plan(model.text.target_tokens, settings_->target_tokenizer);
@@ -46,10 +48,10 @@ class TokenLearner {
       model.source = side("source", source, old.source, sources);
       model.target = side("target", target, old.target, targets);
     }
-    if (tagged) {
+    if (text_->has_tags()) {
       model.tags = side("tags", {TokenKind::word}, old.tags,
-                        each([](std::string_view line, std::string_view /*target*/) {
-                          return Tagged(line).tags;
+                        each([](const Input& input, std::string_view /*target*/) {
+                          return spaced_tags(input.tags);
                         }));
     }
   }
@@ -58,8 +60,7 @@ class TokenLearner {
   template <class Line>
   ForEachLine each(Line line) const {
     return [line, pairs = pairs_](const LineVisitor& visit) {
-      (*pairs)(
-          [&](std::string_view source, std::string_view target) { visit(line(source, target)); });
+      (*pairs)([&](const Input& source, std::string_view target) { visit(line(source, target)); });
     };
   }
 
@@ -105,36 +106,28 @@ void check_memory(const Weights& weights) {
   }
 }
 
-}  // namespace
-
-Options inherited_settings(const TrainRequest& request, const ModelFile& base,
-                           const std::string& path) {
-  for (const std::string flag : {"source-tokenizer", "target-tokenizer"}) {
-    if (request.stated().contains(flag)) {
-      refuse("--fine-tune keeps the tokens of {}; leave out --{}", path, flag);
-    }
+// Unless told otherwise, search must be able to read and write whatever was trained on.
+SearchDefaults fit_search(const TrainSpec& spec, const Corpus& corpus) {
+  SearchDefaults search = spec->search;
+  size_t longest = spec->network.is_local() ? kMostLocalTokens : 0;
+  double ratio = 0;
+  for (size_t i = 0; i < corpus.size(); ++i) {
+    const size_t source = corpus[i].source_size();
+    const auto target = static_cast<double>(corpus.target[i].size());
+    longest = std::max(longest, source);
+    ratio = std::max(
+        ratio, std::ceil((target + 1 - search.max_length_margin) / static_cast<double>(source)));
   }
-  const Options all = base.all_settings();
-  const Options inherited =
-      part_for<NetworkSettings>(all).override_with(part_for<TextSettings>(all));
-  const TrainSettings asked = request.settings(inherited);
-  Options fixed = asked.network.structure().override_with(values_of(asked.text));
-  for (const char* free : {"fold-case", "source-language", "target-language"}) {
-    fixed.erase(free);
+  if (spec.origin(spec->search.max_input_length) < Origin::preset) {
+    search.max_input_length = std::max(search.max_input_length, static_cast<int>(longest));
   }
-  for (const auto& [name, uses] : fixed.all()) {
-    if (fixed.value(name) == inherited.value(name)) continue;
-    refuse("{} has {}, which --fine-tune cannot change to '{}'; leave out {}", path,
-           inherited.contains(name) ? fmt::format("--{} '{}'", name, inherited.value(name))
-                                    : "the default --" + name,
-           fixed.value(name),
-           asked.preset == Preset::none ? "that setting" : "that setting and --preset");
+  if (spec.origin(spec->search.max_length_ratio) < Origin::preset) {
+    search.max_length_ratio = std::clamp(ratio, search.max_length_ratio, 1000.0);
   }
-  Options search = base.search;
-  if (base.quantized) search.erase("shortlist");
-  if (base.settings.is_image_model()) search.set("plain-captions", all.value("plain-captions"));
-  return search.override_with(inherited);
+  return search;
 }
+
+}  // namespace
 
 void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TextCorpus& text,
                       const ForEachPair& pairs, const ModelFile* base,
@@ -158,6 +151,24 @@ void add_network(ModelFile& model, const TrainSettings& settings, const ModelFil
   transplant_weights(model, *base);
   if (model.text.fold_case != LetterCase::mixed) {
     notes.emplace_back("Sources are folded to one case; --fold-case none would keep theirs");
+  }
+}
+
+void add_search(ModelFile& model, const TrainSpec& spec, const Corpus& corpus, bool is_mapped,
+                const ModelFile* base, Messages& messages) {
+  model.search = fit_search(spec, corpus);
+  // A list from the new pairs alone would hide what the base model knows.
+  if (!model.settings.is_image_model() && (base == nullptr || !base->shortlist.empty())) {
+    constexpr size_t kEnough = 100'000;  // of a mapped corpus's pairs
+    Corpus some;
+    for (size_t i = 0; is_mapped && i < corpus.size(); i += corpus.size() / kEnough + 1)
+      some.push_back(corpus[i]);
+    model.shortlist =
+        learn_shortlist(is_mapped ? some : corpus, model.source->size(), model.target->size(),
+                        base != nullptr ? base->shortlist : Shortlist{});
+  }
+  if (model.shortlist.empty() && model.search.shortlist && spec.is_given(spec->search.shortlist)) {
+    messages.warnings.emplace_back("--shortlist has no effect, since no list suits these pairs");
   }
 }
 

@@ -2,36 +2,25 @@
 
 #include <optional>
 
-#include "pipeline/train_request.h"
-#include "pipeline/training_pictures.h"
-#include "pipeline/training_text.h"
-#include "train/trainer.h"
+#include "data/corpus.h"
+#include "pipeline/training_data.h"
+#include "train/training_plan.h"
 
 namespace regard {
 
-// All that a run needs before its first update. Its notes are held back until then, so that a
-// refusal is the only message.
-class Preparation {
- public:
-  // `speed` is that of all the ranks, as in AutoConfigInput.
-  Preparation(const TrainRequest& request, const std::optional<SafetensorsFile>& checkpoint,
-              double speed, Listener& listener);
-
-  const FeatureMaps* grids() const { return pictures ? &pictures->grids : nullptr; }
-
-  std::optional<TrainingText> text;
-  TrainSettings settings;
+// All that a run needs for its first update.
+struct PreparedRun {
+  TrainingData data;
   ModelFile model;
   EncodedCorpus encoded;
-  std::optional<TrainingPictures> pictures;
-  Clock::duration extraction{};  // which --max-time leaves out
-
- private:
-  void find_pictures(const TrainRequest& request, ModelFile* earlier, Options& settled,
-                     Listener& listener);
-  void settle(const TrainRequest& request, const Options& settled, double speed);
-  void encode(const ModelFile* base, Listener& listener);
-  void prepare_search(const Options& stated, const ModelFile* base);
+  Messages messages;
+  Clock::duration extraction{};  // of pictures' features, which --max-time leaves out
 };
+
+// Reads the pairs, completes the settings from them, and makes the model or takes the
+// checkpoint's. `speed` is that of all the ranks, as in AutoConfigInput.
+PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
+                        const std::optional<SafetensorsFile>& checkpoint, double speed,
+                        Listener& listener);
 
 }  // namespace regard

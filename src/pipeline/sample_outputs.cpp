@@ -6,7 +6,6 @@
 
 #include "base/unicode.h"
 #include "base/wording.h"
-#include "engine/translator.h"
 
 namespace regard {
 namespace {
@@ -40,32 +39,30 @@ TextCorpus pick_samples(const TextCorpus& text) {
   return text.select(picked);
 }
 
-std::vector<std::string> sample_outputs(Backend& backend, const std::string& model_path,
-                                        const TextCorpus& samples, const FeatureMaps& grids) {
-  const ModelFile model = load_model(model_path, backend);
-  std::vector<std::string> sources(samples.size());
-  for (size_t i = 0; i < sources.size(); ++i) sources[i] = samples.source(i);
-  Translator translator(backend, {&model}, {read_settings<SearchDefaults>(model.search)});
-  translator.look_in(grids);
-  const std::vector<Translation> translations = translator(sources);
+std::vector<std::string> sample_outputs(const Session& session, const std::string& path,
+                                        const TextCorpus& samples) {
+  const ModelFile& model = session.model();
+  std::vector<Input> sources(samples.size());
+  for (size_t i = 0; i < sources.size(); ++i) sources[i] = samples.input(i);
+  const std::vector<Translation> translations = session.translate(sources, {model.search});
 
   std::vector<std::string> lines;
   for (size_t i = 0; i < sources.size(); ++i) {
-    const std::string& output = translations[i].hypotheses.front().text;
-    lines.push_back("Source:   " + shortened(sources[i], kMostBytesShown));
+    const std::string& output = translations[i].value.hypotheses.front().text;
+    lines.push_back("Source:   " + shortened(samples.source(i), kMostBytesShown));
     lines.push_back("  Output: " + shortened(output, kMostBytesShown));
     if (output != samples.target(i))
       lines.push_back("  Wanted: " + shortened(samples.target(i), kMostBytesShown));
   }
+  if (path.empty()) return lines;
   if (model.settings.is_image_model()) {
-    lines.push_back(fmt::format("Next:\n  regard caption --model {} {}", as_shell_word(model_path),
+    lines.push_back(fmt::format("Next:\n  regard caption --model {} {}", as_shell_word(path),
                                 model.image_encoder ? "PICTURE..." : "FEATURES.npy..."));
     return lines;
   }
   lines.push_back(fmt::format("Next, with {} on each line of FILE:",
                               model.tags ? "a source, a tab and its tags" : "a source"));
-  lines.push_back(
-      fmt::format("  regard translate --model {} --input FILE", as_shell_word(model_path)));
+  lines.push_back(fmt::format("  regard translate --model {} --input FILE", as_shell_word(path)));
   return lines;
 }
 

@@ -2,24 +2,18 @@
 
 #include <memory>
 
-#include "autoconfig/choices.h"
-#include "pipeline/training_text.h"
+#include "pipeline/training_data.h"
 
 namespace regard {
 
-// The features of the pictures that a run trains and validates on.
-struct TrainingPictures {
-  // Takes the pictures that cannot be read out of `text`. `earlier` is the model that the run
-  // resumes or fine-tunes, or null; it gives up its encoder.
-  TrainingPictures(const TrainSettings& settings, TrainingText& text, ModelFile* earlier,
-                   Listener& listener);
+// The image encoder for a run, or null if the features are the user's own. `earlier` is the model
+// that the run resumes or fine-tunes, or null; it gives up its encoder.
+std::unique_ptr<ResNet> encoder_for(const TrainSettings& settings, ModelFile* earlier,
+                                    Listener& listener);
 
-  std::unique_ptr<ResNet> encoder;  // null if the features are the user's own
-  FeatureMaps grids;
-  int depth = 0;
-};
-
-// As choose_settings(), for what a preset cannot know.
-std::vector<Choice> choose_caption_settings(const TrainingText& text, const Options& stated);
+// Gives `data` its pictures' features, and takes out the captions of those that cannot be read.
+// `depth` is the number of features at each place, or 0 for any. Returns what it is.
+int add_picture_features(TrainingData& data, const TrainSettings& settings, const ResNet* encoder,
+                         int depth, Messages& messages, Listener& listener);
 
 }  // namespace regard

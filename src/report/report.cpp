@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/unicode.h"
-#include "metrics/by_length.h"
+#include "metrics/evaluation/by_length.h"
 #include "report/packed_result.h"
 #include "report/page_text.h"
 
@@ -39,7 +39,7 @@ Json packed(std::span<const ShownToken> tokens) {
   return list;
 }
 
-Json packed(const Report::Result& result) {
+Json packed(const Report::Output& result) {
   Json packet{{"text", result.text}, {"logProbability", rounded(result.log_probability)}};
   if (!result.figure || result.figure->rows.empty()) return packet;
   const AttentionFigure& figure = *result.figure;
@@ -96,7 +96,7 @@ Json packed(const Report::System& system, const Report& report, const Lengths& l
               {"results", Json::array()},
               {"scores", Json::array()}};
   std::vector<std::string> outputs;
-  for (const Report::Result& result : system.results) {
+  for (const Report::Output& result : system.outputs) {
     packet["results"].push_back(packed(result));
     outputs.push_back(result.text);
   }
@@ -162,8 +162,7 @@ Json packed(const Report& report) {
 
 std::string pack_for_page(const Result& result) {
   const Hypothesis& best = result.hypotheses.front();
-  Report::Result shown{best.text, best.log_probability};
-  if (result.figure) shown.figure = *result.figure;
+  const Report::Output shown{best.text, best.log_probability, result.figure};
   Json packet{{"source", result.source},
               {"offset", result.figure ? result.figure->alignment_offset : 0},
               {"best", packed(shown)}};

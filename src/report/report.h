@@ -13,16 +13,16 @@ namespace regard {
 
 // What a report's page shows.
 struct Report {
-  struct Result {
+  struct Output {
     std::string text;
     double log_probability = 0;
-    std::optional<AttentionFigure> figure;
+    std::shared_ptr<const AttentionFigure> figure;
   };
   struct System {
     std::string name;
     std::vector<std::string> summary;
     int alignment_offset = 0;
-    std::vector<Result> results;  // for each source
+    std::vector<Output> outputs;  // for each source
   };
 
   std::string title;

@@ -11,7 +11,8 @@ void for_each_batch(
     const std::function<void(std::span<const Example>, std::span<const int>)>& visit) {
   std::vector<int> lengths;
   for (const Example& pair : examples) {
-    lengths.push_back(pair.source.empty() ? 0 : std::max(pair.source.size(), pair.target.size()));
+    lengths.push_back(pair.source_size() == 0 ? 0
+                                              : std::max(pair.source_size(), pair.target.size()));
   }
   for (const std::vector<int>& indices : batches_by_length(lengths, batch_size)) {
     std::vector<Example> batch(indices.size());

@@ -8,6 +8,8 @@
 
 namespace regard {
 
+constexpr int kScoredTogether = 64;  // pairs
+
 // Calls visit(a batch of like lengths, the index in `examples` of each of its pairs). Pairs with no
 // source are left out.
 void for_each_batch(

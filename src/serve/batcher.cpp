@@ -37,7 +37,7 @@ struct Batcher::Task {
   const Job job;
   std::vector<size_t> untaken;  // the longest is next, so a large job's batches are of like length
   int shares_under_way = 0;
-  std::vector<Answer> answers;
+  std::vector<Outcome> answers;
   std::exception_ptr failure;
   bool is_dropped = false;
 };
@@ -170,7 +170,7 @@ void Batcher::run(std::span<Share> shares) {
     for (const Share& share : shares) {
       for (const size_t i : share.items) items.push_back(share.task->job.items[i]);
     }
-    std::vector<Answer> answers = shares.front().task->job.run(items);
+    std::vector<Outcome> answers = shares.front().task->job.run(items);
     for (size_t next = 0; const Share& share : shares) {
       for (const size_t i : share.items) share.task->answers[i] = std::move(answers.at(next++));
     }

@@ -20,18 +20,18 @@ namespace regard::serve {
 
 // A sentence or a picture's bytes, with a target if it is to be aligned.
 using Item = SourceAndTarget;
-using Answer = std::variant<Result, Alignment>;
+using Outcome = std::variant<Result, Alignment>;
 
 // One request's work. Its functions are called on the batcher's threads.
 struct Job {
   std::vector<Item> items;
   // Jobs of one kind share batches, for which the `run` of any of them will do.
   std::string kind;
-  std::function<std::vector<Answer>(std::span<const Item>)> run;
+  std::function<std::vector<Outcome>(std::span<const Item>)> run;
 
   std::function<bool()> is_abandoned;
   // One of these is called, unless the job is abandoned. If `finish` throws, `fail` follows.
-  std::function<void(std::span<const Answer>)> finish;
+  std::function<void(std::span<const Outcome>)> finish;
   std::function<void(const std::exception_ptr&)> fail;
 };
 

@@ -9,12 +9,13 @@
 #include <filesystem>
 #include <map>
 
+#include <nlohmann/json.hpp>
 #include "base/ascii.h"
 #include "base/fail.h"
-#include "base/text_parts.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "serve/http/http.h"
-#include "serve/json_text.h"
+#include "vision/captioning.h"
 
 namespace regard::serve {
 namespace {
@@ -24,28 +25,35 @@ bool is_language_code(std::string_view text) {
                               "abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
 }
 
-ServedModel load_served(const std::string& argument, const Options& machine, Options search) {
+ServedModel load_served(const std::string& argument, Layered<ServeSettings> settings) {
   const std::string languages = argument.substr(0, argument.find('='));
   const std::string source = languages.substr(0, languages.find(':'));
   const std::string target = languages.substr(std::min(languages.size(), source.size() + 1));
   const bool overrides =
       languages != argument && is_language_code(source) && is_language_code(target);
   const std::string path = overrides ? argument.substr(languages.size() + 1) : argument;
-  const Model model = Model::load(path, machine);
+  // Each of the batcher's threads works alone on its batch, so none waits for another.
+  MachineSettings machine = settings->machine;
+  if (!settings->uses_gpu()) machine.threads = 1;
+  const Session session(SafetensorsFile(path), machine);
+  const ModelFile& model = session.model();
+
+  settings.inherit(settings->search.model, model.search);
+  SearchSettings search = settings->search;
+  search.use = SearchUse::translate;
+  if (model.settings.is_image_model()) search = {search.model, SearchUse::caption};
+  search.document = search.document && !model.tags;
   // Settings that it cannot serve are refused now, and not in every request.
   try {
-    if (model.info().reads_pictures) {
-      model.caption({}, search.erase("allow-unknown").erase("replace-unknown"));
-    } else {
-      model.translate(std::span<const std::string>(), search);
-    }
+    session.translate(std::span<const Input>(), search);
+    if (model.settings.is_image_model()) caption_pictures(session, {}, search);
   } catch (const InputError& error) {
     refuse("{}: {}", path, error.what());
   }
   return {.name = to_valid_utf8(std::filesystem::path(path).stem().string()),
-          .source = overrides ? source : model.info().source_language,
-          .target = overrides ? target : model.info().target_language,
-          .model = model,
+          .source = overrides ? source : model.text.source_language,
+          .target = overrides ? target : model.text.target_language,
+          .session = session,
           .search = std::move(search)};
 }
 
@@ -68,23 +76,17 @@ std::string descriptions_of(std::span<const ServedModel* const> models) {
 }  // namespace
 
 bool ServedModel::has_languages() const {
-  return !model.info().reads_pictures && !source.empty() && !target.empty();
-}
-
-int ServedModel::beam_size() const {
-  return as_count(
-      (search.contains("beam-size") ? search : model.info().settings).value("beam-size"));
+  return !reads_pictures() && !source.empty() && !target.empty();
 }
 
 std::string ServedModel::description() const {
-  if (model.info().reads_pictures) return name + " (pictures)";
+  if (reads_pictures()) return name + " (pictures)";
   return has_languages() ? fmt::format("{} ({} to {})", name, source, target) : name;
 }
 
-Catalog::Catalog(std::span<const std::string> arguments, const Options& machine,
-                 const Options& search) {
-  for (const std::string& argument : arguments) {
-    ServedModel served = load_served(argument, machine, search);
+Catalog::Catalog(const Layered<ServeSettings>& settings) {
+  for (const std::string& argument : settings->models) {
+    ServedModel served = load_served(argument, settings);
     const std::string stem = served.name;
     for (int n = 2; std::ranges::count(models_, served.name, &ServedModel::name) > 0; ++n) {
       served.name = fmt::format("{}-{}", stem, n);
@@ -95,14 +97,14 @@ Catalog::Catalog(std::span<const std::string> arguments, const Options& machine,
 
 bool Catalog::has(bool reads_pictures) const {
   return std::ranges::any_of(models_, [&](const ServedModel& served) {
-    return served.model.info().reads_pictures == reads_pictures;
+    return served.reads_pictures() == reads_pictures;
   });
 }
 
 const ServedModel& Catalog::choose(const ModelChoice& choice) const {
   std::vector<const ServedModel*> offered;
   for (const ServedModel& served : models_) {
-    if (served.model.info().reads_pictures == choice.reads_pictures) offered.push_back(&served);
+    if (served.reads_pictures() == choice.reads_pictures) offered.push_back(&served);
   }
   std::vector<const ServedModel*> named = offered;
   if (!choice.name.empty()) {
@@ -148,7 +150,7 @@ const ServedModel& Catalog::reverse_of(const ServedModel& model) const {
   return choose({.source = model.target, .target = model.source});
 }
 
-std::string Catalog::languages_json() const {
+Json Catalog::languages_json() const {
   std::map<std::string, std::vector<std::string>> targets_of;
   for (const ServedModel& served : models_) {
     if (!served.has_languages()) continue;
@@ -156,40 +158,34 @@ std::string Catalog::languages_json() const {
     std::vector<std::string>& targets = targets_of[served.source];
     if (std::ranges::count(targets, served.target) == 0) targets.push_back(served.target);
   }
-  std::vector<std::string> languages;
-  languages.reserve(targets_of.size());
-  for (const auto& [code, targets] : targets_of) {
-    languages.push_back(language_json(code, json_strings(targets)));
-  }
-  return json_list(languages);
+  Json languages = Json::array();
+  for (const auto& [code, targets] : targets_of)
+    languages.emplace_back(language_json(code))["targets"] = targets;
+  return languages;
 }
 
-std::string Catalog::models_json() const {
-  std::vector<std::string> models;
+Json Catalog::models_json() const {
+  const auto language = [](const std::string& code) {
+    return code.empty() ? Json() : language_json(code);
+  };
+  Json models = Json::array();
   for (const ServedModel& served : models_) {
-    const ModelInfo& info = served.model.info();
-    const auto language = [](const std::string& code) {
-      return code.empty() ? "null" : language_json(code);
-    };
-    models.push_back(json_object({{"name", json_string(served.name)},
-                                  {"source", language(served.source)},
-                                  {"target", language(served.target)},
-                                  {"reads_tags", json_boolean(info.reads_tags)},
-                                  {"reads_pictures", json_boolean(info.reads_pictures)},
-                                  {"has_attention", json_boolean(info.has_attention)},
-                                  {"beam_size", std::to_string(served.beam_size())}}));
+    models.push_back({{"name", served.name},
+                      {"source", language(served.source)},
+                      {"target", language(served.target)},
+                      {"reads_tags", served.reads_tags()},
+                      {"reads_pictures", served.reads_pictures()},
+                      {"has_attention", served.session.has_attention()},
+                      {"beam_size", served.search.model.beam_size}});
   }
-  return json_list(models);
+  return models;
 }
 
-std::string language_json(const std::string& code, const std::string& targets) {
+Json language_json(const std::string& code) {
   icu::UnicodeString wide;
   std::string name;
   icu::Locale(code.c_str()).getDisplayName(icu::Locale::getEnglish(), wide).toUTF8String(name);
-  JsonMembers members{{"code", json_string(code)},
-                      {"name", json_string(name.empty() ? code : name)}};
-  if (!targets.empty()) members.emplace_back("targets", targets);
-  return json_object(members);
+  return {{"code", code}, {"name", name.empty() ? code : name}};
 }
 
 }  // namespace regard::serve

@@ -5,19 +5,24 @@
 #include <string_view>
 #include <vector>
 
-#include "regard/model.h"
+#include "engine/results_json.h"
+#include "engine/session.h"
+#include "serve/serve_settings.h"
 
 namespace regard::serve {
 
 struct ServedModel {
   std::string name;
   std::string source, target;  // languages, or empty if unknown
-  Model model;
-  Options search;  // the server's own flags, which lie under a request's
+  Session session;
+  SearchSettings search;  // the server's flags over the model's own, which lie under a request's
+
+  bool reads_tags() const { return session.model().tags != nullptr; }
+  bool reads_pictures() const { return session.model().settings.is_image_model(); }
 
   // Whether it is a model of text that knows both.
   bool has_languages() const;
-  int beam_size() const;
+
   // Such as "en-de (en to de)".
   std::string description() const;
 };
@@ -31,8 +36,8 @@ struct ModelChoice {
 // The models that a server offers.
 class Catalog {
  public:
-  // Each of `arguments` is FILE or SOURCE:TARGET=FILE. `search` has the flags for all of them.
-  Catalog(std::span<const std::string> arguments, const Options& machine, const Options& search);
+  // Each of its models is FILE or SOURCE:TARGET=FILE.
+  explicit Catalog(const Layered<ServeSettings>& settings);
 
   std::span<const ServedModel> models() const { return models_; }
   bool has(bool reads_pictures) const;
@@ -42,14 +47,14 @@ class Catalog {
   const ServedModel& reverse_of(const ServedModel& model) const;
 
   // The bodies of GET /languages and GET /models.
-  std::string languages_json() const;
-  std::string models_json() const;
+  Json languages_json() const;
+  Json models_json() const;
 
  private:
   std::vector<ServedModel> models_;
 };
 
-// {"code": "de", "name": "German"}, with `targets` if that is not empty.
-std::string language_json(const std::string& code, const std::string& targets = "");
+// {"code": "de", "name": "German"}
+Json language_json(const std::string& code);
 
 }  // namespace regard::serve

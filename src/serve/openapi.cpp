@@ -9,8 +9,6 @@
 namespace regard::serve {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 Json schema_of(const FieldRule& rule) {
   using enum FieldRule::Type;
   Json schema{{"description", rule.help}, {"type", "string"}};

@@ -2,17 +2,9 @@
 
 namespace regard::serve {
 
-void ServedSearch::declare(SettingList& list) {
-  model.declare(list);
-  list.group("Unknown words");
-  list.add("allow-unknown", allow_unknown, "Let the output hold <unk>");
-  list.add("replace-unknown", replace_unknown, "Replace <unk> by the source word it is aligned to");
-}
-
 void ServeSettings::declare(SettingList& list) {
   list.group("Models");
   list.add("model", models, "FILE", "The models to offer; en:de=FILE gives one its languages");
-  list.add("document", document, "Split running text into sentences, unless a request says not to");
   list.add("config", config, "FILE", "A TOML file of settings, which flags override");
   list.group("Access");
   list.add("host", host, "ADDRESS", "Where to listen; 0.0.0.0 lets other machines in");
@@ -38,6 +30,7 @@ void ServeSettings::declare(SettingList& list) {
            "For a client to begin a request, to send it, or to take its answer; 0 is no limit");
   search.declare(list);
   machine.declare(list);
+  list[machine.profile].offered_if(false);
   list.add("batch-size", batch_size, {1, 1000},
            "Sentences that a thread takes together; by default 16, or 128 on a GPU");
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/machine.h"
-#include "search/search_settings.h"
+#include "engine/search_settings.h"
 #include "settings/setting_list.h"
 
 namespace regard::serve {
@@ -22,19 +22,10 @@ struct AccessSettings {
   std::vector<std::string> origins;
 };
 
-// The flags that go to the models, where the user gave them.
-struct ServedSearch {
-  SearchDefaults model;
-  bool allow_unknown = true;
-  bool replace_unknown = false;
-
-  void declare(SettingList& list);
-};
-
 struct ServeSettings {
   std::vector<std::string> models;
   std::string config;
-  bool document = false;
+
   std::string host = "127.0.0.1";
   int port = 5000;
   AccessSettings access;
@@ -44,7 +35,7 @@ struct ServeSettings {
   int max_connections = 1000;
   Duration idle_timeout{30};
   int batch_size = 0;
-  ServedSearch search;
+  SearchSettings search{.use = SearchUse::serve};
   MachineSettings machine;
 
   void declare(SettingList& list);

@@ -17,8 +17,12 @@ Response page_response() {
                        "img-src data:; connect-src 'self'; frame-ancestors 'none'"}}};
 }
 
+Response json_response(const Json& body) {
+  return {.body = body.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
 // `warnings` are those of the request as a whole.
-Response response_for(JsonMembers members, std::span<const Answer> answers,
+Response response_for(Json body, std::span<const Outcome> answers,
                       std::vector<std::string> warnings) {
   for (size_t i = 0; i < answers.size(); ++i) {
     const auto& own = std::visit(
@@ -29,8 +33,8 @@ Response response_for(JsonMembers members, std::span<const Answer> answers,
                                             : warning);
     }
   }
-  if (!warnings.empty()) members.emplace_back("warnings", json_strings(warnings));
-  return {.body = json_object(members)};
+  if (!warnings.empty()) body["warnings"] = warnings;
+  return json_response(body);
 }
 
 }  // namespace
@@ -53,10 +57,10 @@ Service::Service(const ServeSettings& settings, const Catalog& catalog, const Ht
     if (operation.path != "/align") add_operation("/page" + operation.path, operation, true);
   }
   add_fixed("/", page_response());
-  add_fixed("/health", {.body = json_object({{"status", json_string("ok")}})});
-  add_fixed("/languages", {.body = catalog.languages_json()});
-  add_fixed("/models", {.body = catalog.models_json()});
-  add_fixed("/frontend/settings", {.body = client_settings()});
+  add_fixed("/health", json_response({{"status", "ok"}}));
+  add_fixed("/languages", json_response(catalog.languages_json()));
+  add_fixed("/models", json_response(catalog.models_json()));
+  add_fixed("/frontend/settings", json_response(client_settings()));
   add_fixed("/openapi.json", {.body = describe_api(operations_, access_.needs_key())});
   routes_["/metrics"] = {
       "GET", [this, &server](Request& request, const auto& reply) {
@@ -73,24 +77,24 @@ void Service::add_fixed(const std::string& path, Response response) {
 
 void Service::add_operation(const std::string& path, const Operation& operation, bool is_for_page) {
   routes_[path] = {"POST", [this, &operation, is_for_page](Request& request, const auto& reply) {
-                     take_order(operation, is_for_page, request, reply);
+                     take_call(operation, is_for_page, request, reply);
                    }};
 }
 
-std::string Service::client_settings() const {
-  JsonMembers members{{"charLimit", std::to_string(settings_.request.characters)},
-                      {"frontendTimeout", "500"},
-                      {"apiKeys", json_boolean(access_.needs_key())},
-                      {"keyRequired", json_boolean(access_.needs_key())},
-                      {"suggestions", "false"},
-                      {"filesTranslation", "false"},
-                      {"supportedFilesFormat", "[]"}};
+Json Service::client_settings() const {
+  Json client{{"charLimit", settings_.request.characters},
+              {"frontendTimeout", 500},
+              {"apiKeys", access_.needs_key()},
+              {"keyRequired", access_.needs_key()},
+              {"suggestions", false},
+              {"filesTranslation", false},
+              {"supportedFilesFormat", Json::array()}};
   const auto first = std::ranges::find_if(catalog_.models(), &ServedModel::has_languages);
   if (first != catalog_.models().end()) {
-    members.emplace_back("language", json_object({{"source", language_json(first->source)},
-                                                  {"target", language_json(first->target)}}));
+    client["language"] = {{"source", language_json(first->source)},
+                          {"target", language_json(first->target)}};
   }
-  return json_object(members);
+  return client;
 }
 
 void Service::handle(Request& request, const std::shared_ptr<Reply>& reply) {
@@ -120,8 +124,8 @@ Fields Service::fields_of(Request& request, const std::string& raw_name) const {
   return fields;
 }
 
-void Service::take_order(const Operation& operation, bool is_for_page, Request& request,
-                         const std::shared_ptr<Reply>& reply) {
+void Service::take_call(const Operation& operation, bool is_for_page, Request& request,
+                        const std::shared_ptr<Reply>& reply) {
   Fields fields = fields_of(request, operation.reads_pictures ? "image" : "");
   std::vector<std::string> warnings = fields.check(operation.fields);
   Plan plan =
@@ -133,7 +137,7 @@ void Service::take_order(const Operation& operation, bool is_for_page, Request& 
        .is_abandoned = [reply] { return reply->is_abandoned(); },
        .finish =
            [reply, present = std::move(plan.present),
-            warnings = std::move(warnings)](std::span<const Answer> answers) {
+            warnings = std::move(warnings)](std::span<const Outcome> answers) {
              reply->send(response_for(present(answers), answers, warnings));
            },
        .fail = [reply](const std::exception_ptr& error) { reply->send(error_response(error)); }});

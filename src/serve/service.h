@@ -32,11 +32,11 @@ class Service final : public Handler {
 
   void add_fixed(const std::string& path, Response response);
   void add_operation(const std::string& path, const Operation& operation, bool is_for_page);
-  void take_order(const Operation& operation, bool is_for_page, Request& request,
-                  const std::shared_ptr<Reply>& reply);
+  void take_call(const Operation& operation, bool is_for_page, Request& request,
+                 const std::shared_ptr<Reply>& reply);
   // Refuses a request that lacks the key.
   Fields fields_of(Request& request, const std::string& raw_name) const;
-  std::string client_settings() const;
+  Json client_settings() const;
 
   const ServeSettings& settings_;
   const Catalog& catalog_;

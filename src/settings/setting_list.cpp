@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
-#include <locale>
-#include <sstream>
 
+#include <bit>
+#include <cstdint>
 #include "base/ascii.h"
 #include "base/fail.h"
+#include "base/numbers.h"
 
 namespace regard {
 namespace {
@@ -21,14 +21,6 @@ using Word = std::optional<std::string>;
 // A century: beyond any run, and within what a clock can count in nanoseconds.
 constexpr double kMostSeconds = 100 * 365 * 24 * 3600.0;
 
-OptionInfo info_of(std::string_view name, Kind kind, std::string_view placeholder,
-                   std::string_view help) {
-  return {.name = std::string(name),
-          .kind = kind,
-          .placeholder = std::string(placeholder),
-          .help = std::string(help)};
-}
-
 std::optional<int> parse_integer(std::string_view text) {
   int value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -36,20 +28,10 @@ std::optional<int> parse_integer(std::string_view text) {
   return value;
 }
 
-// Through a stream, because Apple's library has no from_chars for reals.
-std::optional<double> parse_real(std::string_view text) {
-  std::istringstream stream{std::string(text)};
-  stream.imbue(std::locale::classic());
-  double value = 0;
-  stream >> std::noskipws >> value;
-  if (stream.fail() || !stream.eof() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
-
 std::optional<double> parse_seconds(std::string_view text) {
   const double unit = text.ends_with('h') ? 3600 : text.ends_with('m') ? 60 : 1;
   if (unit != 1 || text.ends_with('s')) text.remove_suffix(1);
-  const std::optional<double> count = parse_real(text);
+  const std::optional<double> count = as_real(text);
   if (!count) return std::nullopt;
   return *count * unit;
 }
@@ -83,11 +65,49 @@ Options::Words all_words(const Options::Uses& uses) {
   return words;
 }
 
+std::string_view offered_name(const Setting& setting) {
+  return setting.is_offered ? std::string_view(setting.info.name) : std::string_view();
+}
+
 }  // namespace
 
-void SettingList::add(std::string_view name, bool& field, std::string_view help) {
-  add_word(
-      info_of(name, Kind::toggle, "", help), "true or false",
+Setting& Setting::from_data() {
+  is_from_data = true;
+  return *this;
+}
+
+Setting& Setting::tunable() {
+  is_tunable = true;
+  return *this;
+}
+
+Setting& Setting::over_http() {
+  is_over_http = true;
+  return *this;
+}
+
+Setting& Setting::offered_if(bool condition) {
+  is_offered = condition;
+  return *this;
+}
+
+Setting& Setting::needs(std::string_view what, std::function<bool()> is_met) {
+  requirement = fmt::format("without {}", what);
+  has_effect = std::move(is_met);
+  return *this;
+}
+
+Setting& Setting::yields_to(std::string_view what, std::function<bool()> is_there) {
+  requirement = fmt::format("with {}", what);
+  has_effect = std::not_fn(std::move(is_there));
+  return *this;
+}
+
+std::string Setting::text() const { return fmt::format("{}", fmt::join(all_words(print()), " ")); }
+
+Setting& SettingList::add(std::string_view name, bool& field, std::string_view help) {
+  return add_word(
+      bound(name, field, help), "", "true or false",
       [&field](const std::string& word) {
         const bool on = ascii_lower(word) == "true";
         if (!on && ascii_lower(word) != "false") return false;
@@ -97,31 +117,32 @@ void SettingList::add(std::string_view name, bool& field, std::string_view help)
       [&field] { return Word(field ? "true" : "false"); });
 }
 
-void SettingList::add(std::string_view name, int& field, Range<int> range, std::string_view help) {
-  add_word(
-      info_of(name, Kind::value, "N", help),
-      fmt::format("a whole number from {} to {}", range.least, range.most),
+Setting& SettingList::add(std::string_view name, int& field, Range<int> range,
+                          std::string_view help) {
+  Setting setting = bound(name, field, help);
+  setting.range = {static_cast<double>(range.least), static_cast<double>(range.most)};
+  return add_word(
+      std::move(setting), "N", fmt::format("a whole number from {} to {}", range.least, range.most),
       [&field, range](const std::string& word) {
         return set_within(range, field, parse_integer(word));
       },
       [&field, range] { return word_within(range, field); });
 }
 
-void SettingList::add(std::string_view name, double& field, Range<double> range,
-                      std::string_view help) {
-  add_word(
-      info_of(name, Kind::value, "X", help),
-      fmt::format("a number from {} to {}", range.least, range.most),
-      [&field, range](const std::string& word) {
-        return set_within(range, field, parse_real(word));
-      },
+Setting& SettingList::add(std::string_view name, double& field, Range<double> range,
+                          std::string_view help) {
+  Setting setting = bound(name, field, help);
+  setting.range = range;
+  return add_word(
+      std::move(setting), "X", fmt::format("a number from {} to {}", range.least, range.most),
+      [&field, range](const std::string& word) { return set_within(range, field, as_real(word)); },
       [&field, range] { return word_within(range, field); });
 }
 
-void SettingList::add(std::string_view name, Duration& field, std::string_view help) {
+Setting& SettingList::add(std::string_view name, Duration& field, std::string_view help) {
   static constexpr Range<double> kRange{0, kMostSeconds};
-  add_word(
-      info_of(name, Kind::value, "TIME", help), "a time such as 90s, 10m or 1.5h",
+  Setting& setting = add_word(
+      bound(name, field, help), "TIME", "a time such as 90s, 10m or 1.5h",
       [&field](const std::string& word) {
         return set_within(kRange, field.seconds, parse_seconds(word));
       },
@@ -129,13 +150,14 @@ void SettingList::add(std::string_view name, Duration& field, std::string_view h
         return contains(kRange, field.seconds) ? Word(fmt::format("{}s", field.seconds)) : Word();
       });
   // No time at all means "no limit" or "never", which is for the help text to say.
-  if (field.seconds == 0) settings_.back().info.default_value.clear();
+  if (field.seconds == 0) setting.info.default_value.clear();
+  return setting;
 }
 
-void SettingList::add(std::string_view name, std::string& field, std::string_view placeholder,
-                      std::string_view help) {
-  add_word(
-      info_of(name, Kind::value, placeholder, help), std::string(placeholder),
+Setting& SettingList::add(std::string_view name, std::string& field, std::string_view placeholder,
+                          std::string_view help) {
+  return add_word(
+      bound(name, field, help), placeholder, std::string(placeholder),
       [&field](const std::string& word) {
         field = word;
         return true;
@@ -143,44 +165,44 @@ void SettingList::add(std::string_view name, std::string& field, std::string_vie
       [&field] { return Word(field); });
 }
 
-void SettingList::add(std::string_view name, std::vector<std::string>& field,
-                      std::string_view placeholder, std::string_view help) {
-  add_setting({info_of(name, Kind::list, placeholder, help),
-               [&field](const Options::Uses& uses) { field = all_words(uses); },
-               [&field] { return Options::Uses(1, field); }});
+Setting& SettingList::add(std::string_view name, std::vector<std::string>& field,
+                          std::string_view placeholder, std::string_view help) {
+  Setting setting = bound(name, field, help);
+  setting.parse = [&field](const Options::Uses& uses) { field = all_words(uses); };
+  setting.print = [&field] { return Options::Uses(1, field); };
+  return add_setting(std::move(setting), Kind::list, placeholder);
 }
 
-void SettingList::add(std::string_view name, std::vector<std::vector<std::string>>& field,
-                      std::string_view placeholder, std::string_view help) {
+Setting& SettingList::add(std::string_view name, std::vector<std::vector<std::string>>& field,
+                          std::string_view placeholder, std::string_view help) {
+  Setting setting = bound(name, field, help);
   // One use with no words is how Options, and TOML's [], say "none".
-  add_setting({info_of(name, Kind::list, placeholder, help),
-               [&field](const Options::Uses& uses) {
-                 field = uses;
-                 std::erase(field, Options::Words());
-               },
-               [&field] { return field.empty() ? Options::Uses(1) : field; }});
+  setting.parse = [&field](const Options::Uses& uses) {
+    field = uses;
+    std::erase(field, Options::Words());
+  };
+  setting.print = [&field] { return field.empty() ? Options::Uses(1) : field; };
+  return add_setting(std::move(setting), Kind::list, placeholder);
 }
 
-void SettingList::add_choice(std::string_view name, std::initializer_list<std::string_view> choices,
-                             std::string_view help, std::function<size_t()> get,
-                             std::function<void(size_t)> set) {
+Setting& SettingList::add_choice(Setting setting, std::initializer_list<std::string_view> choices,
+                                 std::function<size_t()> get, std::function<void(size_t)> set) {
   const std::vector<std::string> names(choices.begin(), choices.end());
-  add_word(
-      info_of(name, Kind::value, fmt::format("{}", fmt::join(names, "|")), help), either(names),
+  setting.choices = names;
+  return add_word(
+      std::move(setting), fmt::format("{}", fmt::join(names, "|")), either(names),
       [names, set = std::move(set)](const std::string& word) {
-        for (size_t i = 0; i < names.size(); ++i) {
-          if (ascii_lower(word) != ascii_lower(names[i])) continue;
-          set(i);
-          return true;
-        }
-        return false;
+        const auto found = std::ranges::find(names, ascii_lower(word));
+        if (found != names.end()) set(found - names.begin());
+        return found != names.end();
       },
       [names, get = std::move(get)] { return get() < names.size() ? Word(names[get()]) : Word(); });
 }
 
-void SettingList::add_word(OptionInfo info, std::string allowed,
-                           std::function<bool(const std::string&)> set, std::function<Word()> get) {
-  auto set_uses = [name = info.name, allowed = std::move(allowed),
+Setting& SettingList::add_word(Setting setting, std::string_view placeholder, std::string allowed,
+                               std::function<bool(const std::string&)> set,
+                               std::function<Word()> get) {
+  setting.parse = [name = setting.info.name, allowed = std::move(allowed),
                    set = std::move(set)](const Options::Uses& uses) {
     const Options::Words words = all_words(uses);
     if (words.size() != 1) {
@@ -188,58 +210,111 @@ void SettingList::add_word(OptionInfo info, std::string allowed,
     }
     if (!set(words[0])) refuse("--{} must be {}, not '{}'", name, allowed, words[0]);
   };
-  auto get_uses = [get = std::move(get)] {
+  setting.print = [get = std::move(get)] {
     const Word word = get();
     return word ? Options::Uses(1, Options::Words{*word}) : Options::Uses();
   };
-  add_setting({std::move(info), std::move(set_uses), std::move(get_uses)});
+  return add_setting(std::move(setting), placeholder.empty() ? Kind::toggle : Kind::value,
+                     placeholder);
 }
 
-void SettingList::add_setting(Setting setting) {
+Setting& SettingList::add_setting(Setting setting, Kind kind, std::string_view placeholder) {
   if (has(setting.info.name)) fail("the setting --{} is declared twice", setting.info.name);
+  setting.info.kind = kind;
+  setting.info.placeholder = placeholder;
   setting.info.group = group_;
-  setting.info.default_value = fmt::format("{}", fmt::join(all_words(setting.get()), " "));
-  settings_.push_back(std::move(setting));
+  setting.info.default_value = setting.text();
+  return settings_.emplace_back(std::move(setting));
 }
 
-void SettingList::apply(const Options& options) {
+void SettingList::apply(const Options& options, Origin origin) {
   for (const auto& [name, uses] : options.all()) {
-    const Setting* setting = find(name);
-    if (setting == nullptr) refuse_unknown(name);
-    setting->set(uses);
+    const auto setting = std::ranges::find(settings_, name, offered_name);
+    if (setting == settings_.end() || name.empty()) refuse_unknown(name);
+    if (setting->origin > origin) continue;
+    setting->parse(uses);
+    setting->origin = origin;
   }
 }
 
-bool SettingList::has(std::string_view name) const { return find(name) != nullptr; }
+void SettingList::assign(Setting& setting, const void* value, Origin origin) {
+  if (setting.origin > origin) return;
+  setting.copy(setting.field, value);
+  setting.origin = origin;
+}
+
+void SettingList::inherit(const void* part, const void* from_model, size_t bytes) {
+  for (Setting& setting : settings_) {
+    const uintptr_t offset =
+        std::bit_cast<uintptr_t>(setting.field) - std::bit_cast<uintptr_t>(part);
+    if (offset < bytes)
+      assign(setting, static_cast<const char*>(from_model) + offset, Origin::model);
+  }
+}
+
+void SettingList::take_origins(const SettingList& other) {
+  for (size_t i = 0; i < settings_.size(); ++i) {
+    settings_[i].origin = other.settings_[i].origin;
+    settings_[i].info = other.settings_[i].info;
+  }
+}
+
+size_t SettingList::index_of(const void* field) const {
+  const auto found = std::ranges::find(settings_, field, &Setting::field);
+  if (found == settings_.end()) fail("a field that was never declared is used as a setting");
+  return found - settings_.begin();
+}
+
+bool SettingList::is_deliberate(const Setting& setting) {
+  return setting.origin == Origin::flag ||
+         (setting.origin == Origin::file && setting.text() != setting.info.default_value);
+}
+
+bool SettingList::has(std::string_view name) const {
+  return std::ranges::count(settings_, name, offered_name) > 0;
+}
 
 Options SettingList::values() const {
   Options options;
   for (const Setting& setting : settings_) {
-    for (Options::Words& words : setting.get()) options.add(setting.info.name, std::move(words));
+    for (Options::Words& words : setting.print()) options.add(setting.info.name, std::move(words));
   }
   return options;
 }
 
-std::vector<OptionInfo> SettingList::describe() const {
+Options SettingList::structure() const {
+  Options options = values();
+  for (const Setting& setting : settings_) {
+    if (setting.is_tunable) options.erase(setting.info.name);
+  }
+  return options;
+}
+
+std::vector<OptionInfo> SettingList::describe(bool only_common) const {
   std::vector<OptionInfo> infos;
-  infos.reserve(settings_.size());
-  for (const Setting& setting : settings_) infos.push_back(setting.info);
+  for (const Setting& setting : settings_) {
+    if (!setting.is_offered || (only_common && !setting.is_common)) continue;
+    infos.push_back(setting.info);
+    if (setting.is_from_data) infos.back().default_value = "from the data";
+  }
   return infos;
 }
 
-const SettingList::Setting* SettingList::find(std::string_view name) const {
+std::vector<std::string> SettingList::unused() const {
+  std::vector<std::string> warnings;
   for (const Setting& setting : settings_) {
-    if (setting.info.name == name) return &setting;
+    if (!setting.has_effect || !is_deliberate(setting) || setting.has_effect()) continue;
+    warnings.push_back(
+        fmt::format("--{} has no effect {}", setting.info.name, setting.requirement));
   }
-  return nullptr;
+  return warnings;
 }
 
 void SettingList::refuse_unknown(std::string_view name) const {
   std::vector<std::string> known;
-  known.reserve(settings_.size());
-  for (const Setting& setting : settings_) known.push_back(setting.info.name);
+  for (const OptionInfo& info : describe()) known.push_back(info.name);
   const std::string nearest = nearest_name(name, known);
-  if (nearest.empty()) refuse("unknown setting --{}; --help lists the settings", name);
+  if (nearest.empty()) refuse("unknown setting --{}; --help-all lists the settings", name);
   refuse("unknown setting --{}; did you mean --{}?", name, nearest);
 }
 
@@ -247,10 +322,12 @@ void require(bool given, std::string_view what, std::string_view usage) {
   if (!given) refuse("name {} with {}", what, usage);
 }
 
-void IdleFlags::needs(const std::string& flag, bool met, std::string_view requirement) {
-  if (chosen_.contains(flag) && !met) {
-    warnings_.push_back(fmt::format("--{} has no effect without {}", flag, requirement));
+std::optional<std::string> first_difference(const Options& a, const Options& b) {
+  for (const Options either = Options(a).override_with(b);
+       const auto& [name, uses] : either.all()) {
+    if (a.value(name) != b.value(name)) return name;
   }
+  return std::nullopt;
 }
 
 }  // namespace regard

@@ -5,8 +5,7 @@
 
 namespace regard {
 
-// How to read pairs or tables, and --config, which with_config() has dealt with by the time
-// settings are read.
+// How to read pairs or tables, and the file that settings came from.
 struct TableSettings {
   TableOptions table;
   std::string config;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/random.h"
 #include "base/text_map.h"
 #include "tokenize/subwords.h"
 
@@ -95,28 +94,20 @@ void add_tags(SourceTokens& read, const Codec& codec, const std::string& tags, i
   }
 }
 
-SourceTokens read_picture_name(std::string_view name, const FeatureMaps* grids) {
-  if (grids == nullptr) refuse("this model reads pictures, not text; use `regard caption`");
-  const auto found = grids->find(name);
-  if (found == grids->end()) return {};
-  return {.tokens = {static_cast<Token>(Random(0).at(name).bits() >> 33)}, .grid = &found->second};
-}
-
 // "row,column".
-std::vector<std::string> spell_places(const FeatureMap& grid) {
-  std::vector<std::string> places(grid.positions());
-  for (int i = 0; i < grid.positions(); ++i)
-    places[i] = fmt::format("{},{}", i / grid.columns, i % grid.columns);
+std::vector<std::string> spell_places(const FeatureMap& map) {
+  std::vector<std::string> places(map.positions());
+  for (int i = 0; i < map.positions(); ++i)
+    places[i] = fmt::format("{},{}", i / map.columns, i % map.columns);
   return places;
 }
 
 // Folding is for finding tokens. What is not found keeps its case, if it can be told apart.
-std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
-  const std::string folded = codec.text_of(line);
+std::vector<std::string> spell_text(const Codec& codec, std::string_view text) {
+  const std::string folded = to_case(text, codec.fold);
   std::vector<std::string> pieces = codec.source->spell(folded);
   if (codec.fold == LetterCase::mixed || codec.source->kind() == TokenKind::subword) return pieces;
-  const std::vector<std::string> typed =
-      codec.source->spell(without_tags(line, codec.tags != nullptr));
+  const std::vector<std::string> typed = codec.source->spell(text);
   for (size_t s = 0; s < pieces.size() && typed.size() == pieces.size(); ++s) {
     if (!codec.source->find(pieces[s])) pieces[s] = typed[s];
   }
@@ -125,23 +116,20 @@ std::vector<std::string> spell_text(const Codec& codec, std::string_view line) {
 
 }  // namespace
 
-Tagged::Tagged(std::string_view line) : text(without_tags(line, true)) {
-  tags = line.substr(text.size());
+std::string spaced_tags(std::string_view tags) {
+  std::string spaced(tags);
   std::ranges::replace_if(
-      tags, [](char c) { return c == ';' || c == '|' || c == ','; }, ' ');
+      spaced, [](char c) { return c == ';' || c == '|' || c == ','; }, ' ');
+  return spaced;
 }
 
-std::string Codec::text_of(std::string_view line) const {
-  return to_case(without_tags(line, tags != nullptr), fold);
-}
-
-SourceTokens Codec::read(std::string_view line, int most_tokens) const {
-  if (sees) return read_picture_name(line, grids);
-  SourceTokens read{.tokens = source->encode(text_of(line))};
+SourceTokens Codec::read(const Input& input, int most_tokens) const {
+  if (input.features != nullptr) return {.features = input.features};
+  SourceTokens read{.tokens = source->encode(to_case(input.text, fold))};
   if (read.tokens.empty()) return read;
   Spelling whole;
   if (has_unk_or_bytes(*source, read.tokens)) {
-    whole = in_whole_characters(*source, {read.tokens, spell_text(*this, line)});
+    whole = in_whole_characters(*source, {read.tokens, spell_text(*this, input.text)});
     // A network that copies has learnt nothing of bytes, but knows UNK from hiding.
     if (copies) read.tokens = whole.tokens;
     cut_to(whole.tokens, most_tokens);
@@ -154,17 +142,19 @@ SourceTokens Codec::read(std::string_view line, int most_tokens) const {
   read.was_cut = cut_to(read.tokens, most_tokens);
   read.text_tokens = static_cast<int>(read.tokens.size());
   if (copies) plan_copies(read, *this, whole.pieces);
-  if (tags != nullptr) add_tags(read, *this, Tagged(line).tags, most_tokens);
+  if (tags != nullptr) add_tags(read, *this, spaced_tags(input.tags), most_tokens);
   return read;
 }
 
-std::vector<std::string> Codec::spell(std::string_view line, const SourceTokens& read) const {
-  if (read.grid != nullptr) return spell_places(*read.grid);
-  std::vector<std::string> pieces = spell_text(*this, line);
-  if (copies) pieces = in_whole_characters(*source, {source->encode(text_of(line)), pieces}).pieces;
+std::vector<std::string> Codec::spell(const Input& input, const SourceTokens& read) const {
+  if (read.features != nullptr) return spell_places(*read.features);
+  std::vector<std::string> pieces = spell_text(*this, input.text);
+  if (copies)
+    pieces =
+        in_whole_characters(*source, {source->encode(to_case(input.text, fold)), pieces}).pieces;
   pieces.resize(read.text_tokens);
   if (tags != nullptr)
-    std::ranges::move(tags->spell(Tagged(line).tags), std::back_inserter(pieces));
+    std::ranges::move(tags->spell(spaced_tags(input.tags)), std::back_inserter(pieces));
   pieces.resize(read.tokens.size());
   return pieces;
 }
@@ -203,10 +193,9 @@ std::string Codec::write(std::span<const Token> output, const SourceTokens& read
   return target->join(pieces);
 }
 
-UnitMap Codec::source_units(std::string_view line, const SourceTokens& read, Unit unit) const {
-  const std::vector<std::string> pieces = spell(line, read);
-  return map_units_of(without_tags(line, tags != nullptr), fold, *source,
-                      std::span(pieces).first(read.text_tokens), unit);
+UnitMap Codec::source_units(const Input& input, const SourceTokens& read, Unit unit) const {
+  const std::vector<std::string> pieces = spell(input, read);
+  return map_units_of(input.text, fold, *source, std::span(pieces).first(read.text_tokens), unit);
 }
 
 UnitMap Codec::target_units(std::string_view text, const SourceTokens& read, Unit unit) const {

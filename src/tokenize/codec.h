@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/unicode.h"
-#include "io/feature_map.h"
+#include "tokenize/input.h"
 #include "tokenize/tokenizer.h"
 #include "tokenize/units.h"
 
@@ -14,8 +14,12 @@ namespace regard {
 
 constexpr Token kNoCopy = -1;
 
-// A line as a network reads it.
+// An Input as a network reads it.
 struct SourceTokens {
+  // For limits on length, a picture counts as one token.
+  size_t size() const { return features != nullptr ? 1 : tokens.size(); }
+  bool empty() const { return size() == 0; }
+
   std::vector<Token> tokens;  // the text's, then its tags'; none if the text is blank
   // For a network that copies: the output token that each position would write, or kNoCopy.
   std::vector<Token> copies;
@@ -24,20 +28,11 @@ struct SourceTokens {
   std::vector<std::string> unseen;  // the symbols and tags that the vocabulary lacks, each once
   int text_tokens = 0;
   bool was_cut = false;
-  const FeatureMap* grid = nullptr;  // for a picture, whose one token only tells it from others
+  const FeatureMap* features = nullptr;  // of a picture, which has no tokens
 };
 
-// A line of a model with feature tags is its text, a tab, and the tags.
-struct Tagged {
-  explicit Tagged(std::string_view line);
-
-  std::string_view text;
-  std::string tags;  // parted by spaces, where the line may also have any of ; | ,
-};
-
-inline std::string_view without_tags(std::string_view line, bool tagged) {
-  return tagged ? line.substr(0, line.find('\t')) : line;
-}
+// With spaces between them, as their tokeniser reads them.
+std::string spaced_tags(std::string_view tags);
 
 // How one model turns text into tokens and back: a view of its tokenisers.
 struct Codec {
@@ -46,20 +41,16 @@ struct Codec {
   const Tokenizer* tags = nullptr;  // if it has any. Their tokens follow the source's
   LetterCase fold = LetterCase::mixed;
   bool copies = false;
-  bool sees = false;  // a line is then the name of one of the `grids`, and any other is blank
-  const FeatureMaps* grids = nullptr;
 
   int source_size() const { return source->size() + (tags != nullptr ? tags->size() : 0); }
 
-  // The line without its tags, in the case that the source tokeniser reads.
-  std::string text_of(std::string_view line) const;
   // Reads at most `most_tokens` of the text, and as many tags; 0 for any number.
-  SourceTokens read(std::string_view line, int most_tokens = 0) const;
-  // A piece for each token of the source that `line` gave, unknown ones as the line has them.
-  std::vector<std::string> spell(std::string_view line, const SourceTokens& read) const;
+  SourceTokens read(const Input& input, int most_tokens = 0) const;
+  // A piece for each position of what `input` gave, unknown ones as the text has them.
+  std::vector<std::string> spell(const Input& input, const SourceTokens& read) const;
 
-  // The tokens that a network should write for `text`, with the source's extended_vocab where they
-  // serve.
+  // The tokens that a network should write for `text`, with the extended vocabulary where it
+  // serves.
   std::vector<Token> read_target(std::string_view text, const SourceTokens& read) const;
   // A piece for each of those.
   std::vector<std::string> spell_target(std::string_view text, const SourceTokens& read) const;
@@ -67,7 +58,7 @@ struct Codec {
   std::string write(std::span<const Token> output, const SourceTokens& read) const;
 
   // For the tokens of the text that `read` gave, and for those of `read_target`.
-  UnitMap source_units(std::string_view line, const SourceTokens& read, Unit unit) const;
+  UnitMap source_units(const Input& input, const SourceTokens& read, Unit unit) const;
   UnitMap target_units(std::string_view text, const SourceTokens& read, Unit unit) const;
 };
 

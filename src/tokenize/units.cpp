@@ -11,10 +11,14 @@ std::vector<std::string_view> split_units(std::string_view text, Unit unit) {
 
 }  // namespace
 
-void Units::declare(SettingList& list) {
+void Units::declare(SettingList& list, bool is_offered) {
   list.add("source-units", source, {"word", "char"},
-           "What links count in the source; char aligns letters");
-  list.add("target-units", target, {"word", "char"}, "The same for the target");
+           "What links count in the source; char aligns letters")
+      .offered_if(is_offered)
+      .over_http();
+  list.add("target-units", target, {"word", "char"}, "The same for the target")
+      .offered_if(is_offered)
+      .over_http();
 }
 
 UnitMap map_units(const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit) {

@@ -20,7 +20,8 @@ struct Units {
   Unit source = Unit::word;
   Unit target = Unit::word;
 
-  void declare(SettingList& list);
+  void declare(SettingList& list, bool is_offered = true);
+  bool operator==(const Units&) const = default;
 };
 
 struct UnitMap {

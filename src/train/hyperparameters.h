@@ -70,6 +70,17 @@ struct Hyperparameters {
   int tokens_in_update() const { return accumulate * batch_tokens; }  // if not 0, it rules
 };
 
+// What a model records of its training, beside its network.
+struct TrainingRecord {
+  Hyperparameters hyper;
+  DataSettings data;
+
+  void declare(SettingList& list) {
+    hyper.declare(list);
+    data.declare(list);
+  }
+};
+
 // When a run ends. 0 is no limit. A resumed run may have others.
 struct Limits {
   int epochs = 20;
@@ -83,7 +94,7 @@ struct Limits {
 
 // What a run writes.
 struct RunFiles {
-  std::string model;
+  std::string model;  // if it is empty, the model stays in memory
   bool overwrite = false;
   bool resume = false;
   Duration save_every{60};
@@ -93,7 +104,7 @@ struct RunFiles {
 
   void declare(SettingList& list);
 
-  std::string checkpoint() const { return model + ".checkpoint"; }
+  std::string checkpoint() const { return model.empty() ? "" : model + ".checkpoint"; }
 };
 
 }  // namespace regard

@@ -4,16 +4,13 @@
 #include <array>
 #include <cmath>
 
-#include "models/teacher_forcing.h"
-#include "train/schedule/learning_rate.h"
-
 namespace regard {
 namespace {
 
 Stats stats_of(std::span<const Example> batch) {
   Stats stats{.pairs = static_cast<double>(batch.size())};
   for (const Example& example : batch) {
-    stats.source_tokens += static_cast<double>(example.source.size());
+    stats.source_tokens += static_cast<double>(example.source_size());
     stats.target_tokens += static_cast<double>(example.target.size() + 1);
   }
   return stats;
@@ -24,7 +21,8 @@ Stats stats_of(std::span<const Example> batch) {
 size_t parts_for_memory(double tokens, size_t pairs, const NetworkSettings& network) {
   constexpr double kMostStates = 1e6;  // tokens times units, at about 100 bytes each
   constexpr size_t kFewestPairs = 20;
-  const double states = tokens * network.hidden_size * network.layers;
+  const double states =
+      tokens * network.hidden_size * std::max(network.encoder().layers, network.decoder().layers);
   const auto parts_of = [&](double most) { return static_cast<size_t>(std::ceil(states / most)); };
   return std::max(std::min(parts_of(kMostStates), pairs / kFewestPairs),
                   parts_of(10 * kMostStates));
@@ -33,42 +31,37 @@ size_t parts_for_memory(double tokens, size_t pairs, const NetworkSettings& netw
 }  // namespace
 
 Learner::Learner(Backend& backend, const ModelFile& model, const TrainingPlan& plan,
-                 RunState& state, double usual_batch_size, bool has_links)
+                 RunState& state, double usual_batch_size)
     : model_(&model),
       plan_(&plan),
       state_(&state),
       usual_batch_size_(usual_batch_size),
-      has_links_(has_links),
-      context_(backend) {
-  const int sample = plan.hyper.sampled_softmax;
-  if (sample > 0 && sample < model.target->size()) sampled_.emplace();
-}
+      objective_(make_objective(model, plan, state)),
+      context_(backend) {}
 
 Learner::StepResult Learner::learn(std::span<const Example> batch) {
   const Hyperparameters& hyper = plan_->hyper;
   const Ranks& ranks = *plan_->ranks;
-  if (sampled_) {
-    sampled_->draw(batch, model_->target->size(), hyper.sampled_softmax,
-                   Random(hyper.seed).at("sample").at(state_->step));
-  }
   std::vector<Example> own;
   for (size_t i = ranks.rank(); i < batch.size(); i += ranks.size()) own.push_back(batch[i]);
 
   StepResult result{stats_of(batch)};
   Stats& stats = result.stats;
+  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it. Where
+  // batches differ in their pairs by design, each pair still counts alike.
+  const double scale = 1 / (hyper.batch_tokens > 0 ? usual_batch_size_ : stats.pairs);
+  objective_->begin_update(batch);
   const size_t passes = count_passes(stats, own.size());
   for (size_t part = 0; part < passes; ++part) {
     const size_t first = part * own.size() / passes;
     const size_t end = (part + 1) * own.size() / passes;
-    result.losses.push_back(pass(std::span(own).subspan(first, end - first), stats));
+    context_.begin_training(Random(hyper.seed).at("dropout").at(state_->step));
+    result.losses.push_back(
+        objective_->forward(context_, std::span(own).subspan(first, end - first), scale, stats));
+    context_.backward();
   }
-
   ranks.share_gradients(model_->network->weights().gradients(), plan_->bf16_gradients);
-  std::array totals{stats.penalty, stats.reward};
-  ranks.sum(totals);
-  stats.penalty = totals[0];
-  stats.reward = totals[1];
-  state_->baseline = 0.9 * state_->baseline + 0.1 * stats.reward / stats.pairs;  // Xu et al., 4.1
+  objective_->end_update(stats);
   return result;
 }
 
@@ -77,30 +70,6 @@ size_t Learner::count_passes(const Stats& batch, size_t own_pairs) const {
   const size_t wanted =
       context_.backend().device ? 1 : parts_for_memory(tokens, own_pairs, model_->settings);
   return std::min(std::max<size_t>(wanted, plan_->hyper.accumulate), own_pairs);
-}
-
-// Forward and back. Returns each token's loss.
-Download<double> Learner::pass(std::span<const Example> examples, Stats& stats) {
-  const Hyperparameters& hyper = plan_->hyper;
-  // The loss is the mean over pairs, not tokens. The papers' rates and clipping assume it. Where
-  // batches differ in their pairs by design, each pair still counts alike.
-  const double share = 1 / (hyper.batch_tokens > 0 ? usual_batch_size_ : stats.pairs);
-  context_.begin_training(Random(hyper.seed).at("dropout").at(state_->step));
-  const TeacherForcing batch(context_, *model_->network, examples, {hyper.label_smoothing, share},
-                             sampled_ ? &*sampled_ : nullptr);
-  if (const double weight = guide_weight(hyper, state_->step); weight > 0) {
-    batch.guide_windows(context_, weight * share);
-  }
-  if (has_links_) {
-    batch.guide_attention(context_, examples, model_->network->alignment_offset(),
-                          hyper.guided_alignment_weight * share);
-  }
-  const AttentionTotals totals =
-      add_attention_losses(batch, hyper.attention_losses, state_->baseline, share);
-  stats.penalty += totals.penalty;
-  stats.reward += totals.reward;
-  context_.backward();
-  return batch.token_losses();
 }
 
 }  // namespace regard

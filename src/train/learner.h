@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model_file/model_file.h"
-#include "models/sampled_softmax.h"
 #include "train/checkpoints/run_state.h"
+#include "train/objectives/objective.h"
 #include "train/training_log.h"
 #include "train/training_plan.h"
 
@@ -21,9 +21,9 @@ class Learner {
     std::vector<Download<double>> losses;  // of this rank's tokens
   };
 
-  // All of these must outlive it. It reads the state's step, and keeps its baseline.
+  // All of these must outlive it.
   Learner(Backend& backend, const ModelFile& model, const TrainingPlan& plan, RunState& state,
-          double usual_batch_size, bool has_links);
+          double usual_batch_size);
 
   // Adds to the weights' gradients.
   StepResult learn(std::span<const Example> batch);
@@ -32,14 +32,12 @@ class Learner {
 
  private:
   size_t count_passes(const Stats& batch, size_t own_pairs) const;
-  Download<double> pass(std::span<const Example> examples, Stats& stats);
 
   const ModelFile* model_;
   const TrainingPlan* plan_;
   RunState* state_;
   double usual_batch_size_;
-  bool has_links_;
-  std::optional<SampledSoftmax> sampled_;
+  std::unique_ptr<Objective> objective_;
   Context context_;
 };
 

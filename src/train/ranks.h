@@ -22,8 +22,9 @@ class Ranks {
   // Each value becomes its sum over the ranks.
   virtual void sum(std::span<double> /*values*/) const {}
   virtual void sum_gradients(std::span<float> /*values*/, bool /*as_bf16*/) const {}
-  // Call when the job has succeeded. A rank that ends without it takes the others down.
-  virtual void finish() const {}
+  // A process that ends between these takes the other ranks down, which would wait for it for ever.
+  virtual void begin_run() const {}
+  virtual void end_run() const {}
 
   double broadcast(double value) const;
   void wait_for_all() const { broadcast(0); }

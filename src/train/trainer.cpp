@@ -23,7 +23,7 @@ std::optional<Validator> validator_for(Backend& backend, const ModelFile& model,
                                        const TextCorpus* valid, const TrainingPlan& plan,
                                        Listener& listener) {
   if (valid == nullptr) return std::nullopt;
-  return Validator(backend, model, *valid, plan.hyper, listener, plan.grids);
+  return Validator(backend, model, *valid, plan.hyper, listener);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
       listener_(&listener),
       on_device_(backend.device != nullptr),
       batches_(corpus, model.codec(), plan_.hyper),
-      learner_(backend, model, plan_, state_, batches_.usual_size(), corpus.links.size() > 0),
+      learner_(backend, model, plan_, state_, batches_.usual_size()),
       optimizer_(backend, model.network->weights(), plan_.hyper),
       validator_(validator_for(backend, model, valid, plan_, listener)),
       scheduler_(plan_.hyper, plan_.limits, batches_.steps_per_epoch(),
@@ -74,15 +74,16 @@ bool Trainer::is_asked_to_stop() const {
   return asked[0] > 0;
 }
 
-void Trainer::run() {
+TrainingResult Trainer::run() {
   check_ranks_agree();
   if (const auto reason = scheduler_.ending()) {
-    return report_result("had already finished: " + *reason);
+    return finish("had already finished: " + *reason);
   }
   if (state_.step > 0) listener_->note(fmt::format("Resuming after step {}.", state_.step));
   log_.emplace(plan_.ranks->leads() ? plan_.files.log : "",
                static_cast<uint64_t>(state_.log_bytes));
-  if (state_.step == 0 && plan_.ranks->leads()) remove_checkpoints(plan_.files);
+  if (state_.step == 0 && plan_.ranks->leads() && !plan_.files.model.empty())
+    remove_checkpoints(plan_.files);
   const int first_step = state_.step;
   const Clock::time_point loop_began = Clock::now();
   bool asked_to_stop = is_asked_to_stop();
@@ -121,10 +122,13 @@ void Trainer::run() {
       saved = Clock::now();
     }
     if (log_failure) std::rethrow_exception(log_failure);
-    if (reason) return report_result("finished: " + *reason);
+    if (reason) return finish("finished: " + *reason);
     if (asked_to_stop) {
-      fail("stopped after step {}, and saved; add --resume to the same command to carry on",
-           state_.step);
+      throw Stopped(
+          fmt::format(
+              "stopped after step {}, and saved; add --resume to the same command to carry on",
+              state_.step),
+          checkpoints_.save_for_resuming(plan_.limits));
     }
   }
 }
@@ -134,13 +138,13 @@ void Trainer::update() {
   const int step = ++state_.step;
   PendingStep started{step, began, learner_.learn(batches_.batch(step, scheduler_.epoch())),
                       optimizer_.update(step, scheduler_.rate())};
-  settle();
+  finish_pending();
   pending_ = std::move(started);
   const bool nothing_to_report = recent_.target_tokens == 0;
-  if (!on_device_ || nothing_to_report) settle();
+  if (!on_device_ || nothing_to_report) finish_pending();
 }
 
-void Trainer::settle() {
+void Trainer::finish_pending() {
   if (!pending_) return;
   auto [step, began, result, squared_norm] = *std::exchange(pending_, std::nullopt);
   auto& [stats, losses] = result;
@@ -149,14 +153,14 @@ void Trainer::settle() {
   }
   plan_.ranks->sum({&stats.loss, 1});
   if (!std::isfinite(stats.loss + std::move(squared_norm).values().front())) fail_diverged(step);
-  stats.seconds = seconds_since(std::max(began, settled_));
-  settled_ = Clock::now();
+  stats.seconds = seconds_since(std::max(began, finished_pending_));
+  finished_pending_ = Clock::now();
   log_->add(stats);
   recent_.add(stats, 0.98);
 }
 
 Validation Trainer::validate(bool scheduled) {
-  settle();
+  finish_pending();
   learner_.release_memory();  // so that the two peaks do not add up
   const Validation own = plan_.ranks->leads() ? (*validator_)() : Validation{};
   const double loss = plan_.ranks->broadcast(own.loss);
@@ -173,7 +177,7 @@ Validation Trainer::validate(bool scheduled) {
 }
 
 std::exception_ptr Trainer::write_log(double rate, const std::optional<Validation>& validation) {
-  settle();
+  finish_pending();
   try {
     log_->write(state_.step, scheduler_.epoch(), state_.seconds, rate, validation);
     return nullptr;
@@ -183,7 +187,7 @@ std::exception_ptr Trainer::write_log(double rate, const std::optional<Validatio
 }
 
 void Trainer::save() {
-  settle();
+  finish_pending();
   if (!optimizer_.weights_are_finite()) fail_diverged(state_.step);
   if (const auto bytes = log_->size()) state_.log_bytes = static_cast<double>(*bytes);
   checkpoints_.save(plan_.limits);
@@ -224,9 +228,10 @@ void Trainer::report_progress(int first_step, Clock::time_point loop_began) cons
                        .target_tokens_per_second = recent_.speed()});
 }
 
-void Trainer::report_result(const std::string& reason) const {
+TrainingResult Trainer::finish(const std::string& reason) {
   listener_->note(fmt::format("Training {}.", reason));
   listener_->note(checkpoints_.describe());
+  return std::move(checkpoints_).result();
 }
 
 }  // namespace regard

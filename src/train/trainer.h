@@ -31,8 +31,8 @@ class Trainer {
   // Refuses a checkpoint that was made from other pairs.
   void resume_from(const SafetensorsFile& checkpoint);
 
-  // Throws if it is asked to stop, after saving, or if the loss stops being finite.
-  void run();
+  // Throws Stopped if it is asked to stop, and Error if the loss stops being finite.
+  TrainingResult run();
 
  private:
   // An update whose results have not been looked at. A device is given the next one first, so that
@@ -46,7 +46,7 @@ class Trainer {
 
   void update();
   // Waits for the update that is under way, if there is one, and counts it.
-  void settle();
+  void finish_pending();
   Validation validate(bool scheduled);
   // Returns any failure, so that the work can be saved before it ends the run.
   std::exception_ptr write_log(double rate, const std::optional<Validation>& validation);
@@ -58,7 +58,7 @@ class Trainer {
   // Brings the state's time up to now, and returns how much has passed.
   double tick();
   void report_progress(int first_step, Clock::time_point loop_began) const;
-  void report_result(const std::string& reason) const;
+  TrainingResult finish(const std::string& reason);
 
   const ModelFile* model_;
   TrainingPlan plan_;
@@ -74,7 +74,7 @@ class Trainer {
   std::optional<TrainingLog> log_;
 
   std::optional<PendingStep> pending_;
-  Clock::time_point ticked_, settled_;
+  Clock::time_point ticked_, finished_pending_;
   Stats recent_;
 };
 

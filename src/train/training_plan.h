@@ -2,7 +2,6 @@
 
 #include <chrono>
 
-#include "io/feature_map.h"
 #include "train/hyperparameters.h"
 #include "train/ranks.h"
 
@@ -15,7 +14,7 @@ struct TrainingPlan {
   Limits limits;
   RunFiles files;
   Clock::time_point began = Clock::now();  // --max-time counts reading the data too
-  const FeatureMaps* grids = nullptr;      // for a model of pictures
+
   const Ranks* ranks = &ranks_of_this_job();
   bool bf16_gradients = false;  // between the ranks
 };

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "engine/session.h"
 #include "metrics/advice.h"
 #include "metrics/alternatives.h"
 #include "search/scoring.h"
@@ -29,14 +30,14 @@ std::string Validation::describe() const {
 }
 
 Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
-                     const Hyperparameters& hyper, Listener& listener, const FeatureMaps* grids)
+                     const Hyperparameters& hyper, Listener& listener)
     : backend_(&backend),
       model_(&model),
-      grids_(grids),
-      search_(read_settings<SearchSettings>(model.search)),
-      corpus_(pairs_for_loss(pairs, model.codec(grids), search_.model.max_input_length)) {
+
+      corpus_(pairs_for_loss(pairs, model.codec(), model.search.max_input_length)) {
   if (hyper.valid_metric == ValidationMetric::loss) return;
-  metric_name_ = values_of(hyper).value("valid-metric");
+  const Layered named(hyper);
+  metric_name_ = named[named->valid_metric].text();
   metric_ = make_metric(metric_name_, {.tokenize = hyper.valid_tokenize});
   std::vector<std::string> sources;
   std::vector<std::string> targets;
@@ -44,8 +45,8 @@ Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus&
     sources.emplace_back(pairs.source(i));
     targets.emplace_back(pairs.target(i));
   }
-  Alternatives grouped = group_by_source(sources, targets);
-  sources_ = std::move(grouped.sources);
+  const Alternatives grouped = group_by_source(sources, targets);
+  for (const size_t row : grouped.first_rows) sources_.push_back(pairs.input(row));
   const bool once = metric_->counts_sources_once();
   for (size_t row = 0; row < pairs.size(); ++row) {
     const size_t source = grouped.source_of_row[row];
@@ -81,13 +82,12 @@ double Validator::loss() const {
 }
 
 double Validator::score() const {
-  Translator translator(*backend_, {model_}, search_);
-  if (grids_ != nullptr) translator.look_in(*grids_);
-  const std::vector<Translation> translations = translator(sources_);
+  const std::vector<Translation> translations =
+      Session(*model_, *backend_).translate(sources_, {model_->search});
   std::vector<std::string> outputs;
   outputs.reserve(asked_.size());
   for (const size_t source : asked_)
-    outputs.push_back(translations[source].hypotheses.front().text);
+    outputs.push_back(translations[source].value.hypotheses.front().text);
   return corpus_score(*metric_, outputs, references_);
 }
 

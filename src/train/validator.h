@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "data/corpus.h"
-#include "engine/translator.h"
 #include "metrics/metric.h"
+#include "model_file/model_file.h"
 #include "regard/listener.h"
 #include "train/hyperparameters.h"
 
@@ -18,6 +18,7 @@ struct Validation {
   double score = 0;
   bool higher_is_better = true;
 
+  // The higher, the better.
   double signed_score() const { return higher_is_better ? score : -score; }
   // "validation loss 1.2345, bleu 30.12"
   std::string describe() const;
@@ -27,15 +28,16 @@ struct Validation {
 // would give: raw text is translated, and compared with the references as they stand.
 class Validator {
  public:
+  // The back end, the model and the pairs must outlive it.
   Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
-            const Hyperparameters& hyper, Listener& listener, const FeatureMaps* grids = nullptr);
+            const Hyperparameters& hyper, Listener& listener);
 
   // Its working memory is held only during the call.
   Validation operator()() const;
 
   uint64_t fingerprint() const { return regard::fingerprint(corpus_); }
   size_t size() const { return corpus_.size(); }
-  // The validation that had this loss and signed_score.
+  // The validation that had this loss and signed score.
   Validation recall(double loss, double signed_score) const;
 
  private:
@@ -44,10 +46,9 @@ class Validator {
 
   Backend* backend_;
   const ModelFile* model_;
-  const FeatureMaps* grids_;
-  SearchSettings search_;
+
   Corpus corpus_;
-  std::vector<std::string> sources_;  // each once
+  std::vector<Input> sources_;  // each once
   // For each thing that is scored, a row or a distinct source: its source and its references.
   std::vector<size_t> asked_;
   References references_;

@@ -100,7 +100,9 @@ std::optional<std::filesystem::path> Extractor::cache_path(const std::string& na
   return cache_ / fmt::format("{:016x}.npy", key.bits());
 }
 
-FeatureMap Extractor::feature_map_for(const std::string& name, int worker) {
+FeatureMap Extractor::feature_map_for(const Picture& picture, int worker) {
+  if (picture.bytes) return feature_map_of(picture, worker);
+  const std::string& name = picture.name;
   constexpr int kSide = ResNet::kGridSide;
   const std::optional<std::filesystem::path> kept = cache_path(name);
   if (!kept) return feature_map_of({folder_ / name}, worker);

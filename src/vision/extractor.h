@@ -29,11 +29,11 @@ class Extractor final : public FeatureSource {
 
   // [rows, columns, depth], not rounded.
   std::vector<float> features_of(const std::string& name, int worker);
-  FeatureMap feature_map_for(const std::string& name, int worker) override;
-  // Without the folder or the cache.
-  FeatureMap feature_map_of(const Picture& picture, int worker);
+  FeatureMap feature_map_for(const Picture& picture, int worker) override;
 
  private:
+  // Without the folder or the cache.
+  FeatureMap feature_map_of(const Picture& picture, int worker);
   std::vector<float> features_of(const Picture& picture, int worker);
   std::optional<std::filesystem::path> cache_path(const std::string& name) const;
 

@@ -21,7 +21,11 @@ class StoredFeatures final : public FeatureSource {
     in_one_file_ = read_feature_file(place);
   }
 
-  FeatureMap feature_map_for(const std::string& name, int /*worker*/) override {
+  FeatureMap feature_map_for(const Picture& picture, int /*worker*/) override {
+    if (picture.bytes) {
+      refuse("this model was trained on features and has no image encoder; name files of features");
+    }
+    const std::string& name = picture.name;
     FeatureMap grid = in_one_file_ ? from_the_file(name) : from_its_own_file(name);
     std::vector<float> values(grid.size());
     grid.read(values);

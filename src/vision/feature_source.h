@@ -4,17 +4,18 @@
 #include <string>
 
 #include "io/feature_map.h"
+#include "regard/picture.h"
 
 namespace regard {
 
-// Finds the grid for a picture's name.
+// Finds the features of pictures.
 class FeatureSource {
  public:
   virtual ~FeatureSource() = default;
 
   // Refuses a picture that it cannot find or read, with a message that names it. Threads that are
   // different `worker`s may call it at once.
-  virtual FeatureMap feature_map_for(const std::string& name, int worker) = 0;
+  virtual FeatureMap feature_map_for(const Picture& picture, int worker) = 0;
 };
 
 // The user's own features. `place` is a safetensors file with a tensor for each name; or a folder

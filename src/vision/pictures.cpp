@@ -100,8 +100,8 @@ std::vector<std::string> with_folders_opened(std::span<const std::string> names,
 }
 
 PictureReader::PictureReader(const ResNet* encoder, const PictureSettings& where,
-                             const MachineSettings& machine, Listener& listener)
-    : encoder_(encoder), backend_(machine.on_the_processor().make_backend()), listener_(&listener) {
+                             const MachineSettings& machine, Listener* listener)
+    : encoder_(encoder), backend_(machine.on_the_processor().make_backend()), listener_(listener) {
   where.check();
   if (encoder == nullptr || !where.features.empty()) {
     source_ = stored_features(where.features);
@@ -113,7 +113,7 @@ PictureReader::PictureReader(const ResNet* encoder, const PictureSettings& where
 }
 
 PictureReader::PictureReader(const ModelFile& model, const PictureSettings& where,
-                             const MachineSettings& machine, Listener& listener)
+                             const MachineSettings& machine, Listener* listener)
     : PictureReader(model.image_encoder.get(), where, machine, listener) {
   expect_depth(model.settings.feature_size);
 }
@@ -127,13 +127,14 @@ std::string PictureReader::use_cache(const std::string& folder) {
   return place;
 }
 
-void PictureReader::for_each(std::span<const std::string> names,
-                             const std::function<void(int, int)>& job) {
+void PictureReader::for_each(size_t count, const std::function<void(int, int)>& job) {
   constexpr size_t kMostNamed = 100;
-  const TaskProgress progress(*listener_, "pictures");
+  Listener silent;
+  Listener& listener = listener_ != nullptr ? *listener_ : silent;
+  const TaskProgress progress(listener, "pictures");
   const size_t together = group_size();
-  for (size_t first = 0; first < names.size(); first += together) {
-    std::vector<std::string> faults(std::min(together, names.size() - first));
+  for (size_t first = 0; first < count; first += together) {
+    std::vector<std::string> faults(std::min(together, count - first));
     const auto attempt = [&](int i, int worker) {
       try {
         job(static_cast<int>(first) + i, worker);
@@ -146,25 +147,39 @@ void PictureReader::for_each(std::span<const std::string> names,
 
     asked_ += faults.size();
     for (const std::string& fault : faults) {
-      if (!fault.empty() && lost_++ < kMostNamed) listener_->warn(fault);
+      if (!fault.empty() && listener_ == nullptr) throw InputError(fault);
+      if (!fault.empty() && lost_++ < kMostNamed) listener.warn(fault);
     }
-    if (names.size() > together) progress.report(std::ssize(faults) + first, std::ssize(names));
-    if (listener_->stop_requested()) fail("stopped after {}", counted(asked_, "picture"));
+    if (count > together) progress.report(std::ssize(faults) + first, static_cast<int64_t>(count));
+    if (listener.stop_requested()) fail("stopped after {}", counted(asked_, "picture"));
   }
 }
 
-FeatureMaps PictureReader::read(std::span<const std::string> names) {
-  std::vector<FeatureMap> found(names.size());
-  for_each(names,
-           [&](int i, int worker) { found[i] = source_->feature_map_for(names[i], worker); });
-  FeatureMaps grids;
-  for (size_t i = 0; i < names.size(); ++i) {
+std::vector<FeatureMap> PictureReader::read(std::span<const Picture> pictures) {
+  std::vector<FeatureMap> found(pictures.size());
+  for_each(pictures.size(),
+           [&](int i, int worker) { found[i] = source_->feature_map_for(pictures[i], worker); });
+  for (size_t i = 0; i < pictures.size(); ++i) {
     if (found[i].depth == 0) continue;
     if (depth_ == 0) depth_ = found[i].depth;
-    check_depth(found[i], depth_, names[i]);
-    grids[names[i]] = std::move(found[i]);
+    check_depth(found[i], depth_, pictures[i].name);
+    found[i].key = FeatureMap::key_of(pictures[i].name);
   }
-  return grids;
+  return found;
+}
+
+std::vector<Picture> named_pictures(std::span<const std::string> names) {
+  std::vector<Picture> pictures(names.size());
+  for (size_t i = 0; i < names.size(); ++i) pictures[i].name = names[i];
+  return pictures;
+}
+
+std::vector<Input> as_inputs(std::span<const FeatureMap> features) {
+  std::vector<Input> inputs(features.size());
+  for (size_t i = 0; i < features.size(); ++i) {
+    if (features[i].depth > 0) inputs[i].features = &features[i];
+  }
+  return inputs;
 }
 
 std::string PictureReader::losses() const {

@@ -9,7 +9,6 @@
 #include "model_file/model_file.h"
 #include "regard/listener.h"
 #include "tables/captions/captions.h"
-#include "tables/table_settings.h"
 #include "vision/extractor.h"
 
 // What the commands for pictures have in common.
@@ -44,16 +43,23 @@ std::vector<std::string> with_folders_opened(std::span<const std::string> names,
                                              const std::string& base, bool features,
                                              Listener& listener);
 
+std::vector<Picture> named_pictures(std::span<const std::string> names);
+// An empty map makes a blank input.
+std::vector<Input> as_inputs(std::span<const FeatureMap> features);
+
 // Works through pictures on all the threads. One that cannot be read gets a warning, and is
-// counted.
+// counted; or with no listener, is refused.
 class PictureReader {
  public:
+  // Pictures at a time that keep one thread busy.
+  static constexpr size_t kEach = 16;
+
   // `encoder` is null if the features are the user's own. It always runs on the processor.
   PictureReader(const ResNet* encoder, const PictureSettings& where, const MachineSettings& machine,
-                Listener& listener);
+                Listener* listener);
   // For a model that is trained.
   PictureReader(const ModelFile& model, const PictureSettings& where,
-                const MachineSettings& machine, Listener& listener);
+                const MachineSettings& machine, Listener* listener);
 
   // An empty `folder` is the usual one. Returns where the features go.
   std::string use_cache(const std::string& folder);
@@ -62,13 +68,12 @@ class PictureReader {
   int depth() const { return depth_; }
 
   // Enough pictures to keep the threads busy.
-  size_t group_size() const {
-    return size_t{16} * (backend_.workers ? backend_.workers->size() : 1);
-  }
-  // Of those that can be read.
-  FeatureMaps read(std::span<const std::string> names);
-  // Calls job(i, worker) for each name. An InputError from it is a fault of that picture alone.
-  void for_each(std::span<const std::string> names, const std::function<void(int, int)>& job);
+  size_t group_size() const { return kEach * (backend_.workers ? backend_.workers->size() : 1); }
+  // A picture that cannot be read gets an empty map, of depth 0.
+  std::vector<FeatureMap> read(std::span<const Picture> pictures);
+  // Calls job(i, worker) for each i below `count`. An InputError from it is a fault of that picture
+  // alone.
+  void for_each(size_t count, const std::function<void(int, int)>& job);
   // Null if the features are the user's own.
   Extractor* extractor() const { return dynamic_cast<Extractor*>(source_.get()); }
 

@@ -11,7 +11,7 @@ def flags_of(command):
     """For each flag's name: what stands for its value, and its default."""
     return {
         name: (value.strip(), "".join(re.findall(r"\(default: (.*)\)\Z", text)))
-        for name, value, text in FLAG.findall(run(command, "--help").stdout)
+        for name, value, text in FLAG.findall(run(command, "--help-all").stdout)
     }
 
 
@@ -21,7 +21,7 @@ def choices_in(value):
 
 def described():
     overview = run("--help").stdout
-    yield from (f"regard {flag}" for flag in re.findall(r"^  (--[a-z]+) ", overview, re.MULTILINE))
+    yield from (f"regard {flag}" for flag in re.findall(r"^  (--[a-z-]+) ", overview, re.MULTILINE))
     for command in re.findall(r"^  ([a-z]+) ", overview, re.MULTILINE):
         yield f"regard {command}"
         if run(command, "--help").stdout.split("\n")[0].endswith("..."):

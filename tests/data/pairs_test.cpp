@@ -61,8 +61,9 @@ TEST(Corpus, JoinsFilesOfDifferentFormats) {
                                             {scratch.write("en", "c c"), scratch.write("de", "d")},
                                             {scratch.write("c", "source;target\ne;f\n")}});
   EXPECT_EQ(listed(text), (Strings{"a|b", "c c|d", "e|f"}));
-  ASSERT_EQ(text.notes().size(), 3);
-  EXPECT_THAT(text.notes()[0], HasSubstr(R"(1 pair, the first "a" -> "b"; skipped 1 blank row)"));
+  ASSERT_EQ(text.messages().notes.size(), 3);
+  EXPECT_THAT(text.messages().notes[0],
+              HasSubstr(R"(1 pair, the first "a" -> "b"; skipped 1 blank row)"));
 }
 
 TEST(Corpus, RefusesFeaturesInOnlySomeFiles) {

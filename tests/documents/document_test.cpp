@@ -1,4 +1,4 @@
-#include "documents/document.h"
+#include "documents/running_text.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -8,16 +8,32 @@
 namespace regard::testing {
 namespace {
 
-// The document with each sentence in brackets.
+// With each segment in brackets.
+std::string bracketed(const Document& document) {
+  std::vector<std::string> segments = document.segments();
+  for (std::string& segment : segments) segment = fmt::format("[{}]", segment);
+  return document.rebuild(segments);
+}
+
 std::string bracketed(const std::string& text, const std::string& language = "") {
   const Scratch scratch;
-  DocumentReader reader(scratch.write("document.txt", text), {}, language);
+  PassageReader reader(scratch.write("document.txt", text), {}, language);
   std::string result;
-  while (std::optional<Passage> passage = reader.next()) {
-    for (std::string& sentence : passage->sentences) sentence = fmt::format("[{}]", sentence);
-    result += passage->reassemble(passage->sentences) + '\n';
-  }
+  while (const auto passage = reader.next()) result += bracketed(passage->document);
   return result;
+}
+
+TEST(Document, LinesEndAtLfOrCrlfAlone) {
+  EXPECT_EQ(bracketed(Document::of_lines("a\u2028b\r\n\n c\rd\f\ne\r")),
+            "[a\u2028b]\r\n[]\n[ c\rd\f]\n[e\r]");
+  EXPECT_EQ(bracketed(Document::of_lines("a\n")), "[a]\n");
+  EXPECT_EQ(bracketed(Document::of_lines("")), "[]");
+}
+
+TEST(Document, RunningTextKeepsItsMarginsAndItsLastLineEnd) {
+  EXPECT_EQ(bracketed(read_running_text("One. It went\non.\r\n \n- Two\nmore", "en")),
+            "[One.] [It went on.]\r\n \n- [Two more]");
+  EXPECT_EQ(bracketed(read_running_text("", "")), "");
 }
 
 TEST(Document, KeepsParagraphsBlankLinesAndMargins) {

@@ -6,6 +6,7 @@
 
 #include "engine/toy_model.h"
 #include "regard/regard_c.h"
+#include "vision/feature_files.h"
 
 namespace regard {
 namespace {
@@ -89,6 +90,69 @@ TEST_F(CInterface, TurnsEveryFaultIntoAStatus) {
   EXPECT_EQ(regard_hypothesis_text(regard_result_hypothesis(nullptr, 0)), nullptr);
   EXPECT_TRUE(std::isnan(regard_hypothesis_score(nullptr)));
   EXPECT_EQ(regard_hypothesis_attention(nullptr, 0, nullptr, nullptr), nullptr);
+}
+
+TEST_F(CInterface, AlignsAsTheClassDoes) {
+  const std::array sources{"abz\tFWD", ""};
+  const std::array targets{"AB", "A"};
+  const std::array<const char*, 5> options{"source-units", "char", "target-units", "char", nullptr};
+  regard_alignments* found = nullptr;
+  ASSERT_EQ(
+      regard_align(model_, nullptr, sources.data(), targets.data(), 2, options.data(), &found),
+      REGARD_OK);
+  const Alignment expected =
+      Model::load(toy_.path).align(std::vector<SourceAndTarget>{{sources[0], targets[0]}},
+                                   {{"source-units", "char"}, {"target-units", "char"}})[0];
+  size_t count = 0;
+  const int* links = regard_alignment_links(found, 0, &count);
+  ASSERT_EQ(count, 2U);
+  EXPECT_EQ((Links{{links[0], links[1]}, {links[2], links[3]}}), expected.links);
+  EXPECT_EQ(regard_alignment_json(found, 0), to_json(expected));
+  EXPECT_EQ(regard_alignment_warning(found, 0, 0), expected.warnings.at(0));
+  EXPECT_NE(regard_alignment_links(found, 1, &count), nullptr);
+  EXPECT_EQ(count, 0U);
+  EXPECT_EQ(regard_alignment_links(found, 2, nullptr), nullptr);
+  regard_alignments_free(found);
+}
+
+TEST_F(CInterface, DescribesItsModel) {
+  EXPECT_STREQ(regard_model_info(model_, "attention"), "local-m");
+  EXPECT_STREQ(regard_model_info(model_, "reads-tags"), "true");
+  EXPECT_EQ(regard_model_info(model_, "colour"), nullptr);
+  size_t names = 0;
+  for (; const char* name = regard_model_info_name(model_, names); ++names) {
+    EXPECT_NE(regard_model_info(model_, name), nullptr);
+  }
+  EXPECT_EQ(names, Model::load(toy_.path).info().settings.all().size() + 3);
+}
+
+TEST_F(CInterface, CaptionsAsTheCommandDoes) {
+  const testing::Scratch scratch;
+  const std::vector<float> values{1, 0, 0, 1, 1, 1, 0, 2};
+  const std::string features =
+      scratch.write("a.npy", as_npy("<f4", std::array{4, 2}, std::as_bytes(std::span(values))));
+  const std::string path = scratch.path("captions.regard");
+  output_of("train", {{"train", scratch.write("captions.tsv", "a.npy\ta dog\n")},
+                      {"image-features", scratch.path("")},
+                      {"model", path},
+                      {"hidden-size", "8"},
+                      {"embedding-size", "8"},
+                      {"max-steps", "2"},
+                      {"threads", "1"}});
+  const std::array paths{features.c_str()};
+  EXPECT_EQ(regard_caption(model_, paths.data(), 1, nullptr, &results_), REGARD_BAD_INPUT);
+
+  regard_model* captioner = nullptr;
+  ASSERT_EQ(regard_model_load(path.c_str(), nullptr, &captioner), REGARD_OK);
+  const std::array<const void*, 1> files{values.data()};
+  const std::array sizes{sizeof(float)};
+  EXPECT_EQ(regard_caption_bytes(captioner, files.data(), sizes.data(), 1, nullptr, &results_),
+            REGARD_BAD_INPUT);
+  EXPECT_THAT(regard_last_error(), ::testing::HasSubstr("no image encoder"));
+  ASSERT_EQ(regard_caption(captioner, paths.data(), 1, nullptr, &results_), REGARD_OK);
+  EXPECT_EQ(std::string(regard_result_json(regard_results_at(results_, 0))) + '\n',
+            output_of("caption", {{"model", path}, {"image", features}, {"format", "jsonl"}}));
+  regard_model_free(captioner);
 }
 
 }  // namespace

@@ -43,12 +43,15 @@ class ToyModel {
       sources.push_back(word + tag);
     }
     table.close();
-    Options options{{"train", pairs},    {"model", path},          {"tokens", "char"},
-                    {"hold-out", "0"},   {"hidden-size", "16"},    {"embedding-size", "8"},
-                    {"max-steps", "20"}, {"batch-size", "16"},     {"threads", "1"},
-                    {"header", "no"},    {"learning-rate", "0.02"}};
+    Options options = settings().set("train", pairs).set("model", path).set("header", "no");
     if (tagged) options.set("features-column", "3");
     output_of("train", options.override_with(changes));
+  }
+
+  static Options settings() {
+    return {{"tokens", "char"},      {"hold-out", "0"},        {"hidden-size", "16"},
+            {"embedding-size", "8"}, {"max-steps", "20"},      {"batch-size", "16"},
+            {"threads", "1"},        {"learning-rate", "0.02"}};
   }
 
   std::string bytes() const {

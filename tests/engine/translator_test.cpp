@@ -30,7 +30,7 @@ class Translating : public ::testing::Test {
   std::vector<Hypothesis> translate(const ModelFile& model, const std::string& line,
                                     const std::string& flags) {
     Translator translator(backend, {&model}, read_settings<SearchSettings>(parse_flags(flags)));
-    return translator({&line, 1}).front().hypotheses;
+    return translator(std::vector<Input>{{line}}).front().value.hypotheses;
   }
 
   Backend backend = make_cpu_backend({.threads = 1, .precision = Precision::fp32});

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/unicode.h"
+#include "documents/running_text.h"
 #include "fuzz/target.h"
 #include "serve/http/access.h"
-#include "serve/outline.h"
 #include "serve/routes/operation.h"
 
 namespace regard::fuzz {
@@ -24,14 +24,13 @@ Request as_request(std::string_view text) {
   return request;
 }
 
-void try_outlines(std::string_view text) {
-  const Outline lines = Outline::by_lines(text);
-  expect(lines.reassemble(lines.sentences()) == text.substr(text.starts_with("\uFEFF") ? 3 : 0),
+void try_documents(std::string_view text) {
+  const Document lines = Document::of_lines(text);
+  expect(lines.rebuild(lines.segments()) == text.substr(text.starts_with("\uFEFF") ? 3 : 0),
          "lines go back together as they came");
-  const Outline document = Outline::by_sentences(text, "de");
-  expect(std::ranges::none_of(document.sentences(), is_blank), "a sentence is not blank");
-  expect(is_valid_utf8(document.reassemble(document.sentences())),
-         "a document comes back as UTF-8");
+  const Document document = read_running_text(text, "de");
+  expect(std::ranges::none_of(document.segments(), is_blank), "a sentence is not blank");
+  expect(is_valid_utf8(document.rebuild(document.segments())), "a document comes back as UTF-8");
 }
 
 void read_as_server(Request request) {
@@ -46,13 +45,13 @@ void read_as_server(Request request) {
   expect(std::ranges::all_of(fields.check(operation.fields), is_valid_utf8), "warnings are UTF-8");
   expect(fields.count("n_best", 1) >= 1, "a count that passed its check is within its range");
   // A refusal here would come only once the request had waited for its batch.
-  const Options search = part_for<SearchSettings>(fields.options(operation.fields));
+  const Options search = fields.options(operation.fields);
   try {
     read_settings<SearchSettings>(search);
   } catch (const InputError& error) {
     expect(false, error.what());
   }
-  for (const std::string& text : fields.texts("q")) try_outlines(text);
+  for (const std::string& text : fields.texts("q")) try_documents(text);
 }
 
 }  // namespace

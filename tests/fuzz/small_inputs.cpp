@@ -8,14 +8,14 @@
 #include "align/dictionary.h"
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "commands/common/config_file.h"
 #include "data/link_file.h"
-#include "documents/document.h"
+#include "documents/running_text.h"
 #include "fuzz/request.h"
 #include "fuzz/target.h"
 #include "metrics/metric.h"
 #include "metrics/tokenizers.h"
 #include "report/training_curves.h"
-#include "settings/config_file.h"
 #include "tables/captions/captions.h"
 #include "tokenize/units.h"
 #include "vision/feature_files.h"
@@ -50,10 +50,11 @@ void try_grids(const std::string& path) {
 }
 
 void try_document(const std::string& path) {
-  DocumentReader reader(path, {}, "de");
-  while (const std::optional<Passage> passage = reader.next()) {
-    const std::string line = passage->reassemble(passage->sentences);
-    expect(is_valid_utf8(line) && line.find('\n') == line.npos, "a passage is one line of UTF-8");
+  PassageReader reader(path, {}, "de");
+  while (const auto passage = reader.next()) {
+    const std::string line = passage->document.rebuild(passage->document.segments());
+    expect(is_valid_utf8(line) && line.find('\n') == line.size() - 1,
+           "a passage is one line of UTF-8");
   }
 }
 

@@ -1,4 +1,4 @@
-#include "metrics/bootstrap.h"
+#include "metrics/evaluation/bootstrap.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "metrics/by_length.h"
+#include "metrics/evaluation/by_length.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -16,11 +16,7 @@ using ::testing::HasSubstr;
 using Metadata = std::map<std::string, std::string>;
 
 std::vector<std::string> warnings(const std::string& flags) {
-  const Options chosen = parse_flags(flags);
-  const Architecture architecture = read_settings<NetworkSettings>(chosen).architecture;
-  NetworkSettings settings = read_settings(chosen, NetworkSettings::defaults_for(architecture));
-  settings.reconcile(chosen);
-  return settings.idle(chosen);
+  return network_settings(flags).unused();
 }
 
 TEST(NetworkSettings, RefuseContradictionsAndNameTheFlag) {
@@ -68,7 +64,7 @@ class SavedModel : public ::testing::Test {
                     .text = {TokenKind::word, TokenKind::character, LetterCase::lower, "en", "de"},
                     .source = tokenizer(TokenKind::word, "a small </s> dog"),
                     .target = tokenizer(TokenKind::character, "Hündchen"),
-                    .search = {{"beam-size", "3"}},
+                    .search = {.beam_size = 3},
                     .training = {{"seed", "4"}},
                     .outcome = {{"steps", "5"}}};
     model.network = random_network(model.settings, model.vocabulary_sizes(), backend);
@@ -85,7 +81,7 @@ class SavedModel : public ::testing::Test {
     std::vector<StoredTensor> tensors = file.tensors();
     std::erase_if(tensors, [&](const StoredTensor& tensor) { return tensor.name == left_out; });
     write_safetensors(scratch.path("changed"), tensors, metadata);
-    return refusal([&] { load_model(scratch.path("changed"), backend); });
+    return refusal([&] { load_model(SafetensorsFile(scratch.path("changed")), backend); });
   }
 
   Backend backend = make_reference_backend(DType::f32);

@@ -7,6 +7,7 @@
 #include "support/networks.h"
 #include "support/slopes.h"
 #include "tokenize/codec.h"
+#include "train/objectives/attention_losses.h"
 
 namespace regard::testing {
 namespace {
@@ -71,7 +72,7 @@ TEST_P(EveryNetwork, GuidedAttentionHasATrueGradient) {
   const std::vector<int32_t> links{1, 0, 4, 0, 5, 1};
   std::vector<Example> batch = kBatch;
   batch[0].links = links;
-  model.forward(batch, {}).guide_attention(model.cx, batch, 1, 3);
+  add_guided_alignment(model.cx, model.forward(batch, {}), batch, 1, 3);
   model.cx.backward();
   const auto loss = [&] {
     const std::vector<AttentionRow> rows = model.forward(batch, {}).attention(0);
@@ -209,15 +210,15 @@ TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
   cx.begin_inference();
   const double expected = TeacherForcing(cx, *model.network, {&example, 1}).log_probabilities()[0];
 
-  const Sequence source{.tokens = example.source, .copies = example.copies};
+  const EncoderInput source{.tokens = example.source, .copies = example.copies};
   auto [memory, state] = model.network->encode(cx, {&source, 1});
   const Tensor first_row = cx.indices(std::vector{0});
   double total = 0;
   Token previous = kEos;
   for (int t = 0; t <= std::ssize(example.target); ++t) {
     const TargetSteps step{{{t, 0, 1}}, cx.indices({&previous, 1}), {}, first_row};
-    const Decoding decoding = model.network->decode(cx, memory, step, state);
-    state = decoding.state.select(cx, first_row);
+    const Decoding decoding = model.network->decode(cx, memory, step, *state);
+    state = state->select(cx, first_row);
     previous = t < std::ssize(example.target) ? example.target[t] : kEos;
     const Tensor scores = model.network->readout().logits(cx, decoding.output, memory, first_row);
     cx.backend().softmax->log_softmax(scores);

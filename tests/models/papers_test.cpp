@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "backend/reference/reference.h"
+#include "models/recurrent_state.h"
 #include "models/teacher_forcing.h"
 #include "nn/initialize.h"
 #include "support/networks.h"
@@ -49,7 +50,7 @@ struct Probe {
   }
 
   Encoding encode(const Tokens& tokens) {
-    const Sequence source{tokens};
+    const EncoderInput source{tokens};
     return network->encode(cx, {&source, 1});
   }
 
@@ -128,7 +129,7 @@ TEST(Luong, LocalAttentionLeavesTheRestOfTheMemoryUnread) {
     }
     const Tensor zero = probe.cx.indices(Tokens{0});
     const Var y =
-        probe.network->decode(probe.cx, memory, {{{3, 0, 1}}, zero, {}, zero}, state).output;
+        probe.network->decode(probe.cx, memory, {{{3, 0, 1}}, zero, {}, zero}, *state).output;
     EXPECT_EQ(std::isnan(y.value.get(0, 0)), window == "global") << window;
   }
 }
@@ -155,7 +156,8 @@ TEST(Luong, ReversalReadsBackwardsButKeepsStatesInTheOriginalOrder) {
   const Encoding mirror = plain.encode({4, 3, 2});
   const Var unmirrored = gather(plain.cx, mirror.memory.states, plain.cx.indices(Tokens{2, 1, 0}));
   EXPECT_TRUE(near(actual.memory.states.value, unmirrored.value, 0));
-  EXPECT_TRUE(near(actual.state.top().value, actual.memory.states.value.slice_rows(0, 1), 0));
+  EXPECT_TRUE(near(RecurrentState::of(*actual.state).top().value,
+                   actual.memory.states.value.slice_rows(0, 1), 0));
 }
 
 TEST(Luong, StartValuesAreUniformWithinATenth) {
@@ -201,8 +203,8 @@ TEST(Bahdanau, FirstStateComesFromTheBackwardStateAtTheFirstWord) {
   Probe probe("architecture=bahdanau hidden-size=1 bias=false");
   const Encoding encoding = probe.encode(kSource);
   const double w = probe.weight("decoder.0.start.weight").get(0, 0);
-  EXPECT_TRUE(
-      holds(encoding.state.top().value, {std::tanh(w * encoding.memory.states.value.get(0, 1))}));
+  EXPECT_TRUE(holds(RecurrentState::of(*encoding.state).top().value,
+                    {std::tanh(w * encoding.memory.states.value.get(0, 1))}));
 }
 
 double inner(const Values& a, const Values& b) {

@@ -23,12 +23,9 @@ FeatureMap random_grid(int positions, uint64_t seed) {
 }
 
 const FeatureMap kGrids[] = {random_grid(3, 1), random_grid(6, 2), random_grid(4, 3)};
-const std::vector<Token> kName{0};
 const std::vector<Token> kCaptions[] = {{3}, {4, 3, 2, 2}, {2, 4}};
 
-Example captioned(int i) {
-  return {.source = kName, .target = kCaptions[i], .id = 10U + i, .grid = &kGrids[i]};
-}
+Example captioned(int i) { return {.target = kCaptions[i], .id = 10U + i, .features = &kGrids[i]}; }
 
 const std::vector<Example> kPictures{captioned(0), captioned(1), captioned(2)};
 

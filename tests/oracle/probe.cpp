@@ -49,10 +49,10 @@ NetworkSettings parse_settings(std::span<const std::string> arguments) {
     const size_t equals = argument.find('=');
     chosen.set(argument.substr(0, equals), argument.substr(equals + 1));
   }
-  const Architecture architecture = read_settings<NetworkSettings>(chosen).architecture;
-  NetworkSettings settings = read_settings(chosen, NetworkSettings::defaults_for(architecture));
-  settings.reconcile(chosen);
-  return settings;
+  Layered<NetworkSettings> settings;
+  settings.apply(chosen);
+  settings->reconcile(settings);
+  return *settings;
 }
 
 ModelFile random_model(const NetworkSettings& settings, std::span<const Pair> pairs, double gain) {
@@ -100,8 +100,9 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
   FeatureMaps grids;
   if (model.settings.is_image_model()) {
     grids = read_feature_file(std::filesystem::path(path).replace_filename("grids.safetensors"));
+    text.set_features(grids);
   }
-  const Corpus corpus = encode_corpus(text, model.codec(&grids), 0).corpus;
+  const Corpus corpus = encode_corpus(text, model.codec(), 0).corpus;
   const std::vector<Example> examples = corpus.examples();
 
   Context cx(backend);
@@ -114,8 +115,8 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
                   {"log_probabilities", {{std::ssize(examples)}, pass.log_probabilities()}}};
   for (int i = 0; i < std::ssize(examples); ++i) {
     const std::vector<AttentionRow> rows = pass.attention(i);
-    const size_t positions = examples[i].grid != nullptr
-                                 ? examples[i].grid->positions()
+    const size_t positions = examples[i].features != nullptr
+                                 ? examples[i].features->positions()
                                  : examples[i].source.size() + (model.network->reads_eos() ? 1 : 0);
     if (!rows.empty()) results[fmt::format("attention.{}", i)] = dense(rows, positions);
   }

@@ -1,7 +1,7 @@
 // Models survive saving.
 
+#include "engine/search_settings.h"
 #include "properties/models.h"
-#include "search/search_settings.h"
 
 namespace regard::testing {
 namespace {
@@ -10,7 +10,7 @@ ModelFile any_awkward_model() {
   ModelFile model = any_model(*up_to(4, awkward_line()), *any_token_kind(),
                               *up_to(4, awkward_line()), *any_token_kind());
   model.text.source_language = *awkward_line();
-  model.search = values_of(read_settings<SearchDefaults>(part_for<SearchDefaults>(any_search())));
+  model.search = read_settings<SearchSettings>(any_search()).model;
   return model;
 }
 

@@ -176,11 +176,11 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
   const auto first_step = [&](const Network& network) {
     Context cx(backend);
     const Tokens source = long_source();
-    const Sequence sequence{source};
+    const EncoderInput sequence{source};
     const Encoding encoding = network.encode(cx, {&sequence, 1});
     const Tensor zero = cx.indices(Tokens{0});
     const Var output =
-        network.decode(cx, encoding.memory, {{{0, 0, 1}}, zero, {}, zero}, encoding.state).output;
+        network.decode(cx, encoding.memory, {{{0, 0, 1}}, zero, {}, zero}, *encoding.state).output;
     const Tensor scores = network.readout().logits(cx, output, encoding.memory, zero);
     backend.softmax->log_softmax(scores);
     return download<double>(scores);
@@ -261,7 +261,7 @@ TEST_F(Beam, WritesATokenBeyondTheVocabularyOnlyWhereEveryNetworkCanCopyIt) {
     std::set<Tokens> found;
     double probability = 0;
     for (const TokenPath& hypothesis :
-         search(backend, networks, {.beam_size = 50, .extended_vocab = extended_vocab},
+         search(backend, networks, {.beam_size = 50, .shares_extended_vocab = extended_vocab},
                 {std::vector(networks.size(), source), 1, 1})) {
       found.insert(hypothesis.tokens);
       probability += std::exp(hypothesis.log_probability);

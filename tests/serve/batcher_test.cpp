@@ -24,9 +24,9 @@ class Batching : public ::testing::Test {
             .run = [this](std::span<const Item> items) { return run(items); },
             .is_abandoned = [this, kind] { return kind == "left" && has_left; },
             .finish =
-                [promise](std::span<const Answer> answers) {
+                [promise](std::span<const Outcome> answers) {
                   Texts found;
-                  for (const Answer& answer : answers) {
+                  for (const Outcome& answer : answers) {
                     found.push_back(std::get<Result>(answer).source);
                   }
                   promise->set_value(found);
@@ -57,7 +57,7 @@ class Batching : public ::testing::Test {
   std::atomic<bool> has_left = false;
 
  private:
-  std::vector<Answer> run(std::span<const Item> items) {
+  std::vector<Outcome> run(std::span<const Item> items) {
     if (items.front().source == "hold") {
       is_held_.set_value();
       is_released_.get_future().wait();
@@ -66,7 +66,7 @@ class Batching : public ::testing::Test {
       std::string& batch = batches_.emplace_back();
       for (const Item& item : items) batch += item.source.front();
     }
-    std::vector<Answer> answers;
+    std::vector<Outcome> answers;
     for (const Item& item : items) {
       if (item.source == "bad") refuse("a bad item");
       answers.emplace_back(Result{item.source});

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "commands/common/config_file.h"
 #include "regard/error.h"
-#include "settings/config_file.h"
 #include "support/refusal.h"
 #include "support/scratch.h"
 
@@ -32,7 +32,9 @@ struct Example {
     list.group("Search");
     list.add("beam-size", beam_size, {1, 100}, "Hypotheses kept");
     list.add("threads", threads, {1, 64}, "");
-    list.add("dropout", dropout, {0, 1}, "");
+    list.add("dropout", dropout, {0, 1}, "").tunable().needs("--input-feeding", [this] {
+      return input_feeding;
+    });
     list.add("max-time", max_time, "");
     list.add("model", model, "FILE", "");
     list.add("reference", references, "FILE", "");
@@ -142,6 +144,54 @@ TEST(Settings, ANameIsDeclaredOnce) {
   EXPECT_THROW(settings.declare(list), Error);
 }
 
+TEST(Layered, TheStrongerOriginWinsInAnyOrder) {
+  Layered<Example> settings;
+  settings.apply({{"beam-size", "7"}}, Origin::preset);
+  settings.set(settings->beam_size, 8, Origin::data);
+  settings.set(settings->threads, 2, Origin::data);
+  settings.inherit(*settings, Example{.beam_size = 9, .threads = 3});
+  EXPECT_EQ(settings->beam_size, 7);
+  EXPECT_EQ(settings->threads, 3);
+  EXPECT_EQ(settings.origin(settings->threads), Origin::model);
+  settings.apply({{"beam-size", "6"}}, Origin::file);
+  EXPECT_EQ(settings->beam_size, 6);
+}
+
+TEST(Layered, ACopyHasItsOwnFieldsAndTheSameOrigins) {
+  Layered<Example> first;
+  first.apply({{"beam-size", "7"}});
+  Layered<Example> second = first;
+  second.apply({{"threads", "2"}});
+  EXPECT_TRUE(second.is_given(second->beam_size));
+  EXPECT_EQ(second->threads, 2);
+  EXPECT_EQ(first->threads, 0);
+  EXPECT_THROW(second.origin(first->threads), Error);
+}
+
+TEST(Layered, OnlyADeliberateSettingIsWarnedOfWhenItHasNoEffect) {
+  const auto warnings = [](const std::string& dropout, Origin origin) {
+    Layered<Example> settings({.input_feeding = false});
+    settings.apply({{"dropout", dropout}}, origin);
+    return settings.unused();
+  };
+  const std::vector<std::string> expected{"--dropout has no effect without --input-feeding"};
+  EXPECT_EQ(warnings("0.3", Origin::flag), expected);
+  EXPECT_EQ(warnings("0.1", Origin::file), expected);
+  EXPECT_TRUE(warnings("0.3", Origin::file).empty());
+  EXPECT_TRUE(warnings("0.1", Origin::preset).empty());
+}
+
+TEST(Layered, TraitsDecideWhatIsOfferedAndWhatIsStructure) {
+  Layered<Example> settings;
+  EXPECT_TRUE(settings.structure().contains("score"));
+  EXPECT_FALSE(settings.structure().contains("dropout"));
+  settings[settings->score].offered_if(false);
+  EXPECT_THAT(refusal([&] { settings.apply({{"score", "dot"}}); }), HasSubstr("unknown setting"));
+  settings.mark_common(settings->threads);
+  ASSERT_EQ(settings.describe(true).size(), 1U);
+  EXPECT_EQ(settings.describe(true)[0].name, "threads");
+}
+
 class Config : public ::testing::Test {
  protected:
   Options read(std::string_view text) { return read_config(scratch_.write("run.toml", text)); }
@@ -179,9 +229,20 @@ TEST_F(Config, RefusesWhatIsTooLargeOrTooDeep) {
 }
 
 TEST_F(Config, FlagsBeatTheFile) {
-  const std::string path = scratch_.write("run.toml", "a = 1\nb = 2\n");
-  EXPECT_EQ(with_config({{"config", path}, {"b", "3"}}), (Options{{"a", "1"}, {"b", "3"}}));
-  EXPECT_EQ(with_config({{"b", "3"}}), (Options{{"b", "3"}}));
+  struct WithConfig : Example {
+    std::string config;
+    void declare(SettingList& list) {  // NOLINT(bugprone-derived-method-shadowing-base-method)
+      Example::declare(list);
+      list.add("config", config, "FILE", "");
+    }
+  };
+  const std::string path = scratch_.write("run.toml", "threads = 1\nbeam-size = 2\n");
+  const auto settings = parse_settings<WithConfig>({{"config", path}, {"beam-size", "3"}});
+  EXPECT_EQ(settings->threads, 1);
+  EXPECT_EQ(settings->beam_size, 3);
+  EXPECT_EQ(settings.origin(settings->threads), Origin::file);
+  EXPECT_EQ(settings.origin(settings->beam_size), Origin::flag);
+  EXPECT_EQ(settings.origin(settings->dropout), Origin::built_in);
 }
 
 TEST_F(Config, WrittenTomlReadsBack) {

@@ -36,13 +36,15 @@ inline std::vector<std::string> network_kinds() {
                 "score=concat concat-form=identity", "attention=local-p renormalize=true",
                 "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false",
                 "layer-norm=true", "cell=gru layer-norm=true hidden-size=8", "tie-embeddings=true",
-                "copy=true"});
+                "copy=true", "encoder-layers=3 decoder-layers=2 decoder-cell=gru",
+                "decoder-layers=2 encoder-cell=gru"});
   for (const std::string rest :
        {"step-order=body", "step-order=appendix", "step-order=released",
         "attention=none bidirectional=false", "attention=none step-order=released", "cell=lstm",
         "layers=2 step-order=released", "attention=local-m reverse-source=true",
         "attention=local-p", "step-order=conditional", "step-order=conditional layers=2 cell=lstm",
-        "tie-embeddings=true embedding-size=3 copy=true"}) {
+        "tie-embeddings=true embedding-size=3 copy=true", "encoder-layers=2 encoder-cell=lstm",
+        "decoder-layers=2"}) {
     kinds.push_back("architecture=bahdanau " + rest);
   }
   return kinds;
@@ -58,15 +60,18 @@ struct KindName {
   }
 };
 
+inline Layered<NetworkSettings> network_settings(const std::string& flags) {
+  Layered<NetworkSettings> settings;
+  settings.apply(parse_flags(flags));
+  settings->reconcile(settings);
+  return settings;
+}
+
 // The window and the location score both fall short of a source of six tokens.
 inline NetworkSettings tiny_settings(const std::string& flags) {
-  const Options chosen = parse_flags(
+  return *network_settings(
       "embedding-size=3 hidden-size=4 attention-size=5 maxout-size=3 window=1 location-slots=5 " +
       flags);
-  const Architecture architecture = read_settings<NetworkSettings>(chosen).architecture;
-  NetworkSettings settings = read_settings(chosen, NetworkSettings::defaults_for(architecture));
-  settings.reconcile(chosen);
-  return settings;
 }
 
 // Ready for training or search on `backend`. Unlike real start values, its weights are all large

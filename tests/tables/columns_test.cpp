@@ -76,7 +76,7 @@ TEST(Columns, FollowTheLanguages) {
 }
 
 TEST(Columns, OfRowNumbersGetAWarning) {
-  EXPECT_THAT(corpus_in("1,a,b\n2,a,b\n3,a,b\n4,a,b\n5,a,b\n").warnings().at(0),
+  EXPECT_THAT(corpus_in("1,a,b\n2,a,b\n3,a,b\n4,a,b\n5,a,b\n").messages().warnings.at(0),
               HasSubstr("row numbers"));
 }
 

@@ -35,7 +35,7 @@ inline Strings pairs_in(std::string_view contents, const TableOptions& options =
 }
 
 inline std::string note_on(std::string_view contents, const TableOptions& options = {}) {
-  return corpus_in(contents, options).notes().at(0);
+  return corpus_in(contents, options).messages().notes.at(0);
 }
 
 inline std::string refusal_of(std::string_view contents, const TableOptions& options = {},

@@ -57,7 +57,7 @@ TEST(Tmx, LoadsNoDtdAndNoEntity) {
   const TextCorpus text =
       corpus_in(memory_of_units({variant("en", "&d;") + variant("de", "&e;")}, prologue));
   EXPECT_EQ(listed(text), Strings{"&d;|&e;"});
-  EXPECT_THAT(text.warnings().at(0), HasSubstr("never loaded"));
+  EXPECT_THAT(text.messages().warnings.at(0), HasSubstr("never loaded"));
 }
 
 TEST(Tmx, RefusesOtherOrBrokenXml) {

@@ -27,22 +27,22 @@ class Letters : public ::testing::Test {
 };
 
 TEST_F(Letters, TagsFollowTheTextAndAreNeitherFoldedNorCopied) {
-  const SourceTokens read = codec.read("AB\tPL; a|DU");
+  const SourceTokens read = codec.read({"AB", "PL; a|DU"});
   EXPECT_THAT(read.tokens, ElementsAre(2, 3, 5 + 2, 5 + 3, 5 + kUnk));
   EXPECT_THAT(read.copies, ElementsAre(3, 2, kNoCopy, kNoCopy, kNoCopy));
   EXPECT_THAT(read.unseen, ElementsAre("DU"));
-  EXPECT_THAT(codec.spell("AB\tPL; a|DU", read), ElementsAre("a", "b", "PL", "a", "DU"));
-  EXPECT_TRUE(codec.read(" \tPL").tokens.empty());
+  EXPECT_THAT(codec.spell({"AB", "PL; a|DU"}, read), ElementsAre("a", "b", "PL", "a", "DU"));
+  EXPECT_TRUE(codec.read({" ", "PL"}).tokens.empty());
 }
 
 TEST_F(Letters, ALongTextIsCutAndKeepsItsTags) {
-  const SourceTokens read = codec.read("abc\tPL", 2);
+  const SourceTokens read = codec.read({"abc", "PL"}, 2);
   EXPECT_TRUE(read.was_cut);
-  EXPECT_THAT(codec.spell("abc\tPL", read), ElementsAre("a", "b", "PL"));
+  EXPECT_THAT(codec.spell({"abc", "PL"}, read), ElementsAre("a", "b", "PL"));
 }
 
 TEST_F(Letters, WhatTheTargetLacksBecomesAnExtraInItsOwnCase) {
-  const SourceTokens read = codec.read("cЖaЖ\r");
+  const SourceTokens read = codec.read({"cЖaЖ\r"});
   EXPECT_THAT(read.copies, ElementsAre(4, 5, 3, 5, kNoCopy));
   EXPECT_THAT(read.unseen, ElementsAre("Ж", "\r"));
   const std::vector<Token> output = codec.read_target("Жbcz", read);
@@ -51,7 +51,7 @@ TEST_F(Letters, WhatTheTargetLacksBecomesAnExtraInItsOwnCase) {
 }
 
 TEST_F(Letters, HidingLeavesOnlyACopyToWriteAToken) {
-  const SourceTokens read = codec.read("abca");
+  const SourceTokens read = codec.read({"abca"});
   const std::vector<Token> answer = codec.read_target("aac", read);
   Corpus varied;
   const Noise noise(codec, {.hiding = 0.5});
@@ -81,16 +81,16 @@ class Pieces : public ::testing::Test {
 };
 
 TEST_F(Pieces, UnseenCharactersAreCopiedWhole) {
-  const SourceTokens read = codec.read("walk 北京");
+  const SourceTokens read = codec.read({"walk 北京"});
   EXPECT_THAT(read.unseen, ElementsAre("北", "京"));
   EXPECT_EQ(std::ranges::count(read.tokens, kUnk), 2);
-  EXPECT_EQ(codec.spell("walk 北京", read).back(), "京");
+  EXPECT_EQ(codec.spell({"walk 北京"}, read).back(), "京");
   EXPECT_EQ(codec.read_target("walk 北京", read), read.copies);
   EXPECT_EQ(codec.write(read.copies, read), "walk 北京");
 }
 
 TEST_F(Pieces, SplittingKeepsTheTextAndCutsBothSidesAlike) {
-  const SourceTokens read = codec.read("walking taller stalks");
+  const SourceTokens read = codec.read({"walking taller stalks"});
   Corpus varied;
   const Noise noise(codec, {.splitting = 0.5});
   std::set<size_t> lengths;

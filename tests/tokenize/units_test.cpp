@@ -31,7 +31,7 @@ std::string source_units(TokenKind kind, const std::string& line, Unit unit,
                          LetterCase fold = LetterCase::mixed) {
   const auto tokenizer = learnt_from(kind, "abc");
   const Codec codec{tokenizer.get(), tokenizer.get(), nullptr, fold};
-  return as_text(codec.source_units(line, codec.read(line), unit));
+  return as_text(codec.source_units({line}, codec.read({line}), unit));
 }
 
 TEST(Units, SpacesBelongToNoWordOrLetter) {
@@ -63,7 +63,7 @@ TEST(Units, BytesAndLoneSpacesOfSubwordsGoToTheirWord) {
 TEST(Units, OfACutLineAreThoseOfItsStart) {
   const auto words = learnt_from(TokenKind::word, "a b");
   const Codec codec{words.get(), words.get()};
-  const UnitMap map = codec.source_units("a b a b", codec.read("a b a b", 2), Unit::word);
+  const UnitMap map = codec.source_units({"a b a b"}, codec.read({"a b a b"}, 2), Unit::word);
   EXPECT_EQ(as_text(map), "0 1");
   EXPECT_EQ(map.units, 4);
 }

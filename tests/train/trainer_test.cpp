@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "data/lexicon.h"
 #include "data/tokenizers/tokenizer_learning.h"
+#include "engine/session.h"
 #include "io/output_file.h"
 #include "regard/error.h"
 #include "support/devices.h"
@@ -60,7 +60,7 @@ class Training : public OnDevice {
         .text = {TokenKind::word, TokenKind::word},
         .source = learn(&TextCorpus::source),
         .target = learn(&TextCorpus::target),
-        .search = {{"beam-size", "2"}}};
+        .search = {.beam_size = 2}};
     model.network = make_network(model.settings, model.vocabulary_sizes());
     model.network->weights().allocate_values(DType::f32);
     initialize(model.network->weights(), Initialization::glorot, Random(1));
@@ -158,7 +158,7 @@ TEST_P(Training, EachUpdateHasDropoutMasksOfItsOwn) {
   const TrainingPlan plan{hyper};
   const auto losses_at = [&](int step) {
     RunState state{.step = step};
-    Learner learner(backend, model, plan, state, 1, false);
+    Learner learner(backend, model, plan, state, 1);
     return std::move(learner.learn(corpus.examples()).losses.front()).values();
   };
   EXPECT_EQ(losses_at(1), losses_at(1));
@@ -185,17 +185,17 @@ TEST_P(Training, LearnsATaskAndItsDictionary) {
   flags = "attention=local-m window=0";  // so that the alignment is known
   hyper.schedule = Schedule::linear;
   train("model", 300);
-  const ModelFile model = load_model(scratch.path("model"), backend);
-  Translator translate(backend, {&model}, {});
-  const auto translations = translate(std::vector<std::string>{"f a c", " ", "b e"});
-  EXPECT_EQ(translations[0].hypotheses[0].text, "F A C");
-  EXPECT_EQ(translations[1].hypotheses[0].text, "");
-  EXPECT_EQ(translations[2].hypotheses[0].text, "B E");
+  const ModelFile model = load_model(SafetensorsFile(scratch.path("model")), backend);
+  const Session session(model, backend);
+  const auto translations = session.translate(std::vector<Input>{{"f a c"}, {" "}, {"b e"}}, {});
+  EXPECT_EQ(translations[0].value.hypotheses[0].text, "F A C");
+  EXPECT_EQ(translations[1].value.hypotheses[0].text, "");
+  EXPECT_EQ(translations[2].value.hypotheses[0].text, "B E");
 
-  const EncodedCorpus pairs = encode_corpus(valid, model.codec(), 0);
-  EXPECT_EQ(
-      derive_dictionary(backend, model, valid, pairs, AlignmentOffset::predicting_step).text(),
-      "a\tA\t1\nb\tB\t1\nc\tC\t1\nd\tD\t1\ne\tE\t1\nf\tF\t1\n");
+  std::vector<InputPair> pairs(valid.size());
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {valid.input(i), valid.target(i)};
+  EXPECT_EQ(session.derive_dictionary(pairs, AlignmentOffset::predicting_step).text(),
+            "a\tA\t1\nb\tB\t1\nc\tC\t1\nd\tD\t1\ne\tE\t1\nf\tF\t1\n");
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/fail.h"
-#include "commands/common/job.h"
 #include "io/file_kinds.h"
 #include "io/gzip.h"
 
@@ -25,7 +24,7 @@ FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
   return lock;
 }
 
-Results::Results(const std::string& path, std::span<const std::string> inputs, Listener& listener)
+Output::Output(const std::string& path, std::span<const std::string> inputs, Listener& listener)
     : listener_(&listener) {
   if (path == "-") return;
   check_not_among("--output", path, inputs);
@@ -40,7 +39,7 @@ Results::Results(const std::string& path, std::span<const std::string> inputs, L
   gzipped_ = path.ends_with(".gz");
 }
 
-void Results::write(std::string_view lines) {
+void Output::write(std::string_view lines) {
   if (file_) {
     file_->write(gzipped_ ? gzip(lines) : lines);
   } else {
@@ -48,7 +47,7 @@ void Results::write(std::string_view lines) {
   }
 }
 
-void Results::commit() {
+void Output::commit() {
   if (file_) file_->commit();
 }
 

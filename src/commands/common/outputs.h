@@ -23,11 +23,11 @@ struct ModelOutput {
   FileLock claim(std::span<const std::string> inputs) const;
 };
 
-// Where results go: the file of --output, which appears only once it is whole and is gzipped if
+// Where output go: the file of --output, which appears only once it is whole and is gzipped if
 // its name ends in .gz, or the listener.
-class Results {
+class Output {
  public:
-  Results(const std::string& path, std::span<const std::string> inputs, Listener& listener);
+  Output(const std::string& path, std::span<const std::string> inputs, Listener& listener);
 
   void write(std::string_view lines);
   void commit();

@@ -23,9 +23,9 @@ int64_t count_or_zero(const std::function<int64_t()>& count) try {
 
 }  // namespace
 
-StreamProgress::StreamProgress(const Results& results, std::span<const std::string> files,
+StreamProgress::StreamProgress(const Output& output, std::span<const std::string> files,
                                std::function<int64_t()> count, Listener& listener)
-    : shown_(results.go_to_a_file()),
+    : shown_(output.go_to_a_file()),
       count_(std::ranges::all_of(files, can_be_read_twice) ? std::move(count) : nullptr),
       progress_(listener, "lines") {}
 

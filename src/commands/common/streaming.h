@@ -19,7 +19,7 @@ class StreamProgress {
  public:
   // `count` reads the `files` once more, and returns how many items they have. It is called only if
   // they are regular files, and long.
-  StreamProgress(const Results& results, std::span<const std::string> files,
+  StreamProgress(const Output& output, std::span<const std::string> files,
                  std::function<int64_t()> count, Listener& listener);
 
   // Call when a group has been answered, and there may be more.

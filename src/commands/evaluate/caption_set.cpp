@@ -11,6 +11,7 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "io/file_kinds.h"
+#include "tables/captions/caption_table.h"
 #include "tables/captions/captions.h"
 #include "vision/feature_files.h"
 
@@ -63,11 +64,26 @@ class PictureIndex {
   std::map<std::string, std::set<std::string>> by_name_;
 };
 
+// Each is a picture's name, a tab and a caption, as `regard caption` prints them.
+CaptionFile captions_in_memory(const Lines& text) {
+  CaptionFile read;
+  for (const std::string_view line : lines_of(text, {})) {
+    if (is_blank(line)) continue;
+    const size_t tab = line.find('\t');
+    if (tab == line.npos)
+      refuse("{} has the line {}; give a picture's name, a tab and a caption", text.name,
+             excerpt(line));
+    read.captions.push_back(
+        {picture_name_in(line.substr(0, tab)), std::string(line.substr(tab + 1))});
+  }
+  return read;
+}
+
 }  // namespace
 
 TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bool plain,
                          Listener& listener) {
-  if (!files.source.empty() || !files.output_column.empty()) {
+  if (!files.source.name.empty() || !files.output_column.empty()) {
     refuse("--captions matches pictures by name; leave out --source and --output-column");
   }
   const auto as_scored = [&](const std::string& text) {
@@ -76,8 +92,10 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
   PictureIndex index;
   std::vector<std::string> notes;  // held back, so that a refusal is the only message
   std::map<std::string, std::vector<std::string>> references;
-  for (const std::string& path : files.references) {
-    const CaptionFile file = read_named_captions({path}, options);
+  for (const Lines& text : files.references) {
+    const std::string& path = text.name;
+    const CaptionFile file =
+        text.lines ? captions_in_memory(text) : read_named_captions({path}, options);
     notes.insert(notes.end(), file.notes.begin(), file.notes.end());
     for (const std::string& warning : file.warnings) listener.warn(warning);
     if (std::ranges::all_of(file.captions, is_blank, &Caption::text)) {
@@ -89,12 +107,14 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
       references[caption.image].push_back(as_scored(caption.text));
     }
   }
-  const auto read_output = [&](const std::string& path) {
+  const auto read_output = [&](const Lines& text) {
+    const std::string& path = text.name;
     TableOptions ours{.text = options.text};
     if (extension_of(path) != ".json")
       ours = {options.text, "", "", TableFormat::tsv, HeaderRow::no};
     std::map<std::string, std::string> outputs;
-    for (const Caption& caption : read_captions({path}, ours).captions) {
+    for (const Caption& caption :
+         (text.lines ? captions_in_memory(text) : read_captions({path}, ours)).captions) {
       if (outputs.emplace(index.find(caption, path), as_scored(caption.text)).second) continue;
       refuse("{} has two captions for {}; keep one", path, excerpt(index.find(caption, path)));
     }
@@ -103,7 +123,7 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
     return outputs;
   };
 
-  TestSet set;
+  TestSet set{.is_plain = plain};
   const auto outputs = read_output(files.output);
   for (const auto& [picture, text] : outputs) {
     set.output.push_back(text);
@@ -112,11 +132,11 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
   for (const std::string& note : notes) listener.note(note);
   listener.note(fmt::format("Scoring {} of the references' {}", outputs.size(),
                             counted(references.size(), "picture")));
-  if (files.baseline.empty()) return set;
+  if (files.baseline.name.empty()) return set;
   const auto baseline = read_output(files.baseline);
   for (const auto& [picture, text] : outputs) {
     if (!baseline.contains(picture))
-      refuse("{} has no caption for {}", files.baseline, excerpt(picture));
+      refuse("{} has no caption for {}", files.baseline.name, excerpt(picture));
     set.baseline.push_back(baseline.at(picture));
   }
   return set;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/evaluate/test_set.h"
+#include "commands/evaluate/test_files.h"
 
 namespace regard {
 

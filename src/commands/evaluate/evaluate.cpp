@@ -1,14 +1,12 @@
-#include "commands/evaluate/evaluate.h"
-
 #include <algorithm>
 
 #include "base/fail.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
 #include "commands/evaluate/caption_set.h"
+#include "commands/evaluate/evaluate_settings.h"
 #include "commands/evaluate/link_set.h"
-#include "commands/evaluate/measurement.h"
 #include "metrics/advice.h"
-#include "metrics/metric_list.h"
-#include "settings/config_file.h"
 
 namespace regard {
 namespace {
@@ -37,19 +35,12 @@ void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener
   }
 }
 
-}  // namespace
-
-std::vector<OptionInfo> evaluate_options() { return describe_settings<EvaluateSettings>(); }
-
-void run_evaluate(const Options& options, Listener& listener) {
-  const Options chosen = with_config(options);
-  auto settings = read_settings<EvaluateSettings>(chosen);
-  settings.reconcile(chosen);
+std::vector<MetricResult> read_and_evaluate(const EvaluateSettings& settings, Listener& listener) {
   const std::vector<std::string> names = listed_metrics(settings.metrics);
   std::vector<std::unique_ptr<Metric>> metrics;
   metrics.reserve(names.size());
   for (const std::string& name : names)
-    metrics.push_back(make_metric(name, settings.metric_options));
+    metrics.push_back(make_metric(name, settings.evaluation.metric_options));
 
   const bool scores_links = std::ranges::count(names, "aer") > 0;
   if (scores_links && names.size() > 1) {
@@ -63,21 +54,47 @@ void run_evaluate(const Options& options, Listener& listener) {
           : read_test_set(settings.files, table, listener);
   const bool groups_sources = std::ranges::any_of(
       metrics, [](const auto& metric) { return metric->counts_sources_once(); });
-  if (!settings.files.source.empty() && !settings.by_length && !groups_sources) {
+  if (!settings.files.source.name.empty() && !settings.evaluation.by_length && !groups_sources) {
     listener.warn("--source is not used; it serves --by-length, word-error and phone-error");
   }
   const auto finds_words = [](const std::string& name) {
     return name.starts_with("bleu") || name == "rouge-l" || name == "cider";
   };
   if (std::ranges::any_of(names, finds_words)) {
-    advise_on_tokenizer(set, settings.metric_options.tokenize, listener);
+    advise_on_tokenizer(set, settings.evaluation.metric_options.tokenize, listener);
   }
 
   std::vector<MetricResult> results;
   results.reserve(metrics.size());
-  for (const auto& metric : metrics) results.push_back(measure_test_set(*metric, set, settings));
-  listener.write(settings.format == ResultFormat::json ? results_as_json(results)
-                                                       : results_as_text(results));
+  for (const auto& metric : metrics) results.push_back(evaluate(set, *metric, settings.evaluation));
+  return results;
+}
+
+}  // namespace
+
+std::vector<OptionInfo> evaluate_options() { return describe_settings<EvaluateSettings>(); }
+
+void run_evaluate(const Options& options, Listener& listener) {
+  auto settings = parse_settings<EvaluateSettings>(options);
+  settings->reconcile(settings);
+  const std::vector<MetricResult> results = read_and_evaluate(*settings, listener);
+  listener.write(settings->format == ResultFormat::json ? results_as_json(results)
+                                                        : results_as_text(results));
+}
+
+std::vector<MetricScore> evaluate(const TestTexts& texts, const Options& options,
+                                  Listener& listener) {
+  auto settings = parse_settings<EvaluateSettings>(options);
+  settings->files.references = texts.references;
+  for (const auto part : {&TestTexts::output, &TestTexts::source, &TestTexts::baseline}) {
+    if (!(texts.*part).name.empty()) settings->files.*part = texts.*part;
+  }
+  settings->reconcile(settings);
+  std::vector<MetricScore> scores;
+  for (const MetricResult& result : read_and_evaluate(*settings, listener)) {
+    scores.push_back({result.name, result.overall.output.score, result_as_json(result)});
+  }
+  return scores;
 }
 
 }  // namespace regard

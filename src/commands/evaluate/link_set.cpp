@@ -11,14 +11,17 @@ TestSet read_link_set(const TestFiles& files, LinkOrigin origin, const ReadOptio
   if (files.references.size() > 1) refuse("aer takes one file of links as its --reference");
   if (!files.output_column.empty())
     refuse("aer reads lines of links, so leave out --output-column");
-  LinkFile gold(files.references.front(), origin, options);
-  LinkFile output(files.output, LinkOrigin::zero, options);
+  const auto read = [&](const Lines& text, LinkOrigin first) {
+    return LinkFile(text.name, lines_of(text, options), first);
+  };
+  LinkFile gold = read(files.references.front(), origin);
+  LinkFile output = read(files.output, LinkOrigin::zero);
   // A file that numbers its pairs cannot say how many follow its last link.
   const bool by_output =
       !output.is_numbered() && (gold.is_numbered() || output.pairs().size() < gold.pairs().size());
   const LinkFile& measure = by_output ? output : gold;
   const size_t count = measure.pairs().size();
-  const auto lines_of = [&](LinkFile& file) {
+  const auto as_lines = [&](LinkFile& file) {
     file.fit_to(count, measure.name());
     std::vector<std::string> lines(count);
     std::ranges::transform(file.pairs(), lines.begin(),
@@ -26,17 +29,17 @@ TestSet read_link_set(const TestFiles& files, LinkOrigin origin, const ReadOptio
     return lines;
   };
 
-  TestSet set{.output = lines_of(output)};
-  for (std::string& line : lines_of(gold)) set.references.push_back({std::move(line)});
-  if (!files.baseline.empty()) {
-    LinkFile baseline(files.baseline, LinkOrigin::zero, options);
-    set.baseline = lines_of(baseline);
+  TestSet set{.output = as_lines(output)};
+  for (std::string& line : as_lines(gold)) set.references.push_back({std::move(line)});
+  if (!files.baseline.name.empty()) {
+    LinkFile baseline = read(files.baseline, LinkOrigin::zero);
+    set.baseline = as_lines(baseline);
   }
-  if (!files.source.empty()) {
-    set.sources = read_lines(files.source, options);
+  if (!files.source.name.empty()) {
+    set.sources = lines_of(files.source, options);
     if (set.sources.size() != count) {
       refuse("{} has {} lines but {} has links for {}; line n of each must belong to the same pair",
-             files.source, set.sources.size(), measure.name(), count);
+             files.source.name, set.sources.size(), measure.name(), count);
     }
   }
   if (!gold.note().empty()) listener.warn(gold.note());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/evaluate/test_set.h"
+#include "commands/evaluate/test_files.h"
 #include "data/link_file.h"
 
 namespace regard {

@@ -26,8 +26,6 @@ void ReportSettings::declare(SettingList& list) {
            "How BLEU finds words; by default as the first model was validated, or zh for Chinese");
   list.add("lowercase", metric_options.lowercase, "Ignore case in all but chrF and TER");
   search.declare(list);
-  list.add("replace-unknown", replace_unknown, "Replace <unk> by the source word it is aligned to");
-  declare_alignment_offset(list, offset);
   machine.declare(list);
 }
 

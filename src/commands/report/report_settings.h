@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "commands/common/job.h"
+#include "engine/machine.h"
+#include "engine/search_settings.h"
 #include "metrics/metric.h"
-#include "search/search_settings.h"
+#include "tables/table_settings.h"
 #include "vision/pictures.h"
 
 namespace regard {
@@ -21,9 +22,7 @@ struct ReportSettings {
   PictureChoice choice;
   std::string metrics;
   MetricOptions metric_options;
-  SearchDefaults search;
-  bool replace_unknown = false;
-  AlignmentOffset offset = AlignmentOffset::automatic;
+  SearchSettings search{.use = SearchUse::report};
   MachineSettings machine;
 
   void declare(SettingList& list);

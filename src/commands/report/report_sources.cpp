@@ -32,8 +32,7 @@ void read_picture_names(Report& report, const ReportSettings& settings, const Mo
   std::vector<std::string> texts;
   for (const Caption& caption : file.captions) {
     names.push_back(caption.image);
-    texts.push_back(model.training.value("plain-captions") == "true" ? plain_caption(caption.text)
-                                                                     : caption.text);
+    texts.push_back(model.has_plain_captions ? plain_caption(caption.text) : caption.text);
   }
   Alternatives grouped = group_by_source(names, texts);
   report.sources = std::move(grouped.sources);
@@ -45,8 +44,8 @@ void add_previews(Report& report, const ReportSettings& settings, Listener& list
   constexpr int kLongestSide = 320;
   std::vector<ImageLibrary::Preview> previews(report.sources.size());
   image_library();
-  PictureReader reader(nullptr, {settings.pictures.folder}, settings.machine, listener);
-  reader.for_each(report.sources, [&](int i, int /*worker*/) {
+  PictureReader reader(nullptr, {settings.pictures.folder}, settings.machine, &listener);
+  reader.for_each(report.sources.size(), [&](int i, int /*worker*/) {
     previews[i] = preview_picture(
         std::filesystem::path(settings.pictures.folder) / report.sources[i], kLongestSide);
   });
@@ -74,7 +73,7 @@ void read_sentences(Report& report, const ReportSettings& settings, const ModelF
     return;
   }
   const TextCorpus pairs = TextCorpus::read({settings.input}, options);
-  report_reading(pairs.notes(), pairs.warnings(), listener);
+  pairs.messages().send_to(listener);
   for (size_t i = 0; i < pairs.size(); ++i) {
     report.sources.emplace_back(pairs.source(i));
     report.references.push_back({std::string(pairs.target(i))});

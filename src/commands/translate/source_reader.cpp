@@ -1,7 +1,7 @@
 #include "commands/translate/source_reader.h"
 
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "base/messages.h"
 #include "io/file_kinds.h"
 
 namespace regard {
@@ -37,7 +37,7 @@ std::string SourceReader::place(int64_t number) const {
 }
 
 void SourceReader::report(Listener& listener) const {
-  if (table_) return report_reading(*table_, listener);
+  if (table_) return Messages{{table_->note()}, table_->warnings()}.send_to(listener);
   const bool may_be_lines = extension_of(name()) == ".tsv" && (!met_tab_ || expects_tabs_);
   if (has_table_extension(name()) && !may_be_lines) {
     listener.warn(fmt::format(

@@ -1,16 +1,15 @@
-#include "commands/translate/translate.h"
-
 #include "base/fail.h"
-#include "commands/common/job.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
+#include "commands/common/line_warnings.h"
 #include "commands/common/streaming.h"
-#include "commands/common/symbol_warnings.h"
 #include "commands/translate/source_reader.h"
 #include "commands/translate/translate_settings.h"
 #include "commands/translate/translation_formats.h"
-#include "documents/document.h"
-#include "engine/translator.h"
+#include "data/pair_source.h"
+#include "documents/running_text.h"
+#include "engine/session.h"
 #include "report/svg_heat_map.h"
-#include "settings/config_file.h"
 #include "tables/table_writer.h"
 
 namespace regard {
@@ -26,14 +25,15 @@ class Renderer {
   }
 
   std::string operator()(const TableRow& row, Result translation) {
+    translation.source = row.source;
     const int64_t id = answered_;
     answered_ += row.is_answered() ? 1 : 0;
     const bool with_links = settings_.search.alignments;
     if (table_) {
       std::vector<std::string> texts;
-      for (const Hypothesis& output : translation.hypotheses) {
-        texts.push_back(output.text);
-        if (with_links) texts.push_back(to_pharaoh(*output.alignment));
+      for (const Hypothesis& found : translation.hypotheses) {
+        texts.push_back(found.text);
+        if (with_links) texts.push_back(to_pharaoh(*found.alignment));
       }
       return table_->write(row, texts);
     }
@@ -57,12 +57,11 @@ class Renderer {
   int64_t answered_ = 0;
 };
 
-// What is done with each translation beside writing it: warnings, and the picture.
+// The warnings of a run of `translate`, and its picture of the attention.
 class Diagnostics {
  public:
-  Diagnostics(const TranslateSettings& settings, const Translator& translator,
-              std::vector<std::string> files, Listener& listener)
-      : settings_(settings), translator_(translator), listener_(listener), symbols_(listener) {
+  Diagnostics(const TranslateSettings& settings, std::vector<std::string> files, Listener& listener)
+      : settings_(settings), listener_(listener), warnings_(listener) {
     if (settings.attention_svg.empty()) return;
     files.push_back(settings.output);
     check_not_among("--attention-svg", settings.attention_svg, files);
@@ -71,26 +70,32 @@ class Diagnostics {
   }
 
   // `place` gives "line 3".
-  void see(const Translation& translation, bool was_cut, const std::string& file,
+  void add(const Translation& translation, bool was_cut, const std::string& file,
            const std::function<std::string()>& place) {
     ++seen_;
-    if (was_cut || translation.input_was_cut) {
-      listener_.warn(fmt::format("{}, {}: {}", file, place(), settings_.search.cut_warning()));
+    if (was_cut && !translation.has(WarningCode::input_cut)) {
+      warnings_.add({WarningCode::input_cut, settings_.search.model.max_input_length},
+                    file + ", " + place());
     }
-    symbols_.check(translation.oov, [&] { return file + ", " + place(); });
-    if (translation.output_reached_limit && at_limit_++ == 0) first_at_limit_ = place();
-    if (picture_ && !translation.source_tokens.empty() && drawable_++ < kMostFigures) {
-      figures_.emplace_back(translation, translator_);
+    for (const Warning& warning : translation.warnings) {
+      if (warning.code != WarningCode::output_at_limit) {
+        warnings_.add(warning, file + ", " + place());
+      } else if (at_limit_++ == 0) {
+        first_at_limit_ = place();
+      }
+    }
+    if (picture_ && !translation.value.source_tokens.empty() && drawable_++ < kMostFigures) {
+      figures_.push_back(*translation.value.figure);
     }
   }
 
   void finish() {
-    symbols_.finish();
+    warnings_.finish();
     if (at_limit_ > 0) {
       listener_.warn(fmt::format(
           "the output reached its length limit on {} of {} {}, first on {}; "
           "--max-output-length sets another",
-          at_limit_, seen_, settings_.document ? "sentences" : "lines", first_at_limit_));
+          at_limit_, seen_, settings_.search.document ? "sentences" : "lines", first_at_limit_));
     }
     if (!picture_) return;
     picture_->write(draw_svg(figures_));
@@ -104,9 +109,9 @@ class Diagnostics {
   static constexpr int kMostFigures = 50;
 
   const TranslateSettings& settings_;
-  const Translator& translator_;
+
   Listener& listener_;
-  SymbolWarnings symbols_;
+  LineWarnings warnings_;
   int64_t seen_ = 0, at_limit_ = 0, drawable_ = 0;
   std::string first_at_limit_;
   std::optional<OutputFile> picture_;
@@ -121,18 +126,19 @@ int64_t count_items(Reader reader) {
 }
 
 void translate_rows(const TranslateSettings& settings, const TableOptions& table,
-                    Translator& translator, Diagnostics& diagnostics, Results& results,
+                    const Session& session, Diagnostics& diagnostics, Output& output,
                     Listener& listener) {
   const auto open = [&] { return SourceReader(settings.input, table, settings.reads_table()); };
   SourceReader reader = open();
   StreamProgress progress(
-      results, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
+      output, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
   Renderer render(settings, reader);
   const auto read = [&] { return reader.next(); };
   const auto answer = [&](const std::vector<SourceRow>& rows) {
-    std::vector<std::string> texts(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i) texts[i] = rows[i].source;
-    std::vector<Translation> translations = translator(texts);
+    std::vector<Input> inputs(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i)
+      inputs[i] = Input::of_line(rows[i].source, session.model().tags != nullptr);
+    std::vector<Translation> translations = session.translate(inputs, settings.for_translator());
     std::string answers;
     for (size_t i = 0; i < rows.size(); ++i) {
       const auto place = [&] { return reader.place(rows[i].number); };
@@ -141,45 +147,42 @@ void translate_rows(const TranslateSettings& settings, const TableOptions& table
             fmt::format("{}, {}: the row is longer than {} MiB, so it comes back blank; split it",
                         reader.name(), place(), LineReader::kMaxLineBytes >> 20));
       } else if (rows[i].is_answered()) {
-        diagnostics.see(translations[i], rows[i].was_cut, reader.name(), place);
+        diagnostics.add(translations[i], rows[i].was_cut, reader.name(), place);
       }
-      answers += render(rows[i], std::move(translations[i]));
+      answers += render(rows[i], std::move(translations[i].value));
     }
-    results.write(answers);
+    output.write(answers);
   };
   answer_in_groups<SourceRow>(reader, read, answer, progress);
   reader.report(listener);
 }
 
 void translate_document(const TranslateSettings& settings, const TableOptions& table,
-                        Translator& translator, Diagnostics& diagnostics, Results& results,
+                        const Session& session, Diagnostics& diagnostics, Output& output,
                         Listener& listener) {
   const auto open = [&] {
-    return DocumentReader(settings.input, table.text, table.source_language);
+    return PassageReader(settings.input, table.text, table.source_language);
   };
-  DocumentReader reader = open();
+  PassageReader reader = open();
   StreamProgress progress(
-      results, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
+      output, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
   const auto read = [&] { return reader.next(); };
-  const auto answer = [&](const std::vector<Passage>& passages) {
-    std::vector<std::string> sentences;
-    for (const Passage& passage : passages) {
-      sentences.insert(sentences.end(), passage.sentences.begin(), passage.sentences.end());
-    }
-    const std::vector<Translation> translations = translator(sentences);
+  const auto answer = [&](const std::vector<PassageReader::Passage>& passages) {
+    std::vector<Document> documents(passages.size());
+    std::ranges::transform(passages, documents.begin(), &PassageReader::Passage::document);
     std::string answers;
-    for (auto next = translations.begin(); const Passage& passage : passages) {
-      std::vector<std::string> texts;
-      for (; texts.size() < passage.sentences.size(); ++next) {
-        diagnostics.see(*next, false, reader.name(),
-                        [&] { return fmt::format("line {}", passage.line); });
-        texts.push_back(next->hypotheses.front().text);
+    for (size_t p = 0; const TranslatedDocument& translated :
+                       session.translate(documents, settings.for_translator())) {
+      const int64_t line = passages[p++].line;
+      for (const Translation& sentence : translated.segments) {
+        diagnostics.add(sentence, false, reader.name(),
+                        [&] { return fmt::format("line {}", line); });
       }
-      answers += passage.reassemble(texts) + '\n';
+      answers += translated.text;
     }
-    results.write(answers);
+    output.write(answers);
   };
-  answer_in_groups<Passage>(reader, read, answer, progress);
+  answer_in_groups<PassageReader::Passage>(reader, read, answer, progress);
 }
 
 }  // namespace
@@ -187,48 +190,33 @@ void translate_document(const TranslateSettings& settings, const TableOptions& t
 std::vector<OptionInfo> translate_options() { return describe_settings<TranslateSettings>(); }
 
 void run_translate(const Options& options, Listener& listener) {
-  const Options chosen = with_config(options);
-  auto settings = read_settings<TranslateSettings>(chosen);
+  auto parsed = parse_settings<TranslateSettings>(options);
+  const TranslateSettings& settings = *parsed;
   require(!settings.models.empty(), "the model", "--model FILE");
-  settings.reconcile(chosen);
-  Backend backend = settings.machine.make_backend();
-  std::vector<ModelFile> models;
-  models.reserve(settings.models.size());
-  std::vector<const ModelFile*> ensemble;
-  ensemble.reserve(settings.models.size());
-  for (const std::string& path : settings.models) {
-    ensemble.push_back(&models.emplace_back(load_model(path, backend)));
-  }
-  // The first model's own search settings lie under the user's.
-  settings = read_settings(
-      chosen, TranslateSettings{.search = {read_settings<SearchDefaults>(models.front().search)}});
-  settings.reconcile(chosen);
-
-  const std::string& dictionary = settings.search.dictionary;
-  const TableOptions table = table_options_for(models.front(), settings.reading.table);
-  Translator translator(
-      backend, ensemble, settings.for_translator(),
-      dictionary.empty() ? Dictionary() : Dictionary::read(dictionary, table.text));
-  if (chosen.contains("shortlist") && settings.search.model.shortlist &&
-      !translator.uses_shortlist()) {
+  parsed->reconcile(parsed);
+  const Session session = Session::load(settings.models, settings.machine);
+  session.expect_text();
+  parsed.inherit(settings.search.model, session.model().search);
+  const TableOptions table = table_options_for(session.model(), settings.reading.table);
+  parsed->search.read_files(table.text);
+  const bool& shortlist = settings.search.model.shortlist;
+  if (!session.uses_shortlist(settings.for_translator()) && shortlist &&
+      parsed.is_given(shortlist)) {
     listener.warn(
-        "--shortlist has no effect on a GPU, if a model holds no list, or if an ensemble's "
-        "members do not copy alike");
+        "--shortlist has no effect on a GPU, if a model holds no list, or if an ensemble's members "
+        "do not copy alike");
   }
+
   std::vector<std::string> inputs = settings.models;
-  inputs.insert(inputs.end(), {settings.input, dictionary, config_path(options)});
-  Diagnostics diagnostics(settings, translator, inputs, listener);
-  Results results(settings.output, inputs, listener);
-  if (settings.document) {
-    if (models.front().tags)
-      refuse("this model reads feature tags, which running text has none of; leave out --document");
-    translate_document(settings, table, translator, diagnostics, results, listener);
-  } else {
-    translate_rows(settings, table, translator, diagnostics, results, listener);
-  }
-  results.commit();
+  inputs.insert(inputs.end(),
+                {settings.input, settings.search.dictionary_path, settings.reading.config});
+  Diagnostics diagnostics(settings, inputs, listener);
+  Output output(settings.output, inputs, listener);
+  (settings.search.document ? translate_document : translate_rows)(settings, table, session,
+                                                                   diagnostics, output, listener);
+  output.commit();
   diagnostics.finish();
-  report_profile(backend, listener);
+  session.report_profile(listener);
 }
 
 }  // namespace regard

@@ -13,7 +13,6 @@ void TranslateSettings::declare(SettingList& list) {
   list.add("format", format, {"text", "moses", "jsonl", "table"},
            "The best text alone, every output with its scores, or the input table with an output "
            "column; moses by default if --n-best is above 1");
-  list.add("document", document, "Split running text into sentences, and keep its paragraphs");
   list.add("draw-attention", draw_attention, "Follow each translation with a heat map");
   list.add("attention-svg", attention_svg, "FILE", "Draw the heat maps into this picture");
   reading.declare(list);
@@ -22,8 +21,8 @@ void TranslateSettings::declare(SettingList& list) {
   machine.declare(list);
 }
 
-void TranslateSettings::reconcile(const Options& chosen) {
-  if (!chosen.contains("format")) {
+void TranslateSettings::reconcile(const SettingList& list) {
+  if (!list.is_given(format)) {
     if (search.n_best > 1) format = OutputFormat::moses;
     if (search.attention_weights) format = OutputFormat::jsonl;
   }
@@ -36,7 +35,7 @@ void TranslateSettings::reconcile(const Options& chosen) {
   if (draw_attention && format != OutputFormat::text) {
     refuse("--draw-attention would break lines that are meant for programs; use --format text");
   }
-  if (document &&
+  if (search.document &&
       (format != OutputFormat::text || draw_attention || search.alignments || reads_table())) {
     refuse(
         "--document takes running text and gives running text; for tables, links, scores or "
@@ -44,9 +43,9 @@ void TranslateSettings::reconcile(const Options& chosen) {
   }
   if (attention_svg == "-")
     refuse("--attention-svg takes a file; for standard output, name /dev/stdout");
-  for (const char* flag : {"source-units", "target-units"}) {
-    if (chosen.contains(flag) && !search.alignments)
-      refuse("--{} is for --alignments; add that", flag);
+  for (const Unit* unit : {&search.units.source, &search.units.target}) {
+    if (list.is_given(*unit) && !search.alignments)
+      refuse("--{} is for --alignments; add that", list[*unit].info.name);
   }
 }
 

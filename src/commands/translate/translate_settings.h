@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "commands/common/job.h"
-#include "search/search_settings.h"
+#include "engine/machine.h"
+#include "engine/search_settings.h"
+#include "tables/table_settings.h"
 
 namespace regard {
 
@@ -16,7 +17,7 @@ struct TranslateSettings {
   std::string input = "-";
   std::string output = "-";
   OutputFormat format = OutputFormat::text;
-  bool document = false;
+
   bool draw_attention = false;
   std::string attention_svg;
   TableSettings reading;
@@ -24,8 +25,8 @@ struct TranslateSettings {
   MachineSettings machine;
 
   void declare(SettingList& list);
-  // Fits the rest to what the user has `chosen`. Refuses choices that contradict each other.
-  void reconcile(const Options& chosen);
+  // Fits the rest to what the user has given. Refuses choices that contradict each other.
+  void reconcile(const SettingList& list);
 
   bool reads_table() const;
   // As the translator needs them, since figures need the attention too.

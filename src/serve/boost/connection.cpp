@@ -22,9 +22,9 @@ Response no_room() {
 
 }  // namespace
 
-class Connection::Answer final : public Reply {
+class Connection::Outcome final : public Reply {
  public:
-  explicit Answer(Connection& connection)
+  explicit Outcome(Connection& connection)
       : executor_(connection.socket_.get_executor()), connection_(connection.weak_from_this()) {}
 
   void send(Response response) override {
@@ -163,7 +163,7 @@ void Connection::refuse_unread(const ErrorCode& error) {
 void Connection::dispatch() {
   enter(Phase::working);
   request_.body = std::move(parser_->get().body());
-  answer_ = std::make_shared<Answer>(*this);
+  answer_ = std::make_shared<Outcome>(*this);
   try {
     all_.handler->handle(request_, answer_);
   } catch (const std::exception&) {

@@ -46,7 +46,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool is_spare(Clock::time_point now) const;
 
  private:
-  class Answer;
+  class Outcome;
   enum class Phase { idle, reading, working, writing, draining, closed };
   using Body = boost::beast::http::string_body;
 
@@ -73,7 +73,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_;
   std::optional<boost::beast::http::request_parser<Body>> parser_;
   Request request_;
-  std::shared_ptr<Answer> answer_;
+  std::shared_ptr<Outcome> answer_;
   boost::beast::http::response<Body> response_;
   char peeked_ = 0;
 };

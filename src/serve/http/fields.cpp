@@ -89,6 +89,20 @@ std::string unknown_field_warning(const std::string& name, std::span<const Field
 
 }  // namespace
 
+FieldRule FieldRule::of(const Setting& setting) {
+  const OptionInfo& info = setting.info;
+  FieldRule rule{.name = info.name, .role = Role::option, .help = info.help};
+  std::ranges::replace(rule.name, '-', '_');
+  if (setting.range) {
+    rule.type = info.placeholder == "N" ? Type::count : Type::number;
+    rule.range = *setting.range;
+  } else if (info.kind == OptionInfo::Kind::toggle) {
+    rule.type = Type::toggle;
+  }
+  rule.choices = setting.choices;
+  return rule;
+}
+
 Fields::Fields(Request& request, size_t most_values, const std::string& raw_name) {
   size_t values = 0;
   const auto tally = [&] {
@@ -159,9 +173,7 @@ int Fields::count(const std::string& name, int otherwise) const {
   return has(name) ? as_count(text(name)) : otherwise;
 }
 
-bool Fields::is_on(const std::string& name, bool otherwise) const {
-  return has(name) ? ascii_lower(text(name)) == "true" : otherwise;
-}
+bool Fields::is_on(const std::string& name) const { return ascii_lower(text(name)) == "true"; }
 
 Options Fields::options(std::span<const FieldRule> rules) const {
   Options options;

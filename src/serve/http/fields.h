@@ -17,6 +17,8 @@ struct FieldRule {
   // What becomes of it: an option is handed to the model, as the flag of the same name.
   enum class Role { optional, required, option };
 
+  static FieldRule of(const Setting& setting);
+
   std::string name;
   Type type = Type::text;
   Role role = Role::optional;
@@ -49,7 +51,7 @@ class Fields {
   // Empty if there is none.
   std::string_view text(const std::string& name) const;
   int count(const std::string& name, int otherwise) const;
-  bool is_on(const std::string& name, bool otherwise = false) const;
+  bool is_on(const std::string& name) const;
   // Those that `rules` marks as options.
   Options options(std::span<const FieldRule> rules) const;
 

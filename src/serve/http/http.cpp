@@ -1,6 +1,8 @@
 #include "serve/http/http.h"
 
-#include "serve/json_text.h"
+#include <nlohmann/json.hpp>
+
+#include "base/unicode.h"
 
 namespace regard::serve {
 
@@ -15,7 +17,7 @@ std::string_view Request::query() const {
 }
 
 Response error_response(Status status, std::string_view message) {
-  Response response{status, json_object({{"error", json_string(message)}})};
+  Response response{status, nlohmann::json{{"error", to_valid_utf8(message)}}.dump()};
   if (status == kTooManyRequests) response.headers.emplace_back("Retry-After", "1");
   if (status == kUnauthorized) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   return response;

@@ -1,23 +1,22 @@
 #include "serve/routes/search_request.h"
+#include "vision/captioning.h"
 
 namespace regard::serve {
 namespace {
 
-Plan plan_caption(const Order& order) {
-  const ServedModel& served = model_for(order, true);
-  const SearchRequest search(order, served);
-  Plan plan{.kind = kind_of("caption", served, search.options())};
-  plan.items.push_back({std::string(order.fields.text("image"))});
-  plan.run = [&served, options = search.options()](std::span<const Item> items) {
+Plan plan_caption(const Call& call) {
+  const ServedModel& served = model_for(call, true);
+  const SearchRequest search(call, served);
+  Plan plan{.kind = search.kind()};
+  plan.items.push_back({std::string(call.fields.text("image"))});
+  plan.run = [&served, settings = search.settings()](std::span<const Item> items) {
     // Nothing that the client wrote becomes a name.
     std::vector<Picture> pictures;
     for (const Item& item : items) pictures.push_back({"image", item.source});
-    return as_answers(served.model.caption(pictures, options));
+    return as_outcomes(caption_pictures(served.session, pictures, settings));
   };
-  plan.present = [search](std::span<const Answer> answers) {
-    const SearchRequest::Shown shown =
-        search.show(answers, [](auto outputs) { return outputs.front(); });
-    return search.members("caption", false, {&shown, 1});
+  plan.present = [search](std::span<const Outcome> answers) {
+    return search.present("caption", false, std::array{Document::of_lines("")}, answers);
   };
   return plan;
 }
@@ -27,8 +26,7 @@ Plan plan_caption(const Order& order) {
 Operation caption_operation(const RequestLimits& limits) {
   const FieldRule image{"image", FieldRule::Type::picture, FieldRule::Role::required,
                         "A JPEG, PNG or WebP picture. It may be the whole body instead"};
-  return {"/caption", true, with_common_rules(with_search_rules({image}, limits), true),
-          plan_caption};
+  return {"/caption", true, with_search_rules({image}, limits, SearchUse::caption), plan_caption};
 }
 
 }  // namespace regard::serve

@@ -7,7 +7,15 @@
 
 namespace regard::serve {
 
-std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, bool reads_pictures) {
+const Wording kHttpWording{
+    [](std::string_view name) { return fmt::format("the server's --{}", name); },
+    "give them in 'features'"};
+
+std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, const SettingList& settings,
+                                         bool reads_pictures) {
+  for (const Setting& setting : settings.all()) {
+    if (setting.is_over_http && setting.is_offered) own.push_back(FieldRule::of(setting));
+  }
   if (!reads_pictures) {
     own.push_back({.name = "features",
                    .type = FieldRule::Type::texts,
@@ -21,19 +29,9 @@ std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, bool reads_
   return own;
 }
 
-std::vector<FieldRule> with_unit_rules(std::vector<FieldRule> own) {
-  for (const std::string_view side : {"source", "target"}) {
-    own.push_back({.name = fmt::format("{}_units", side),
-                   .role = FieldRule::Role::option,
-                   .help = fmt::format("What links count in the {}", side),
-                   .choices = {"word", "char"}});
-  }
-  return own;
-}
-
-const ServedModel& model_for(const Order& order, bool reads_pictures) {
-  const Fields& fields = order.fields;
-  return order.catalog.choose(
+const ServedModel& model_for(const Call& call, bool reads_pictures) {
+  const Fields& fields = call.fields;
+  return call.catalog.choose(
       {fields.text("model"), fields.text("source"), fields.text("target"), reads_pictures});
 }
 
@@ -45,28 +43,28 @@ std::string kind_of(std::string_view job, const ServedModel& model, const Option
   return kind;
 }
 
-void check_characters(const Order& order) {
+void check_characters(const Call& call) {
   const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
   int64_t characters = 0;
   for (const char* name : {"q", "translation", "features"}) {
-    for (const std::string& text : order.fields.texts(name)) {
+    for (const std::string& text : call.fields.texts(name)) {
       characters += std::ranges::count_if(text, starts_character);
     }
   }
-  if (characters > order.settings.request.characters) {
+  if (characters > call.settings.request.characters) {
     reject(kTooLarge,
            "the text has {} characters, and the limit is {}; send it in parts, or raise "
            "--max-characters on the server",
-           characters, order.settings.request.characters);
+           characters, call.settings.request.characters);
   }
 }
 
-void check_sentences(const Order& order, size_t count) {
-  if (std::cmp_greater(count, order.settings.request.sentences)) {
+void check_sentences(const Call& call, size_t count) {
+  if (std::cmp_greater(count, call.settings.request.sentences)) {
     reject(kTooLarge,
            "the text has more than {} lines or sentences; send it in parts, or raise "
            "--max-sentences on the server",
-           order.settings.request.sentences);
+           call.settings.request.sentences);
   }
 }
 
@@ -83,10 +81,10 @@ void check_attention(std::span<const Item> items, int outputs) {
   }
 }
 
-std::string tags_for(const Order& order, const ServedModel& model, size_t index) {
+std::string tags_for(const Call& call, const ServedModel& model, size_t index) {
   // They are added to every sentence, so their length is multiplied.
   constexpr size_t kMostTagBytes = 200;
-  const Fields& fields = order.fields;
+  const Fields& fields = call.fields;
   const bool is_list = fields.is_list("features");
   if (is_list && fields.texts("features").size() != fields.texts("q").size()) {
     refuse("'q' has {} texts and 'features' has {}; give one for each, or a string for all",
@@ -94,17 +92,13 @@ std::string tags_for(const Order& order, const ServedModel& model, size_t index)
   }
   const std::string_view tags = is_list ? fields.texts("features")[index] : fields.text("features");
   if (tags.empty()) return "";
-  if (!model.model.info().reads_tags) {
+  if (!model.reads_tags()) {
     refuse("the model {} reads no feature tags; leave out 'features'", model.name);
   }
   if (tags.size() > kMostTagBytes) {
     reject(kTooLarge, "a text's feature tags have more than {} bytes; give fewer", kMostTagBytes);
   }
   return fmt::format("\t{}", tags);
-}
-
-std::string shaped(bool is_list, std::span<const std::string> values) {
-  return is_list ? json_list(values) : values.front();
 }
 
 }  // namespace regard::serve

@@ -1,42 +1,41 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <functional>
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "serve/batcher.h"
 #include "serve/catalog.h"
 #include "serve/http/fields.h"
-#include "serve/json_text.h"
-#include "serve/serve_settings.h"
 
-// The routes that put a model to work.
 namespace regard::serve {
 
+// The routes that put a model to work.
+
 // A request whose fields have been checked.
-struct Order {
+struct Call {
   const Fields& fields;
-  Options options;  // those of its fields that are flags
+  Options options;  // those of its fields that are settings
   const Catalog& catalog;
   const ServeSettings& settings;
   bool is_for_page = false;  // which wants figures
 };
 
-// The work that an order needs, and how its answers become the response.
+// The work that a call needs, and how its outcomes become the response.
 struct Plan {
   std::vector<Item> items;
   std::string kind;  // as in Job
-  std::function<std::vector<Answer>(std::span<const Item>)> run;
-  std::function<JsonMembers(std::span<const Answer>)> present;
+  std::function<std::vector<Outcome>(std::span<const Item>)> run;
+  std::function<Json(std::span<const Outcome>)> present;
 };
 
 struct Operation {
   std::string path;
   bool reads_pictures = false;
   std::vector<FieldRule> fields;
-  Plan (*plan)(const Order& order) = nullptr;
+  Plan (*plan)(const Call& call) = nullptr;
 };
 
 Operation translate_operation(const RequestLimits& limits);
@@ -45,28 +44,34 @@ Operation caption_operation(const RequestLimits& limits);
 
 // The rest is what they have in common.
 
-// `own`, and then the fields that choose a model and let the client in.
-std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, bool reads_pictures);
-std::vector<FieldRule> with_unit_rules(std::vector<FieldRule> own);
+// `own`, then a field for each setting that is declared over_http(), and then those that choose a
+// model and let the client in.
+std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, const SettingList& settings,
+                                         bool reads_pictures);
 
-const ServedModel& model_for(const Order& order, bool reads_pictures);
+const ServedModel& model_for(const Call& call, bool reads_pictures);
 std::string kind_of(std::string_view job, const ServedModel& model, const Options& options);
 
 // Refuses more than the limits allow in the fields of text.
-void check_characters(const Order& order);
-void check_sentences(const Order& order, size_t count);
+void check_characters(const Call& call);
+void check_sentences(const Call& call, size_t count);
 // Attention grows with the square of a length, so it has a limit of its own.
 void check_attention(std::span<const Item> items, int outputs);
 
 // What follows the sentences of q's text at `index`: a tab and its tags, or nothing.
-std::string tags_for(const Order& order, const ServedModel& model, size_t index);
+std::string tags_for(const Call& call, const ServedModel& model, size_t index);
 
 // One value for a text, or all of them for a list.
-std::string shaped(bool is_list, std::span<const std::string> values);
+inline Json shaped(bool is_list, Json values) {
+  return std::move(is_list ? values : values.front());
+}
 
-template <class Found>
-std::vector<Answer> as_answers(std::vector<Found> found) {
-  return {std::make_move_iterator(found.begin()), std::make_move_iterator(found.end())};
+extern const Wording kHttpWording;
+
+template <class Answered>
+std::vector<Outcome> as_outcomes(std::vector<Answered> answers) {
+  auto values = worded(std::move(answers), kHttpWording);
+  return {std::make_move_iterator(values.begin()), std::make_move_iterator(values.end())};
 }
 
 }  // namespace regard::serve

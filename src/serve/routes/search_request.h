@@ -1,35 +1,36 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "serve/routes/operation.h"
 
 namespace regard::serve {
 
 // `own`, and then the fields that SearchRequest reads.
-std::vector<FieldRule> with_search_rules(std::vector<FieldRule> own, const RequestLimits& limits);
+std::vector<FieldRule> with_search_rules(std::vector<FieldRule> own, const RequestLimits& limits,
+                                         SearchUse use);
 
 // What a request wants of a search, and the way to show it.
 class SearchRequest {
  public:
-  SearchRequest(const Order& order, const ServedModel& model);
+  SearchRequest(const Call& call, const ServedModel& model);
 
-  const Options& options() const { return options_; }
+  const SearchSettings& settings() const { return settings_; }
+  // As in Job.
+  const std::string& kind() const { return kind_; }
   // How many outputs come with their attention.
-  int attended() const { return attended_; }
+  int attended() const { return settings_.attention_weights ? settings_.n_best : 0; }
 
-  // The response's parts for one text.
-  struct Shown {
-    std::string best, alternatives, results;
-  };
-  // `reassemble` makes the text from one output of each sentence.
-  Shown show(std::span<const Answer> sentences,
-             const std::function<std::string(std::span<const std::string>)>& reassemble) const;
-  JsonMembers members(std::string_view best_name, bool is_list, std::span<const Shown> texts) const;
+  // The response, given the outcome of each segment of these texts.
+  Json present(const char* best_name, bool is_list, std::span<const Document> texts,
+               std::span<const Outcome> segments) const;
 
  private:
-  Options options_;
+  SearchSettings settings_;
+  std::string kind_;
   int alternatives_ = 0;
   int n_best_ = 0;  // in "results", or 0 if they are not wanted
-  int attended_ = 0;
   bool is_for_page_ = false;
 };
 

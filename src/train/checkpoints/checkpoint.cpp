@@ -15,16 +15,6 @@ namespace {
 
 constexpr const char* kScheduledModel = "run.scheduled_model";
 
-struct TrainingRecord {
-  Hyperparameters hyper;
-  DataSettings data;
-
-  void declare(SettingList& list) {
-    hyper.declare(list);
-    data.declare(list);
-  }
-};
-
 std::string numbered_prefix(const RunFiles& files) { return files.checkpoint() + '-'; }
 
 std::filesystem::path folder_of(const RunFiles& files) {

@@ -3,7 +3,9 @@
 #include <filesystem>
 #include <utility>
 
+#include <cstdlib>
 #include "base/fail.h"
+#include "io/output_file.h"
 #include "train/checkpoints/checkpoint.h"
 
 namespace regard {
@@ -50,14 +52,29 @@ void CheckpointManager::reopen(const SafetensorsFile& checkpoint) {
 // validation to choose by, the model is the latest weights.
 void CheckpointManager::save(const Limits& limits) {
   if (!state_->kept.validated()) state_->kept.step = state_->step;
-  if (!writes_) return;
   record_outcome();
+  if (files_.model.empty() && state_->kept.step == state_->step)
+    kept_in_memory_ = model_bytes(*model_);
+  if (!writes_ || files_.model.empty()) return;
   save_checkpoint(files_, *model_, *optimizer_, *state_, limits);
   if (state_->kept.step == state_->step) save_model(files_.model, *model_);
 }
 
+std::string CheckpointManager::save_for_resuming(const Limits& limits) {
+  if (!files_.model.empty() || !writes_) return files_.model;
+  std::string folder = std::filesystem::temp_directory_path() / "regard-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) fail("cannot make {} to save the run in", folder);
+  files_.model = folder + "/model.regard";
+  OutputFile model(files_.model);
+  model.write(kept_in_memory_);
+  model.commit();
+  save(limits);
+  return files_.model;
+}
+
 std::string CheckpointManager::describe() const {
-  return fmt::format("{} holds the weights of step {}{}.", files_.model, state_->kept.step,
+  return fmt::format("{} holds the weights of step {}{}.",
+                     files_.model.empty() ? "The model" : files_.model, state_->kept.step,
                      state_->kept.validated() ? ": " + kept_validation().describe() : "");
 }
 

@@ -4,6 +4,7 @@
 
 #include "model_file/model_file.h"
 #include "regard/listener.h"
+#include "regard/training.h"
 #include "train/checkpoints/run_state.h"
 #include "train/optimizer.h"
 #include "train/validator.h"
@@ -23,6 +24,12 @@ class CheckpointManager {
   void reopen(const SafetensorsFile& checkpoint);
   void save(const Limits& limits);
 
+  // For a run that is stopping. If it has no files, it gets some. Returns the model's path.
+  std::string save_for_resuming(const Limits& limits);
+  TrainingResult result() && {
+    return {files_.model, std::move(kept_in_memory_), state_->kept.step};
+  }
+
   // Says what the model file holds.
   std::string describe() const;
 
@@ -36,7 +43,8 @@ class CheckpointManager {
   const Validator* validator_;
   RunState* state_;
   size_t pairs_;
-  bool writes_;  // of several ranks, one does
+  bool writes_;                 // of several ranks, one does
+  std::string kept_in_memory_;  // if the run has no files
 };
 
 }  // namespace regard

@@ -35,10 +35,19 @@ class MpiRanks final : public Ranks {
  public:
   MpiRanks() {
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Initialized(&started_by_host_);
+    if (started_by_host_ == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
     MPI_Op_create(add_bf16, /*commute=*/1, &add_bf16_);
+  }
+
+  MpiRanks(const MpiRanks&) = delete;
+  MpiRanks& operator=(const MpiRanks&) = delete;
+
+  // MPI starts only once, so it ends with the process and not with a run.
+  ~MpiRanks() override {
+    if (started_by_host_ == 0 && !in_run_) MPI_Finalize();
   }
 
   int rank() const override { return rank_; }
@@ -62,7 +71,8 @@ class MpiRanks final : public Ranks {
     }
   }
 
-  void finish() const override { MPI_Finalize(); }
+  void begin_run() const override { in_run_ = true; }
+  void end_run() const override { in_run_ = false; }
 
  private:
   template <class T>
@@ -72,6 +82,8 @@ class MpiRanks final : public Ranks {
   }
 
   int rank_ = 0, size_ = 1;
+  int started_by_host_ = 0;
+  mutable bool in_run_ = false;
   MPI_Op add_bf16_{};
 };
 

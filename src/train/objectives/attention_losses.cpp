@@ -1,5 +1,6 @@
 #include "train/objectives/attention_losses.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace regard {
@@ -48,6 +49,39 @@ void AttentionLosses::declare(SettingList& list) {
            "Weight of the penalty on places that get more or less than 1 of attention in all");
   list.add("reward-weight", reward, {0, 1000}, "Of hard attention's sampled gradient");
   list.add("entropy-weight", entropy, {0, 1000}, "Of the reward for keeping hard attention spread");
+}
+
+void add_window_guide(Context& cx, const TeacherForcing& batch, double scale) {
+  const std::span<const AttentionWeights> attention = batch.steps_of_attention();
+  for (size_t t = 0; t < attention.size() && attention[t].u; ++t) {
+    const Step& step = batch.steps()[t];
+    std::vector<double> places(step.rows);
+    for (size_t r = 0; r < places.size(); ++r)
+      places[r] = (step.position + 0.5) / batch.length_in_row(r);
+    guide_window(cx, attention[t], places, scale);
+  }
+}
+
+void add_guided_alignment(Context& cx, const TeacherForcing& batch,
+                          std::span<const Example> examples, int offset, double scale) {
+  std::vector<std::vector<int32_t>> linked(batch.target_tokens());
+  size_t most = 0;
+  for (size_t r = 0; r < examples.size(); ++r) {
+    const std::span<const int32_t> links = examples[batch.example_in_row(r)].links;
+    for (size_t i = 0; i < links.size(); i += 2) {
+      std::vector<int32_t>& positions = linked[batch.steps()[links[i + 1] + offset].first_row + r];
+      positions.push_back(links[i]);
+      most = std::max(most, positions.size());
+    }
+  }
+  if (most == 0) return;
+  std::vector<int32_t> table(linked.size() * most, -1);
+  for (size_t row = 0; row < linked.size(); ++row)
+    std::ranges::copy(linked[row], &table[row * most]);
+  const Tensor positions = cx.indices(table, static_cast<int>(most));
+  for (size_t t = 0; t < batch.steps_of_attention().size(); ++t) {
+    guide_weights(cx, batch.steps_of_attention()[t], batch.steps()[t].of(positions), scale);
+  }
 }
 
 AttentionTotals add_attention_losses(const TeacherForcing& batch, const AttentionLosses& weights,

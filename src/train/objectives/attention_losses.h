@@ -21,8 +21,19 @@ struct AttentionTotals {
   double reward = 0;   // the mean log-probability of a token; 0 unless attention is hard
 };
 
-// Starts the gradients of `scale` times these losses. Call it before backward(), in the place of
-// guide_attention(). `baseline` is what the reward is compared with.
+// Each of these starts the gradient of `scale` times its loss. Call them before backward().
+
+// Draws local-p's window to the diagonal: as far through the source as a token is through its
+// target.
+void add_window_guide(Context& cx, const TeacherForcing& batch, double scale);
+
+// Draws the attention to the examples' links. The attention that shows a token's source is that of
+// `offset` steps after the one which predicts it.
+void add_guided_alignment(Context& cx, const TeacherForcing& batch,
+                          std::span<const Example> examples, int offset, double scale);
+
+// Xu et al.'s, which cannot be joined with guided alignment. `baseline` is what the reward is
+// compared with.
 AttentionTotals add_attention_losses(const TeacherForcing& batch, const AttentionLosses& weights,
                                      double baseline, double scale);
 

@@ -40,6 +40,14 @@ def test_a_commands_help_has_an_example_and_its_flags(name):
     assert run("help", name).stdout == run(name, "--wrong", "-h").stdout == text
 
 
+def test_trainings_help_fits_a_screen_and_says_where_the_rest_is():
+    short, full = (run("train", flag).stdout for flag in ("--help", "--help-all"))
+    few, many = (re.findall(r"^  --(\S+)", text, re.MULTILINE) for text in (short, full))
+    assert len(few) == 20 and set(few) < set(many)
+    assert short.count("\n  regard train --") == 2 and len(lines(short)) <= 45
+    assert f"--help-all' shows the other {len(many) - 20} flags" in short
+
+
 @pytest.mark.parametrize("name", FLAGS)
 def test_a_command_alone_names_a_flag_that_it_needs(name):
     assert re.search("--(train|model|reference)", refusal(name))

@@ -139,7 +139,7 @@ def test_our_flags_in_the_table_of_other_toolkits_exist():
     rows = (DOCS / "other-toolkits.md").read_text().splitlines()
     ours = " ".join(row.split("|")[1] for row in rows if row.startswith("|"))
     known = "".join(
-        subprocess.check_output([PROGRAM, name, "--help"], text=True).replace("[no-]", "")
+        subprocess.check_output([PROGRAM, name, "--help-all"], text=True).replace("[no-]", "")
         for name in ["train", "translate"]
     )
     flags = set(re.findall(r"--[a-z][a-z-]*", ours))

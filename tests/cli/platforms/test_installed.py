@@ -88,12 +88,19 @@ def test_only_the_public_interface_is_exported(prefix):
     shared = next(prefix.rglob("libregard.so"))
     assert re.search(r"SONAME +libregard\.so\.\d+\n", output("objdump", "-p", shared))
 
-    for library in (["-D", shared], ["-g", shared.with_name("libregard_decoder.a")]):
-        symbols = re.findall(r"^\w+ \w (.*)", output("nm", "-C", "--defined-only", *library), re.M)
-        names = {re.sub(r"[(\[].*|.* for ", "", symbol) for symbol in symbols}
-        assert {"regard_translate", "regard::Model::translate"} <= names
-        assert {name for name in names if not name.startswith("regard")} == set()
-        assert {name for name in names if not set(name.split("::")) <= public} == set()
+    def names(symbols):
+        return {re.sub(r"[(\[].*|.* for ", "", symbol) for symbol in symbols}
+
+    exported = names(re.findall(r"^\w+ \w (.*)", output("nm", "-CD", "--defined-only", shared), re.M))
+    # An archive lists its internal names too. They are hidden, and none is outside the namespace.
+    table = output("readelf", "-sWC", shared.with_name("libregard_decoder.a"))
+    defined = re.findall(r" GLOBAL +(\w+) +\d+ (.*)", table)
+    assert {name for name in names(name for _, name in defined) if "regard" not in name} == set()
+
+    for visible in (exported, names(name for shown, name in defined if shown == "DEFAULT")):
+        assert {"regard_translate", "regard::Model::translate"} <= visible
+        assert {name for name in visible if not name.startswith("regard")} == set()
+        assert {name for name in visible if not set(name.split("::")) <= public} == set()
 
 
 def test_the_installed_program_finds_its_modules(prefix):
@@ -120,7 +127,7 @@ def test_the_man_page_has_every_flag(prefix):
     assert len(commands) > 10
     for command in commands:
         section = done.stdout.split(f"\nregard {command}\n")[1].split("\nregard ")[0]
-        flags = re.findall(r"^  --(?:\[no-\])?([a-z-]+)", run(command, "--help").stdout, re.M)
+        flags = re.findall(r"^  --(?:\[no-\])?([a-z-]+)", run(command, "--help-all").stdout, re.M)
         assert set(flags) == set(re.findall(r"^ {7}--(?:\[no-\])?([a-z-]+)", section, re.M))
 
 

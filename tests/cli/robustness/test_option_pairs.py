@@ -1,6 +1,6 @@
 """Every pair of options of `train` and of `translate` works, or is refused clearly.
 
-The options come from --help, so a new one joins in. Each call tries many pairs at once. A refusal
+The options come from --help-all, so a new one joins in. Each call tries many pairs at once. A refusal
 would hide the others, so it is narrowed down to the options that cause it, and the rest are tried
 again without them. REGARD_SEED picks other numbers and other calls.
 """
@@ -62,7 +62,7 @@ SAMPLES = {
 def values_to_try(name, fixed, draw):
     """Each option with each of its values, but for the `fixed` ones."""
     entry = r"^  --(\[no-\])?([a-z0-9-]+)(?: (\S+))?"
-    for negatable, option, placeholder in re.findall(entry, run(name, "--help").stdout, re.M):
+    for negatable, option, placeholder in re.findall(entry, run(name, "--help-all").stdout, re.M):
         if option in fixed:
             continue
         if option in SAMPLES:

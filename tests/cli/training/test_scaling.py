@@ -53,6 +53,13 @@ def finish(line):
     return done.stderr
 
 
+@needs_mpi
+def test_ranks_can_train_twice_in_one_process():
+    twice = [PROGRAM.with_name("engine_tests"), "--gtest_filter=*.RunsTwiceInOneProcess"]
+    done = subprocess.run([*MPIRUN, "-n", "2", *twice], capture_output=True, timeout=TIMEOUT)
+    assert (done.returncode, done.stdout.count(b"[  PASSED  ] 1 test")) == (0, 2), done.stderr
+
+
 def weights(path):
     data = Path(path).read_bytes()
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])

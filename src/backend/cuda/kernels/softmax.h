@@ -107,7 +107,7 @@ struct TopK {
   void declare(auto& uses) const { uses.write(best, columns).read(scores); }
 
   // A sort key: larger for a higher score, then for a lower column; 0 for minus infinity.
-  REGARD_PORTABLE static uint64_t signed_score(float score, int column) {
+  REGARD_PORTABLE static uint64_t sort_key(float score, int column) {
     const float unsigned_zero = score + 0.0F;
     uint32_t bits = 0;
     memcpy(&bits, &unsigned_zero, sizeof bits);
@@ -119,7 +119,7 @@ struct TopK {
     uint64_t taken = ~uint64_t{0};
     for (int i = 0; i < best.cols; ++i) {
       taken = block.largest(scores.cols, uint64_t{0}, [&](int c) {
-        const uint64_t own = signed_score(at(scores, r, c), c);
+        const uint64_t own = sort_key(at(scores, r, c), c);
         return own < taken ? own : 0;
       });
       if (!block.leads()) continue;

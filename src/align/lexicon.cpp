@@ -1,0 +1,47 @@
+#include "align/lexicon.h"
+
+#include <map>
+#include <unordered_map>
+
+#include "search/scoring.h"
+
+namespace regard {
+
+Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
+                             std::span<const InputPair> pairs, AlignmentOffset offset) {
+  const Codec codec = model.codec();
+  std::vector<SourceTokens> sources(pairs.size());
+  std::vector<std::vector<Token>> answers(pairs.size());
+  std::vector<Example> examples(pairs.size());
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    sources[i] = codec.read(pairs[i].source);
+    answers[i] = codec.read_target(pairs[i].target, sources[i]);
+    examples[i] = {sources[i].tokens, answers[i], i, sources[i].copies};
+  }
+  std::unordered_map<std::string, std::map<std::string, int>> links;
+  const int shift = offset_for(*model.network, offset);
+  const auto count_links = [&](const TeacherForcing& batch, std::span<const int> indices) {
+    for (int b = 0; b < std::ssize(indices); ++b) {
+      const InputPair& pair = pairs[indices[b]];
+      const SourceTokens& read = sources[indices[b]];
+      const std::vector<std::string> source = codec.spell(pair.source, read);
+      const std::vector<std::string> target = codec.spell_target(pair.target, read);
+      const std::vector<AttentionRow> rows = batch.attention(b);
+      for (size_t t = 0; t < target.size(); ++t) {
+        ++links[source[aligned_position(rows[t + shift], read.text_tokens)]][target[t]];
+      }
+    }
+  };
+  Context cx(backend);
+  force_in_batches(cx, *model.network, examples, kScoredTogether, count_links);
+
+  Dictionary dictionary;
+  for (const auto& [source, targets] : links) {
+    double total = 0;
+    for (const auto& [target, count] : targets) total += count;
+    for (const auto& [target, count] : targets) dictionary.offer(source, target, count / total);
+  }
+  return dictionary;
+}
+
+}  // namespace regard

@@ -1,0 +1,153 @@
+#include "autoconfig/reconcile.h"
+
+#include "base/fail.h"
+#include "train/optimizer.h"
+#include "train/schedule/step_plan.h"
+
+namespace regard {
+namespace {
+
+Options preset_for(const TrainSpec& spec) {
+  const TrainSettings& s = *spec;
+  Options preset = preset_options(s.preset);
+  if (s.captions.pictures.is_given() && s.preset == Preset::none) {
+    preset = preset_options(Preset::show_attend_tell);
+    if (!s.fine_tune.empty()) preset = without<NetworkSettings>(preset);
+  }
+  // The penalty is the paper's for soft attention alone.
+  if (s.network.attention == AttentionKind::hard) preset.erase("doubly-stochastic");
+  // A preset's rate is for the preset's optimiser.
+  if (spec.is_given(s.hyper.optimizer) &&
+      spec[s.hyper.optimizer].text() != preset.value("optimizer")) {
+    preset.erase("learning-rate");
+  }
+  return preset;
+}
+
+// Whether a side's own flag has the say. As a flag, --tokens beats what a file says of one side.
+bool has_own_tokens(const TrainSpec& spec, const TokenKind& side) {
+  return spec.is_given(side) && spec.origin(side) >= spec.origin(spec->tokens);
+}
+
+void set_tokens(TrainSpec& spec, std::string_view name, const TokenKind& side,
+                const std::string& tokenizer) {
+  if (tokenizer.empty()) {
+    if (!has_own_tokens(spec, side)) spec.set(side, spec->tokens, spec.origin(spec->tokens));
+  } else if (!has_own_tokens(spec, side) || side == TokenKind::subword) {
+    spec.set(side, TokenKind::subword, Origin::flag);
+  } else {
+    refuse("--{0}-tokenizer gives subwords, but --{0}-tokens asks for another kind; leave one out",
+           name);
+  }
+}
+
+void reconcile_limits(TrainSpec& spec) {
+  Limits& limits = spec->limits;
+  const bool timed = limits.max_time.seconds > 0 || !StepPlan(limits.step_plan).text().empty();
+  const bool other_limit = limits.max_steps > 0 || timed;
+  if (other_limit) spec.set(limits.epochs, 0, Origin::built_in);
+  if (limits.epochs > 0 || other_limit) return;
+  if (!spec->validates() || limits.patience == 0) {
+    refuse("with --epochs 0 this run would never end; add --max-steps, --max-time or --valid");
+  }
+  if (spec->hyper.schedule == Schedule::linear && spec->hyper.decay_steps == 0) {
+    refuse(
+        "--schedule linear needs to know the last update; add --epochs, --max-steps, --max-time or "
+        "--decay-steps");
+  }
+}
+
+void check_kind_of_source(const TrainSettings& s) {
+  const bool reads_pictures = s.network.is_image_model();
+  if (reads_pictures != s.captions.pictures.is_given()) {
+    refuse("{}",
+           reads_pictures
+               ? "this model reads pictures; say where they are with --images FOLDER"
+               : "this model reads text; for pictures, use --preset show-attend-tell or no preset");
+  }
+  if (reads_pictures && !s.guides.paths.empty()) {
+    refuse("--guided-alignment links words to words; leave it out for pictures");
+  }
+  if (!reads_pictures && s.hyper.attention_losses.doubly_stochastic > 0) {
+    refuse("--doubly-stochastic is for pictures; leave it out");
+  }
+  if (!s.guides.paths.empty() && !s.network.attends()) {
+    refuse("--guided-alignment needs attention to guide, and this network has none");
+  }
+}
+
+Options structure_of(const NetworkSettings& network, const TextSettings& text) {
+  return Layered(network).structure().override_with(Layered(text).structure());
+}
+
+}  // namespace
+
+void apply_preset(TrainSpec& spec) {
+  spec.apply(preset_for(spec), Origin::preset);
+  const TrainSettings& s = *spec;
+  if (!s.captions.pictures.is_given()) {
+    set_tokens(spec, "source", s.text.source_tokens, s.source_tokenizer);
+  } else if (has_own_tokens(spec, s.text.source_tokens) ? s.text.source_tokens != TokenKind::word
+                                                        : !s.source_tokenizer.empty()) {
+    refuse("a picture has no tokens; leave out --source-tokens and --source-tokenizer");
+  } else {
+    spec.set(s.text.source_tokens, TokenKind::word, Origin::flag);
+  }
+  set_tokens(spec, "target", s.text.target_tokens, s.target_tokenizer);
+}
+
+void inherit_from(const ModelFile& base, TrainSpec& spec) {
+  const TrainSettings& s = *spec;
+  for (const std::string* tokenizer : {&s.source_tokenizer, &s.target_tokenizer}) {
+    if (tokenizer->empty()) continue;
+    refuse("--fine-tune keeps the tokens of {}; leave out --{}", s.fine_tune,
+           spec[*tokenizer].info.name);
+  }
+  spec.inherit(s.network, base.settings);
+  spec.inherit(s.text, base.text);
+  spec.inherit(s.search, base.search);
+  if (base.quantized) spec.set(s.search.shortlist, false, Origin::model);
+  if (base.settings.is_image_model())
+    spec.set(s.data.plain_captions, base.has_plain_captions, Origin::model);
+
+  TrainSpec asked = spec;
+  reconcile(asked);
+  const Options theirs = structure_of(base.settings, base.text);
+  const Options ours = structure_of(asked->network, asked->text);
+  if (const auto name = first_difference(ours, theirs)) {
+    refuse("{} has {}, which --fine-tune cannot change to '{}'; leave out {}", s.fine_tune,
+           theirs.contains(*name) ? fmt::format("--{} '{}'", *name, theirs.value(*name))
+                                  : "the default --" + *name,
+           ours.value(*name),
+           s.preset == Preset::none ? "that setting" : "that setting and --preset");
+  }
+}
+
+void reconcile(TrainSpec& spec) {
+  if (spec->has_valid) spec->data.hold_out = 0;
+  reconcile_limits(spec);
+  Hyperparameters& hyper = spec->hyper;
+  if (hyper.learning_rate == 0) hyper.learning_rate = default_rate(hyper.optimizer);
+  // Falling from the first step, the rate would be a tenth by the hundredth.
+  if (hyper.schedule == Schedule::inverse_sqrt)
+    spec.set(hyper.warmup_steps, 1000, Origin::built_in);
+  spec->network.reconcile(spec);
+  check_kind_of_source(*spec);
+}
+
+std::vector<std::string> setting_warnings(const TrainSpec& spec) {
+  TrainSpec asked = spec;
+  asked->network.reconcile(asked);
+  std::vector<std::string> warnings = asked.unused();
+  if (spec->network.copy && spec->network.is_local()) {
+    warnings.emplace_back(
+        "--copy looks at the whole source for each token, so time is not linear in length as it is "
+        "for local attention alone");
+  }
+  if (!spec->guides.paths.empty() && spec->hyper.noise.splitting > 0) {
+    warnings.emplace_back("a pair that --subword-dropout splits anew is not guided in that update");
+  }
+  return warnings;
+}
+
+}  // namespace regard

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "autoconfig/presets.h"
+#include "data/text_corpus.h"
+#include "engine/machine.h"
+#include "model_file/model_file.h"
+#include "tables/table_settings.h"
+#include "train/hyperparameters.h"
+#include "vision/pictures.h"
+
+namespace regard {
+
+// What `train` is told of pictures, beside what a model records.
+struct CaptionSources {
+  PictureSettings pictures;
+  std::string encoder, cache;
+  std::string train_list, valid_list;
+
+  void declare(SettingList& list);
+};
+
+// Everything that `train` is told.
+struct TrainSettings {
+  std::vector<std::vector<std::string>> train, valid;
+  bool has_valid = false;  // in files or in memory
+  RunFiles files;
+  std::string fine_tune, save_split, corpus_cache;
+  bool bf16_gradients = false;
+  TableSettings reading;
+  LinkFiles guides;
+  Units units;
+  CaptionSources captions;
+  Preset preset = Preset::none;
+  TokenKind tokens = TokenKind::subword;
+  TextSettings text;
+  std::string source_tokenizer, target_tokenizer;
+  DataSettings data;
+  NetworkSettings network;
+  Hyperparameters hyper;
+  Limits limits;
+  SearchDefaults search;
+  MachineSettings machine;
+
+  void declare(SettingList& list);
+  // The traits that depend on several of its parts.
+  void declare_dependencies(SettingList& list);
+
+  bool validates() const { return has_valid || captions.pictures.is_given() || data.hold_out > 0; }
+  // The settings, beside the network's, that a model records and a resumed run must repeat.
+  Options training_record() const { return values_of(TrainingRecord{hyper, data}); }
+};
+
+using TrainSpec = Layered<TrainSettings>;
+
+}  // namespace regard

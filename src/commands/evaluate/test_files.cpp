@@ -1,0 +1,256 @@
+#include "commands/evaluate/test_files.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/messages.h"
+#include "base/unicode.h"
+#include "base/wording.h"
+#include "io/line_reader.h"
+#include "io/output_file.h"
+#include "tables/table_reader.h"
+#include "tables/table_writer.h"
+
+namespace regard {
+namespace {
+
+// Every row of a source is scored against all of them, so the work grows as their square.
+constexpr size_t kMostAlternatives = 1000;
+
+bool is_reference_table(const Lines& text, const TableOptions& options) {
+  if (text.lines) return false;
+  if (options.format != TableFormat::automatic) return options.format != TableFormat::lines;
+  return options.names_columns() || has_table_extension(text.name);
+}
+
+// A file's lines, or those rows of a table that `translate` answers.
+struct ScoredFile {
+  std::string name;
+  std::vector<TextPair> rows;  // a plain line is a source
+  bool is_table = false;
+  bool has_tags = false;
+
+  size_t data_rows() const { return std::ranges::count(rows, RowKind::data, &TextPair::kind); }
+  std::string size() const { return counted(rows.size(), is_table ? "row" : "line"); }
+
+  std::vector<std::string> sources() && {
+    std::vector<std::string> texts;
+    texts.reserve(rows.size());
+    for (TextPair& row : rows) texts.push_back(std::move(row.source));
+    return texts;
+  }
+};
+
+class TestSetReader {
+ public:
+  TestSetReader(const TestFiles& files, const TableOptions& options)
+      : files_(files), options_(options) {}
+
+  // The output comes last: it may be a slow pipe, and a fault in another file should not wait on
+  // it.
+  TestSet read() {
+    read_references();
+    if (!files_.source.name.empty()) {
+      if (set_.is_table) refuse("the table of references has the sources; leave out --source");
+      set_.sources = lined_up(read_plain(files_.source)).sources();
+    }
+    group_rows();
+    if (!files_.baseline.name.empty()) set_.baseline = read_output(files_.baseline);
+    set_.output = read_output(files_.output);
+    check_one_output_each();
+    return std::move(set_);
+  }
+
+  // Held back, so that a refusal is the only message.
+  void report(Listener& listener) const { Messages{notes_, warnings_}.send_to(listener); }
+
+ private:
+  ScoredFile read_plain(const Lines& text) const {
+    ScoredFile file{.name = text.name == "-" ? "standard input" : text.name};
+    const ReadOptions options{.encoding = options_.text.encoding, .keep_byte_order_mark = true};
+    for (std::string& line : lines_of(text, options)) file.rows.push_back({std::move(line)});
+    if (file.rows.empty()) refuse("{} is empty; it needs a line for each sentence", file.name);
+    return file;
+  }
+
+  // As `read_plain`, for text whose every character counts in the score.
+  ScoredFile read_scored(const Lines& text) {
+    ScoredFile file = read_plain(text);
+    if (file.rows.front().source.starts_with("\uFEFF")) {
+      warnings_.push_back(fmt::format(
+          "{} starts with a byte-order mark, which is scored as part of line 1, as sacreBLEU "
+          "does; save the file without it",
+          file.name));
+    }
+    return file;
+  }
+
+  ScoredFile read_table(const std::string& path, const TableOptions& options, NeededSides sides) {
+    TableReader table(path, options, sides, ReadMode::whole);
+    ScoredFile file{.name = table.name(), .is_table = true};
+    for (TableRow row; table.next(row);) {
+      if (row.is_answered()) file.rows.push_back(static_cast<const TextPair&>(row));
+    }
+    if (file.data_rows() == 0) refuse("{} is empty; it needs a row for each sentence", file.name);
+    file.has_tags = table.layout().features.has_value();
+    if (sides == NeededSides::both) notes_.push_back(table.note());
+    for (const std::string& warning : table.warnings()) {
+      // The references and the output may be one table.
+      if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+    }
+    return file;
+  }
+
+  ScoredFile read_reference_table(const std::string& path) {
+    try {
+      return read_table(path, options_, NeededSides::both);
+    } catch (const InputError& error) {
+      if (options_.names_columns() || options_.format != TableFormat::automatic) throw;
+      refuse("{} (--table-format lines scores each whole line)", error.what());
+    }
+  }
+
+  // The first file sets the rows. Another may have the same blank rows, or do without them.
+  ScoredFile lined_up(ScoredFile file) {
+    if (kept_.empty()) {
+      for (const TextPair& row : file.rows) kept_.push_back(row.kind == RowKind::data);
+      first_name_ = file.name;
+    }
+    if (file.rows.size() == kept_.size()) {
+      std::vector<TextPair> rows;
+      for (size_t i = 0; i < kept_.size(); ++i) {
+        if (kept_[i]) rows.push_back(std::move(file.rows[i]));
+      }
+      file.rows = std::move(rows);
+    } else if (std::cmp_equal(file.data_rows(), std::ranges::count(kept_, true))) {
+      std::erase_if(file.rows, [](const TextPair& row) { return row.kind != RowKind::data; });
+    } else {
+      refuse("{} has {} but {} has {}; line n of each must belong to the same sentence{}",
+             file.name, file.size(), first_name_, kept_.size(),
+             set_.is_table ? ". A table's title and header are not counted; if the output is a "
+                             "table too, name its column with --output-column"
+                           : "");
+    }
+    return file;
+  }
+
+  void read_references() {
+    std::vector<Lines> texts = files_.references;
+    std::ranges::stable_partition(
+        texts, [&](const Lines& text) { return is_reference_table(text, options_); });
+    for (const Lines& reference : texts) {
+      const bool is_table = is_reference_table(reference, options_);
+      ScoredFile file =
+          lined_up(is_table ? read_reference_table(reference.name) : read_scored(reference));
+      // `translate --format table` guarded the user's cells along with its own.
+      const bool was_guarded =
+          !files_.output_column.empty() && same_file(reference.name, files_.output.name);
+      set_.references.resize(file.rows.size());
+      for (size_t i = 0; i < file.rows.size(); ++i) {
+        const std::string& text = is_table ? file.rows[i].target : file.rows[i].source;
+        set_.references[i].push_back(was_guarded ? unguard_formula(text) : text);
+      }
+      if (!is_table) continue;
+      warn_of_missing_targets(file);
+      if (std::exchange(set_.is_table, true)) continue;
+      has_tags_ = file.has_tags;
+      set_.sources = std::move(file).sources();
+    }
+  }
+
+  void warn_of_missing_targets(const ScoredFile& table) {
+    const size_t missing = std::ranges::count_if(table.rows, is_blank, &TextPair::target);
+    if (missing == 0) return;
+    warnings_.push_back(fmt::format("{} has no target in {}, where only a blank output is right",
+                                    table.name, counted(missing, "row")));
+  }
+
+  void group_rows() {
+    if (set_.sources.empty()) return;
+    set_.by_source = group_by_source(set_.sources, set_.references);
+    for (size_t i = 0; i < set_.by_source.sources.size() && set_.is_table; ++i) {
+      if (set_.by_source.references[i].size() <= kMostAlternatives) continue;
+      refuse("{}: the source {} has more than {} targets; check --source-column", first_name_,
+             excerpt(set_.by_source.sources[i]), kMostAlternatives);
+    }
+    if (!has_tags_) return;
+    for (std::string& source : set_.sources) source = source.substr(0, source.find('\t'));
+  }
+
+  std::vector<std::string> read_output(const Lines& output) {
+    const std::string& path = output.name;
+    if (output.lines && !files_.output_column.empty())
+      refuse("{} is lines, and no table; leave out --output-column", path);
+    if (files_.output_column.empty()) {
+      if (set_.is_table && has_table_extension(path)) {
+        warnings_.push_back(fmt::format(
+            "each whole line of {} is scored; if it is a table, add --output-column", path));
+      }
+      return lined_up(read_scored(output)).sources();
+    }
+    // What was said of the references holds for their table with a column added.
+    const bool keeps_format = options_.format != TableFormat::jsonl &&
+                              options_.format != TableFormat::tmx &&
+                              options_.format != TableFormat::lines;
+    const TableOptions options{.text = options_.text,
+                               .format = keeps_format ? options_.format : TableFormat::automatic,
+                               .header = options_.header,
+                               .source_column = files_.output_column,
+                               .features_column = "none"};
+    std::vector<std::string> texts =
+        lined_up(read_table(path, options, NeededSides::source)).sources();
+    for (std::string& text : texts) text = unguard_formula(text);
+    return texts;
+  }
+
+  // A model gives one source one output. If it did not, these rows are not alternatives.
+  void check_one_output_each() {
+    const Alternatives& groups = set_.by_source;
+    for (size_t row = 0; row < groups.source_of_row.size() && set_.is_table; ++row) {
+      const size_t group = groups.source_of_row[row];
+      if (set_.output[row] == set_.output[groups.first_rows[group]]) continue;
+      warnings_.push_back(
+          fmt::format("the rows with the source {} count as alternatives, yet their outputs "
+                      "differ; if a column "
+                      "tells them apart, name it with --features-column",
+                      excerpt(groups.sources[group])));
+      return;
+    }
+  }
+
+  const TestFiles& files_;
+  const TableOptions& options_;
+  TestSet set_;
+  std::string first_name_;
+  std::vector<bool> kept_;  // for each row of the first file, whether it is scored
+  bool has_tags_ = false;
+  std::vector<std::string> notes_, warnings_;
+};
+
+}  // namespace
+
+bool TestFiles::has_sources(const TableOptions& options) const {
+  return !source.name.empty() || std::ranges::any_of(references, [&](const Lines& text) {
+    return is_reference_table(text, options);
+  });
+}
+
+std::vector<std::string> lines_of(const Lines& text, const ReadOptions& options) {
+  if (!text.lines) return read_lines(text.name, options);
+  for (size_t i = 0; const std::string& line : *text.lines) {
+    if (line.find('\n') != line.npos)
+      refuse("the {} at index {} holds a line feed; take it out", text.name, i);
+    check_text(line, text.name, i++);
+  }
+  return *text.lines;
+}
+
+TestSet read_test_set(const TestFiles& files, const TableOptions& options, Listener& listener) {
+  TestSetReader reader(files, options);
+  TestSet set = reader.read();
+  reader.report(listener);
+  return set;
+}
+
+}  // namespace regard

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "align/aligner.h"
+#include "align/two_way_links.h"
+#include "engine/warnings.h"
+#include "search/scoring.h"
+
+namespace regard {
+
+struct AlignerSettings {
+  Units units;
+  Aligner::Method method;
+  Combination combine = Combination::geometric_mean;
+  double threshold = -1;
+  int max_input_length = 0;
+  int batch_size = kScoredTogether;
+
+  void declare(SettingList& list);
+  // Refuses choices that contradict each other. `list` is the one that declared them.
+  void check(const SettingList& list, bool two_way) const;
+};
+
+struct AlignedPair : Answer<Alignment> {
+  int source_units = 0;
+  size_t source_tokens = 0;
+};
+
+// By one model's attention, or with a `reverse` by that of one for each direction. The models must
+// have attention.
+std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
+                                     const ModelFile* reverse, std::span<const InputPair> pairs,
+                                     const AlignerSettings& settings);
+
+}  // namespace regard

@@ -1,0 +1,86 @@
+#include "engine/search_settings.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace regard {
+
+void SearchSettings::declare(SettingList& list) {
+  const bool translates = use == SearchUse::translate;
+  const bool captions = use == SearchUse::caption;
+  const bool serves = use == SearchUse::serve;
+  model.declare(list);
+  list.group("Search");
+  list.add("n-best", n_best, {1, 1000}, "Different outputs for each input, at most the beam size")
+      .offered_if(translates || captions);
+  list.add("max-output-length", max_output_length, {1, kMostTokens},
+           "Most output tokens, in place of the limit from the ratio")
+      .offered_if(translates || captions);
+  if (!serves) {  // which has its own
+    list.add("batch-size", batch_size, {1, 10000},
+             "Inputs that a thread searches together; by default 12, or 128 on a GPU")
+        .offered_if(translates || captions);
+  }
+  list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average")
+      .offered_if(translates);
+  list.add("attention-weights", attention_weights, "Give each output's attention too")
+      .offered_if(translates || captions)
+      .over_http();
+  list.add("document", document, "Split running text into sentences, and keep its paragraphs")
+      .offered_if(translates || serves)
+      .over_http();
+  list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample")
+      .offered_if(captions);
+
+  list.group("Unknown words");
+  list.add("allow-unknown", allow_unknown, "Let the output hold <unk>")
+      .offered_if(translates || serves);
+  list.add("replace-unknown", replace_unknown, "Replace <unk> by the source word it is aligned to")
+      .offered_if(!captions)
+      .over_http();
+  list.add("dictionary", dictionary_path, "FILE",
+           "Replace <unk> by that word's translation, where this file has one")
+      .offered_if(translates);
+
+  list.group("Alignment");
+  list.add("alignments", alignments, "Give each output's links to the source's words too")
+      .offered_if(translates)
+      .over_http();
+  list.add("posterior", posterior,
+           "Find those links as `align --posterior` does: slower, and far more accurate")
+      .offered_if(translates)
+      .over_http();
+  units.declare(list, translates);
+  declare_alignment_offset(list, alignment_offset)
+      .offered_if(translates || use == SearchUse::report);
+}
+
+void SearchSettings::read_files(const ReadOptions& options) {
+  if (dictionary_path.empty()) return;
+  dictionary = std::make_shared<Dictionary>(Dictionary::read(dictionary_path, options));
+}
+
+namespace {
+
+int scaled(double ratio, size_t tokens, int margin) {
+  return static_cast<int>(
+      std::min<double>(std::ceil(ratio * static_cast<double>(tokens)) + margin, kMostTokens));
+}
+
+}  // namespace
+
+int SearchSettings::shortest_output(size_t source_tokens) const {
+  return scaled(model.min_length_ratio, source_tokens, 0);
+}
+
+int SearchSettings::longest_output(size_t source_tokens) const {
+  if (max_output_length > 0) return max_output_length;
+  // The ratio may be a stranger's, and must not keep a short line's search going for hours.
+  constexpr double kSteepestRatio = 10;
+  constexpr int kMostSpareSteps = 20'000;  // of all hypotheses together
+  return std::min(scaled(model.max_length_ratio, source_tokens, model.max_length_margin),
+                  scaled(kSteepestRatio, source_tokens, kMostSpareSteps / model.beam_size));
+}
+
+}  // namespace regard

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "align/alignment.h"
+#include "align/dictionary.h"
+#include "model_file/search_defaults.h"
+#include "tensor/kernels/softmax.h"
+
+namespace regard {
+
+// Which of the settings a command offers. The libraries offer those of `translate` and `caption`.
+enum class SearchUse { translate, caption, report, serve };
+
+// A setting that is declared here reaches the program, C, C++ and Python, and with over_http() the
+// server's requests.
+struct SearchSettings {
+  SearchDefaults model;
+  SearchUse use = SearchUse::translate;
+  int n_best = 1;
+  int max_output_length = 0;
+  int batch_size = 0;
+  Mixture ensemble = Mixture::logits;
+  bool document = false;
+  bool allow_unknown = true;
+  bool replace_unknown = false;
+  std::string dictionary_path;
+  AlignmentOffset alignment_offset = AlignmentOffset::automatic;
+  bool attention_weights = false;
+  bool alignments = false;
+  bool posterior = false;
+  Units units;
+  int seed = 1;  // of HardAttentionMode::sample
+
+  std::shared_ptr<const Dictionary> dictionary;  // from read_files()
+
+  void declare(SettingList& list);
+  void read_files(const ReadOptions& options);
+  bool operator==(const SearchSettings&) const = default;
+
+  bool replaces_unknown() const { return replace_unknown || dictionary; }
+  bool needs_attention() const { return attention_weights || alignments || replaces_unknown(); }
+  int shortest_output(size_t source_tokens) const;
+  int longest_output(size_t source_tokens) const;
+};
+
+constexpr int kMostLocalTokens = 10'000;  // that local attention reads unless told otherwise
+
+}  // namespace regard

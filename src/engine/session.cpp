@@ -1,0 +1,193 @@
+#include "engine/session.h"
+
+#include <algorithm>
+
+#include "align/lexicon.h"
+#include "base/fail.h"
+
+namespace regard {
+namespace {
+
+// A call works through its items in groups, so its scratch memory does not grow with their number.
+template <class Item, class Job>
+auto in_groups(std::span<const Item> items, const Job& job) {
+  constexpr size_t kTogether = 1024;
+  decltype(job(items)) answers;
+  for (size_t first = 0; first < items.size(); first += kTogether) {
+    std::ranges::move(job(items.subspan(first, std::min(kTogether, items.size() - first))),
+                      std::back_inserter(answers));
+  }
+  return answers;
+}
+
+}  // namespace
+
+struct Session::State {
+  template <class Machine>
+  State(std::string called, Machine&& machine)
+      : name(std::move(called)), workspaces(std::forward<Machine>(machine)) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  // Other sessions may be using the GPU whose memory this frees.
+  ~State() {
+    if (!workspaces.backend().device) return;
+    const Workspaces::Loan space = workspaces.borrow();
+    space->translator.reset();
+    members.clear();
+  }
+
+  std::string name;  // for messages
+  std::vector<std::shared_ptr<const ModelFile>> members;
+  Workspaces workspaces;
+};
+
+Session::Session(SafetensorsFile file, const MachineSettings& machine)
+    : state_(std::make_shared<State>(file.path(), machine)) {
+  const Workspaces::Loan space = workspaces().borrow();
+  state_->members.push_back(
+      std::make_shared<ModelFile>(load_model(std::move(file), *space->backend)));
+}
+
+Session::Session(const ModelFile& model, Backend& backend)
+    : state_(std::make_shared<State>("the model", backend)) {
+  state_->members.emplace_back(std::shared_ptr<void>(), &model);
+}
+
+Session Session::load(std::span<const std::string> paths, const MachineSettings& machine) {
+  std::vector<Session> members;
+  for (const std::string& path : paths) members.emplace_back(SafetensorsFile(path), machine);
+  return ensemble(members);
+}
+
+Session Session::ensemble(std::span<const Session> members) {
+  if (members.empty()) refuse("an ensemble needs a member");
+  if (members.size() == 1) return members.front();
+  Session whole(
+      std::make_shared<State>(members[0].state_->name, members[0].workspaces().machine()));
+  for (const Session& member : members) {
+    member.expect_text();
+    if (!whole.can_share_weights_with(member)) {
+      refuse("an ensemble's members differ in precision or device; load them alike");
+    }
+    std::ranges::copy(member.state_->members, std::back_inserter(whole.state_->members));
+  }
+  whole.translate(std::span<const Input>(), {whole.model().search});
+  return whole;
+}
+
+const ModelFile& Session::model() const { return *state_->members.front(); }
+
+Workspaces& Session::workspaces() const { return state_->workspaces; }
+
+bool Session::has_attention() const {
+  return std::ranges::any_of(state_->members,
+                             [](const auto& member) { return member->settings.attends(); });
+}
+
+void Session::expect_text() const {
+  if (!model().settings.is_image_model()) return;
+  refuse("{} reads pictures, not text; ask it for captions, as `regard caption` does",
+         state_->name);
+}
+
+void Session::expect_pictures() const {
+  if (model().settings.is_image_model()) return;
+  refuse("{} reads text, so use `regard translate`; or train a model with --images", state_->name);
+}
+
+bool Session::can_share_weights_with(const Session& other) const {
+  const Backend& ours = workspaces().backend();
+  const Backend& theirs = other.workspaces().backend();
+  return ours.device == theirs.device && ours.bf16 == theirs.bf16;
+}
+
+const ModelFile& Session::only_text_model(std::string_view job) const {
+  if (state_->members.size() > 1) refuse("an ensemble cannot {}; use one of its members", job);
+  expect_text();
+  return model();
+}
+
+const ModelFile& Session::aligning_model() const {
+  if (!has_attention())
+    refuse("{} has no attention to align words by; use a model that has", state_->name);
+  return only_text_model("align");
+}
+
+Translator& Session::translator_in(Workspace& space, const SearchSettings& settings) const {
+  if (space.translator && space.translator->settings() == settings) return *space.translator;
+  std::vector<const ModelFile*> models;
+  models.reserve(state_->members.size());
+  for (const auto& member : state_->members) models.push_back(member.get());
+  return space.translator.emplace(*space.backend, std::move(models), settings);
+}
+
+std::vector<Translation> Session::translate(std::span<const Input> inputs,
+                                            const SearchSettings& settings) const {
+  const Workspaces::Loan space = workspaces().borrow();
+  Translator& translator = translator_in(*space, settings);
+  return in_groups(inputs, [&](std::span<const Input> group) { return translator(group); });
+}
+
+std::vector<TranslatedDocument> Session::translate(std::span<const Document> documents,
+                                                   const SearchSettings& settings) const {
+  if (model().tags) {
+    refuse("this model reads feature tags, which running text has none of; leave out --document");
+  }
+  std::vector<Input> inputs;
+  for (const Document& document : documents) {
+    for (const std::string& segment : document.segments()) inputs.push_back({segment});
+  }
+  std::vector<Translation> translations = translate(inputs, settings);
+  std::vector<TranslatedDocument> translated(documents.size());
+  for (size_t d = 0, next = 0; d < documents.size(); ++d) {
+    std::vector<std::string> texts;
+    for (; texts.size() < documents[d].segments().size(); ++next) {
+      texts.push_back(translations[next].value.hypotheses.front().text);
+      translated[d].segments.push_back(std::move(translations[next]));
+    }
+    translated[d].text = documents[d].rebuild(texts);
+  }
+  return translated;
+}
+
+bool Session::uses_shortlist(const SearchSettings& settings) const {
+  return translator_in(*workspaces().borrow(), settings).uses_shortlist();
+}
+
+std::vector<Answer<PairScore>> Session::score(std::span<const InputPair> pairs,
+                                              const ScoringSettings& settings) const {
+  const ModelFile& scorer = only_text_model("score");
+  const Workspaces::Loan space = workspaces().borrow();
+  return in_groups(pairs, [&](std::span<const InputPair> group) {
+    return score_pairs(*space->backend, scorer, group, settings);
+  });
+}
+
+std::vector<AlignedPair> Session::align(std::span<const InputPair> pairs,
+                                        const AlignerSettings& settings,
+                                        const Session* reverse) const {
+  const ModelFile& forward = aligning_model();
+  const ModelFile* backward = reverse != nullptr ? &reverse->aligning_model() : nullptr;
+  if (reverse != nullptr && !can_share_weights_with(*reverse)) {
+    refuse("the two directions differ in precision or device; load them alike");
+  }
+  const Workspaces::Loan space = workspaces().borrow();
+  return in_groups(pairs, [&](std::span<const InputPair> group) {
+    return align_pairs(*space->backend, forward, backward, group, settings);
+  });
+}
+
+Dictionary Session::derive_dictionary(std::span<const InputPair> pairs,
+                                      AlignmentOffset offset) const {
+  const ModelFile& aligner = aligning_model();
+  if (aligner.source->kind() != TokenKind::word || aligner.target->kind() != TokenKind::word) {
+    refuse(
+        "a dictionary stands in for unknown words, and {} does not have words as tokens; use a "
+        "model trained with --tokens word",
+        state_->name);
+  }
+  return regard::derive_dictionary(*workspaces().borrow()->backend, aligner, pairs, offset);
+}
+
+}  // namespace regard

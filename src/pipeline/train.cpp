@@ -1,0 +1,139 @@
+#include "pipeline/train.h"
+
+#include <algorithm>
+
+#include "autoconfig/budget.h"
+#include "autoconfig/reconcile.h"
+#include "base/fail.h"
+#include "base/platform.h"
+#include "base/text_parts.h"
+#include "base/wording.h"
+#include "io/output_file.h"
+#include "model_file/summary.h"
+#include "pipeline/earlier_run.h"
+#include "pipeline/preparation.h"
+#include "pipeline/sample_outputs.h"
+#include "train/trainer.h"
+
+namespace regard {
+namespace {
+
+// For the ranks that do not lead.
+class Silent final : public Listener {
+ public:
+  explicit Silent(Listener& listener) : listener_(&listener) {}
+
+  bool stop_requested() override { return listener_->stop_requested(); }
+
+ private:
+  Listener* listener_;
+};
+
+void check_sources(const TrainSettings& settings, const TrainingSources& sources,
+                   const Ranks& ranks) {
+  require(!sources.train.empty(), "the training pairs", "--train FILE");
+  settings.captions.pictures.check();
+  if (const size_t files = settings.guides.paths.size();
+      files > 0 && files != sources.train.size()) {
+    refuse("--guided-alignment has {} for {} of --train; give it one for each, in their order",
+           counted(files, "file"), counted(sources.train.size(), "use"));
+  }
+  for (const PairSource& corpus : sources.train) {
+    if (ranks.size() > 1 && std::ranges::count(corpus.files(), "-") > 0) {
+      refuse("standard input reaches only one rank; give --train a file");
+    }
+  }
+}
+
+PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources,
+                                 const std::optional<SafetensorsFile>& checkpoint,
+                                 const Backend& backend, const Ranks& ranks, Listener& listener) {
+  const double speed =
+      backend.device ? kGpuSpeed : processor_speed(spec->machine.thread_count(), backend.bf16);
+  const double total_speed = ranks.size() * ranks.broadcast(speed);
+  // The leader fills any cache, and the others then find it full.
+  const bool takes_turns = !spec->corpus_cache.empty() || spec->captions.pictures.is_given();
+  if (takes_turns && !ranks.leads()) ranks.wait_for_all();
+  PreparedRun run = prepare_run(spec, sources, checkpoint, total_speed, listener);
+  if (takes_turns && ranks.leads()) ranks.wait_for_all();
+  return run;
+}
+
+void announce(const PreparedRun& run, const TrainSettings& settings, const Backend& backend,
+              const Ranks& ranks, Listener& listener) {
+  run.messages.send_to(listener);
+  const std::optional<TextCorpus>& valid = run.data.valid;
+  listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",
+                            run.encoded.corpus.size(),
+                            valid ? std::to_string(valid->size()) : "none",
+                            settings.data.hold_out > 0 ? " held out" : ""));
+  for (const std::string& line : summarize(run.model)) listener.note(line);
+  listener.note(
+      fmt::format("Machine:  {}{}", backend.description,
+                  ranks.size() > 1 ? fmt::format(", on each of {} ranks", ranks.size()) : ""));
+}
+
+TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& sources,
+                                  const Ranks& ranks, Listener& listener) {
+  const Clock::time_point began = Clock::now();
+  const RunFiles& files = spec->files;
+  Backend backend = spec->machine.make_backend();
+  std::vector<FileLock> locks;
+  for (const std::string& path : {files.model, files.log}) {
+    if (ranks.leads() && !path.empty()) locks.emplace_back(path);
+  }
+  if (finished_without_checkpoint(files)) {
+    const SafetensorsFile model(files.model);
+    inherit_run(model, spec);
+    listener.note(
+        fmt::format("{} exists and its checkpoint is gone, so its run counts as finished. To train "
+                    "it again, use --overwrite.",
+                    files.model));
+    return {.path = files.model,
+            .steps = std::max(0, as_count(read_section(model, "outcome").value("steps")))};
+  }
+  std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
+  PreparedRun run = prepare_on_each_rank(spec, sources, checkpoint, backend, ranks, listener);
+
+  const TextCorpus* valid = run.data.valid ? &*run.data.valid : nullptr;
+  const TextCorpus samples = pick_samples(valid != nullptr ? *valid : run.data.train);
+  std::exchange(run.data.train, {});  // assigning alone would keep the text's memory
+  release_free_memory();
+  auto trainer =
+      std::make_unique<Trainer>(backend, run.model, run.encoded.corpus, valid,
+                                TrainingPlan{spec->hyper, spec->limits, files,
+                                             began + run.extraction, &ranks, spec->bf16_gradients},
+                                listener);
+  if (checkpoint) trainer->resume_from(*std::exchange(checkpoint, std::nullopt));
+  if (ranks.leads()) save_split(run.data, *spec);
+  announce(run, *spec, backend, ranks, listener);
+  TrainingResult result = trainer->run();
+  if (!ranks.leads()) return result;
+
+  trainer.reset();  // so that training's memory and the kept model's do not add up
+  run.model = {};
+  const Session kept(result.path.empty() ? SafetensorsFile::in_memory(result.bytes, "the model")
+                                         : SafetensorsFile(result.path),
+                     spec->machine);
+  for (const std::string& line : sample_outputs(kept, result.path, samples)) listener.note(line);
+  report_profile(backend, listener);
+  return result;
+}
+
+}  // namespace
+
+TrainingResult train(TrainSpec spec, const TrainingSources& sources, Listener& listener) {
+  const Ranks& ranks = ranks_of_this_job();
+  ranks.begin_run();
+  spec->has_valid = !sources.valid.empty();
+  check_sources(*spec, sources, ranks);
+  check_outputs(*spec, sources);
+  apply_preset(spec);
+  Silent silent(listener);
+  TrainingResult result =
+      train_on_this_rank(spec, sources, ranks, ranks.leads() ? listener : silent);
+  ranks.end_run();
+  return result;
+}
+
+}  // namespace regard

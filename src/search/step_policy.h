@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/network.h"
+#include "tokenize/codec.h"
+
+namespace regard {
+
+struct SearchInput {
+  std::vector<SourceTokens> sources;  // as each network reads it; none is empty
+  int min_length = 0;                 // of the output, without its EOS
+  int max_length = 0;
+  // If there are any, for all inputs: the only tokens that may be written. They include the end
+  // mark and whatever the sources would copy, but none that is banned.
+  Candidates shortlist;
+};
+
+struct BeamOptions {
+  int beam_size = 1;
+  double length_penalty = 0;
+  Mixture mixture = Mixture::logits;
+  std::vector<Token> banned;
+  bool keep_attention = false;
+  // If given, hypotheses with the same text count as one. Subwords can spell a text in many ways.
+  std::function<std::string(std::span<const Token>, const SearchInput&)> text_of;
+  // Whether the networks agree on the tokens beyond the vocabulary, so that those may be written.
+  bool shares_extended_vocab = true;
+  HardAttentionMode look = HardAttentionMode::expectation;
+  uint64_t seed = 1;  // of HardAttentionMode::sample
+};
+
+// A hypothesis. It points back to its past, so a step costs the same at any length.
+struct BeamNode {
+  int sentence = 0;
+  int parent = 0;  // row in the step before
+  Token token = kEos;
+  double log_probability = 0;
+};
+
+// Decides how hypotheses may go on. The search does the rest: it runs the networks, takes
+// continuations until each beam is full, and traces back those that end.
+class StepPolicy {
+ public:
+  virtual ~StepPolicy() = default;
+
+  // `logits` has a row for each of the `live` hypotheses, which have `length` tokens. Returns each
+  // input's continuations, in the order in which they are to be taken.
+  virtual std::vector<std::vector<BeamNode>> expand(Context& cx, Tensor logits,
+                                                    std::span<const BeamNode> live,
+                                                    std::span<const SearchInput> inputs,
+                                                    int length) = 0;
+};
+
+std::unique_ptr<StepPolicy> make_step_policy(const BeamOptions& options);
+
+}  // namespace regard

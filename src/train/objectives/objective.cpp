@@ -1,0 +1,85 @@
+#include "train/objectives/objective.h"
+
+#include <array>
+#include <optional>
+
+#include "models/teacher_forcing.h"
+#include "train/objectives/attention_losses.h"
+#include "train/schedule/learning_rate.h"
+
+namespace regard {
+namespace {
+
+// Cross-entropy under teacher forcing, with label smoothing, and with whatever guides the
+// attention.
+class MaximumLikelihood : public Objective {
+ public:
+  MaximumLikelihood(const ModelFile& model, const TrainingPlan& plan, RunState& state)
+      : network_(*model.network), plan_(plan), hyper_(plan.hyper), state_(state) {
+    const int sample = hyper_.sampled_softmax;
+    if (sample > 0 && sample < network_.readout().vocabulary()) sampled_.emplace();
+  }
+
+  void begin_update(std::span<const Example> batch) override {
+    if (!sampled_) return;
+    sampled_->draw(batch, network_.readout().vocabulary(), hyper_.sampled_softmax,
+                   Random(hyper_.seed).at("sample").at(state_.step));
+  }
+
+  Download<double> forward(Context& cx, std::span<const Example> part, double scale,
+                           Stats& stats) override {
+    const TeacherForcing batch(cx, network_, part, {hyper_.label_smoothing, scale},
+                               sampled_ ? &*sampled_ : nullptr);
+    if (const double weight = guide_weight(hyper_, state_.step); weight > 0) {
+      add_window_guide(cx, batch, weight * scale);
+    }
+    add_guided_alignment(cx, batch, part, network_.alignment_offset(),
+                         hyper_.guided_alignment_weight * scale);
+    add_own_terms(batch, scale, stats);
+    return batch.token_losses();
+  }
+
+ protected:
+  virtual void add_own_terms(const TeacherForcing& /*batch*/, double /*scale*/, Stats& /*stats*/) {}
+
+  const Network& network_;
+  const TrainingPlan& plan_;
+  const Hyperparameters& hyper_;
+  RunState& state_;
+
+ private:
+  std::optional<SampledSoftmax> sampled_;
+};
+
+// Xu et al. (2015) add a penalty on soft attention (eq. 14), or REINFORCE for hard (section 4.1).
+class CaptionObjective final : public MaximumLikelihood {
+ public:
+  using MaximumLikelihood::MaximumLikelihood;
+
+  void end_update(Stats& stats) override {
+    std::array totals{stats.penalty, stats.reward};
+    plan_.ranks->sum(totals);
+    stats.penalty = totals[0];
+    stats.reward = totals[1];
+    state_.baseline = 0.9 * state_.baseline + 0.1 * stats.reward / stats.pairs;
+  }
+
+ private:
+  void add_own_terms(const TeacherForcing& batch, double scale, Stats& stats) override {
+    const AttentionTotals totals =
+        add_attention_losses(batch, hyper_.attention_losses, state_.baseline, scale);
+    stats.penalty += totals.penalty;
+    stats.reward += totals.reward;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_objective(const ModelFile& model, const TrainingPlan& plan,
+                                          RunState& state) {
+  if (model.settings.is_image_model())
+    return std::make_unique<CaptionObjective>(model, plan, state);
+  return std::make_unique<MaximumLikelihood>(model, plan, state);
+}
+
+}  // namespace regard
