@@ -37,7 +37,7 @@ endfunction()
 
 set(drawing elements.js theme.js attention.js figure.js line_chart.js heat_map.js link_diagram.js
             linked_words.js picture_view.js sentence_view.js)
-embed_page(report page_text.h regard::kPageText STYLES style.css
+embed_page(report report.h regard::kPageText STYLES style.css
            SCRIPTS ${drawing} sentence_list.js charts_view.js main.js)
 
 list(TRANSFORM drawing PREPEND ../../report/page/)

@@ -1,10 +1,8 @@
 #include "align/dictionary.h"
 
-#include <locale>
 #include <sstream>
 
 #include "base/fail.h"
-#include "base/numbers.h"
 #include "base/text_parts.h"
 #include "base/unicode.h"
 

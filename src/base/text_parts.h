@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <optional>
 #include <string_view>
 
 #include "base/unicode.h"
@@ -25,5 +26,8 @@ inline int as_count(std::string_view digits) {
   const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), count);
   return result.ptr == digits.data() + digits.size() ? count : -1;
 }
+
+// The whole text as a finite number, whatever the locale.
+std::optional<double> as_real(std::string_view text);
 
 }  // namespace regard

@@ -48,10 +48,6 @@ void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
       settings.reverse_model, settings.model));
 }
 
-}  // namespace
-
-std::vector<OptionInfo> align_options() { return describe_settings<AlignSettings>(); }
-
 void run_align(const Options& options, Listener& listener) {
   const auto parsed = parse_settings<AlignSettings>(options);
   const AlignSettings& settings = *parsed;
@@ -87,5 +83,12 @@ void run_align(const Options& options, Listener& listener) {
     listener.note("Every source is one word. To link its letters, add --source-units char.");
   session.report_profile(listener);
 }
+
+}  // namespace
+
+const Command kAlignCommand{
+    "align", "Link the words of each pair by a model's attention",
+    "regard align --model en-de.regard --reverse-model de-en.regard --input test.en test.de",
+    describe_settings<AlignSettings>, run_align};
 
 }  // namespace regard

@@ -44,10 +44,6 @@ void check_alike(const ModelFile& first, const ModelFile& other, const std::stri
   }
 }
 
-}  // namespace
-
-std::vector<OptionInfo> average_options() { return describe_settings<AverageSettings>(); }
-
 void run_average(const Options& options, Listener& listener) {
   const auto settings = read_settings<AverageSettings>(options);
   require(!settings.models.empty(), "the models to average", "--model FILE...");
@@ -74,5 +70,12 @@ void run_average(const Options& options, Listener& listener) {
   mean.outcome = {{"averaged", std::to_string(settings.models.size())}};
   save_model(settings.output.path, mean);
 }
+
+}  // namespace
+
+const Command kAverageCommand{
+    "average", "Average the weights of checkpoints into one model",
+    "regard average --model en-de.regard.checkpoint-* --output mean.regard",
+    describe_settings<AverageSettings>, run_average};
 
 }  // namespace regard

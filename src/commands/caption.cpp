@@ -111,10 +111,6 @@ std::string caption_line(const std::string& name, Result found, const CaptionSet
   return line + '\t' + found.hypotheses.front().text + '\n';
 }
 
-}  // namespace
-
-std::vector<OptionInfo> caption_options() { return describe_settings<CaptionSettings>(); }
-
 void run_caption(const Options& options, Listener& listener) {
   auto parsed = parse_settings<CaptionSettings>(options);
   const CaptionSettings& settings = *parsed;
@@ -170,5 +166,14 @@ void run_caption(const Options& options, Listener& listener) {
   refuse("{}; {}", reader.losses(),
          any_read ? "the others have their captions" : "check their names, and --images");
 }
+
+}  // namespace
+
+const Command kCaptionCommand{"caption",
+                              "Describe pictures",
+                              "regard caption --model captions.regard photo.jpg holiday/",
+                              describe_settings<CaptionSettings>,
+                              run_caption,
+                              "image"};
 
 }  // namespace regard

@@ -33,10 +33,6 @@ struct DictionarySettings {
   }
 };
 
-}  // namespace
-
-std::vector<OptionInfo> dictionary_options() { return describe_settings<DictionarySettings>(); }
-
 void run_dictionary(const Options& options, Listener& listener) {
   const DictionarySettings settings = *parse_settings<DictionarySettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
@@ -59,5 +55,12 @@ void run_dictionary(const Options& options, Listener& listener) {
   output.commit();
   session.report_profile(listener);
 }
+
+}  // namespace
+
+const Command kDictionaryCommand{
+    "dictionary", "Derive a word dictionary from pairs and a model's attention",
+    "regard dictionary --model en-de.regard --input train.en train.de --output en-de.tsv",
+    describe_settings<DictionarySettings>, run_dictionary};
 
 }  // namespace regard

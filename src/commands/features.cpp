@@ -57,10 +57,6 @@ void write_array(const std::string& path, const std::string& bytes) try {
   throw Error(error.what());
 }
 
-}  // namespace
-
-std::vector<OptionInfo> features_options() { return describe_settings<FeatureSettings>(); }
-
 void run_features(const Options& options, Listener& listener) {
   const auto settings = read_settings<FeatureSettings>(options);
   if (settings.images.empty()) refuse("name the pictures, or their folder, after the flags");
@@ -89,5 +85,14 @@ void run_features(const Options& options, Listener& listener) {
   });
   if (!reader.losses().empty()) refuse("{}; the others are written", reader.losses());
 }
+
+}  // namespace
+
+const Command kFeaturesCommand{"features",
+                               "Write the image encoder's features for pictures",
+                               "regard features --output features photos/",
+                               describe_settings<FeatureSettings>,
+                               run_features,
+                               "image"};
 
 }  // namespace regard

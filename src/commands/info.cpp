@@ -74,15 +74,16 @@ std::string as_text(const ModelFile& model) {
   return text + '\n' + to_toml(model.all_settings());
 }
 
-}  // namespace
-
-std::vector<OptionInfo> info_options() { return describe_settings<InfoSettings>(); }
-
 void run_info(const Options& options, Listener& listener) {
   const auto settings = read_settings<InfoSettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
   const ModelFile model = read_model(SafetensorsFile(settings.model));
   listener.write(settings.format == InfoFormat::json ? as_json(model) : as_text(model));
 }
+
+}  // namespace
+
+const Command kInfoCommand{"info", "Describe a model", "regard info --model en-de.regard",
+                           describe_settings<InfoSettings>, run_info};
 
 }  // namespace regard

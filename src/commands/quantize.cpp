@@ -30,10 +30,6 @@ std::string size_of_file(const std::string& path) {
                      : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
-}  // namespace
-
-std::vector<OptionInfo> quantize_options() { return describe_settings<QuantizeSettings>(); }
-
 void run_quantize(const Options& options, Listener& listener) {
   const auto settings = read_settings<QuantizeSettings>(options);
   require(!settings.model.empty(), "the model to quantise", "--model FILE");
@@ -50,5 +46,11 @@ void run_quantize(const Options& options, Listener& listener) {
                             size_of_file(path), size_of_file(settings.model),
                             shortlist ? "with a shortlist" : "its whole vocabulary"));
 }
+
+}  // namespace
+
+const Command kQuantizeCommand{"quantize", "Make a model smaller and faster, with 8-bit weights",
+                               "regard quantize --model en-de.regard --output en-de.int8.regard",
+                               describe_settings<QuantizeSettings>, run_quantize};
 
 }  // namespace regard

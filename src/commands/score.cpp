@@ -27,10 +27,6 @@ struct ScoreSettings {
   }
 };
 
-}  // namespace
-
-std::vector<OptionInfo> score_options() { return describe_settings<ScoreSettings>(); }
-
 void run_score(const Options& options, Listener& listener) {
   const ScoreSettings settings = *parse_settings<ScoreSettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
@@ -52,5 +48,11 @@ void run_score(const Options& options, Listener& listener) {
                listener);
   session.report_profile(listener);
 }
+
+}  // namespace
+
+const Command kScoreCommand{"score", "Print the log-probability that a model gives each pair",
+                            "regard score --model en-de.regard --input test.en test.de",
+                            describe_settings<ScoreSettings>, run_score};
 
 }  // namespace regard

@@ -29,10 +29,6 @@ void introduce(const serve::Catalog& catalog, Listener& listener) {
   }
 }
 
-}  // namespace
-
-std::vector<OptionInfo> serve_options() { return describe_settings<serve::ServeSettings>(); }
-
 // Writes the server's address once it is ready, and returns after the listener asks it to stop.
 void run_serve(const Options& options, Listener& listener) {
   auto parsed = parse_settings<serve::ServeSettings>(options);
@@ -60,5 +56,12 @@ void run_serve(const Options& options, Listener& listener) {
     return true;
   });
 }
+
+}  // namespace
+
+const Command kServeCommand{"serve",
+                            "Answer HTTP requests as LibreTranslate does, with a page to try them",
+                            "regard serve --model en-de.regard --port 5000",
+                            describe_settings<serve::ServeSettings>, run_serve};
 
 }  // namespace regard

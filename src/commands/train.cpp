@@ -3,16 +3,23 @@
 #include "commands/common/config_file.h"
 
 namespace regard {
-
-std::vector<OptionInfo> train_options() { return describe_settings<TrainSettings>(); }
-
-std::vector<OptionInfo> common_train_options() { return TrainSpec().describe(true); }
+namespace {
 
 void run_train(const Options& options, Listener& listener) {
   const TrainSpec spec = parse_settings<TrainSettings>(options);
   require(spec->train.empty() || !spec->files.model.empty(), "the model to write", "--model FILE");
   train(spec, {as_sources(spec->train), as_sources(spec->valid)}, listener);
 }
+
+}  // namespace
+
+const Command kTrainCommand{
+    "train", "Train a model on pairs of texts, or on pictures and captions",
+    "regard train --train words.csv --model words.regard --max-time 5m\n"
+    "regard train --train train.en train.de --valid dev.en dev.de --model en-de.regard",
+    describe_settings<TrainSettings>, run_train};
+
+std::vector<OptionInfo> common_train_options() { return TrainSpec().describe(true); }
 
 TrainingResult train(const Options& options, Listener& listener,
                      std::span<const TrainingPair> pairs, std::span<const TrainingPair> valid) {

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/fail.h"
-#include "data/batches.h"
 
 namespace regard {
 

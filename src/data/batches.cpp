@@ -1,4 +1,4 @@
-#include "data/batches.h"
+#include "data/batch_plan.h"
 
 #include <algorithm>
 #include <numeric>

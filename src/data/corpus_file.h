@@ -3,7 +3,6 @@
 #include <array>
 #include <fstream>
 #include <map>
-#include <span>
 #include <string>
 
 #include "data/corpus.h"

@@ -1,7 +1,5 @@
 #include "data/pair_source.h"
 
-#include <algorithm>
-
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"

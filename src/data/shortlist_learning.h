@@ -1,8 +1,5 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "data/corpus.h"
 #include "model_file/shortlist.h"
 

@@ -87,8 +87,7 @@ bool Session::has_attention() const {
 
 void Session::expect_text() const {
   if (!model().settings.is_image_model()) return;
-  refuse("{} reads pictures, not text; ask it for captions, as `regard caption` does",
-         state_->name);
+  refuse("this model reads pictures, not text; use `regard caption`");
 }
 
 void Session::expect_pictures() const {

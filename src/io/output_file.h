@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -63,5 +64,12 @@ class AppendedFile {
 // Whether writing one path would destroy the other, which need not exist yet. Never true of
 // devices and pipes, nor of an empty path.
 bool same_file(const std::string& a, const std::string& b);
+
+// Refuses to write `output`, which `flag` named, if it is one of the job's other files.
+void check_not_among(std::string_view flag, const std::string& output,
+                     std::span<const std::string> others);
+
+// Refuses to write text over a model or a checkpoint.
+void check_holds_no_model(std::string_view flag, const std::string& output);
 
 }  // namespace regard

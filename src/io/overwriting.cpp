@@ -1,7 +1,6 @@
-#include "io/overwriting.h"
+#include "io/output_file.h"
 
 #include "base/fail.h"
-#include "io/output_file.h"
 #include "io/safetensors.h"
 
 namespace regard {

@@ -6,12 +6,7 @@
 #include <array>
 
 #include "base/fail.h"
-#include "metrics/scores/alignment_error.h"
-#include "metrics/scores/bleu.h"
-#include "metrics/scores/caption_metrics.h"
-#include "metrics/scores/chrf.h"
-#include "metrics/scores/error_rates.h"
-#include "metrics/scores/ter.h"
+#include "metrics/scores/scores.h"
 
 namespace regard {
 namespace {

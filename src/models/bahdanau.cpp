@@ -1,7 +1,7 @@
 // Bahdanau, Cho and Bengio (2015), "Neural Machine Translation by Jointly Learning to Align and
 // Translate": RNNsearch, and without attention its baseline RNNencdec. n is the hidden size, and l
 // the maxout size.
-#include "models/bahdanau.h"
+#include "models/architectures.h"
 
 #include <optional>
 

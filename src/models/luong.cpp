@@ -1,7 +1,7 @@
 // Luong, Pham and Manning (2015), "Effective Approaches to Attention-based Neural Machine
 // Translation". n is the hidden size, and ha is the paper's attentional state h~. Its size, m, is n
 // unless embeddings are tied.
-#include "models/luong.h"
+#include "models/architectures.h"
 
 #include <optional>
 

@@ -2,9 +2,7 @@
 
 #include <array>
 
-#include "models/bahdanau.h"
-#include "models/luong.h"
-#include "models/xu.h"
+#include "models/architectures.h"
 
 namespace regard {
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "nn/cells.h"
 #include "nn/readout.h"
 #include "nn/scores.h"

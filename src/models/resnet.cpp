@@ -1,6 +1,5 @@
 #include "models/resnet.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>

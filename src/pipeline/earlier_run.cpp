@@ -5,7 +5,7 @@
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
 #include "io/file_kinds.h"
-#include "io/overwriting.h"
+#include "io/output_file.h"
 #include "train/checkpoints/checkpoint.h"
 #include "train/training_log.h"
 

@@ -5,7 +5,7 @@
 #include "base/fail.h"
 #include "pipeline/earlier_run.h"
 #include "pipeline/new_model.h"
-#include "pipeline/training_pictures.h"
+#include "pipeline/training_data.h"
 
 namespace regard {
 namespace {
@@ -86,7 +86,7 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
     image_encoder = read_pictures(run, spec, checkpoint ? &run.model : base.get(), listener);
   }
   choose_settings(run, spec, speed);
-  run.messages.add({}, setting_warnings(spec));
+  run.setting_warnings = setting_warnings(spec);
   reconcile(spec);
   hold_out_validation(run.data, *spec);
 

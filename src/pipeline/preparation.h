@@ -13,6 +13,7 @@ struct PreparedRun {
   TrainingData data;
   ModelFile model;
   EncodedCorpus encoded;
+  std::vector<std::string> setting_warnings;
   Messages messages;
   Clock::duration extraction{};  // of pictures' features, which --max-time leaves out
 };

@@ -61,6 +61,7 @@ PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources
 
 void announce(const PreparedRun& run, const TrainSettings& settings, const Backend& backend,
               const Ranks& ranks, Listener& listener) {
+  for (const std::string& warning : run.setting_warnings) listener.warn(warning);
   run.messages.send_to(listener);
   const std::optional<TextCorpus>& valid = run.data.valid;
   listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",

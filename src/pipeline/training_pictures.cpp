@@ -1,4 +1,4 @@
-#include "pipeline/training_pictures.h"
+#include "pipeline/training_data.h"
 
 #include <cmath>
 #include <set>

@@ -7,8 +7,6 @@
 
 #include "base/unicode.h"
 #include "metrics/evaluation/by_length.h"
-#include "report/packed_result.h"
-#include "report/page_text.h"
 
 namespace regard {
 namespace {

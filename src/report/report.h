@@ -1,11 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/attention_figure.h"
 #include "metrics/metric.h"
+#include "regard/results.h"
 #include "report/training_curves.h"
 #include "vision/image_library.h"
 
@@ -36,5 +37,11 @@ struct Report {
 
 // One HTML file that needs no other.
 std::string as_page(const Report& report);
+
+// As JSON, in the form that the page's resultPanel() draws, with the source and all the outputs.
+std::string pack_for_page(const Result& result);
+
+// page/index.html with its style and scripts in it. cmake/Page.cmake writes the definition.
+extern const std::string_view kPageText;
 
 }  // namespace regard

@@ -1,4 +1,4 @@
-#include "report/svg_heat_map.h"
+#include "report/heat_maps.h"
 
 #include <fmt/format.h>
 #include <pugixml.hpp>

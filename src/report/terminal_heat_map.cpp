@@ -1,4 +1,4 @@
-#include "report/terminal_heat_map.h"
+#include "report/heat_maps.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "serve/openapi.h"
+#include "serve/routes/operation.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 
 #include "serve/batcher.h"
 #include "serve/http/http_server.h"

@@ -4,7 +4,7 @@
 
 #include "base/wording.h"
 #include "serve/embedded.h"
-#include "serve/openapi.h"
+#include "serve/routes/operation.h"
 
 namespace regard::serve {
 namespace {

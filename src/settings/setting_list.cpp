@@ -10,7 +10,7 @@
 #include <cstdint>
 #include "base/ascii.h"
 #include "base/fail.h"
-#include "base/numbers.h"
+#include "base/text_parts.h"
 
 namespace regard {
 namespace {
@@ -70,26 +70,6 @@ std::string_view offered_name(const Setting& setting) {
 }
 
 }  // namespace
-
-Setting& Setting::from_data() {
-  is_from_data = true;
-  return *this;
-}
-
-Setting& Setting::tunable() {
-  is_tunable = true;
-  return *this;
-}
-
-Setting& Setting::over_http() {
-  is_over_http = true;
-  return *this;
-}
-
-Setting& Setting::offered_if(bool condition) {
-  is_offered = condition;
-  return *this;
-}
 
 Setting& Setting::needs(std::string_view what, std::function<bool()> is_met) {
   requirement = fmt::format("without {}", what);

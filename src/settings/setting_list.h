@@ -30,13 +30,13 @@ enum class Origin { built_in, data, model, preset, file, flag };
 // One declared field. Its traits are chained to the declaration: list.add(...).from_data().
 struct Setting {
   // It is chosen from the data unless something stronger states it.
-  Setting& from_data();
+  Setting& from_data() { return with(is_from_data); }
   // Two networks may differ in it and still have weights that correspond.
-  Setting& tunable();
+  Setting& tunable() { return with(is_tunable); }
   // A request to the server may set it.
-  Setting& over_http();
+  Setting& over_http() { return with(is_over_http); }
   // Where a struct serves several commands, only some may take it.
-  Setting& offered_if(bool condition);
+  Setting& offered_if(bool condition) { return with(is_offered, condition); }
   // It has no effect, and a user who sets it is told so, unless `is_met`.
   Setting& needs(std::string_view what, std::function<bool()> is_met);
   // The same, if `is_there`.
@@ -57,6 +57,12 @@ struct Setting {
   void (*copy)(void* to, const void* from) = nullptr;
   std::function<void(const Options::Uses&)> parse;
   std::function<Options::Uses()> print;  // no uses if the field is not set
+
+ private:
+  Setting& with(bool& trait, bool value = true) {
+    trait = value;
+    return *this;
+  }
 };
 
 // Binds names to the fields of a typed struct, whose initial values are the defaults, and knows

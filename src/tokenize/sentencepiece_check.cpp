@@ -1,4 +1,4 @@
-#include "tokenize/sentencepiece_check.h"
+#include "tokenize/subwords.h"
 
 #include <algorithm>
 #include <cstdint>

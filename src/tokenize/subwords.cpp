@@ -9,7 +9,6 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "tokenize/piece_tokenizer.h"
-#include "tokenize/sentencepiece_check.h"
 
 namespace regard {
 namespace {

@@ -1,7 +1,6 @@
 #include "train/learner.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace regard {

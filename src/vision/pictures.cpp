@@ -9,7 +9,7 @@
 #include "base/task_progress.h"
 #include "base/wording.h"
 #include "io/file_kinds.h"
-#include "io/overwriting.h"
+#include "io/output_file.h"
 #include "vision/encoder_store.h"
 #include "vision/feature_files.h"
 

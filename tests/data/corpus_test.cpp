@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "data/batches.h"
+#include "data/batch_plan.h"
 #include "support/refusal.h"
 #include "support/scratch.h"
 

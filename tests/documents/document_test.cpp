@@ -67,7 +67,8 @@ TEST(Document, SplitsTokenisedTextInLowerCase) {
 
 TEST(Document, AddsNoSpacesToChinese) {
   EXPECT_EQ(bracketed("你好。再见！\n"), "[你好。] [再见！]\n");
-  EXPECT_EQ(Passage{}.reassemble(std::array<std::string, 3>{"你好。", "", "再见！"}),
+  EXPECT_EQ(read_running_text("A b. C d. E f.", "")
+                .rebuild(std::array<std::string, 3>{"你好。", "", "再见！"}),
             "你好。再见！");
 }
 

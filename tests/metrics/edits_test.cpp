@@ -3,7 +3,7 @@
 
 #include "metrics/alternatives.h"
 #include "metrics/metric.h"
-#include "metrics/scores/levenshtein.h"
+#include "metrics/scores/edits.h"
 #include "support/refusal.h"
 
 namespace regard {

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "base/fail.h"
-#include "base/numbers.h"
+#include "base/text_parts.h"
 #include "io/line_reader.h"
 
 namespace regard {

@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "io/output_file.h"
-#include "io/overwriting.h"
 #include "regard/listener.h"
 #include "settings/setting_list.h"
 

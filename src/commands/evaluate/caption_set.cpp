@@ -1,4 +1,4 @@
-#include "commands/evaluate/caption_set.h"
+#include "commands/evaluate/test_files.h"
 
 #include <nlohmann/json.hpp>
 

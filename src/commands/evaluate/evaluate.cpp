@@ -1,15 +1,116 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <array>
+#include <limits>
+#include <string>
 #include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
-#include "commands/evaluate/caption_set.h"
-#include "commands/evaluate/evaluate_settings.h"
-#include "commands/evaluate/link_set.h"
+#include "commands/common/idle_machine.h"
+#include "commands/evaluate/test_files.h"
+#include "data/link_file.h"
 #include "metrics/advice.h"
+#include "tables/table_settings.h"
 
 namespace regard {
 namespace {
+
+enum class ResultFormat { text, json };
+
+// Everything that `evaluate` is told.
+struct EvaluateSettings {
+  TestFiles files{{{"-"}}};
+  std::vector<std::string> reference_paths;
+  TableSettings reading;
+  ResultFormat format = ResultFormat::text;
+  std::string metrics = "bleu,chrf";
+  EvaluationSettings evaluation;
+  bool captions = false;
+  bool plain_captions = true;
+  LinkOrigin links_from = LinkOrigin::automatic;
+  IdleMachineSettings machine;
+
+  void declare(SettingList& list);
+  // Fits the rest to what the user has given. Refuses choices that contradict each other.
+  void reconcile(const SettingList& list);
+};
+
+void EvaluateSettings::declare(SettingList& list) {
+  list.group("Files");
+  list.add("input", files.output.name, "FILE",
+           "The output to score, a sentence a line; - is standard input");
+  list.add("reference", reference_paths, "FILE",
+           "Right answers: a table, or a file of lines for each alternative");
+  list.add("source", files.source.name, "FILE",
+           "The text that was translated, for --by-length, word-error and phone-error");
+  list.add("format", format, {"text", "json"}, "How to print the scores");
+  list.add("output-column", files.output_column, "COLUMN",
+           "Read the output, and any baseline, from this column of a table");
+  reading.declare(list);
+  reading.declare_languages(list);
+
+  list.group("Metrics");
+  list.add("metrics", metrics, "NAME,...",
+           fmt::format("Any of {}", fmt::join(metric_names(), ", ")));
+  list.add("tokenize", evaluation.metric_options.tokenize, {"13a", "intl", "char", "zh", "none"},
+           "How BLEU finds words, as in sacreBLEU");
+  list.add("lowercase", evaluation.metric_options.lowercase, "Ignore case in all but chrF and TER");
+  list.add("chrf-lowercase", evaluation.metric_options.chrf_lowercase,
+           "Ignore case in chrF and chrF++");
+  list.add("chrf-smoothing", evaluation.metric_options.chrf_smoothing,
+           {"auto", "effective-order", "epsilon"},
+           "auto is effective-order for chrF and epsilon for chrF++");
+  list.add("ter-case-sensitive", evaluation.metric_options.ter_case_sensitive, "Heed case in TER");
+  declare_link_origin(list, links_from, "the reference for aer");
+
+  list.add("brevity-penalty", evaluation.metric_options.brevity_penalty,
+           "Lower the BLEU of a short output");
+
+  list.group("Pictures");
+  list.add("captions", captions, "Read files of captions, and match them by their pictures");
+  list.add("plain-captions", plain_captions, "Put captions in lower case, without punctuation");
+
+  list.group("Significance");
+  list.add("confidence", evaluation.confidence, "Give each score a 95% bootstrap interval");
+  list.add("baseline", files.baseline.name, "FILE",
+           "Another output, to compare with by paired bootstrap");
+  list.add("resamples", evaluation.resamples, {1, 1'000'000},
+           "How many test sets the bootstrap draws");
+  list.add("seed", evaluation.seed, {0, std::numeric_limits<int>::max()},
+           "The seed of those draws");
+
+  list.group("Sentence length");
+  list.add("by-length", evaluation.by_length,
+           "Also score the sentences in groups, by source length");
+  list.add("length-step", evaluation.length_step, {1, 1'000'000},
+           "The width of each group, in words");
+  machine.declare(list);
+}
+
+void EvaluateSettings::reconcile(const SettingList& list) {
+  if (files.references.empty()) {
+    for (const std::string& path : reference_paths) files.references.push_back({path});
+  }
+  if (captions && !list.is_given(metrics)) metrics = "bleu-1,bleu-2,bleu-3,bleu-4,rouge-l,cider";
+  if (list.is_given(plain_captions) && !captions)
+    refuse("--plain-captions is for --captions; add that");
+  if (files.references.empty()) {
+    refuse("there is nothing to score against; name the right answers with --reference FILE");
+  }
+  if (evaluation.by_length && captions) refuse("a picture has no length; leave out --by-length");
+  if (evaluation.by_length && !files.has_sources(reading.table)) {
+    refuse("--by-length counts source words; name the text that was translated with --source FILE");
+  }
+  const std::array others{files.output.name, files.baseline.name, files.source.name};
+  if (std::ranges::count(others, "-") + std::ranges::count(files.references, "-", &Lines::name) >
+      1) {
+    refuse(
+        "standard input can stand for only one file; name the output with --input FILE, and "
+        "give - at most once");
+  }
+}
 
 bool are_single_words(const References& references) {
   return std::ranges::none_of(references, [](const std::vector<std::string>& alternatives) {
@@ -70,10 +171,6 @@ std::vector<MetricResult> read_and_evaluate(const EvaluateSettings& settings, Li
   return results;
 }
 
-}  // namespace
-
-std::vector<OptionInfo> evaluate_options() { return describe_settings<EvaluateSettings>(); }
-
 void run_evaluate(const Options& options, Listener& listener) {
   auto settings = parse_settings<EvaluateSettings>(options);
   settings->reconcile(settings);
@@ -81,6 +178,13 @@ void run_evaluate(const Options& options, Listener& listener) {
   listener.write(settings->format == ResultFormat::json ? results_as_json(results)
                                                         : results_as_text(results));
 }
+
+}  // namespace
+
+const Command kEvaluateCommand{"evaluate",
+                               "Compare output with references by BLEU, chrF and others",
+                               "regard evaluate --input output.de --reference test.de",
+                               describe_settings<EvaluateSettings>, run_evaluate};
 
 std::vector<MetricScore> evaluate(const TestTexts& texts, const Options& options,
                                   Listener& listener) {

@@ -1,4 +1,4 @@
-#include "commands/evaluate/link_set.h"
+#include "commands/evaluate/test_files.h"
 
 #include <algorithm>
 

@@ -9,7 +9,7 @@
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "commands/common/outputs.h"
-#include "commands/report/report_sources.h"
+#include "commands/report/report_settings.h"
 #include "engine/session.h"
 #include "metrics/advice.h"
 #include "metrics/evaluation/evaluation.h"
@@ -88,10 +88,6 @@ Report::System translate_with(const Session& session, const std::string& name, c
   return system;
 }
 
-}  // namespace
-
-std::vector<OptionInfo> report_options() { return describe_settings<ReportSettings>(); }
-
 void run_report(const Options& options, Listener& listener) {
   const auto parsed = parse_settings<ReportSettings>(options);
   const ReportSettings& settings = *parsed;
@@ -132,5 +128,12 @@ void run_report(const Options& options, Listener& listener) {
   if (settings.output != "-") listener.note(fmt::format("Open {} in a browser.", settings.output));
   for (const Session& session : sessions) session.report_profile(listener);
 }
+
+}  // namespace
+
+const Command kReportCommand{
+    "report", "Write a web page that shows attention, scores and learning curves",
+    "regard report --model en-de.regard --input test.en test.de --output report.html",
+    describe_settings<ReportSettings>, run_report};
 
 }  // namespace regard

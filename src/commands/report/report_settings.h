@@ -6,6 +6,7 @@
 #include "engine/machine.h"
 #include "engine/search_settings.h"
 #include "metrics/metric.h"
+#include "report/report.h"
 #include "tables/table_settings.h"
 #include "vision/pictures.h"
 
@@ -29,5 +30,9 @@ struct ReportSettings {
   // Refuses a call that has nothing to show.
   void check() const;
 };
+
+// Gives a report the sentences or pictures that `model` is to be shown, and any references.
+void read_report_sources(Report& report, const ReportSettings& settings, const ModelFile& model,
+                         Listener& listener);
 
 }  // namespace regard

@@ -1,4 +1,4 @@
-#include "commands/report/report_sources.h"
+#include "commands/report/report_settings.h"
 
 #include <algorithm>
 #include <array>

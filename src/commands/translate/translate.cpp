@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+#include <algorithm>
 #include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
@@ -5,15 +7,40 @@
 #include "commands/common/streaming.h"
 #include "commands/translate/source_reader.h"
 #include "commands/translate/translate_settings.h"
-#include "commands/translate/translation_formats.h"
 #include "data/pair_source.h"
 #include "documents/running_text.h"
 #include "engine/session.h"
-#include "report/svg_heat_map.h"
+#include "report/heat_maps.h"
 #include "tables/table_writer.h"
 
 namespace regard {
 namespace {
+
+// `id` counts input lines from 0.
+std::string as_moses(int64_t id, const Result& translation) {
+  std::string lines;
+  for (const Hypothesis& output : translation.hypotheses) {
+    lines += fmt::format("{} ||| {} ||| F0= {:.6f} ||| {:.6f}{}\n", id, output.text,
+                         output.log_probability, output.score,
+                         output.alignment ? " ||| " + to_pharaoh(*output.alignment) : "");
+  }
+  return lines;
+}
+
+std::string as_heat_map(const Result& translation) {
+  constexpr size_t kWidest = 500;  // tokens
+  const Hypothesis& best = translation.hypotheses.front();
+  if (best.tokens.empty()) return "";
+  if (translation.source_tokens.size() > kWidest) {
+    return "(too wide for a terminal; draw it with --attention-svg FILE)\n\n";
+  }
+  std::vector<std::vector<float>> rows(best.tokens.size());
+  for (size_t t = 0; t < rows.size(); ++t) {
+    rows[t].resize(translation.source_tokens.size());
+    std::ranges::copy(best.attention[t].weights, rows[t].begin() + best.attention[t].start);
+  }
+  return draw_attention(translation.source_tokens, best.tokens, rows) + '\n';
+}
 
 // Turns each row and its translation into whole lines, in the chosen format.
 class Renderer {
@@ -185,10 +212,6 @@ void translate_document(const TranslateSettings& settings, const TableOptions& t
   answer_in_groups<PassageReader::Passage>(reader, read, answer, progress);
 }
 
-}  // namespace
-
-std::vector<OptionInfo> translate_options() { return describe_settings<TranslateSettings>(); }
-
 void run_translate(const Options& options, Listener& listener) {
   auto parsed = parse_settings<TranslateSettings>(options);
   const TranslateSettings& settings = *parsed;
@@ -218,5 +241,12 @@ void run_translate(const Options& options, Listener& listener) {
   diagnostics.finish();
   session.report_profile(listener);
 }
+
+}  // namespace
+
+const Command kTranslateCommand{
+    "translate", "Translate lines with a model or an ensemble",
+    "regard translate --model en-de.regard --input test.en --output output.de",
+    describe_settings<TranslateSettings>, run_translate};
 
 }  // namespace regard

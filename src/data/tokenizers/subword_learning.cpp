@@ -1,4 +1,4 @@
-#include "data/tokenizers/subword_learning.h"
+#include "data/tokenizers/tokenizer_learning.h"
 
 #include <sentencepiece_processor.h>
 #include <sentencepiece_trainer.h>
@@ -13,7 +13,6 @@
 #include <system_error>
 #include <unordered_map>
 #include <unordered_set>
-#include <utility>
 
 #include "base/fail.h"
 #include "base/random.h"

@@ -1,7 +1,6 @@
 #include "data/tokenizers/tokenizer_learning.h"
 
 #include "base/fail.h"
-#include "data/tokenizers/subword_learning.h"
 #include "tokenize/vocabulary.h"
 
 namespace regard {

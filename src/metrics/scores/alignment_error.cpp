@@ -1,4 +1,4 @@
-#include "metrics/scores/alignment_error.h"
+#include "metrics/scores/scores.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "metrics/scores/bleu.h"
+#include "metrics/scores/scores.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "metrics/scores/caption_metrics.h"
+#include "metrics/scores/scores.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "metrics/scores/chrf.h"
+#include "metrics/scores/scores.h"
 
 #include <fmt/format.h>
 

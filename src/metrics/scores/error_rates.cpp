@@ -1,4 +1,4 @@
-#include "metrics/scores/error_rates.h"
+#include "metrics/scores/scores.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/unicode.h"
 #include "metrics/python_text.h"
-#include "metrics/scores/levenshtein.h"
+#include "metrics/scores/edits.h"
 #include "metrics/scores/ngrams.h"
 
 namespace regard {

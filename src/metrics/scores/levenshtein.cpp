@@ -1,4 +1,4 @@
-#include "metrics/scores/levenshtein.h"
+#include "metrics/scores/edits.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,11 +1,9 @@
-#include "metrics/scores/shift_search.h"
+#include "metrics/scores/edits.h"
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 #include <vector>
-
-#include "metrics/scores/levenshtein.h"
 
 namespace regard {
 namespace {

@@ -1,4 +1,4 @@
-#include "metrics/scores/ter.h"
+#include "metrics/scores/scores.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <limits>
 
 #include "metrics/python_text.h"
+#include "metrics/scores/edits.h"
 #include "metrics/scores/ngrams.h"
-#include "metrics/scores/shift_search.h"
 
 namespace regard {
 namespace {

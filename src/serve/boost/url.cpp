@@ -1,4 +1,4 @@
-#include "serve/http/url.h"
+#include "serve/http/bodies.h"
 
 #include <boost/url/authority_view.hpp>
 #include <boost/url/grammar/hexdig_chars.hpp>

@@ -6,7 +6,7 @@
 #include "base/ascii.h"
 #include "base/fail.h"
 #include "base/wording.h"
-#include "serve/http/url.h"
+#include "serve/http/bodies.h"
 
 namespace regard::serve {
 namespace {

@@ -10,9 +10,7 @@
 #include "base/text_parts.h"
 #include "base/unicode.h"
 #include "base/wording.h"
-#include "serve/http/json_fields.h"
-#include "serve/http/multipart.h"
-#include "serve/http/url.h"
+#include "serve/http/bodies.h"
 
 namespace regard::serve {
 namespace {
@@ -23,18 +21,6 @@ using FieldType = FieldRule::Type;
 std::string flag_for(std::string name) {
   std::ranges::replace(name, '_', '-');
   return name;
-}
-
-// Numbers and switches are read as flags are.
-template <class T, class... Limits>
-bool reads_as(const std::string& word, Limits... limits) try {
-  T value{};
-  SettingList list;
-  list.add("value", value, limits..., "");
-  list.apply({{"value", word}});
-  return true;
-} catch (const InputError&) {
-  return false;
 }
 
 bool obeys(const Fields::Field& field, const FieldRule& rule) {
@@ -49,9 +35,11 @@ bool obeys(const Fields::Field& field, const FieldRule& rule) {
       return !value.starts_with('-') && rule.range.least <= as_count(value) &&
              as_count(value) <= rule.range.most;
     case FieldType::number:
-      return is(FieldKind::number) && reads_as<double>(value, rule.range);
+      return is(FieldKind::number) && rule.range.least <= as_real(value) &&
+             as_real(value) <= rule.range.most;
     case FieldType::toggle:
-      return is(FieldKind::boolean) && reads_as<bool>(value);
+      return is(FieldKind::boolean) &&
+             (ascii_lower(value) == "true" || ascii_lower(value) == "false");
     case FieldType::picture:
       return field.kind == FieldKind::untyped;
     default:

@@ -4,7 +4,6 @@
 
 #include <exception>
 #include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>

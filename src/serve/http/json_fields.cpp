@@ -1,4 +1,4 @@
-#include "serve/http/json_fields.h"
+#include "serve/http/bodies.h"
 
 #include <nlohmann/json.hpp>
 

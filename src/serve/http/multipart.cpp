@@ -1,4 +1,4 @@
-#include "serve/http/multipart.h"
+#include "serve/http/bodies.h"
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -73,5 +74,8 @@ std::vector<Outcome> as_outcomes(std::vector<Answered> answers) {
   auto values = worded(std::move(answers), kHttpWording);
   return {std::make_move_iterator(values.begin()), std::make_move_iterator(values.end())};
 }
+
+// openapi.json, completed for one server: with the operations that it offers, and their fields.
+std::string describe_api(std::span<const Operation> operations, bool needs_key);
 
 }  // namespace regard::serve

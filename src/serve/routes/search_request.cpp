@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "report/packed_result.h"
+#include "report/report.h"
 
 namespace regard::serve {
 

@@ -4,7 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "engine/attention_figure.h"
+
 namespace regard {
+
+// An SVG file with the figures one below another, drawn as the report draws them in its light
+// theme.
+std::string draw_svg(std::span<const AttentionFigure> figures);
 
 // Attention as lines of plain text: source tokens along the top, target tokens down the side, and
 // two cells of shading for each weight. `weights` has a row for each target token, and each row a

@@ -1,4 +1,4 @@
-#include "base/numbers.h"
+#include "base/text_parts.h"
 
 #include <cmath>
 #include <locale>

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "models/network.h"
-
-namespace regard {
-
-std::unique_ptr<Network> make_bahdanau(const NetworkSettings& settings, VocabularySizes sizes);
-
-}  // namespace regard
