@@ -24,7 +24,7 @@ def encode(side: Side) -> Text:
 
 
 def batches(source: Text, target: Text) -> Iterator[Batch]:
-    """Epoch after epoch, each planned as src/data/batches.h does with one pool."""
+    """Epoch after epoch, each planned as src/data/batches.cpp does with one pool."""
     pairs = list(zip(source.sentences, target.sentences, strict=True))
     while True:
         random.shuffle(pairs)

@@ -97,3 +97,15 @@ def test_a_layer_cannot_be_given_a_higher_one(tmp_path):
 def test_a_folder_must_be_a_layer(tmp_path):
     done = check(tmp_path, INCLUDES | {"src/extra/extra.cpp": []})
     assert "src/extra/extra.cpp: CMakeLists.txt has no regard_layer" in done.stderr
+
+
+def test_the_picture_must_show_every_layer_above_those_that_it_uses(tmp_path):
+    def drawn(*names):
+        rows = (f'<text y="{y}"><tspan class="layer">{name}' for y, name in enumerate(names))
+        (tmp_path / "docs").mkdir(exist_ok=True)
+        (tmp_path / "docs/layers.svg").write_text("".join(rows))
+        return check(tmp_path, INCLUDES).stderr
+
+    assert drawn("api", "engine", "vision", "backend", "base") == ""
+    assert "engine uses vision" in drawn("api", "vision", "engine", "backend", "base")
+    assert "backend is in only one" in drawn("api", "engine", "vision", "base")
