@@ -67,13 +67,13 @@ PairSource::PairSource(std::string name, std::span<const TrainingPair> pairs)
 }
 
 std::unique_ptr<PairReader> PairSource::open(const TableOptions& options) const {
-  if (!files_.empty()) return open_pairs(files_, options, ReadMode::whole);
+  if (pairs_.empty()) return open_pairs(files_, options, ReadMode::whole);
   return std::make_unique<PairsInMemory>(
       name_, pairs_, options.features_column != "none" && options.model_has_tags.value_or(true));
 }
 
 CaptionFile PairSource::read_captions(const TableOptions& options) const {
-  if (!files_.empty()) return read_named_captions(files_, options);
+  if (pairs_.empty()) return read_named_captions(files_, options);
   CaptionFile read;
   for (const TrainingPair& pair : pairs_) {
     read.captions.push_back({picture_name_in(pair.source), on_one_line(pair.target, false)});

@@ -15,9 +15,10 @@ namespace regard {
 class PairSource {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor): it is what a flag's words mean
-  PairSource(std::vector<std::string> files) : name_(files.at(0)), files_(std::move(files)) {}
+  PairSource(std::vector<std::string> files)
+      : name_(files.empty() ? "" : files[0]), files_(std::move(files)) {}
   PairSource(std::initializer_list<std::string> files) : PairSource(std::vector(files)) {}
-  // The pairs must outlive it. Nothing is guessed of them. `name` is for messages.
+  // There must be some pairs, which outlive it. Nothing is guessed of them. `name` is for messages.
   PairSource(std::string name, std::span<const TrainingPair> pairs);
 
   std::unique_ptr<PairReader> open(const TableOptions& options) const;

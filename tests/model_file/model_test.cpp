@@ -122,7 +122,7 @@ TEST_F(SavedModel, BringsBackTokenizersRecordsAndAttachments) {
 TEST_F(SavedModel, IsRefusedIfItsPartsDoNotFit) {
   save("");
   EXPECT_EQ(refusal_after({}), "accepted");
-  EXPECT_THAT(refusal_after({{"format_version", "2"}}), HasSubstr("format version 2"));
+  EXPECT_THAT(refusal_after({{"format_version", "3"}}), HasSubstr("format version 3"));
   EXPECT_THAT(refusal_after({}, "format_version"), HasSubstr("not a Regard model"));
   EXPECT_THAT(refusal_after({}, "output.bias"), HasSubstr("output.bias"));
   EXPECT_THAT(refusal_after({}, "tokenizer.target"), HasSubstr("tokenizer.target"));
