@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/unicode.h"
-#include "tokenize/piece_tokenizer.h"
 
 namespace regard {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
-#include "tokenize/piece_tokenizer.h"
 
 namespace regard {
 namespace {
@@ -28,7 +27,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-class Subwords final : public PieceTokenizer {
+class Subwords final : public Tokenizer {
  public:
   Subwords(std::unique_ptr<SentencePieceProcessor> processor, std::string_view bytes)
       : processor_(std::move(processor)), saved_(bytes) {

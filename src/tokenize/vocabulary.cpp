@@ -6,7 +6,6 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
-#include "tokenize/piece_tokenizer.h"
 
 namespace regard {
 namespace {
@@ -27,7 +26,7 @@ void for_each_unit(TokenKind kind, std::string_view text, Visit visit) {
   for (const std::string_view unit : split(kind, normal)) visit(unit);
 }
 
-class Vocabulary final : public PieceTokenizer {
+class Vocabulary final : public Tokenizer {
  public:
   explicit Vocabulary(TokenKind kind) : kind_(kind) {}
 

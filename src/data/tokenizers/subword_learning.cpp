@@ -17,7 +17,6 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "base/unicode.h"
-#include "tokenize/piece_tokenizer.h"
 #include "tokenize/subwords.h"
 
 namespace regard {
