@@ -3,7 +3,7 @@
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "commands/common/idle_machine.h"
-#include "model_file/summary.h"
+#include "model_file/model_file.h"
 
 namespace regard {
 namespace {

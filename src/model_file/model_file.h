@@ -87,4 +87,7 @@ Options read_section(const SafetensorsFile& file, const std::string& section);
 // Refuses a file that lacks this tensor, or has it with another type or shape.
 std::span<const std::byte> read_tensor(const SafetensorsFile& file, const StoredTensor& wanted);
 
+// A few labelled lines that tell a person what kind of model this is.
+std::vector<std::string> summarize(const ModelFile& model);
+
 }  // namespace regard

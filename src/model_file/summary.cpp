@@ -1,4 +1,4 @@
-#include "model_file/summary.h"
+#include "model_file/model_file.h"
 
 #include <fmt/format.h>
 

@@ -1,14 +1,13 @@
 // Bahdanau, Cho and Bengio (2015), "Neural Machine Translation by Jointly Learning to Align and
 // Translate": RNNsearch, and without attention its baseline RNNencdec. n is the hidden size, and l
 // the maxout size.
-#include "models/architectures.h"
+#include "models/network.h"
 
 #include <optional>
 
 #include "models/recurrent_state.h"
 #include "nn/attention.h"
 #include "nn/cell_stack.h"
-#include "nn/encoder.h"
 #include "tokenize/tokenizer.h"
 
 namespace regard {
@@ -20,18 +19,11 @@ class Bahdanau final : public Network {
       : n(settings.hidden_size),
         l(settings.output_size()),
         order(settings.step_order),
-        encoder(scope("encoder"), {.vocabulary = sizes.source,
-                                   .embedding_size = settings.embedding_size,
-                                   .layers = settings.encoder().layers,
-                                   .cell = settings.cell_shape(settings.encoder(), n),
-                                   .bidirectional = settings.bidirectional,
-                                   .reverse_source = settings.reverse_source,
-                                   .eos = kEos,
-                                   .dropout = settings.dropout}),
+        encoder(scope("encoder"), settings.encoder_shape(sizes.source)),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,
-              settings.cell_shape(settings.decoder(), n), settings.dropout),
+              settings.decoder_cell_shape(), settings.dropout),
         U_o(scope("deep_output.state"), n, 2 * l, Bias{settings.bias}),
         V_o(scope("deep_output.embedding"), settings.embedding_size, 2 * l, Bias::no),
         C_o(scope("deep_output.context"), settings.source_size(), 2 * l, Bias::no),
@@ -43,11 +35,11 @@ class Bahdanau final : public Network {
       W_s.emplace_back(scope("decoder") / layer / "start", n, n, Bias{settings.bias});
     }
     if (order == StepOrder::conditional) {
-      second = make_cell(scope("decoder.second"), settings.source_size(),
-                         settings.cell_shape(settings.decoder(), n));
+      second =
+          make_cell(scope("decoder.second"), settings.source_size(), settings.decoder_cell_shape());
     } else {
       C.emplace(scope("decoder.context"), settings.source_size(),
-                settings.cell_shape(settings.decoder(), n).gates(), Bias::no);
+                settings.decoder_cell_shape().gates(), Bias::no);
     }
     if (settings.attends()) {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());

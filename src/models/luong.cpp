@@ -1,14 +1,13 @@
 // Luong, Pham and Manning (2015), "Effective Approaches to Attention-based Neural Machine
 // Translation". n is the hidden size, and ha is the paper's attentional state h~. Its size, m, is n
 // unless embeddings are tied.
-#include "models/architectures.h"
+#include "models/network.h"
 
 #include <optional>
 
 #include "models/recurrent_state.h"
 #include "nn/attention.h"
 #include "nn/cell_stack.h"
-#include "nn/encoder.h"
 
 namespace regard {
 namespace {
@@ -19,18 +18,11 @@ class Luong final : public Network {
       : n(settings.hidden_size),
         m(settings.output_size()),
         scores_content(settings.score != ScoreKind::location),
-        encoder(scope("encoder"),
-                {.vocabulary = sizes.source,
-                 .embedding_size = settings.embedding_size,
-                 .layers = settings.encoder().layers,
-                 .cell = settings.cell_shape(settings.encoder(), settings.direction_size()),
-                 .bidirectional = settings.bidirectional,
-                 .reverse_source = settings.reverse_source,
-                 .dropout = settings.dropout}),
+        encoder(scope("encoder"), settings.encoder_shape(sizes.source)),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,
-              settings.cell_shape(settings.decoder(), n), settings.dropout),
+              settings.decoder_cell_shape(), settings.dropout),
         W_s(scope("output"), E_y, settings.readout_shape()),
         drop_embedding(scope("decoder.embedding"), settings.dropout),
         drop_fed(scope("decoder.feeding"), settings.dropout),
@@ -41,8 +33,7 @@ class Luong final : public Network {
       W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
     }
     if (settings.input_feeding) {
-      W_feed.emplace(scope("decoder.feeding"), m,
-                     settings.cell_shape(settings.decoder(), n).gates(), Bias::no);
+      W_feed.emplace(scope("decoder.feeding"), m, settings.decoder_cell_shape().gates(), Bias::no);
     }
   }
 

@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "models/architectures.h"
-
 namespace regard {
 
 Var previous_words(Context& cx, const Embedding& E, const TargetSteps& target) {

@@ -91,4 +91,9 @@ class Network {
 // Its weights are declared but have no memory yet.
 std::unique_ptr<Network> make_network(const NetworkSettings& settings, VocabularySizes sizes);
 
+// The architectures, each in the file of its name.
+std::unique_ptr<Network> make_luong(const NetworkSettings& settings, VocabularySizes sizes);
+std::unique_ptr<Network> make_bahdanau(const NetworkSettings& settings, VocabularySizes sizes);
+std::unique_ptr<Network> make_xu(const NetworkSettings& settings, VocabularySizes sizes);
+
 }  // namespace regard

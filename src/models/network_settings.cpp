@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "tokenize/tokenizer.h"
 
 namespace regard {
 
@@ -194,8 +195,20 @@ StackSettings NetworkSettings::decoder() const {
           decoder_layers > 0 ? decoder_layers : layers};
 }
 
-CellShape NetworkSettings::cell_shape(const StackSettings& stack, int size) const {
-  return {stack.cell, gru_reset, Bias{bias}, size, layer_norm, state_dropout};
+EncoderShape NetworkSettings::encoder_shape(int vocabulary) const {
+  return {
+      .vocabulary = vocabulary,
+      .embedding_size = embedding_size,
+      .layers = encoder().layers,
+      .cell = {encoder().cell, gru_reset, Bias{bias}, direction_size(), layer_norm, state_dropout},
+      .bidirectional = bidirectional,
+      .reverse_source = reverse_source,
+      .eos = architecture == Architecture::bahdanau ? std::optional(kEos) : std::nullopt,
+      .dropout = dropout};
+}
+
+CellShape NetworkSettings::decoder_cell_shape() const {
+  return {decoder().cell, gru_reset, Bias{bias}, hidden_size, layer_norm, state_dropout};
 }
 
 ReadoutShape NetworkSettings::readout_shape() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/cells.h"
+#include "nn/encoder.h"
 #include "nn/readout.h"
 #include "nn/scores.h"
 #include "settings/setting_list.h"
@@ -80,7 +80,8 @@ struct NetworkSettings {
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }
   StackSettings encoder() const;
   StackSettings decoder() const;
-  CellShape cell_shape(const StackSettings& stack, int size) const;
+  EncoderShape encoder_shape(int vocabulary) const;
+  CellShape decoder_cell_shape() const;
   ReadoutShape readout_shape() const;
   ScoreShape score_shape() const;
   Window window_shape() const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace regard {
 
@@ -75,11 +74,6 @@ std::vector<double> TeacherForcing::log_probabilities() const {
     for (int r = 0; r < step.rows; ++r) totals[order_[r]] -= losses[step.first_row + r];
   }
   return totals;
-}
-
-double TeacherForcing::smoothed_loss() const {
-  const std::vector<double> losses = download<double>(losses_.slice_cols(1, 1));
-  return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
 
 std::vector<AttentionRow> TeacherForcing::attention(int example) const {

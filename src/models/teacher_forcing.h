@@ -25,7 +25,7 @@ class TeacherForcing {
   std::vector<double> log_probabilities() const;
   // The negative log-likelihood of each token, in no stated order.
   Download<double> token_losses() const { return Download<double>(losses_.slice_cols(0, 1)); }
-  double smoothed_loss() const;
+  Tensor losses() const { return losses_; }  // [tokens, 2]: the same, and with label smoothing
   // A row for each target token of one example, or none if the network has no attention.
   std::vector<AttentionRow> attention(int example) const;
 

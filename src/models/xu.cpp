@@ -1,6 +1,6 @@
 // Xu et al. (2015), "Show, Attend and Tell: Neural Image Caption Generation with Visual Attention".
 // A picture is L annotations a_i of size D. n is the hidden size, and m that of an embedding.
-#include "models/architectures.h"
+#include "models/network.h"
 
 #include <optional>
 
@@ -59,10 +59,9 @@ class Xu final : public Network {
         soft_share(settings.soft_share),
         squashes_output(settings.output_tanh),
         E(scope("decoder.embedding"), sizes.target, m, settings.target_embedding()),
-        cells(scope("decoder"), m, settings.decoder().layers,
-              settings.cell_shape(settings.decoder(), n), settings.dropout),
-        Z(scope("decoder.context"), D, settings.cell_shape(settings.decoder(), n).gates(),
-          Bias::no),
+        cells(scope("decoder"), m, settings.decoder().layers, settings.decoder_cell_shape(),
+              settings.dropout),
+        Z(scope("decoder.context"), D, settings.decoder_cell_shape().gates(), Bias::no),
         L_h(scope("deep_output.state"), n, m, Bias{settings.bias}),
         L_z(scope("deep_output.context"), D, m, Bias::no),
         L_o(scope("output"), E, settings.readout_shape()),

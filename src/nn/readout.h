@@ -25,7 +25,6 @@ class Readout {
   Readout(const Scope& scope, const Embedding& embedding, const ReadoutShape& shape);
 
   int vocabulary() const { return w_->value.rows; }
-  bool copies() const { return W_k.has_value(); }
 
   // The copy mechanism's keys, computed once for each source; absent without copying.
   Var keys(Context& cx, Var source_states) const;

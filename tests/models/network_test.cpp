@@ -4,6 +4,7 @@
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
 #include "support/devices.h"
+#include "support/losses.h"
 #include "support/networks.h"
 #include "support/slopes.h"
 #include "tokenize/codec.h"
@@ -58,7 +59,9 @@ INSTANTIATE_TEST_SUITE_P(, EveryNetwork, ::testing::ValuesIn(network_kinds()), K
 TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
   Trainee model(GetParam() + " dropout=0.2 state-dropout=0.1", make_reference_backend(DType::f64));
   model.train(kBatch);
-  const auto loss = [&] { return model.forward(kBatch, {kLoss.smoothing}).smoothed_loss(); };
+  const auto loss = [&] {
+    return testing::smoothed_loss(model.forward(kBatch, {kLoss.smoothing}));
+  };
   for (const Weight& weight : model.network->weights().all()) {
     for (const uint64_t seed : {1, 2}) {
       EXPECT_TRUE(has_true_slope(weight, Random(seed), loss)) << weight.name;
@@ -114,7 +117,8 @@ TEST_P(NetworksOnDevice, MatchTheReference) {
     SCOPED_TRACE(kind);
     Trainee actual(wide(kind), tuned());
     Trainee expected(wide(kind), make_reference_backend(DType::f64));
-    EXPECT_NEAR(actual.train(kBatch).smoothed_loss(), expected.train(kBatch).smoothed_loss(), 1e-4);
+    EXPECT_NEAR(testing::smoothed_loss(actual.train(kBatch)),
+                testing::smoothed_loss(expected.train(kBatch)), 1e-4);
     EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
   }
 }
@@ -130,7 +134,9 @@ TEST_P(NetworksOnDevice, HaveTrueGradientsUnderASampledSoftmax) {
       model->train(kBatch);
     }
     EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
-    const auto loss = [&] { return expected.forward(kBatch, {kLoss.smoothing}).smoothed_loss(); };
+    const auto loss = [&] {
+      return testing::smoothed_loss(expected.forward(kBatch, {kLoss.smoothing}));
+    };
     for (const Weight& weight : expected.network->weights().all()) {
       EXPECT_TRUE(has_true_slope(weight, Random(1), loss)) << weight.name;
     }
@@ -163,12 +169,12 @@ TEST_P(NetworksOnGpu, RepeatTheirBitsAndInBf16DifferOnlyByRounding) {
     const std::string flags = "hidden-size=16 embedding-size=8 " + kind;
     Trainee actual(flags, tuned(1, Precision::bf16));
     Trainee expected(flags, make_reference_backend(DType::f64));
-    const double loss = actual.train(kBatch).smoothed_loss();
-    EXPECT_NEAR(loss, expected.train(kBatch).smoothed_loss(), 0.02 * loss);
+    const double loss = testing::smoothed_loss(actual.train(kBatch));
+    EXPECT_NEAR(loss, testing::smoothed_loss(expected.train(kBatch)), 0.02 * loss);
 
     const std::vector<float> gradients = download<float>(actual.gradients());
     actual.backend.rows->zero(actual.gradients());
-    EXPECT_EQ(actual.forward(kBatch).smoothed_loss(), loss);
+    EXPECT_EQ(testing::smoothed_loss(actual.forward(kBatch)), loss);
     actual.cx.backward();
     EXPECT_TRUE(download<float>(actual.gradients()) == gradients);
   }

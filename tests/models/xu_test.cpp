@@ -6,6 +6,7 @@
 #include "io/feature_map.h"
 #include "io/stored_floats.h"
 #include "support/devices.h"
+#include "support/losses.h"
 #include "support/networks.h"
 #include "support/slopes.h"
 #include "train/objectives/attention_losses.h"
@@ -76,7 +77,7 @@ TEST(Xu, EveryWeightOfSoftAndUniformAttentionHasATrueGradient) {
     model.train(kPictures, losses);
     const auto loss = [&] {
       const TeacherForcing pass = model.forward(kPictures);
-      return pass.smoothed_loss() + add_attention_losses(pass, losses, 0, 0).penalty;
+      return testing::smoothed_loss(pass) + add_attention_losses(pass, losses, 0, 0).penalty;
     };
     for (const Weight& weight : model.weights().all()) {
       EXPECT_TRUE(has_true_slope(weight, Random(1), loss)) << flags << ' ' << weight.name;
@@ -99,7 +100,7 @@ TEST(Xu, EveryWeightOfHardAttentionHasTheGradientOfItsLossForFixedDraws) {
         for (const double alpha : row.weights) entropy -= alpha * std::log(alpha);
       }
       const double sampled = is_soft ? 0 : (reward - kBaseline) * log_probability_of_path(pass);
-      return pass.smoothed_loss() - losses.reward * sampled - losses.entropy * entropy;
+      return testing::smoothed_loss(pass) - losses.reward * sampled - losses.entropy * entropy;
     };
     for (const Weight& weight : model.weights().all()) {
       EXPECT_TRUE(has_true_slope(weight, Random(1), loss)) << is_soft << ' ' << weight.name;

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <map>
 
+#include "../support/losses.h"
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "base/fail.h"
@@ -111,7 +112,7 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
   const TeacherForcing pass(cx, *model.network, examples, {smoothing, scale});
   const AttentionLosses losses{.doubly_stochastic = model.settings.is_image_model() ? 0.33 : 0};
   const double penalty = add_attention_losses(pass, losses, 0, scale).penalty;
-  Results results{{"loss", {{1}, {scale * (pass.smoothed_loss() + penalty)}}},
+  Results results{{"loss", {{1}, {scale * (testing::smoothed_loss(pass) + penalty)}}},
                   {"log_probabilities", {{std::ssize(examples)}, pass.log_probabilities()}}};
   for (int i = 0; i < std::ssize(examples); ++i) {
     const std::vector<AttentionRow> rows = pass.attention(i);

@@ -13,7 +13,7 @@
 #include "engine/session.h"
 #include "metrics/advice.h"
 #include "metrics/evaluation/evaluation.h"
-#include "model_file/summary.h"
+#include "model_file/model_file.h"
 #include "report/report.h"
 
 namespace regard {
