@@ -4,48 +4,52 @@
 #include "search/scoring.h"
 
 namespace regard {
+namespace {
 
-Aligner::Aligner(Backend& backend, const ModelFile& model, Units units, Method method)
-    : model_(&model), units_(units), method_(method), context_(backend) {}
+// For each example, a row for each target token.
+std::vector<std::vector<AttentionRow>> token_attention(Context& cx, const Network& network,
+                                                       std::span<const Example> batch,
+                                                       AlignmentMethod method) {
+  if (method.posterior) return posterior_attention(cx.backend(), network, batch);
+  cx.begin_inference();
+  const TeacherForcing forced(cx, network, batch);
+  std::vector<std::vector<AttentionRow>> found;
+  for (int b = 0; b < std::ssize(batch); ++b) {
+    std::vector<AttentionRow>& rows = found.emplace_back(forced.attention(b));
+    rows.erase(offset_for(network, method.offset) == 1 ? rows.begin() : rows.end() - 1);
+  }
+  return found;
+}
 
-Aligner::Pair Aligner::read(const Input& source, std::string_view target, int most_tokens) const {
-  const Codec codec = model_->codec();
-  Pair pair{codec.read(source, most_tokens)};
+}  // namespace
+
+TokenizedPair tokenize_pair(const Codec& codec, const InputPair& text, Units units,
+                            int most_tokens) {
+  TokenizedPair pair{codec.read(text.source, most_tokens)};
   if (pair.source.tokens.empty()) return pair;
-  pair.target = codec.read_target(target, pair.source);
-  pair.source_units = codec.source_units(source, pair.source, units_.source);
-  pair.target_units = codec.target_units(target, pair.source, units_.target);
+  pair.target = codec.read_target(text.target, pair.source);
+  pair.source_units = codec.source_units(text.source, pair.source, units.source);
+  pair.target_units = codec.target_units(text.target, pair.source, units.target);
   return pair;
 }
 
-std::vector<UnitAttention> Aligner::operator()(std::span<const Pair> pairs, int batch_size) {
+std::vector<UnitAttention> find_attention(Backend& backend, const Network& network,
+                                          std::span<const TokenizedPair> pairs,
+                                          AlignmentMethod method, int batch_size) {
   std::vector<Example> examples(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
     if (pairs[i].target.empty()) continue;
     examples[i] = {pairs[i].source.tokens, pairs[i].target, 0, pairs[i].source.copies};
   }
   std::vector<UnitAttention> found(pairs.size());
-  for_each_batch(
-      examples, batch_size, [&](std::span<const Example> batch, std::span<const int> indices) {
-        const std::vector<std::vector<AttentionRow>> rows = rows_for(batch);
-        for (size_t b = 0; b < batch.size(); ++b) {
-          const Pair& pair = pairs[indices[b]];
-          found[indices[b]] = attention_between(rows[b], pair.source_units, pair.target_units);
-        }
-      });
-  return found;
-}
-
-std::vector<std::vector<AttentionRow>> Aligner::rows_for(std::span<const Example> batch) {
-  const Network& network = *model_->network;
-  if (method_.posterior) return posterior_attention(context_.backend(), network, batch);
-  context_.begin_inference();
-  const TeacherForcing forced(context_, network, batch);
-  std::vector<std::vector<AttentionRow>> found;
-  for (int b = 0; b < std::ssize(batch); ++b) {
-    std::vector<AttentionRow>& rows = found.emplace_back(forced.attention(b));
-    rows.erase(offset_for(network, method_.offset) == 1 ? rows.begin() : rows.end() - 1);
-  }
+  Context cx(backend);
+  for_each_batch(examples, batch_size, [&](std::span<const Example> batch, auto indices) {
+    const auto rows = token_attention(cx, network, batch, method);
+    for (size_t b = 0; b < batch.size(); ++b) {
+      const TokenizedPair& pair = pairs[indices[b]];
+      found[indices[b]] = attention_between(rows[b], pair.source_units, pair.target_units);
+    }
+  });
   return found;
 }
 

@@ -1,4 +1,4 @@
-#include "align/lexicon.h"
+#include "align/aligner.h"
 
 #include <map>
 #include <unordered_map>
@@ -20,7 +20,10 @@ Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
   }
   std::unordered_map<std::string, std::map<std::string, int>> links;
   const int shift = offset_for(*model.network, offset);
-  const auto count_links = [&](const TeacherForcing& batch, std::span<const int> indices) {
+  Context cx(backend);
+  const auto count_links = [&](std::span<const Example> some, std::span<const int> indices) {
+    cx.begin_inference();
+    const TeacherForcing batch(cx, *model.network, some);
     for (int b = 0; b < std::ssize(indices); ++b) {
       const InputPair& pair = pairs[indices[b]];
       const SourceTokens& read = sources[indices[b]];
@@ -32,8 +35,7 @@ Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
       }
     }
   };
-  Context cx(backend);
-  force_in_batches(cx, *model.network, examples, kScoredTogether, count_links);
+  for_each_batch(examples, kScoredTogether, count_links);
 
   Dictionary dictionary;
   for (const auto& [source, targets] : links) {

@@ -36,50 +36,35 @@ Links mean_links(const UnitAttention& forward, const UnitAttention& backward, bo
 
 // Koehn, Och and Marcu (2003), section 4.5: from the links on which both directions agree, towards
 // those that either has.
-class Growth {
- public:
-  explicit Growth(const Links& agreed) {
-    for (const Link link : agreed) add(link);
-  }
+Links grow_diagonally(const Links& agreed, const Links& candidates, bool links_lone_words) {
+  constexpr Link kNeighbours[] = {{-1, 0},  {0, -1}, {1, 0},  {0, 1},
+                                  {-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
+  Links links;
+  std::set<int> sources, targets;
+  const auto add = [&](Link link) {
+    links.push_back(link);
+    sources.insert(link.source);
+    targets.insert(link.target);
+  };
+  const auto free_ends = [&](Link link) {
+    return (sources.contains(link.source) ? 0 : 1) + (targets.contains(link.target) ? 0 : 1);
+  };
 
+  for (const Link link : agreed) add(link);
   // Takes each candidate that touches a link and has a word with none yet, until no more can be.
-  void grow_diagonally(const Links& candidates) {
-    constexpr Link kNeighbours[] = {{-1, 0},  {0, -1}, {1, 0},  {0, 1},
-                                    {-1, -1}, {-1, 1}, {1, -1}, {1, 1}};
-    for (size_t next = 0; next < links_.size();) {
-      const Link from = links_[next++];  // the list grows as it is read
-      for (const Link step : kNeighbours) {
-        const Link link{from.source + step.source, from.target + step.target};
-        if (free_ends(link) > 0 && std::ranges::binary_search(candidates, link)) add(link);
-      }
+  for (size_t next = 0; next < links.size();) {
+    const Link from = links[next++];  // the list grows as it is read
+    for (const Link step : kNeighbours) {
+      const Link link{from.source + step.source, from.target + step.target};
+      if (free_ends(link) > 0 && std::ranges::binary_search(candidates, link)) add(link);
     }
   }
-
-  void link_lone_words(const Links& candidates) {
-    for (const Link link : candidates) {
-      if (free_ends(link) == 2) add(link);
-    }
+  for (const Link link : candidates) {
+    if (links_lone_words && free_ends(link) == 2) add(link);
   }
-
-  Links links() && {
-    sort_links(links_);
-    return std::move(links_);
-  }
-
- private:
-  int free_ends(Link link) const {
-    return (sources_.contains(link.source) ? 0 : 1) + (targets_.contains(link.target) ? 0 : 1);
-  }
-
-  void add(Link link) {
-    links_.push_back(link);
-    sources_.insert(link.source);
-    targets_.insert(link.target);
-  }
-
-  Links links_;
-  std::set<int> sources_, targets_;
-};
+  sort_links(links);
+  return links;
+}
 
 }  // namespace
 
@@ -98,10 +83,7 @@ Links combine_links(const UnitAttention& forward, const UnitAttention& backward,
   std::ranges::set_union(onward, back, std::back_inserter(either));
   if (how == Combination::intersection) return both;
   if (how == Combination::either) return either;
-  Growth growth(both);
-  growth.grow_diagonally(either);
-  if (how == Combination::grow_diagonal_final) growth.link_lone_words(either);
-  return std::move(growth).links();
+  return grow_diagonally(both, either, how == Combination::grow_diagonal_final);
 }
 
 }  // namespace regard

@@ -52,22 +52,20 @@ std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
                                      const AlignerSettings& settings) {
   const int most_tokens =
       settings.max_input_length > 0 ? settings.max_input_length : model.search.max_input_length;
-  const auto is_too_long = [&](const Aligner::Pair& pair) {
+  const auto is_too_long = [&](const TokenizedPair& pair) {
     return pair.source.was_cut || std::ssize(pair.target) > most_tokens;
   };
-  Aligner forward(backend, model, settings.units, settings.method);
-  std::optional<Aligner> backward;
-  if (reverse != nullptr) {
-    backward.emplace(backend, *reverse, Units{settings.units.target, settings.units.source},
-                     settings.method);
-  }
+  const Units units = settings.units;
 
   std::vector<AlignedPair> aligned(pairs.size());
-  std::vector<Aligner::Pair> there(pairs.size()), back(pairs.size());
+  std::vector<TokenizedPair> there(pairs.size()), back(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
     const auto& [source, target] = pairs[i];
-    there[i] = forward.read(source, target, most_tokens);
-    if (backward) back[i] = backward->read({target, source.tags}, source.text, most_tokens);
+    there[i] = tokenize_pair(model.codec(), pairs[i], units, most_tokens);
+    if (reverse != nullptr) {
+      back[i] = tokenize_pair(reverse->codec(), {{target, source.tags}, source.text},
+                              {units.target, units.source}, most_tokens);
+    }
     if (is_too_long(there[i]) || is_too_long(back[i])) {
       there[i] = back[i] = {};
       aligned[i].warnings.push_back({WarningCode::pair_too_long, most_tokens});
@@ -81,15 +79,19 @@ std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
       settings.threshold >= 0
           ? settings.threshold
           : usual_threshold(reverse != nullptr, settings.combine, settings.method.posterior);
-  std::vector<UnitAttention> onward = forward(there, settings.batch_size);
+  auto onward =
+      find_attention(backend, *model.network, there, settings.method, settings.batch_size);
   std::vector<UnitAttention> returning;
-  if (backward) returning = (*backward)(back, settings.batch_size);
+  if (reverse != nullptr)
+    returning =
+        find_attention(backend, *reverse->network, back, settings.method, settings.batch_size);
   for (size_t i = 0; i < pairs.size(); ++i) {
     Alignment& alignment = aligned[i].value;
-    alignment.links = backward ? combine_links(onward[i], returning[i], settings.combine, threshold)
-                               : best_links(onward[i], threshold);
+    alignment.links = reverse != nullptr
+                          ? combine_links(onward[i], returning[i], settings.combine, threshold)
+                          : best_links(onward[i], threshold);
     alignment.attention = std::move(onward[i]);
-    if (backward) alignment.reverse_attention = std::move(returning[i]);
+    if (reverse != nullptr) alignment.reverse_attention = std::move(returning[i]);
   }
   return aligned;
 }

@@ -12,7 +12,7 @@ namespace regard {
 
 struct AlignerSettings {
   Units units;
-  Aligner::Method method;
+  AlignmentMethod method;
   Combination combine = Combination::geometric_mean;
   double threshold = -1;
   int max_input_length = 0;

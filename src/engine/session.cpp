@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "align/lexicon.h"
+#include "align/aligner.h"
 #include "base/fail.h"
 
 namespace regard {

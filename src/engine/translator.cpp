@@ -111,11 +111,6 @@ bool Translator::has_windows() const {
                      [&](size_t n) { return models_[n]->settings.is_local(); });
 }
 
-AttentionExtent Translator::attention_extent() const {
-  if (!settings_.attention_weights) return AttentionExtent::none;
-  return has_windows() ? AttentionExtent::window : AttentionExtent::source;
-}
-
 std::vector<Translation> Translator::operator()(std::span<const Input> inputs) {
   std::vector<Translation> translations(inputs.size());
   std::vector<SearchInput> prepared(inputs.size());
@@ -225,7 +220,6 @@ void Translator::present(const Input& input, const SearchInput& searched,
                          std::span<const TokenPath> paths, Backend& backend,
                          Translation& translation) const {
   Result& result = translation.value;
-  result.attention_extent = attention_extent();
   std::vector<std::string> source;
   UnitMap source_units;
   int text_tokens = 0;
@@ -262,6 +256,7 @@ void Translator::present(const Input& input, const SearchInput& searched,
   }
 
   if (!settings_.attention_weights) return;
+  result.attention_extent = has_windows() ? AttentionExtent::window : AttentionExtent::source;
   const auto reads_eos = [&](size_t n) { return models_[n]->network->reads_eos(); };
   if (!paths.empty() && std::ranges::any_of(attending_, reads_eos)) source.emplace_back(kEosPiece);
   result.source_tokens = std::move(source);

@@ -40,7 +40,6 @@ class Translator {
   const ModelFile& attending_model() const { return *models_[attending_.front()]; }
   // Whether some attention rows cover only a window of the source.
   bool has_windows() const;
-  AttentionExtent attention_extent() const;
   int batch_size(size_t lines) const;
   void each(size_t count, const std::function<void(int, int)>& job) const;
   Searcher& searcher_of(int worker);

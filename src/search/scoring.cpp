@@ -21,24 +21,14 @@ void for_each_batch(
   }
 }
 
-void force_in_batches(
-    Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
-    const std::function<void(const TeacherForcing&, std::span<const int>)>& visit) {
-  for_each_batch(examples, batch_size,
-                 [&](std::span<const Example> batch, std::span<const int> indices) {
-                   cx.begin_inference();
-                   visit(TeacherForcing(cx, network, batch), indices);
-                 });
-}
-
 std::vector<double> log_probabilities(Context& cx, const Network& network,
                                       std::span<const Example> examples, int batch_size) {
   std::vector<double> totals(examples.size());
-  force_in_batches(cx, network, examples, batch_size,
-                   [&](const TeacherForcing& batch, std::span<const int> indices) {
-                     const std::vector<double> found = batch.log_probabilities();
-                     for (size_t b = 0; b < found.size(); ++b) totals[indices[b]] = found[b];
-                   });
+  for_each_batch(examples, batch_size, [&](std::span<const Example> batch, auto indices) {
+    cx.begin_inference();
+    const std::vector<double> found = TeacherForcing(cx, network, batch).log_probabilities();
+    for (size_t b = 0; b < found.size(); ++b) totals[indices[b]] = found[b];
+  });
   return totals;
 }
 

@@ -16,11 +16,6 @@ void for_each_batch(
     std::span<const Example> examples, int batch_size,
     const std::function<void(std::span<const Example>, std::span<const int>)>& visit);
 
-// The same, with each batch run through a network.
-void force_in_batches(
-    Context& cx, const Network& network, std::span<const Example> examples, int batch_size,
-    const std::function<void(const TeacherForcing&, std::span<const int>)>& visit);
-
 // Of each target and its EOS; 0 for a pair with no source.
 std::vector<double> log_probabilities(Context& cx, const Network& network,
                                       std::span<const Example> examples, int batch_size);
