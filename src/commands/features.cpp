@@ -73,7 +73,7 @@ void run_features(const Options& options, Listener& listener) {
   reader.for_each(pictures.size(), [&](int i, int worker) {
     std::string bytes;
     if (encoder) {
-      const std::vector<float> features = reader.extractor()->features_of(pictures[i], worker);
+      const std::vector<float> features = reader.extractor()->features_of({pictures[i]}, worker);
       bytes = as_npy("<f4", std::array{ResNet::kGridSide, ResNet::kGridSide, encoder->depth()},
                      std::as_bytes(std::span(features)));
     } else {

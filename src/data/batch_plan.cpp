@@ -7,6 +7,26 @@
 #include "base/fail.h"
 
 namespace regard {
+namespace {
+
+// Removes the first `count` items, or all if there are fewer.
+std::span<int32_t> take(std::span<int32_t>& items, size_t count) {
+  const std::span<int32_t> first = items.first(std::min(count, items.size()));
+  items = items.subspan(first.size());
+  return first;
+}
+
+// How many of the first `pairs` fit in so many target tokens, and at least one.
+size_t pairs_that_fit(const Corpus& corpus, std::span<const int32_t> pairs, int64_t tokens) {
+  size_t count = 0;
+  for (; count < pairs.size(); ++count) {
+    tokens -= std::ssize(corpus.target[pairs[count]]) + 1;
+    if (tokens < 0) break;
+  }
+  return std::max<size_t>(count, 1);
+}
+
+}  // namespace
 
 BatchPlan::BatchPlan(const Corpus& corpus, const Shape& shape)
     : corpus_(&corpus), shape_(shape), counts_((corpus.size() + shape.shard - 1) / shape.shard) {
@@ -15,7 +35,7 @@ BatchPlan::BatchPlan(const Corpus& corpus, const Shape& shape)
   }
   for (size_t shard = 0; shard < counts_.size(); ++shard) {
     const size_t count = shape.tokens > 0
-                             ? plan(shard, Random(0)).size()
+                             ? plan_batches(corpus, shape, Random(0), pairs_of(shard)).size()
                              : (pairs_of(shard).size() + shape.pairs - 1) / shape.pairs;
     steps_ += counts_[shard] = static_cast<int>(count);
   }
@@ -31,7 +51,7 @@ std::span<const int32_t> BatchPlan::batch(Random epoch, int place) {
   const Random random = counts_.size() > 1 ? epoch.at(*shard) : epoch;
   if (const uint64_t name = Random(random).bits(); batches_.empty() || name != planned_) {
     batches_ = {};  // first, so that the two plans do not add up
-    batches_ = plan(*shard, random);
+    batches_ = plan_batches(*corpus_, shape_, random, pairs_of(*shard));
     planned_ = name;
   }
   return batches_[place];
@@ -47,10 +67,32 @@ std::vector<int32_t> BatchPlan::pairs_of(size_t shard) const {
   return pairs;
 }
 
-std::vector<std::vector<int32_t>> BatchPlan::plan(size_t shard, Random random) const {
-  return shape_.tokens > 0
-             ? plan_batches_of_tokens(*corpus_, shape_.tokens, random, pairs_of(shard))
-             : plan_batches(*corpus_, shape_.pairs, shape_.pool, random, pairs_of(shard));
+std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, const BatchPlan::Shape& shape,
+                                               Random random, std::vector<int32_t> pairs) {
+  const bool by_tokens = shape.tokens > 0;
+  if (!by_tokens && shape.pairs < 1)
+    refuse("--batch-size is {}; it must be at least 1", shape.pairs);
+  if (shape.pool < 0) refuse("a pool of {} batches is impossible; use 0 for all", shape.pool);
+  const size_t pool_size =
+      by_tokens || shape.pool == 0 ? pairs.size() : static_cast<size_t>(shape.pool) * shape.pairs;
+  const auto lengths = [&corpus](int32_t i) {
+    return std::pair(corpus.target[i].size(), corpus.source[i].size());
+  };
+
+  random.shuffle(std::span(pairs));
+  std::vector<std::vector<int32_t>> batches;
+  for (std::span<int32_t> rest = pairs; !rest.empty();) {
+    std::span<int32_t> pool = take(rest, pool_size);
+    // Only a stable sort orders ties alike in every standard library.
+    std::ranges::stable_sort(pool, {}, lengths);
+    while (!pool.empty()) {
+      const auto batch =
+          take(pool, by_tokens ? pairs_that_fit(corpus, pool, shape.tokens) : shape.pairs);
+      batches.emplace_back(batch.begin(), batch.end());
+    }
+  }
+  random.shuffle(std::span(batches));
+  return batches;
 }
 
 }  // namespace regard

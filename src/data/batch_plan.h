@@ -18,8 +18,8 @@ class BatchPlan {
  public:
   struct Shape {
     int pairs = 0;
-    int tokens = 0;  // in the place of pairs
-    int pool = 0;    // as in plan_batches
+    int tokens = 0;  // in the place of pairs: of the targets with EOS, from one pool
+    int pool = 0;    // batches that are sorted together; 0 for all
     size_t block = 1024;
     size_t shard = size_t{1} << 19;  // at most, in pairs
   };
@@ -32,7 +32,6 @@ class BatchPlan {
 
  private:
   std::vector<int32_t> pairs_of(size_t shard) const;
-  std::vector<std::vector<int32_t>> plan(size_t shard, Random random) const;
 
   const Corpus* corpus_;
   Shape shape_;
@@ -42,19 +41,11 @@ class BatchPlan {
   std::vector<std::vector<int32_t>> batches_;
 };
 
-// Each takes these `pairs` of the corpus, or with none all of them.
-// One epoch's batches, as indices into the corpus. The shuffled pairs are taken `pool_batches`
-// batches at a time (0: all at once) and sorted by target, then source length, shortest first; the
-// batches cut from them are shuffled. Larger pools waste less on padding, and smaller ones mix
-// better. The result depends on the arguments alone, so a resumed run can plan its epoch again.
-std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, int batch_size,
-                                               int pool_batches, Random random,
-                                               std::vector<int32_t> pairs = {});
-
-// The same with one pool, but a batch takes as many pairs as fit in `batch_tokens` target tokens,
-// EOS tokens counted, and at least one. Every epoch has as many batches.
-std::vector<std::vector<int32_t>> plan_batches_of_tokens(const Corpus& corpus, int batch_tokens,
-                                                         Random random,
-                                                         std::vector<int32_t> pairs = {});
+// One epoch's batches of these `pairs` of the corpus. The shuffled pairs are taken a pool at a time
+// and sorted by target, then source length, shortest first; the batches cut from them are shuffled.
+// Larger pools waste less on padding, and smaller ones mix better. The result depends on the
+// arguments alone, so a resumed run can plan its epoch again. Every epoch has as many batches.
+std::vector<std::vector<int32_t>> plan_batches(const Corpus& corpus, const BatchPlan::Shape& shape,
+                                               Random random, std::vector<int32_t> pairs);
 
 }  // namespace regard

@@ -9,11 +9,6 @@
 namespace regard {
 namespace {
 
-void add_to_list(std::string& list, std::string_view item) {
-  if (!list.empty()) list += ", ";
-  list += item;
-}
-
 std::vector<std::vector<int>> tokens_by_unit(const UnitMap& map) {
   std::vector<std::vector<int>> tokens(map.units);
   for (int t = 0; t < std::ssize(map.tokens); ++t) {
@@ -59,9 +54,8 @@ std::optional<Example> PairEncoder::operator()(const Input& source, std::string_
 
 std::string PairEncoder::skipped(const std::string& corpus) const {
   std::string list;
-  if (empty_ > 0) add_to_list(list, fmt::format("{} with an empty side", empty_));
-  if (too_long_ > 0)
-    add_to_list(list, fmt::format("{} longer than --max-length {}", too_long_, max_length_));
+  if (empty_ > 0) list = fmt::format("{} with an empty side{}", empty_, too_long_ > 0 ? ", " : "");
+  if (too_long_ > 0) list += fmt::format("{} longer than --max-length {}", too_long_, max_length_);
   if (kept_ > 0) return list;
   if (list.empty()) refuse("there are no pairs in {}; give one pair a line", corpus);
   refuse("every pair in {} was skipped ({}); {}", corpus, list,

@@ -35,85 +35,6 @@ void transplant_weights(ModelFile& grown, const ModelFile& base) {
   }
 }
 
-class TokenLearner {
- public:
-  TokenLearner(const TrainSettings& settings, const TextCorpus& text, const ForEachPair& pairs,
-               std::vector<std::string>& notes)
-      : settings_(&settings), text_(&text), pairs_(&pairs), notes_(&notes) {}
-
-  void learn(ModelFile& model, const ModelFile* base) const {
-    const ForEachLine sources = each([&](const Input& source, std::string_view /*target*/) {
-      return to_case(source.text, model.text.fold_case);
-    });
-    const ForEachLine targets =
-        each([](const Input& /*source*/, std::string_view target) { return target; });
-    const Codec old = base != nullptr ? base->codec() : Codec{};
-    const TokenizerPlan source = plan(model.text.source_tokens, settings_->source_tokenizer);
-    const TokenizerPlan target = plan(model.text.target_tokens, settings_->target_tokenizer);
-
-    // To be copied, a name must be cut into the same pieces on both sides.
-    const bool joint = model.settings.copy && source.kind == TokenKind::subword &&
-                       target.kind == TokenKind::subword && source.existing_model.empty() &&
-                       target.existing_model.empty() &&
-                       (base == nullptr || old.source->save() == old.target->save());
-    if (model.settings.is_image_model()) {
-      model.source = empty_vocabulary();
-      model.target = side("captions", target, old.target, targets);
-    } else if (joint) {
-      model.source = side("two sides", source, old.source, [&](const LineVisitor& visit) {
-        sources(visit);
-        targets(visit);
-      });
-      model.target = load_tokenizer(TokenKind::subword, model.source->save());
-    } else {
-      model.source = side("source", source, old.source, sources);
-      model.target = side("target", target, old.target, targets);
-    }
-    if (text_->has_tags()) {
-      model.tags = side("tags", {TokenKind::word}, old.tags,
-                        each([](const Input& input, std::string_view /*target*/) {
-                          return spaced_tags(input.tags);
-                        }));
-    }
-  }
-
- private:
-  template <class Line>
-  ForEachLine each(Line line) const {
-    return [line, pairs = pairs_](const LineVisitor& visit) {
-      (*pairs)([&](const Input& source, std::string_view target) { visit(line(source, target)); });
-    };
-  }
-
-  TokenizerPlan plan(TokenKind kind, const std::string& existing_model) const {
-    return {kind, settings_->data.size_for(kind), settings_->data.min_count, existing_model};
-  }
-
-  std::unique_ptr<Tokenizer> side(std::string_view name, const TokenizerPlan& plan,
-                                  const Tokenizer* old, const ForEachLine& lines) const {
-    try {
-      if (old != nullptr) {
-        std::unique_ptr<Tokenizer> grown = grow_tokenizer(*old, plan, lines);
-        notes_->push_back(
-            fmt::format("For the {}: {} new tokens", name, grown->size() - old->size()));
-        return grown;
-      }
-      LearntTokenizer learnt = learn_tokenizer(plan, lines);
-      for (const std::string& note : learnt.notes) {
-        notes_->push_back(fmt::format("For the {}: {}", name, note));
-      }
-      return std::move(learnt.tokenizer);
-    } catch (const InputError& error) {
-      refuse("the {} of {}: {}", name, text_->name(), error.what());
-    }
-  }
-
-  const TrainSettings* settings_;
-  const TextCorpus* text_;
-  const ForEachPair* pairs_;
-  std::vector<std::string>* notes_;
-};
-
 // Values, gradients, two running means and two packed copies.
 void check_memory(const Weights& weights) {
   constexpr double kBytesPerWeight = 6 * sizeof(float);
@@ -158,7 +79,63 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tex
            base->tags ? "reads" : "reads no", text.name(), base->tags ? "has none" : "has some",
            base->tags ? "name them with" : "leave out");
   }
-  TokenLearner(settings, text, pairs, notes).learn(model, base);
+
+  const auto lines_of = [&](auto line) -> ForEachLine {
+    return [&pairs, line](const LineVisitor& visit) {
+      pairs([&](const Input& source, std::string_view target) { visit(line(source, target)); });
+    };
+  };
+  const auto plan_for = [&](TokenKind kind, const std::string& existing_model) {
+    return TokenizerPlan{kind, settings.data.size_for(kind), settings.data.min_count,
+                         existing_model};
+  };
+  const auto learn = [&](std::string_view side, const TokenizerPlan& plan, const Tokenizer* old,
+                         const ForEachLine& lines) {
+    try {
+      if (old != nullptr) {
+        std::unique_ptr<Tokenizer> grown = grow_tokenizer(*old, plan, lines);
+        notes.push_back(
+            fmt::format("For the {}: {} new tokens", side, grown->size() - old->size()));
+        return grown;
+      }
+      LearntTokenizer learnt = learn_tokenizer(plan, lines);
+      for (const std::string& note : learnt.notes) {
+        notes.push_back(fmt::format("For the {}: {}", side, note));
+      }
+      return std::move(learnt.tokenizer);
+    } catch (const InputError& error) {
+      refuse("the {} of {}: {}", side, text.name(), error.what());
+    }
+  };
+
+  const ForEachLine sources = lines_of([&](const Input& source, auto /*target*/) {
+    return to_case(source.text, model.text.fold_case);
+  });
+  const ForEachLine targets = lines_of([](const Input& /*source*/, auto target) { return target; });
+  const ForEachLine tags =
+      lines_of([](const Input& source, auto /*target*/) { return spaced_tags(source.tags); });
+  const Codec old = base != nullptr ? base->codec() : Codec{};
+  const TokenizerPlan source = plan_for(model.text.source_tokens, settings.source_tokenizer);
+  const TokenizerPlan target = plan_for(model.text.target_tokens, settings.target_tokenizer);
+  // To be copied, a name must be cut into the same pieces on both sides.
+  const bool joint = model.settings.copy && source.kind == TokenKind::subword &&
+                     target.kind == TokenKind::subword && source.existing_model.empty() &&
+                     target.existing_model.empty() &&
+                     (base == nullptr || old.source->save() == old.target->save());
+  if (model.settings.is_image_model()) {
+    model.source = empty_vocabulary();
+    model.target = learn("captions", target, old.target, targets);
+  } else if (joint) {
+    model.source = learn("two sides", source, old.source, [&](const LineVisitor& visit) {
+      sources(visit);
+      targets(visit);
+    });
+    model.target = load_tokenizer(TokenKind::subword, model.source->save());
+  } else {
+    model.source = learn("source", source, old.source, sources);
+    model.target = learn("target", target, old.target, targets);
+  }
+  if (text.has_tags()) model.tags = learn("tags", {TokenKind::word}, old.tags, tags);
 }
 
 void add_network(ModelFile& model, const TrainSettings& settings, const ModelFile* base,

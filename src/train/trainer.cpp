@@ -19,13 +19,6 @@ double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
 
-std::optional<Validator> validator_for(Backend& backend, const ModelFile& model,
-                                       const TextCorpus* valid, const TrainingPlan& plan,
-                                       Listener& listener) {
-  if (valid == nullptr) return std::nullopt;
-  return Validator(backend, model, *valid, plan.hyper, listener);
-}
-
 }  // namespace
 
 Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const TextCorpus* valid,
@@ -37,7 +30,9 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
       batches_(corpus, model.codec(), plan_.hyper),
       learner_(backend, model, plan_, state_, batches_.usual_size()),
       optimizer_(backend, model.network->weights(), plan_.hyper),
-      validator_(validator_for(backend, model, valid, plan_, listener)),
+      validator_(valid != nullptr
+                     ? std::make_optional<Validator>(backend, model, *valid, plan_.hyper, listener)
+                     : std::nullopt),
       scheduler_(plan_.hyper, plan_.limits, batches_.steps_per_epoch(),
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
                                   batches_.usual_size()

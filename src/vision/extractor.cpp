@@ -75,10 +75,6 @@ void Extractor::cache_in(const std::filesystem::path& folder) {
   cache_ = folder;
 }
 
-std::vector<float> Extractor::features_of(const std::string& name, int worker) {
-  return features_of(Picture{folder_ / name}, worker);
-}
-
 std::vector<float> Extractor::features_of(const Picture& picture, int worker) {
   return network_->run(ResNet::standardized(read_picture(picture)), scratch_[worker]);
 }

@@ -27,14 +27,13 @@ class Extractor final : public FeatureSource {
   // From now on, grids are kept in this folder, which must be for this encoder and precision alone.
   void cache_in(const std::filesystem::path& folder);
 
-  // [rows, columns, depth], not rounded.
-  std::vector<float> features_of(const std::string& name, int worker);
+  // [rows, columns, depth], not rounded, without the folder or the cache.
+  std::vector<float> features_of(const Picture& picture, int worker);
   FeatureMap feature_map_for(const Picture& picture, int worker) override;
 
  private:
   // Without the folder or the cache.
   FeatureMap feature_map_of(const Picture& picture, int worker);
-  std::vector<float> features_of(const Picture& picture, int worker);
   std::optional<std::filesystem::path> cache_path(const std::string& name) const;
 
   int depth_;

@@ -60,13 +60,19 @@ Corpus corpus_of_mixed_lengths(int size) {
   return corpus;
 }
 
+auto plan_all(const Corpus& corpus, const BatchPlan::Shape& shape, Random random) {
+  std::vector<int32_t> all(corpus.size());
+  std::iota(all.begin(), all.end(), 0);
+  return plan_batches(corpus, shape, random, all);
+}
+
 TEST(Batches, HoldEveryPairOnceInOrderOfLength) {
   const Corpus corpus = corpus_of_mixed_lengths(103);
   const auto lengths = [&](int i) { return std::pair(i % 5, i % 3); };
   std::vector<int32_t> all(corpus.size());
   std::iota(all.begin(), all.end(), 0);
   for (const int pool_batches : {0, 1, 4, 1 << 30}) {
-    const auto batches = plan_batches(corpus, 8, pool_batches, Random(1));
+    const auto batches = plan_all(corpus, {.pairs = 8, .pool = pool_batches}, Random(1));
     EXPECT_EQ(batches.size(), 13);
     std::vector<int32_t> seen;
     for (const auto& batch : batches) {
@@ -80,7 +86,8 @@ TEST(Batches, HoldEveryPairOnceInOrderOfLength) {
 }
 
 TEST(Batches, NeedNoPaddingWhenOnePoolCanAvoidIt) {
-  for (const auto& batch : plan_batches(corpus_of_mixed_lengths(120), 8, 0, Random(1))) {
+  for (const auto& batch :
+       plan_all(corpus_of_mixed_lengths(120), {.pairs = 8, .pool = 0}, Random(1))) {
     for (const int32_t i : batch) EXPECT_EQ(i % 15, batch[0] % 15);
   }
 }
@@ -89,13 +96,13 @@ TEST(Batches, NeedNoPaddingWhenOnePoolCanAvoidIt) {
 TEST(Batches, DependOnTheSeedAlone) {
   const Corpus corpus = corpus_of_mixed_lengths(8);
   const std::vector<std::vector<int32_t>> expected{{0, 5, 7}, {6, 1}, {2, 3, 4}};
-  EXPECT_EQ(plan_batches(corpus, 3, 2, Random(1)), expected);
-  EXPECT_NE(plan_batches(corpus, 3, 2, Random(2)), expected);
+  EXPECT_EQ(plan_all(corpus, {.pairs = 3, .pool = 2}, Random(1)), expected);
+  EXPECT_NE(plan_all(corpus, {.pairs = 3, .pool = 2}, Random(2)), expected);
 }
 
 TEST(Batches, OfTokensAreAsFullAsTheyMayBeAndHoldAPairThatIsTooLong) {
   const Corpus corpus = corpus_of_mixed_lengths(103);
-  const auto batches = plan_batches_of_tokens(corpus, 20, Random(1));
+  const auto batches = plan_all(corpus, {.tokens = 20}, Random(1));
   size_t pairs = 0;
   for (const auto& batch : batches) {
     size_t tokens = 0;
@@ -105,13 +112,13 @@ TEST(Batches, OfTokensAreAsFullAsTheyMayBeAndHoldAPairThatIsTooLong) {
   }
   EXPECT_EQ(pairs, corpus.size());
   EXPECT_LE(batches.size(), (corpus.target.token_count() + pairs) / 15 + 1);
-  EXPECT_EQ(plan_batches_of_tokens(corpus, 20, Random(2)).size(), batches.size());
-  EXPECT_EQ(plan_batches_of_tokens(corpus, 1, Random(1)).size(), corpus.size());
+  EXPECT_EQ(plan_all(corpus, {.tokens = 20}, Random(2)).size(), batches.size());
+  EXPECT_EQ(plan_all(corpus, {.tokens = 1}, Random(1)).size(), corpus.size());
 }
 
 TEST(Batches, HandleNoPairsAndRefuseNoRoom) {
-  EXPECT_TRUE(plan_batches({}, 8, 0, Random(1)).empty());
-  EXPECT_THROW(plan_batches({}, 0, 0, Random(1)), InputError);
+  EXPECT_TRUE(plan_all({}, {.pairs = 8, .pool = 0}, Random(1)).empty());
+  EXPECT_THROW(plan_all({}, {.pairs = 0, .pool = 0}, Random(1)), InputError);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "train/schedule/learning_rate.h"
+#include "train/schedule/scheduler.h"
 
 #include <gtest/gtest.h>
 

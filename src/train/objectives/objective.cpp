@@ -5,7 +5,7 @@
 
 #include "models/teacher_forcing.h"
 #include "train/objectives/attention_losses.h"
-#include "train/schedule/learning_rate.h"
+#include "train/schedule/scheduler.h"
 
 namespace regard {
 namespace {
