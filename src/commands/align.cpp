@@ -1,7 +1,7 @@
 #include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
-#include "commands/common/pair_stream.h"
+#include "commands/common/streaming.h"
 #include "tables/table_settings.h"
 
 namespace regard {

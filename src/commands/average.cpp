@@ -2,8 +2,8 @@
 
 #include "base/fail.h"
 #include "commands/commands.h"
-#include "commands/common/idle_machine.h"
 #include "commands/common/outputs.h"
+#include "engine/machine.h"
 #include "model_file/model_file.h"
 
 namespace regard {
@@ -12,13 +12,13 @@ namespace {
 struct AverageSettings {
   std::vector<std::string> models;
   ModelOutput output;
-  IdleMachineSettings machine;
+  MachineSettings machine;
 
   void declare(SettingList& list) {
     list.group("Files");
     list.add("model", models, "FILE", "Checkpoints of one run, or models fine-tuned from one");
     output.declare(list);
-    machine.declare(list);
+    machine.declare_unused(list);
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
-#include "commands/common/idle_machine.h"
+#include "engine/machine.h"
 #include "model_file/model_file.h"
 
 namespace regard {
@@ -15,13 +15,13 @@ enum class InfoFormat { text, json };
 struct InfoSettings {
   std::string model;
   InfoFormat format = InfoFormat::text;
-  IdleMachineSettings machine;
+  MachineSettings machine;
 
   void declare(SettingList& list) {
     list.group("Files");
     list.add("model", model, "FILE", "A model or a checkpoint");
     list.add("format", format, {"text", "json"}, "How to print the description");
-    machine.declare(list);
+    machine.declare_unused(list);
   }
 };
 

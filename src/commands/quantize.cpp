@@ -2,8 +2,8 @@
 
 #include "base/fail.h"
 #include "commands/commands.h"
-#include "commands/common/idle_machine.h"
 #include "commands/common/outputs.h"
+#include "engine/machine.h"
 #include "model_file/model_file.h"
 
 namespace regard {
@@ -13,14 +13,14 @@ struct QuantizeSettings {
   std::string model;
   ModelOutput output;
   bool shortlist = true;
-  IdleMachineSettings machine;
+  MachineSettings machine;
 
   void declare(SettingList& list) {
     list.group("Files");
     list.add("model", model, "FILE", "A model or a checkpoint");
     output.declare(list);
     list.add("shortlist", shortlist, "Have the new model search with its shortlist by default");
-    machine.declare(list);
+    machine.declare_unused(list);
   }
 };
 

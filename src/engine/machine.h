@@ -17,6 +17,10 @@ struct MachineSettings {
   bool profile = false;
 
   void declare(SettingList& list, std::string_view group = "Machine");
+  // For a command that runs no network, so that a script can give every command the same flags.
+  void declare_unused(SettingList& list) {
+    declare(list, "Machine (accepted, but not needed here)");
+  }
   int thread_count() const;
   Backend make_backend() const;
   // For what never runs on a GPU.

@@ -52,9 +52,13 @@ Service::Service(const ServeSettings& settings, const Catalog& catalog, const Ht
   std::erase_if(operations_,
                 [&](const Operation& one) { return !catalog.has(one.reads_pictures); });
   for (const Operation& operation : operations_) {
-    add_operation(operation.path, operation, false);
+    const auto route = [&](bool is_for_page) {
+      return Route{"POST",
+                   std::bind_front(&Service::take_call, this, std::cref(operation), is_for_page)};
+    };
+    routes_[operation.path] = route(false);
     // What the page is told changes with the page, and is no part of the interface.
-    if (operation.path != "/align") add_operation("/page" + operation.path, operation, true);
+    if (operation.path != "/align") routes_["/page" + operation.path] = route(true);
   }
   add_fixed("/", page_response());
   add_fixed("/health", json_response({{"status", "ok"}}));
@@ -73,12 +77,6 @@ Service::Service(const ServeSettings& settings, const Catalog& catalog, const Ht
 void Service::add_fixed(const std::string& path, Response response) {
   routes_[path] = {"GET", [response = std::move(response)](
                               Request& /*request*/, const auto& reply) { reply->send(response); }};
-}
-
-void Service::add_operation(const std::string& path, const Operation& operation, bool is_for_page) {
-  routes_[path] = {"POST", [this, &operation, is_for_page](Request& request, const auto& reply) {
-                     take_call(operation, is_for_page, request, reply);
-                   }};
 }
 
 Json Service::client_settings() const {

@@ -31,7 +31,6 @@ class Service final : public Handler {
   };
 
   void add_fixed(const std::string& path, Response response);
-  void add_operation(const std::string& path, const Operation& operation, bool is_for_page);
   void take_call(const Operation& operation, bool is_for_page, Request& request,
                  const std::shared_ptr<Reply>& reply);
   // Refuses a request that lacks the key.

@@ -1,10 +1,8 @@
-#include "commands/common/pair_stream.h"
+#include "commands/common/streaming.h"
 
 #include <fmt/format.h>
 
 #include "base/messages.h"
-#include "commands/common/line_warnings.h"
-#include "commands/common/streaming.h"
 #include "data/pair_source.h"
 
 namespace regard {
@@ -17,6 +15,18 @@ struct PairRow : TextPair {
   size_t bytes() const { return 4 * (source.size() + target.size()); }
 };
 
+struct PairRows {
+  std::unique_ptr<PairReader> pairs;
+
+  bool ready() const { return pairs->ready(); }
+  std::optional<PairRow> next() const {
+    PairRow row;
+    if (!pairs->next(row)) return std::nullopt;
+    row.where = pairs->where();
+    return row;
+  }
+};
+
 }  // namespace
 
 void answer_pairs(
@@ -24,22 +34,10 @@ void answer_pairs(
     const std::function<std::vector<Answer<std::string>>(std::span<const InputPair>)>& answer,
     std::string_view was_passed_over, Output& output, Listener& listener) {
   const auto open = [&] {
-    return open_pairs(files, table_options_for(session.model(), options), ReadMode::streamed);
+    return PairRows{
+        open_pairs(files, table_options_for(session.model(), options), ReadMode::streamed)};
   };
-  const auto count = [&] {
-    int64_t rows = 0;
-    TextPair text;
-    for (const auto again = open(); again->next(text);) ++rows;
-    return rows;
-  };
-
-  const std::unique_ptr<PairReader> reader = open();
-  const auto read = [&]() -> std::optional<PairRow> {
-    PairRow row;
-    if (!reader->next(row)) return std::nullopt;
-    row.where = reader->where();
-    return row;
-  };
+  const PairRows reader = open();
 
   LineWarnings warnings(listener);
   const auto write = [&](std::vector<PairRow> rows) {
@@ -63,11 +61,11 @@ void answer_pairs(
     output.write(lines);
   };
 
-  StreamProgress progress(output, files, count, listener);
-  answer_in_groups<PairRow>(*reader, read, write, progress);
+  answer_in_groups(reader, files, open, write, output, listener);
   output.commit();
   warnings.finish();
-  if (files.size() == 1) Messages{{reader->note()}, reader->warnings()}.send_to(listener);
+  if (files.size() == 1)
+    Messages{{reader.pairs->note()}, reader.pairs->warnings()}.send_to(listener);
 }
 
 }  // namespace regard

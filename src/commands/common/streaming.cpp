@@ -1,11 +1,10 @@
 #include "commands/common/streaming.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <filesystem>
-#include <utility>
 
 namespace regard {
-namespace {
 
 // /dev/stdin may be a regular file, but on some systems a second reader would move the first.
 bool can_be_read_twice(const std::string& path) {
@@ -14,25 +13,17 @@ bool can_be_read_twice(const std::string& path) {
          std::filesystem::is_regular_file(path, ignored);
 }
 
-// A fault in the input is for the reader that answers to find, in its turn.
-int64_t count_or_zero(const std::function<int64_t()>& count) try {
-  return count();
-} catch (const InputError&) {
-  return 0;
+void LineWarnings::add(const Warning& warning, const std::string& where) {
+  constexpr Wording kWording{[](std::string_view name) { return fmt::format("--{}", name); },
+                             "put them after a tab, or name their column with --features-column"};
+  if (warning.is_out_of_vocabulary() && ++out_of_vocabulary_ > kMostNamedLines) return;
+  listener_->warn(where + ": " + warning.text(kWording));
 }
 
-}  // namespace
-
-StreamProgress::StreamProgress(const Output& output, std::span<const std::string> files,
-                               std::function<int64_t()> count, Listener& listener)
-    : shown_(output.go_to_a_file()),
-      count_(std::ranges::all_of(files, can_be_read_twice) ? std::move(count) : nullptr),
-      progress_(listener, "lines") {}
-
-void StreamProgress::add(size_t items) {
-  if (!shown_) return;
-  if (count_) total_ = count_or_zero(std::exchange(count_, nullptr));
-  progress_.report(done_ += static_cast<int64_t>(items), total_);
+void LineWarnings::finish() const {
+  if (out_of_vocabulary_ <= kMostNamedLines) return;
+  listener_->warn(fmt::format("{} further lines have unseen symbols or no tags",
+                              out_of_vocabulary_ - kMostNamedLines));
 }
 
 }  // namespace regard

@@ -1,51 +1,48 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/task_progress.h"
 #include "commands/common/outputs.h"
-#include "regard/error.h"
+#include "engine/session.h"
+#include "tables/table_options.h"
 
 // For commands that answer their input as they read it.
 namespace regard {
 
-// Tells the listener how much of the input is answered, if the answers are out of sight in a file.
-class StreamProgress {
- public:
-  // `count` reads the `files` once more, and returns how many items they have. It is called only if
-  // they are regular files, and long.
-  StreamProgress(const Output& output, std::span<const std::string> files,
-                 std::function<int64_t()> count, Listener& listener);
+bool can_be_read_twice(const std::string& path);
 
-  // Call when a group has been answered, and there may be more.
-  void add(size_t items);
+// How many items `open` gives, or 0 unless its `files` can be read once more.
+int64_t count_items(std::span<const std::string> files, const auto& open) try {
+  int64_t items = 0;
+  if (!std::ranges::all_of(files, can_be_read_twice)) return 0;
+  for (auto reader = open(); reader.next();) ++items;
+  return items;
+} catch (const InputError&) {
+  return 0;  // a fault in the input is for the reader that answers to find, in its turn
+}
 
- private:
-  bool shown_;
-  std::function<int64_t()> count_;  // none once it has been called, or if it may not be
-  TaskProgress progress_;
-  int64_t done_ = 0, total_ = 0;
-};
-
-// Hands the items of `read` to `answer` in groups: as many as have arrived, up to a bound. So a
+// Hands the items of `reader` to `answer` in groups: as many as have arrived, up to a bound. So a
 // file is batched well in bounded memory, and a pipe's line is answered at once. If reading fails,
-// what came before the fault is still answered.
-template <class Item, class Reader, class Read, class Answer>
-void answer_in_groups(Reader& reader, const Read& read, const Answer& answer,
-                      StreamProgress& progress) {
+// what came before the fault is still answered. If the answers are out of sight in a file, the
+// listener is told how far they have come; for that, `open` gives a second reader of the `files`.
+void answer_in_groups(auto& reader, std::span<const std::string> files, const auto& open,
+                      const auto& answer, const Output& output, Listener& listener) {
   constexpr size_t kMostItems = 1024;
   constexpr size_t kMostBytes = size_t{1} << 20;
+  const TaskProgress progress(listener, "lines");
+  int64_t done = 0, total = 0;
   for (bool more = true; more;) {
-    std::vector<Item> group;
+    std::vector<typename decltype(reader.next())::value_type> group;
     try {
       for (size_t bytes = 0; group.size() < kMostItems && bytes < kMostBytes;) {
         if (!group.empty() && !reader.ready()) break;
-        std::optional<Item> item = read();
+        auto item = reader.next();
         more = item.has_value();
         if (!more) break;
         bytes += group.emplace_back(*std::move(item)).bytes();
@@ -55,8 +52,35 @@ void answer_in_groups(Reader& reader, const Read& read, const Answer& answer,
       throw;
     }
     answer(group);
-    if (more) progress.add(group.size());
+    if (!more || !output.go_to_a_file()) continue;
+    if (done == 0) total = count_items(files, open);
+    progress.report(done += std::ssize(group), total);
   }
 }
+
+// Writes a line for each pair of `files`, as `score` and `align` do. `answer` gives the lines for a
+// group of pairs, without their line feeds. A pair over the limit on a line's length reaches it
+// blank, and gets a warning that says that it `was_passed_over`.
+void answer_pairs(
+    const std::vector<std::string>& files, const TableOptions& options, const Session& session,
+    const std::function<std::vector<Answer<std::string>>(std::span<const InputPair>)>& answer,
+    std::string_view was_passed_over, Output& output, Listener& listener);
+
+// Words the warnings of a file's lines for the command line. Of those that hold what a model was
+// never trained on, it names the first twenty and counts the rest.
+class LineWarnings {
+ public:
+  explicit LineWarnings(Listener& listener) : listener_(&listener) {}
+
+  // `where` is like "a.txt, line 3".
+  void add(const Warning& warning, const std::string& where);
+  void finish() const;
+
+ private:
+  static constexpr int kMostNamedLines = 20;
+
+  Listener* listener_;
+  int64_t out_of_vocabulary_ = 0;
+};
 
 }  // namespace regard

@@ -8,9 +8,9 @@
 #include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
-#include "commands/common/idle_machine.h"
 #include "commands/evaluate/test_files.h"
 #include "data/link_file.h"
+#include "engine/machine.h"
 #include "metrics/advice.h"
 #include "tables/table_settings.h"
 
@@ -30,7 +30,7 @@ struct EvaluateSettings {
   bool captions = false;
   bool plain_captions = true;
   LinkOrigin links_from = LinkOrigin::automatic;
-  IdleMachineSettings machine;
+  MachineSettings machine;
 
   void declare(SettingList& list);
   // Fits the rest to what the user has given. Refuses choices that contradict each other.
@@ -86,7 +86,7 @@ void EvaluateSettings::declare(SettingList& list) {
            "Also score the sentences in groups, by source length");
   list.add("length-step", evaluation.length_step, {1, 1'000'000},
            "The width of each group, in words");
-  machine.declare(list);
+  machine.declare_unused(list);
 }
 
 void EvaluateSettings::reconcile(const SettingList& list) {

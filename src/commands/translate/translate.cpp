@@ -3,18 +3,93 @@
 #include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
-#include "commands/common/line_warnings.h"
 #include "commands/common/streaming.h"
 #include "commands/translate/source_reader.h"
-#include "commands/translate/translate_settings.h"
 #include "data/pair_source.h"
 #include "documents/running_text.h"
 #include "engine/session.h"
 #include "report/heat_maps.h"
+#include "tables/table_settings.h"
 #include "tables/table_writer.h"
 
 namespace regard {
 namespace {
+
+enum class OutputFormat { text, moses, jsonl, table };
+
+// Everything that `translate` is told.
+struct TranslateSettings {
+  std::vector<std::string> models;
+  std::string input = "-";
+  std::string output = "-";
+  OutputFormat format = OutputFormat::text;
+
+  bool draw_attention = false;
+  std::string attention_svg;
+  TableSettings reading;
+  SearchSettings search;
+  MachineSettings machine;
+
+  void declare(SettingList& list) {
+    list.group("Files");
+    list.add("model", models, "FILE", "The model, or several for an ensemble");
+    list.add("input", input, "FILE",
+             "The text to translate, a sentence a line; a table, if a table flag is given");
+    list.add("output", output, "FILE", "Where the translations go");
+    list.add("format", format, {"text", "moses", "jsonl", "table"},
+             "The best text alone, every output with its scores, or the input table with an output "
+             "column; moses by default if --n-best is above 1");
+    list.add("draw-attention", draw_attention, "Follow each translation with a heat map");
+    list.add("attention-svg", attention_svg, "FILE", "Draw the heat maps into this picture");
+    reading.declare(list);
+    reading.declare_languages(list);
+    search.declare(list);
+    machine.declare(list);
+  }
+
+  // Fits the rest to what the user has given. Refuses choices that contradict each other.
+  void reconcile(const SettingList& list) {
+    if (!list.is_given(format)) {
+      if (search.n_best > 1) format = OutputFormat::moses;
+      if (search.attention_weights) format = OutputFormat::jsonl;
+    }
+    if (search.n_best > 1 && format == OutputFormat::text) {
+      refuse(
+          "--format text has room for one output a line; with --n-best use moses, jsonl or table");
+    }
+    if (search.attention_weights && format != OutputFormat::jsonl) {
+      refuse("--attention-weights adds to --format jsonl; use that format, or --draw-attention");
+    }
+    if (draw_attention && format != OutputFormat::text) {
+      refuse("--draw-attention would break lines that are meant for programs; use --format text");
+    }
+    if (search.document &&
+        (format != OutputFormat::text || draw_attention || search.alignments || reads_table())) {
+      refuse(
+          "--document takes running text and gives running text; for tables, links, scores or "
+          "--draw-attention, leave it out and give a sentence a line");
+    }
+    if (attention_svg == "-")
+      refuse("--attention-svg takes a file; for standard output, name /dev/stdout");
+    for (const Unit* unit : {&search.units.source, &search.units.target}) {
+      if (list.is_given(*unit) && !search.alignments)
+        refuse("--{} is for --alignments; add that", list[*unit].info.name);
+    }
+  }
+
+  bool reads_table() const {
+    const TableOptions& table = reading.table;
+    return format == OutputFormat::table || table.names_columns() ||
+           table.format != TableFormat::automatic || table.header != HeaderRow::automatic;
+  }
+
+  // As the translator needs them, since figures need the attention too.
+  SearchSettings for_translator() const {
+    SearchSettings needed = search;
+    needed.attention_weights = search.attention_weights || draw_attention || !attention_svg.empty();
+    return needed;
+  }
+};
 
 // `id` counts input lines from 0.
 std::string as_moses(int64_t id, const Result& translation) {
@@ -145,22 +220,12 @@ class Diagnostics {
   std::vector<AttentionFigure> figures_;
 };
 
-template <class Reader>
-int64_t count_items(Reader reader) {
-  int64_t items = 0;
-  while (reader.next()) ++items;
-  return items;
-}
-
 void translate_rows(const TranslateSettings& settings, const TableOptions& table,
                     const Session& session, Diagnostics& diagnostics, Output& output,
                     Listener& listener) {
   const auto open = [&] { return SourceReader(settings.input, table, settings.reads_table()); };
   SourceReader reader = open();
-  StreamProgress progress(
-      output, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
   Renderer render(settings, reader);
-  const auto read = [&] { return reader.next(); };
   const auto answer = [&](const std::vector<SourceRow>& rows) {
     std::vector<Input> inputs(rows.size());
     for (size_t i = 0; i < rows.size(); ++i)
@@ -180,7 +245,7 @@ void translate_rows(const TranslateSettings& settings, const TableOptions& table
     }
     output.write(answers);
   };
-  answer_in_groups<SourceRow>(reader, read, answer, progress);
+  answer_in_groups(reader, {&settings.input, 1}, open, answer, output, listener);
   reader.report(listener);
 }
 
@@ -191,9 +256,6 @@ void translate_document(const TranslateSettings& settings, const TableOptions& t
     return PassageReader(settings.input, table.text, table.source_language);
   };
   PassageReader reader = open();
-  StreamProgress progress(
-      output, {&settings.input, 1}, [&] { return count_items(open()); }, listener);
-  const auto read = [&] { return reader.next(); };
   const auto answer = [&](const std::vector<PassageReader::Passage>& passages) {
     std::vector<Document> documents(passages.size());
     std::ranges::transform(passages, documents.begin(), &PassageReader::Passage::document);
@@ -209,7 +271,7 @@ void translate_document(const TranslateSettings& settings, const TableOptions& t
     }
     output.write(answers);
   };
-  answer_in_groups<PassageReader::Passage>(reader, read, answer, progress);
+  answer_in_groups(reader, {&settings.input, 1}, open, answer, output, listener);
 }
 
 void run_translate(const Options& options, Listener& listener) {

@@ -1,0 +1,294 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/task_progress.h"
+#include "base/wording.h"
+#include "commands/commands.h"
+#include "commands/common/config_file.h"
+#include "commands/common/outputs.h"
+#include "data/text_corpus.h"
+#include "engine/session.h"
+#include "metrics/advice.h"
+#include "metrics/evaluation/evaluation.h"
+#include "model_file/model_file.h"
+#include "report/report.h"
+#include "tables/table_settings.h"
+#include "vision/pictures.h"
+
+namespace regard {
+namespace {
+
+// Everything that `report` is told.
+struct ReportSettings {
+  std::vector<std::string> models, input, logs;
+  std::string source, title;
+  std::string output = "-";
+  int max_sentences = 0;
+  TableSettings reading;
+  PictureSettings pictures;
+  PictureChoice choice;
+  std::string metrics;
+  MetricOptions metric_options;
+  SearchSettings search{.use = SearchUse::report};
+  MachineSettings machine;
+
+  void declare(SettingList& list) {
+    list.group("Files");
+    list.add("model", models, "FILE", "The model, or several to set side by side");
+    list.add("input", input, "PAIRS", "Sources with their right answers");
+    list.add("source", source, "FILE", "Lines to translate, where there are no right answers");
+    list.add("log", logs, "FILE", "Logs of `train`, for learning curves");
+    list.add("output", output, "FILE", "The page to write, by convention NAME.html");
+    list.add("title", title, "TEXT", "The page's heading; by default the input's name");
+    list.add("max-sentences", max_sentences, {1, 100'000},
+             "Those after so many are left out; by default 10,000, or 1,000 pictures");
+    reading.declare(list);
+    reading.declare_languages(list);
+    list.group("Pictures");
+    pictures.declare(list);
+    choice.declare(list);
+    list.group("Metrics");
+    list.add("metrics", metrics, "NAME,...",
+             "As in `evaluate`; by default bleu,chrf, or what suits a model of words");
+    list.add(
+        "tokenize", metric_options.tokenize, {"13a", "intl", "char", "zh", "none"},
+        "How BLEU finds words; by default as the first model was validated, or zh for Chinese");
+    list.add("lowercase", metric_options.lowercase, "Ignore case in all but chrF and TER");
+    search.declare(list);
+    machine.declare(list);
+  }
+
+  // Refuses a call that has nothing to show.
+  void check() const {
+    require(!models.empty() || !logs.empty(), "a model", "--model FILE, or a log with --log FILE");
+    const bool has_text = !input.empty() || !source.empty() || !pictures.folder.empty();
+    require(models.empty() || has_text, "the text to translate", "--input PAIRS or --source FILE");
+    require(!models.empty() || !has_text, "the model to translate with", "--model FILE");
+    if (!input.empty() && !source.empty()) refuse("--input has the sources; leave out --source");
+    require(!input.empty() || metrics.empty(), "the right answers to score against",
+            "--input PAIRS");
+  }
+};
+
+// Each picture once, with all its captions.
+void read_picture_names(Report& report, const ReportSettings& settings, const ModelFile& model,
+                        Listener& listener) {
+  require(!settings.pictures.folder.empty(), "the pictures' folder", "--images FOLDER");
+  const TableOptions& options = settings.reading.table;
+  if (settings.input.empty()) {
+    const std::string& list = settings.source.empty() ? settings.choice.list : settings.source;
+    report.sources = list.empty() ? with_folders_opened(std::array<std::string, 1>{"."},
+                                                        settings.pictures.folder, false, listener)
+                                  : read_image_list(list, options.text);
+    return;
+  }
+  CaptionFile file = read_named_captions(settings.input, options);
+  settings.choice.apply(file, settings.input.front(), options.text);
+  for (const std::string& warning : file.warnings) listener.warn(warning);
+  std::vector<std::string> names;
+  std::vector<std::string> texts;
+  for (const Caption& caption : file.captions) {
+    names.push_back(caption.image);
+    texts.push_back(model.has_plain_captions ? plain_caption(caption.text) : caption.text);
+  }
+  Alternatives grouped = group_by_source(names, texts);
+  report.sources = std::move(grouped.sources);
+  report.references = std::move(grouped.references);
+}
+
+// Leaves out those that cannot be read.
+void add_previews(Report& report, const ReportSettings& settings, Listener& listener) {
+  constexpr int kLongestSide = 320;
+  std::vector<ImageLibrary::Preview> previews(report.sources.size());
+  image_library();
+  PictureReader reader(nullptr, {settings.pictures.folder}, settings.machine, &listener);
+  reader.for_each(report.sources.size(), [&](int i, int /*worker*/) {
+    previews[i] = preview_picture(
+        std::filesystem::path(settings.pictures.folder) / report.sources[i], kLongestSide);
+  });
+  const std::vector<std::string> names = std::exchange(report.sources, {});
+  const References references = std::exchange(report.references, {});
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (previews[i].address.empty()) continue;
+    report.sources.push_back(names[i]);
+    report.pictures.push_back(std::move(previews[i]));
+    if (!references.empty()) report.references.push_back(references[i]);
+  }
+  if (report.sources.empty()) refuse("{}; check --images", reader.losses());
+  if (!reader.losses().empty()) listener.warn(reader.losses());
+}
+
+// A table's rows with one source become one sentence with several references.
+void read_sentences(Report& report, const ReportSettings& settings, const ModelFile& model,
+                    Listener& listener) {
+  if (settings.pictures.is_given()) {
+    refuse("{} reads text; leave out --images", settings.models.front());
+  }
+  const TableOptions options = table_options_for(model, settings.reading.table);
+  if (settings.input.empty()) {
+    report.sources = read_lines(settings.source, options.text);
+    return;
+  }
+  const TextCorpus pairs = TextCorpus::read({settings.input}, options);
+  pairs.messages().send_to(listener);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    report.sources.emplace_back(pairs.source(i));
+    report.references.push_back({std::string(pairs.target(i))});
+  }
+  if (!pairs.has_alternatives()) return;
+  Alternatives grouped = group_by_source(report.sources, report.references);
+  report.sources = std::move(grouped.sources);
+  report.references = std::move(grouped.references);
+}
+
+void keep_the_first(Report& report, const ReportSettings& settings, bool pictures,
+                    Listener& listener) {
+  const std::string name = !settings.input.empty()    ? settings.input.front()
+                           : !settings.source.empty() ? settings.source
+                                                      : settings.pictures.folder;
+  if (report.sources.empty()) refuse("{} is empty; it needs a sentence to report on", name);
+  const auto most = static_cast<size_t>(settings.max_sentences > 0 ? settings.max_sentences
+                                        : pictures                 ? 1000
+                                                                   : 10'000);
+  if (report.sources.size() <= most) return;
+  listener.warn(fmt::format("{} has {}, and the report only the first {}; raise --max-sentences",
+                            name, counted(report.sources.size(), pictures ? "picture" : "sentence"),
+                            most));
+  report.sources.resize(most);
+  report.references.resize(std::min(most, report.references.size()));
+}
+
+// Gives a report the sentences or pictures that `model` is to be shown, and any references.
+void read_report_sources(Report& report, const ReportSettings& settings, const ModelFile& model,
+                         Listener& listener) {
+  const bool pictures = model.settings.is_image_model();
+  (pictures ? read_picture_names : read_sentences)(report, settings, model, listener);
+  keep_the_first(report, settings, pictures, listener);
+  if (!pictures) return;
+  settings.pictures.check_output(settings.output, report.sources);
+  add_previews(report, settings, listener);
+}
+
+void choose_metrics(Report& report, Layered<ReportSettings> parsed, const ModelFile& model) {
+  if (report.references.empty()) return;
+  ReportSettings& settings = *parsed;
+  const std::string validated = model.training.value("valid-metric");
+  if (settings.metrics.empty()) {
+    settings.metrics = model.settings.is_image_model() ? "bleu-1,bleu-4,rouge-l,cider"
+                       : validated == "accuracy"       ? "accuracy,edit-distance"
+                       : validated.ends_with("error")  ? "word-error,phone-error"
+                                                       : "bleu,chrf";
+  }
+  MetricTokenizer& tokenize = settings.metric_options.tokenize;
+  if (!parsed.is_given(tokenize)) {
+    parsed.apply({{"tokenize", model.training.value("valid-tokenize")}}, Origin::model);
+    if (splits_chinese_badly(tokenize, report.references)) tokenize = MetricTokenizer::zh;
+  }
+  for (const std::string& name : listed_metrics(settings.metrics)) {
+    if (name == "aer")
+      refuse("a report scores text, not links; for aer use `align` and `evaluate`");
+    report.metrics.push_back(make_metric(name, settings.metric_options));
+    for (const auto& references : report.references) report.metrics.back()->expect(references);
+  }
+}
+
+// A file's name without its ending, unless another has that too.
+std::string short_name(const std::string& path, std::span<const std::string> all) {
+  const auto stem = [](const std::string& file) {
+    return std::filesystem::path(file).stem().string();
+  };
+  return std::ranges::count(all, stem(path), stem) > 1 ? path : stem(path);
+}
+
+Report::System translate_with(const Session& session, const std::string& name, const Report& report,
+                              Layered<ReportSettings> settings, Listener& listener) {
+  const ModelFile& model = session.model();
+  SearchSettings& search = settings->search;
+  settings.inherit(search.model, model.search);
+  search.attention_weights = session.has_attention();
+  search.replace_unknown = search.replace_unknown && session.has_attention();
+  Report::System system{name, summarize(model),
+                        offset_for(*model.network, search.alignment_offset)};
+  std::optional<PictureReader> pictures;
+  if (model.settings.is_image_model())
+    pictures.emplace(model, settings->pictures, settings->machine, &listener);
+
+  const size_t together = pictures ? pictures->group_size() : 1024;
+  const TaskProgress progress(listener, pictures ? "pictures" : "sentences");
+  size_t cut = 0;
+  for (size_t first = 0; first < report.sources.size(); first += together) {
+    const auto sources =
+        std::span(report.sources).subspan(first, std::min(together, report.sources.size() - first));
+    const auto features =
+        pictures ? pictures->read(named_pictures(sources)) : std::vector<FeatureMap>();
+    std::vector<Input> inputs = as_inputs(features);
+    for (size_t i = 0; !pictures && i < sources.size(); ++i)
+      inputs.push_back(Input::of_line(sources[i], model.tags != nullptr));
+    for (const Translation& found : session.translate(inputs, search)) {
+      const Hypothesis& best = found.value.hypotheses.front();
+      system.outputs.push_back({best.text, best.log_probability, found.value.figure});
+      cut += found.has(WarningCode::input_cut) ? 1 : 0;
+    }
+    progress.report(std::ssize(system.outputs), std::ssize(report.sources));
+  }
+  if (cut > 0) {
+    listener.warn(fmt::format("{} read only the start of {}; raise --max-input-length from {}",
+                              name, counted(cut, "sentence"), search.model.max_input_length));
+  }
+  return system;
+}
+
+void run_report(const Options& options, Listener& listener) {
+  const auto parsed = parse_settings<ReportSettings>(options);
+  const ReportSettings& settings = *parsed;
+  settings.check();
+  require(parsed.is_given(settings.output), "the page to write", "--output FILE.html");
+  std::vector<std::string> inputs = settings.input;
+  inputs.insert(inputs.end(), {settings.source, settings.choice.list, settings.pictures.folder});
+  inputs.insert(inputs.end(), settings.logs.begin(), settings.logs.end());
+  std::erase(inputs, "");
+  Report report{.title = settings.title.empty()
+                             ? std::filesystem::path(inputs.front()).filename().string()
+                             : settings.title};
+  inputs.insert(inputs.end(), settings.models.begin(), settings.models.end());
+  inputs.push_back(settings.reading.config);
+  Output output(settings.output, inputs, listener);
+
+  for (const std::string& path : settings.logs) {
+    report.logs.emplace_back(read_training_curves(path)).name = short_name(path, settings.logs);
+  }
+  std::vector<Session> sessions;
+  for (const std::string& path : settings.models) {
+    const Session& session = sessions.emplace_back(SafetensorsFile(path), settings.machine);
+    if (session.model().settings.is_image_model() !=
+        sessions[0].model().settings.is_image_model()) {
+      refuse("some of these models read pictures and some read text; make a report for each kind");
+    }
+  }
+  if (!sessions.empty()) {
+    read_report_sources(report, settings, sessions.front().model(), listener);
+    choose_metrics(report, parsed, sessions.front().model());
+  }
+  for (size_t m = 0; m < sessions.size(); ++m) {
+    const std::string name = short_name(settings.models[m], settings.models);
+    report.systems.push_back(translate_with(sessions[m], name, report, parsed, listener));
+  }
+  output.write(as_page(report));
+  output.commit();
+  if (settings.output != "-") listener.note(fmt::format("Open {} in a browser.", settings.output));
+  for (const Session& session : sessions) session.report_profile(listener);
+}
+
+}  // namespace
+
+const Command kReportCommand{
+    "report", "Write a web page that shows attention, scores and learning curves",
+    "regard report --model en-de.regard --input test.en test.de --output report.html",
+    describe_settings<ReportSettings>, run_report};
+
+}  // namespace regard
