@@ -1,7 +1,7 @@
 #include "align/aligner.h"
 
 #include "align/posterior.h"
-#include "search/scoring.h"
+#include "search/batching.h"
 
 namespace regard {
 namespace {

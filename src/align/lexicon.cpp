@@ -3,7 +3,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "search/scoring.h"
+#include "search/batching.h"
 
 namespace regard {
 

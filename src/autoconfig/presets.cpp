@@ -1,5 +1,5 @@
 // Presets spell out even what equals a default, so that they keep their meaning if one changes.
-#include "autoconfig/presets.h"
+#include "autoconfig/train_settings.h"
 
 namespace regard {
 namespace {

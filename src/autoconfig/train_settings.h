@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "autoconfig/presets.h"
 #include "data/text_corpus.h"
 #include "engine/machine.h"
 #include "model_file/model_file.h"
@@ -12,6 +11,12 @@
 #include "vision/pictures.h"
 
 namespace regard {
+
+enum class Preset { none, reference, luong, bahdanau, encdec, show_attend_tell };
+
+void declare_preset(SettingList& list, Preset& preset);
+
+Options preset_options(Preset preset);
 
 // What `train` is told of pictures, beside what a model records.
 struct CaptionSources {

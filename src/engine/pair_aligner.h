@@ -6,7 +6,7 @@
 #include "align/aligner.h"
 #include "align/two_way_links.h"
 #include "engine/warnings.h"
-#include "search/scoring.h"
+#include "search/batching.h"
 
 namespace regard {
 

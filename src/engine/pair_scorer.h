@@ -5,7 +5,7 @@
 
 #include "engine/warnings.h"
 #include "regard/results.h"
-#include "search/scoring.h"
+#include "search/batching.h"
 
 namespace regard {
 

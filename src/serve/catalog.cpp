@@ -15,7 +15,7 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "serve/http/http.h"
-#include "vision/captioning.h"
+#include "vision/pictures.h"
 
 namespace regard::serve {
 namespace {

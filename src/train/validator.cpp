@@ -8,7 +8,7 @@
 #include "engine/session.h"
 #include "metrics/advice.h"
 #include "metrics/alternatives.h"
-#include "search/scoring.h"
+#include "search/batching.h"
 
 namespace regard {
 namespace {

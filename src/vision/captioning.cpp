@@ -1,10 +1,9 @@
-#include "vision/captioning.h"
+#include "vision/pictures.h"
 
 #include <algorithm>
 
 #include "engine/c/c_interface.h"
 #include "engine/model_state.h"
-#include "vision/pictures.h"
 
 namespace regard {
 namespace {

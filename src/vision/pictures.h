@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/machine.h"
-#include "model_file/model_file.h"
+#include "engine/session.h"
 #include "regard/listener.h"
 #include "tables/captions/captions.h"
 #include "vision/extractor.h"
@@ -88,5 +87,9 @@ class PictureReader {
   int depth_ = 0;
   size_t asked_ = 0, lost_ = 0;
 };
+
+// For a caller with no reader of its own. Refuses a picture that cannot be read.
+std::vector<Translation> caption_pictures(const Session& session, std::span<const Picture> pictures,
+                                          const SearchSettings& settings);
 
 }  // namespace regard

@@ -9,7 +9,7 @@
 
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
-#include "search/scoring.h"
+#include "search/batching.h"
 #include "support/devices.h"
 #include "support/networks.h"
 

@@ -1,5 +1,5 @@
 #include "serve/routes/search_request.h"
-#include "vision/captioning.h"
+#include "vision/pictures.h"
 
 namespace regard::serve {
 namespace {
