@@ -1,4 +1,3 @@
-#include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "commands/common/outputs.h"

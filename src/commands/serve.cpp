@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "serve/service.h"

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "io/mapped_file.h"
 
 namespace regard {
 namespace {

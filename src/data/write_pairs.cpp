@@ -6,7 +6,6 @@
 #include "data/text_corpus.h"
 #include "io/gzip.h"
 #include "io/output_file.h"
-#include "regard/error.h"
 #include "tables/rows/json_rows.h"
 #include "tables/sniff/column_names.h"
 #include "tables/sniff/dialect.h"

@@ -1,7 +1,6 @@
 #include "regard/model.h"
 
 #include "base/fail.h"
-#include "base/unicode.h"
 #include "documents/running_text.h"
 #include "engine/model_state.h"
 #include "io/line_reader.h"

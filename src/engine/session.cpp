@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "align/aligner.h"
 #include "base/fail.h"
 
 namespace regard {

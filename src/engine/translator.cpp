@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "align/alignment.h"
 #include "align/posterior.h"
 #include "base/fail.h"
 #include "engine/attention_figure.h"

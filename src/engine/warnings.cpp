@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "base/unicode.h"
-
 namespace regard {
 namespace {
 

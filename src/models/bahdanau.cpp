@@ -8,7 +8,6 @@
 #include "models/recurrent_state.h"
 #include "nn/attention.h"
 #include "nn/cell_stack.h"
-#include "tokenize/tokenizer.h"
 
 namespace regard {
 namespace {

@@ -8,7 +8,6 @@
 #include "nn/hard_attention.h"
 #include "nn/readout.h"
 #include "nn/sequences.h"
-#include "ops/activations.h"
 #include "ops/attend.h"
 #include "tokenize/tokenizer.h"
 

@@ -1,7 +1,5 @@
 #include "nn/attention.h"
 
-#include "ops/activations.h"
-
 namespace regard {
 
 Attention::Attention(const Scope& scope, const ScoreShape& score, const Window& window)

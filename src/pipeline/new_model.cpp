@@ -7,7 +7,6 @@
 #include "base/platform.h"
 #include "data/shortlist_learning.h"
 #include "data/tokenizers/tokenizer_learning.h"
-#include "engine/search_settings.h"
 #include "tokenize/vocabulary.h"
 
 namespace regard {

@@ -4,8 +4,6 @@
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
 #include "pipeline/earlier_run.h"
-#include "pipeline/new_model.h"
-#include "pipeline/training_data.h"
 
 namespace regard {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/unicode.h"
 #include "base/wording.h"
 
 namespace regard {

@@ -5,7 +5,6 @@
 
 #include "data/text_corpus.h"
 #include "engine/session.h"
-#include "io/feature_map.h"
 
 namespace regard {
 

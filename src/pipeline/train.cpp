@@ -9,7 +9,6 @@
 #include "base/text_parts.h"
 #include "base/wording.h"
 #include "io/output_file.h"
-#include "model_file/model_file.h"
 #include "pipeline/earlier_run.h"
 #include "pipeline/preparation.h"
 #include "pipeline/sample_outputs.h"

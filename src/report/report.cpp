@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/unicode.h"
 #include "metrics/evaluation/by_length.h"
 
 namespace regard {

@@ -7,8 +7,6 @@
 #include <cmath>
 #include <sstream>
 
-#include "base/unicode.h"
-
 namespace regard {
 namespace {
 

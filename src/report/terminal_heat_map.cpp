@@ -5,8 +5,6 @@
 #include <string_view>
 
 #include "base/fail.h"
-#include "base/unicode.h"
-#include "tokenize/shown_tokens.h"
 
 namespace regard {
 namespace {

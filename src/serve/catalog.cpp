@@ -12,9 +12,7 @@
 #include <nlohmann/json.hpp>
 #include "base/ascii.h"
 #include "base/fail.h"
-#include "base/unicode.h"
 #include "base/wording.h"
-#include "serve/http/http.h"
 #include "vision/pictures.h"
 
 namespace regard::serve {

@@ -4,7 +4,6 @@
 
 #include "base/wording.h"
 #include "serve/embedded.h"
-#include "serve/routes/operation.h"
 
 namespace regard::serve {
 namespace {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "regard/listener.h"
 #include "serve/batcher.h"
 #include "serve/catalog.h"
 #include "serve/http/access.h"

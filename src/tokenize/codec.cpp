@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/text_map.h"
 #include "tokenize/subwords.h"
 
 namespace regard {

@@ -6,7 +6,6 @@
 
 #include "data/corpus.h"
 #include "model_file/model_file.h"
-#include "regard/listener.h"
 #include "train/batch_feed.h"
 #include "train/checkpoints/checkpoint_manager.h"
 #include "train/checkpoints/run_state.h"

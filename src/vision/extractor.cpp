@@ -8,10 +8,8 @@
 
 #include "base/fail.h"
 #include "base/random.h"
-#include "io/mapped_file.h"
 #include "io/stored_floats.h"
 #include "vision/feature_files.h"
-#include "vision/image_library.h"
 
 namespace regard {
 namespace {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "engine/session.h"
-#include "regard/listener.h"
 #include "tables/captions/captions.h"
 #include "vision/extractor.h"
 

@@ -5,7 +5,6 @@
 #include <boost/url/pct_string_view.hpp>
 
 #include "base/ascii.h"
-#include "serve/http/http.h"
 
 namespace regard::serve {
 namespace {

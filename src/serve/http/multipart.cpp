@@ -4,7 +4,6 @@
 
 #include "base/ascii.h"
 #include "base/fail.h"
-#include "serve/http/http.h"
 
 namespace regard::serve {
 namespace {

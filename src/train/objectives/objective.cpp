@@ -3,8 +3,6 @@
 #include <array>
 #include <optional>
 
-#include "models/teacher_forcing.h"
-#include "train/objectives/attention_losses.h"
 #include "train/schedule/scheduler.h"
 
 namespace regard {

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "models/example.h"
-#include "models/network.h"
 #include "train/checkpoints/run_state.h"
 #include "train/training_log.h"
 #include "train/training_plan.h"

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "tensor/buffer.h"
-
 namespace regard {
 namespace {
 
