@@ -6,7 +6,7 @@
 
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/matmul/onednn_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 #include "base/random.h"
 #include "tensor/arena.h"
 #include "tensor/int8.h"

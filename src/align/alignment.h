@@ -5,7 +5,6 @@
 
 #include "align/links.h"
 #include "models/teacher_forcing.h"
-
 #include "tokenize/units.h"
 
 namespace regard {
@@ -32,5 +31,22 @@ UnitAttention attention_between(std::span<const AttentionRow> rows, const UnitMa
 
 // Links each target unit to the source unit with the most weight, if that is at least `least`.
 Links best_links(const UnitAttention& attention, double least = 0);
+
+enum class Combination {
+  geometric_mean,
+  mean,
+  intersection,
+  grow_diagonal,
+  grow_diagonal_final,
+  either
+};
+
+constexpr bool takes_mean(Combination how) { return how <= Combination::mean; }
+
+// One alignment from the attention of two models. `backward` is that of a model from target to
+// source. `least` is the weight that a link needs: as a mean of the two, or else in its own
+// direction.
+Links combine_links(const UnitAttention& forward, const UnitAttention& backward, Combination how,
+                    double least);
 
 }  // namespace regard

@@ -6,7 +6,7 @@
 #include "commands/commands.h"
 #include "io/output_file.h"
 #include "vision/encoder_store.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 #include "vision/image_library.h"
 #include "vision/pictures.h"
 

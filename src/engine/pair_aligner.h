@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "align/aligner.h"
-#include "align/two_way_links.h"
+#include "align/alignment.h"
 #include "engine/warnings.h"
 #include "search/batching.h"
 

@@ -1,6 +1,6 @@
-#include <nlohmann/json.hpp>
-
 #include "engine/results_json.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -15,7 +15,6 @@
 
 #include "base/fail.h"
 #include "io/output_file.h"
-#include "io/stored_text.h"
 
 namespace regard {
 namespace {

@@ -7,16 +7,16 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/mapped_file.h"
 
+namespace regard {
+
 // The container of models and checkpoints: a safetensors file whose header opens with
 //   {"__metadata__":{"checksum":"xxxxxxxx"
 // The eight lower-case hex digits are zlib's CRC-32 of every other byte of the file, in order.
-
-namespace regard {
-
 enum class StoredType { f32, f64, i8, u8, i32, f16, bf16, i64 };
 
 // In bytes.
@@ -71,5 +71,23 @@ class SafetensorsFile {
   std::map<std::string, std::string> metadata_;
   std::vector<StoredTensor> tensors_;
 };
+
+// Metadata can hold only short UTF-8 text, so any other string is stored as a tensor of bytes.
+// A view of `bytes`.
+inline StoredTensor stored_text(std::string name, std::string_view bytes) {
+  return {std::move(name), StoredType::u8, {std::ssize(bytes)}, std::as_bytes(std::span(bytes))};
+}
+
+inline std::string_view as_chars(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+bool is_floating(StoredType type);
+
+// `bytes` hold to.size() values of that type, and need not be aligned.
+void read_floats(std::span<float> to, StoredType type, std::span<const std::byte> bytes);
+
+// To fp16, rounded to nearest. Values that are too large saturate at the largest finite one.
+std::vector<std::byte> as_halves(std::span<const float> values);
 
 }  // namespace regard

@@ -1,4 +1,4 @@
-#include "io/stored_floats.h"
+#include "io/safetensors.h"
 
 #include <algorithm>
 #include <bit>

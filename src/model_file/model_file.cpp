@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "base/wording.h"
-#include "io/stored_text.h"
+#include "io/safetensors.h"
 #include "model_file/int8_weights.h"
 
 namespace regard {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nn/hard_attention.h"
+#include "nn/attention.h"
 #include "settings/setting_list.h"
 
 namespace regard {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/network_settings.h"
-#include "nn/hard_attention.h"
+#include "nn/attention.h"
 #include "nn/readout.h"
 #include "nn/sequences.h"
 #include "ops/attend.h"

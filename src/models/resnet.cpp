@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "base/random.h"
-#include "io/stored_floats.h"
+#include "io/safetensors.h"
 
 namespace regard {
 namespace {

@@ -1,4 +1,4 @@
-#include "nn/hard_attention.h"
+#include "nn/attention.h"
 
 #include <algorithm>
 #include <array>

@@ -10,7 +10,7 @@
 #include "data/corpus_file.h"
 #include "data/hold_out.h"
 #include "io/output_file.h"
-#include "io/stored_text.h"
+#include "io/safetensors.h"
 #include "tables/pairs.h"
 
 namespace regard {

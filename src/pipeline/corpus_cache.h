@@ -8,9 +8,12 @@
 
 #include "autoconfig/train_settings.h"
 #include "data/corpus.h"
-#include "pipeline/new_model.h"
 
 namespace regard {
+
+using PairVisitor = std::function<void(const Input&, std::string_view)>;
+// Visits every training pair. It may be called several times.
+using ForEachPair = std::function<void(const PairVisitor&)>;
 
 // --corpus-cache: training pairs that need not fit in memory. Their files are streamed, and what is
 // made of them is kept under names that depend on all that went into it.

@@ -1,4 +1,4 @@
-#include "pipeline/new_model.h"
+#include "pipeline/preparation.h"
 
 #include <utility>
 

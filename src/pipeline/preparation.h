@@ -1,8 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include "autoconfig/train_settings.h"
 #include "data/corpus.h"
+#include "engine/session.h"
 #include "pipeline/training_data.h"
 #include "train/training_plan.h"
 
@@ -23,5 +28,28 @@ struct PreparedRun {
 PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
                         const std::optional<SafetensorsFile>& checkpoint, double speed,
                         Listener& listener);
+
+// A new model is made in these steps. With a `base`, which may be null, it has that model's
+// tokens and weights, and start values only for tokens that are new. `text` is the pairs or a
+// sample.
+void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TextCorpus& text,
+                      const ForEachPair& pairs, const ModelFile* base,
+                      std::vector<std::string>& notes);
+void add_network(ModelFile& model, const TrainSettings& settings, const ModelFile* base,
+                 std::vector<std::string>& notes);
+
+// Its defaults for search, and its shortlist. `is_mapped` says that the corpus may be huge.
+void add_search(ModelFile& model, const TrainSpec& spec, const Corpus& corpus, bool is_mapped,
+                const ModelFile* base, Messages& messages);
+
+// What training says before it starts.
+void announce(const PreparedRun& run, const TrainSettings& settings, const Backend& backend,
+              const Ranks& ranks, Listener& listener);
+// Up to three of the pairs, from all over the text.
+TextCorpus pick_samples(const TextCorpus& text);
+// What it ends with: the model's outputs for those, and if it has a `path`, the command to run
+// next.
+void show_samples(const Session& session, const std::string& path, const TextCorpus& samples,
+                  Listener& listener);
 
 }  // namespace regard

@@ -11,7 +11,6 @@
 #include "io/output_file.h"
 #include "pipeline/earlier_run.h"
 #include "pipeline/preparation.h"
-#include "pipeline/sample_outputs.h"
 #include "train/trainer.h"
 
 namespace regard {
@@ -58,21 +57,6 @@ PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources
   return run;
 }
 
-void announce(const PreparedRun& run, const TrainSettings& settings, const Backend& backend,
-              const Ranks& ranks, Listener& listener) {
-  for (const std::string& warning : run.setting_warnings) listener.warn(warning);
-  run.messages.send_to(listener);
-  const std::optional<TextCorpus>& valid = run.data.valid;
-  listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",
-                            run.encoded.corpus.size(),
-                            valid ? std::to_string(valid->size()) : "none",
-                            settings.data.hold_out > 0 ? " held out" : ""));
-  for (const std::string& line : summarize(run.model)) listener.note(line);
-  listener.note(
-      fmt::format("Machine:  {}{}", backend.description,
-                  ranks.size() > 1 ? fmt::format(", on each of {} ranks", ranks.size()) : ""));
-}
-
 TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& sources,
                                   const Ranks& ranks, Listener& listener) {
   const Clock::time_point began = Clock::now();
@@ -115,7 +99,7 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   const Session kept(result.path.empty() ? SafetensorsFile::in_memory(result.bytes, "the model")
                                          : SafetensorsFile(result.path),
                      spec->machine);
-  for (const std::string& line : sample_outputs(kept, result.path, samples)) listener.note(line);
+  show_samples(kept, result.path, samples, listener);
   report_profile(backend, listener);
   return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,10 +8,19 @@
 #include "engine/attention_figure.h"
 #include "metrics/metric.h"
 #include "regard/results.h"
-#include "report/training_curves.h"
 #include "vision/image_library.h"
 
 namespace regard {
+
+// What a training log says of one measure.
+struct Curve {
+  std::vector<double> steps, seconds, values;
+};
+
+struct TrainingCurves {
+  std::string name;
+  std::map<std::string, Curve> measures;  // by their keys in the log
+};
 
 // What a report's page shows.
 struct Report {
@@ -43,5 +53,8 @@ std::string pack_for_page(const Result& result);
 
 // page/index.html with its style and scripts in it. cmake/Page.cmake writes the definition.
 extern const std::string_view kPageText;
+
+// Refuses a file that is not a training log. A last line may be cut, since the run may be going on.
+TrainingCurves read_training_curves(const std::string& path);
 
 }  // namespace regard

@@ -1,4 +1,4 @@
-#include "report/training_curves.h"
+#include "report/report.h"
 
 #include <nlohmann/json.hpp>
 

@@ -246,8 +246,8 @@ size_t SettingList::index_of(const void* field) const {
 }
 
 bool SettingList::is_deliberate(const Setting& setting) {
-  return setting.origin == Origin::flag ||
-         (setting.origin == Origin::file && setting.text() != setting.info.default_value);
+  const bool is_news = !setting.is_from_data && setting.text() != setting.info.default_value;
+  return setting.origin == Origin::flag || (setting.origin == Origin::file && is_news);
 }
 
 bool SettingList::has(std::string_view name) const {

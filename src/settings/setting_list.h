@@ -115,7 +115,7 @@ class SettingList {
   Origin origin(const auto& field) const { return (*this)[field].origin; }
   // By the user, as a flag or in a file.
   bool is_given(const auto& field) const { return origin(field) >= Origin::file; }
-  // The same, less a file's line that repeats the default, as those that `info` prints do.
+  // The same, less the lines that a file from `info` has unasked: defaults, and choices from data.
   bool is_deliberate(const auto& field) const { return is_deliberate((*this)[field]); }
 
   // These three set only fields that have no stronger origin.

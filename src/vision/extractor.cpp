@@ -8,8 +8,8 @@
 
 #include "base/fail.h"
 #include "base/random.h"
-#include "io/stored_floats.h"
-#include "vision/feature_files.h"
+#include "io/safetensors.h"
+#include "vision/feature_source.h"
 
 namespace regard {
 namespace {

@@ -1,4 +1,4 @@
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +11,7 @@
 
 #include "base/fail.h"
 #include "io/file_kinds.h"
-#include "io/stored_floats.h"
+#include "io/safetensors.h"
 
 namespace regard {
 namespace {

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "base/fail.h"
-#include "vision/feature_files.h"
 
 namespace regard {
 namespace {

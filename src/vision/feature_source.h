@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "io/feature_map.h"
 #include "regard/picture.h"
@@ -22,5 +25,17 @@ class FeatureSource {
 // with NAME.npy or NAME.safetensors, where NAME may lose its ending; or empty, if names are such
 // files. It refuses values that are not finite.
 std::unique_ptr<FeatureSource> stored_features(const std::string& place);
+
+// FeatureMaps in NumPy's and safetensors files: [positions, depth] or [rows, columns, depth].
+bool is_named_like_feature_file(std::string_view path);
+
+// By their tensors' names; a .npy file's one has none. Values are left in the file.
+FeatureMaps read_feature_file(const std::string& path);
+
+constexpr size_t kNpyHeaderBytes = 128;  // in ours
+
+// A .npy file. `type` is in NumPy's notation, as in "<f2".
+std::string as_npy(std::string_view type, std::span<const int> shape,
+                   std::span<const std::byte> values);
 
 }  // namespace regard

@@ -11,7 +11,7 @@
 #include "io/file_kinds.h"
 #include "io/output_file.h"
 #include "vision/encoder_store.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 namespace regard {
 

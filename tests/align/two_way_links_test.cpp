@@ -1,4 +1,4 @@
-#include "align/two_way_links.h"
+#include "align/alignment.h"
 
 #include <gtest/gtest.h>
 

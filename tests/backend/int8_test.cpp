@@ -1,7 +1,7 @@
 #include "tensor/int8.h"
 
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/matmul/int8_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 #include "backend/twins.h"
 
 namespace regard::testing {

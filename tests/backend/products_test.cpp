@@ -2,8 +2,7 @@
 
 #include "backend/cpu/convert.h"
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/matmul/bf16_products.h"
-#include "backend/cpu/matmul/onednn_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 #include "backend/twins.h"
 #include "regard/error.h"
 

@@ -6,7 +6,7 @@
 
 #include "engine/toy_model.h"
 #include "regard/regard_c.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 namespace regard {
 namespace {

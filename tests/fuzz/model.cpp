@@ -10,7 +10,7 @@
 #include "fuzz/parts.h"
 #include "fuzz/toy_run.h"
 #include "regard/model.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 namespace regard::fuzz {
 namespace {

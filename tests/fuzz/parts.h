@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/stored_text.h"
+#include "io/safetensors.h"
 
 namespace regard::fuzz {
 

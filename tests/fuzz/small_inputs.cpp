@@ -15,10 +15,10 @@
 #include "fuzz/target.h"
 #include "metrics/metric.h"
 #include "metrics/tokenizers.h"
-#include "report/training_curves.h"
+#include "report/report.h"
 #include "tables/captions/captions.h"
 #include "tokenize/units.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 namespace regard::fuzz {
 namespace {

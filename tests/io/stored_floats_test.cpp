@@ -1,4 +1,4 @@
-#include "io/stored_floats.h"
+#include "io/safetensors.h"
 
 #include <gtest/gtest.h>
 

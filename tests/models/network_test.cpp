@@ -1,6 +1,6 @@
 // What must hold for every kind of network.
 #include "backend/cpu/cpu.h"
-#include "backend/cpu/matmul/onednn_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 #include "backend/reference/reference.h"
 #include "models/teacher_forcing.h"
 #include "support/devices.h"

@@ -4,7 +4,7 @@
 
 #include "backend/reference/reference.h"
 #include "io/feature_map.h"
-#include "io/stored_floats.h"
+#include "io/safetensors.h"
 #include "support/devices.h"
 #include "support/losses.h"
 #include "support/networks.h"

@@ -21,7 +21,7 @@
 #include "models/teacher_forcing.h"
 #include "nn/initialize.h"
 #include "train/objectives/attention_losses.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 namespace regard {
 namespace {

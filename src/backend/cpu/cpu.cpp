@@ -7,9 +7,7 @@
 #include <mutex>
 
 #include "backend/cpu/kernels.h"
-#include "backend/cpu/matmul/bf16_products.h"
-#include "backend/cpu/matmul/int8_products.h"
-#include "backend/cpu/matmul/onednn_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 #include "base/fail.h"
 
 namespace regard {

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "backend/cuda/makers.h"
+#include "backend/cuda/queue.h"
 #include "base/fail.h"
 
 namespace regard {

@@ -1,5 +1,5 @@
 // The kernel interface, in terms of the kernels in kernels/.
-#include "backend/cuda/makers.h"
+#include "backend/cuda/queue.h"
 
 namespace regard::cuda {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory_resource>
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "backend/cuda/makers.h"
+#include "backend/cuda/queue.h"
 
 namespace regard::cuda {
 namespace {

@@ -6,6 +6,7 @@
 #include "backend/cuda/hazards.h"
 #include "backend/cuda/program_writer.h"
 #include "tensor/arena.h"
+#include "tensor/backend.h"
 
 namespace regard::cuda {
 
@@ -62,5 +63,10 @@ class Queue final : public Device {
   size_t scratch_bytes_ = 0;
   std::exception_ptr failure_;  // after a launch has failed, no value can be trusted
 };
+
+// Sets every family of kernels except the matmuls.
+void add_kernels(Backend& backend, Queue& queue);
+
+std::unique_ptr<MatmulKernels> make_products(Queue& queue, bool bf16);
 
 }  // namespace regard::cuda

@@ -13,7 +13,7 @@
 #include "io/file_kinds.h"
 #include "tables/captions/caption_table.h"
 #include "tables/captions/captions.h"
-#include "vision/feature_files.h"
+#include "vision/feature_source.h"
 
 namespace regard {
 namespace {

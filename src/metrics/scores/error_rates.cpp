@@ -52,10 +52,8 @@ class Accuracy final : public Rate {
 
   Statistics statistics(std::string_view hypothesis,
                         std::span<const std::string> references) const override {
-    const std::u32string output = characters(hypothesis);
-    const bool right = std::ranges::any_of(
-        references, [&](const std::string& reference) { return characters(reference) == output; });
-    return {right ? 1.0 : 0.0, 1.0};
+    const auto spelt = [&](std::string_view line) { return characters(line); };
+    return {std::ranges::count(references, spelt(hypothesis), spelt) > 0 ? 1.0 : 0.0, 1.0};
   }
 
   std::vector<MetricDetail> details(std::span<const double> sums) const override {
@@ -73,11 +71,8 @@ class WordError final : public Rate {
   Statistics statistics(std::string_view hypothesis,
                         std::span<const std::string> references) const override {
     WordSymbols symbols;
-    const std::u32string output = phones(hypothesis, symbols);
-    const bool right = std::ranges::any_of(references, [&](const std::string& reference) {
-      return phones(reference, symbols) == output;
-    });
-    return {right ? 0.0 : 1.0, 1.0};
+    const auto spelt = [&](std::string_view line) { return phones(line, symbols); };
+    return {std::ranges::count(references, spelt(hypothesis), spelt) > 0 ? 0.0 : 1.0, 1.0};
   }
 
   std::vector<MetricDetail> details(std::span<const double> sums) const override {

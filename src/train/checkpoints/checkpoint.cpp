@@ -8,7 +8,7 @@
 
 #include "base/fail.h"
 #include "io/output_file.h"
-#include "io/stored_text.h"
+#include "io/safetensors.h"
 
 namespace regard {
 namespace {

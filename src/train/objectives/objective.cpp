@@ -10,10 +10,14 @@ namespace {
 
 // Cross-entropy under teacher forcing, with label smoothing, and with whatever guides the
 // attention.
-class MaximumLikelihood : public Objective {
+class MaximumLikelihood final : public Objective {
  public:
   MaximumLikelihood(const ModelFile& model, const TrainingPlan& plan, RunState& state)
-      : network_(*model.network), plan_(plan), hyper_(plan.hyper), state_(state) {
+      : network_(*model.network),
+        plan_(plan),
+        hyper_(plan.hyper),
+        state_(state),
+        reads_pictures_(model.settings.is_image_model()) {
     const int sample = hyper_.sampled_softmax;
     if (sample > 0 && sample < network_.readout().vocabulary()) sampled_.emplace();
   }
@@ -33,50 +37,35 @@ class MaximumLikelihood : public Objective {
     }
     add_guided_alignment(cx, batch, part, network_.alignment_offset(),
                          hyper_.guided_alignment_weight * scale);
-    add_own_terms(batch, scale, stats);
+    const auto [penalty, reward] =
+        add_attention_losses(batch, hyper_.attention_losses, state_.baseline, scale);
+    stats.penalty += penalty;
+    stats.reward += reward;
     return batch.token_losses();
   }
 
- protected:
-  virtual void add_own_terms(const TeacherForcing& /*batch*/, double /*scale*/, Stats& /*stats*/) {}
-
-  const Network& network_;
-  const TrainingPlan& plan_;
-  const Hyperparameters& hyper_;
-  RunState& state_;
-
- private:
-  std::optional<SampledSoftmax> sampled_;
-};
-
-// Xu et al. (2015) add a penalty on soft attention (eq. 14), or REINFORCE for hard (section 4.1).
-class CaptionObjective final : public MaximumLikelihood {
- public:
-  using MaximumLikelihood::MaximumLikelihood;
-
   void end_update(Stats& stats) override {
+    if (!reads_pictures_) return;
     std::array totals{stats.penalty, stats.reward};
     plan_.ranks->sum(totals);
     stats.penalty = totals[0];
     stats.reward = totals[1];
-    state_.baseline = 0.9 * state_.baseline + 0.1 * stats.reward / stats.pairs;
+    state_.baseline = 0.9 * state_.baseline + 0.1 * stats.reward / stats.pairs;  // Xu et al., 4.1
   }
 
  private:
-  void add_own_terms(const TeacherForcing& batch, double scale, Stats& stats) override {
-    const AttentionTotals totals =
-        add_attention_losses(batch, hyper_.attention_losses, state_.baseline, scale);
-    stats.penalty += totals.penalty;
-    stats.reward += totals.reward;
-  }
+  const Network& network_;
+  const TrainingPlan& plan_;
+  const Hyperparameters& hyper_;
+  RunState& state_;
+  bool reads_pictures_;
+  std::optional<SampledSoftmax> sampled_;
 };
 
 }  // namespace
 
 std::unique_ptr<Objective> make_objective(const ModelFile& model, const TrainingPlan& plan,
                                           RunState& state) {
-  if (model.settings.is_image_model())
-    return std::make_unique<CaptionObjective>(model, plan, state);
   return std::make_unique<MaximumLikelihood>(model, plan, state);
 }
 

@@ -91,7 +91,9 @@ def test_only_the_public_interface_is_exported(prefix):
     def names(symbols):
         return {re.sub(r"[(\[].*|.* for ", "", symbol) for symbol in symbols}
 
-    exported = names(re.findall(r"^\w+ \w (.*)", output("nm", "-CD", "--defined-only", shared), re.M))
+    exported = names(
+        re.findall(r"^\w+ \w (.*)", output("nm", "-CD", "--defined-only", shared), re.M)
+    )
     # An archive lists its internal names too. They are hidden, and none is outside the namespace.
     table = output("readelf", "-sWC", shared.with_name("libregard_decoder.a"))
     defined = re.findall(r" GLOBAL +(\w+) +\d+ (.*)", table)

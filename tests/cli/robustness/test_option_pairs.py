@@ -1,6 +1,6 @@
 """Every pair of options of `train` and of `translate` works, or is refused clearly.
 
-The options come from --help-all, so a new one joins in. Each call tries many pairs at once. A refusal
+The options come from the help, so a new one joins in. Each call tries many pairs at once. A refusal
 would hide the others, so it is narrowed down to the options that cause it, and the rest are tried
 again without them. REGARD_SEED picks other numbers and other calls.
 """

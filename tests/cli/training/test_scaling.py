@@ -55,7 +55,7 @@ def finish(line):
 
 @needs_mpi
 def test_ranks_can_train_twice_in_one_process():
-    twice = [PROGRAM.with_name("engine_tests"), "--gtest_filter=*.RunsTwiceInOneProcess"]
+    twice = [PROGRAM.with_name("engine_tests"), "--gtest_filter=*.RunsTwice*", "--gtest_color=no"]
     done = subprocess.run([*MPIRUN, "-n", "2", *twice], capture_output=True, timeout=TIMEOUT)
     assert (done.returncode, done.stdout.count(b"[  PASSED  ] 1 test")) == (0, 2), done.stderr
 

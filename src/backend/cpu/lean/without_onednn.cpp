@@ -2,7 +2,7 @@
 // can also run our own bf16 matmul.
 
 #include "backend/cpu/cpu.h"
-#include "backend/cpu/matmul/onednn_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 #include "base/fail.h"
 
 namespace regard {

@@ -5,8 +5,6 @@
 #include <hwy/detect_compiler_arch.h>
 #include <immintrin.h>
 
-#include <cstring>
-
 HWY_PUSH_ATTRIBUTES("avx512f,avx512bw,avx512vl,avx512bf16")
 namespace regard::cpu::bf16 {
 namespace {

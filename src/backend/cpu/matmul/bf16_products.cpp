@@ -1,4 +1,4 @@
-#include "backend/cpu/matmul/bf16_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 
 #if defined(__x86_64__)
 #include <array>

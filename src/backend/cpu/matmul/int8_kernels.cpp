@@ -1,8 +1,6 @@
-#include "backend/cpu/matmul/int8_kernels.h"
+#include "backend/cpu/matmul/low_precision.h"
 
 #include <hwy/base.h>
-
-#include <cstring>
 
 #if defined(__x86_64__)
 #include <cpuid.h>

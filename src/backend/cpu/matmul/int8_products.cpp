@@ -1,4 +1,4 @@
-#include "backend/cpu/matmul/int8_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 
 #include <cstring>
 #include <vector>

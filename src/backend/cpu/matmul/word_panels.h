@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <cstring>
 #include "backend/cpu/team.h"
 #include "tensor/buffer.h"
 #include "tensor/tensor.h"

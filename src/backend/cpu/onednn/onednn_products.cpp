@@ -1,4 +1,4 @@
-#include "backend/cpu/matmul/onednn_products.h"
+#include "backend/cpu/matmul/low_precision.h"
 
 #include <oneapi/dnnl/dnnl.hpp>
 
@@ -9,7 +9,6 @@
 
 #include "backend/cpu/convert.h"
 #include "backend/cpu/cpu.h"
-#include "backend/cpu/matmul/bf16_products.h"
 #include "backend/cpu/matmul/factor_rows.h"
 #include "base/fail.h"
 #include "tensor/buffer.h"

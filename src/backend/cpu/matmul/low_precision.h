@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "backend/cpu/matmul/word_panels.h"
+#include "backend/cpu/team.h"
+#include "tensor/kernels/products.h"
+
+namespace regard::cpu {
+
+// The inner loop of the int8 matmul, for one instruction set. All give identical results.
+struct Int8Kernel {
+  std::string_view name;
+  int panel_width = 0;
+  Word flip = 0;  // the bits to flip in a word of weights: VNNI wants them unsigned
+  void (*multiply)(const PanelProduct&) = nullptr;
+};
+
+// The kernels that this processor can run, best first.
+std::vector<Int8Kernel> int8_kernels();
+
+// Extends floating-point matmul kernels to int8 weights.
+std::unique_ptr<MatmulKernels> with_int8(const Team& team, const Int8Kernel& kernel,
+                                         std::unique_ptr<MatmulKernels> real);
+
+// Matmuls with fewer outputs, such as local-p's position, stay in fp32.
+constexpr int kFewestRoundedOutputs = 8;
+
+// Matmuls with bf16 operands and fp32 accumulation, for a processor with AVX-512 BF16.
+std::unique_ptr<MatmulKernels> make_bf16_products(const Team& team,
+                                                  std::unique_ptr<MatmulKernels> fp32);
+
+// How operands that have been rounded to bf16 reach oneDNN.
+enum class Bf16Storage {
+  native,
+  widened,  // as fp32: the same values by the same route, for testing it on any processor
+};
+
+bool has_amx();
+
+// oneDNN's matmuls with bf16 operands and fp32 accumulation. They are used with AMX, where ours
+// would be slower, and where ours cannot run.
+std::unique_ptr<MatmulKernels> make_onednn_products(const Team& team,
+                                                    std::unique_ptr<MatmulKernels> fp32,
+                                                    Bf16Storage storage = Bf16Storage::native);
+
+}  // namespace regard::cpu

@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <array>
+#include "base/wording.h"
+#include "pipeline/preparation.h"
+
+namespace regard {
+namespace {
+
+constexpr size_t kMostBytesShown = 200;
+
+std::string as_shell_word(const std::string& path) {
+  std::string word = path.starts_with('-') ? "./" + path : path;
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("._/+-").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+  return quoted + '\'';
+}
+
+}  // namespace
+
+TextCorpus pick_samples(const TextCorpus& text) {
+  constexpr size_t kSamples = 3;
+  std::vector<size_t> usable;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (!is_blank(text.source(i)) && !is_blank(text.target(i))) usable.push_back(i);
+  }
+  std::vector<size_t> picked(std::min(kSamples, usable.size()));
+  for (size_t i = 0; i < picked.size(); ++i) {
+    picked[i] = usable[(2 * i + 1) * usable.size() / (2 * picked.size())];
+  }
+  return text.select(picked);
+}
+
+void announce(const PreparedRun& run, const TrainSettings& settings, const Backend& backend,
+              const Ranks& ranks, Listener& listener) {
+  for (const std::string& warning : run.setting_warnings) listener.warn(warning);
+  run.messages.send_to(listener);
+  const std::optional<TextCorpus>& valid = run.data.valid;
+  listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",
+                            run.encoded.corpus.size(),
+                            valid ? std::to_string(valid->size()) : "none",
+                            settings.data.hold_out > 0 ? " held out" : ""));
+  for (const std::string& line : summarize(run.model)) listener.note(line);
+  listener.note(
+      fmt::format("Machine:  {}{}", backend.description,
+                  ranks.size() > 1 ? fmt::format(", on each of {} ranks", ranks.size()) : ""));
+}
+
+void show_samples(const Session& session, const std::string& path, const TextCorpus& samples,
+                  Listener& listener) {
+  const ModelFile& model = session.model();
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const std::string output =
+        session.translate(std::array{samples.input(i)}, {model.search})[0].value.hypotheses[0].text;
+    listener.note("Source:   " + shortened(samples.source(i), kMostBytesShown));
+    listener.note("  Output: " + shortened(output, kMostBytesShown));
+    if (output != samples.target(i))
+      listener.note("  Wanted: " + shortened(samples.target(i), kMostBytesShown));
+  }
+  if (path.empty()) return;
+  if (model.settings.is_image_model()) {
+    return listener.note(fmt::format("Next:\n  regard caption --model {} {}", as_shell_word(path),
+                                     model.image_encoder ? "PICTURE..." : "FEATURES.npy..."));
+  }
+  listener.note(fmt::format("Next, with {} on each line of FILE:",
+                            model.tags ? "a source, a tab and its tags" : "a source"));
+  listener.note(fmt::format("  regard translate --model {} --input FILE", as_shell_word(path)));
+}
+
+}  // namespace regard
