@@ -3,9 +3,11 @@
 # It keeps to bash 3.2, which is what macOS has.
 
 # Each line: the kind of probe, what it looks for, the Debian package, the Homebrew formula.
+# Where releases name a package differently, the line has a pattern, and apt is asked for the name.
 needs_for() {
   case $1 in
-    build) echo "
+    build) needs_for core && needs_for server ;;
+    core) echo "
       command  c++                      g++                   gcc
       command  cmake                    cmake                 cmake
       command  ninja                    ninja-build           ninja
@@ -19,11 +21,13 @@ needs_for() {
       header   csv.h                    libcsv-dev            libcsv
       header   pugixml.hpp              libpugixml-dev        pugixml
       header   CLI/CLI.hpp              libcli11-dev          cli11
-      header   boost/url.hpp            libboost-url1.81-dev  boost
       header   hwy/highway.h            libhwy-dev            highway
       header   oneapi/dnnl/dnnl.hpp     libdnnl-dev           onednn
       header   sentencepiece_trainer.h  libsentencepiece-dev  sentencepiece" ;;
+    server) echo "
+      header   boost/url.hpp            libboost-url[0-9.]*-dev  boost" ;;
     test) echo "
+      command  make                     make                  make
       header   gtest/gtest.h            libgtest-dev          googletest
       header   gmock/gmock.h            libgmock-dev          googletest
       header   benchmark/benchmark.h    libbenchmark-dev      google-benchmark
@@ -56,8 +60,9 @@ needs_for() {
       debian   python3-dev              python3-dev           python
       debian   patchelf                 patchelf              patchelf" ;;
     deb) echo "
-      command  dpkg-shlibdeps           dpkg-dev              dpkg
-      command  file                     file                  file" ;;
+      command  dh                       debhelper             dpkg" ;;
+    policy) echo "
+      command  lintian                  lintian               dpkg" ;;
     root) echo "
       command  debootstrap              debootstrap           debootstrap" ;;
     shells) echo "
@@ -118,16 +123,38 @@ add_homebrew_prefixes() {
   export CMAKE_PREFIX_PATH=$CMAKE_PREFIX_PATH:$home/opt/icu4c:$home/opt/libomp
 }
 
+# apt_name PACKAGE prints a name as it is, and for a pattern the name that apt has: the one without
+# a version, which is the release's default, or else the newest.
+apt_name() {
+  local names
+  if [[ $1 == *[*]* ]]; then
+    names=$(apt-cache search --names-only "^$1\$" 2>/dev/null | cut -d ' ' -f 1 | grep -x "$1") || true
+  fi
+  grep -v '[0-9]' <<<"${names-}" | grep . || sort -V <<<"${names:-${1/\[*\]\*/}}" | tail -n 1
+}
+
+apt_names() {
+  local package
+  for package in "$@"; do apt_name "$package"; done | xargs
+}
+
 apt_install() {
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0)
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0) names
   if ((EUID != 0)); then
     has_command sudo || return
     apt=(sudo "${apt[@]}")
   fi
-  echo "Installing $*"
   # One dead source fails the update, though the packages may all come from the others.
   "${apt[@]}" update || true
-  "${apt[@]}" install --yes --no-install-recommends --no-upgrade "$@" >/dev/null
+  read -ra names <<<"$(apt_names "$@")"
+  echo "Installing ${names[*]}"
+  "${apt[@]}" install --yes --no-install-recommends --no-upgrade "${names[@]}" >/dev/null
+}
+
+# debian_packages_with_headers GROUP: the installed packages that hold the group's libraries' headers.
+debian_packages_with_headers() {
+  needs_for "$1" | awk '$1 == "header" && $3 ~ /-dev$/ { print "/usr/include/" $2 }' |
+    { xargs dpkg-query --search 2>/dev/null || true; } | cut -d : -f 1 | sort -u
 }
 
 # For captioning, whose libraries are large. REGARD_IMAGES=OFF does without, and so does a failure.
@@ -153,7 +180,7 @@ install_missing() {
   cat >&2 <<END
 Missing: ${missing[*]}
 Install these packages, or your system's equivalents, and run this again.
-  Debian 12+, Ubuntu 24.04+ (as root):  apt-get install ${packages[*]}
+  Debian 12+, Ubuntu 24.04+ (as root):  apt-get install $(apt_names "${packages[@]}")
   Homebrew:  brew install ${formulae[*]}
 If a library is installed in a place of its own, add that to CMAKE_PREFIX_PATH.
 END
