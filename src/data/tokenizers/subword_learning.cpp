@@ -87,7 +87,8 @@ class PassageIterator final : public sentencepiece::SentenceIterator {
   bool done() const override { return rest_.empty(); }
   void Next() override { rest_ = rest_.subspan(1); }
   const std::string& value() const override { return rest_.front(); }
-  sentencepiece::util::Status status() const override { return {}; }
+  // SentencePiece's own type until 0.2.2, and Abseil's since.
+  decltype(std::declval<SentenceIterator>().status()) status() const override { return {}; }
 
  private:
   std::span<const std::string> rest_;

@@ -77,7 +77,8 @@ def test_a_c_compiler_needs_only_pkg_config(prefix, model, package):
     folder = next(prefix.rglob("regard.pc")).parent
     flags = output("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=str(folder)).split()
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
-    output("cc", *strict, EXAMPLES / "translate.c", *flags, f"-Wl,-rpath,{folder.parent}")
+    compiler = os.environ.get("CC", "cc")
+    output(compiler, *strict, EXAMPLES / "translate.c", *flags, f"-Wl,-rpath,{folder.parent}")
     assert output("./a.out", model, *SOURCES) == printed(model, n_best=3, format="moses")
 
 
