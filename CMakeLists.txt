@@ -3,6 +3,7 @@ project(Regard VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "Attention-based sequence-to-sequence models")
 
 option(REGARD_LIBRARIES "Build the libraries for C and C++" ON)
+option(REGARD_QUICK "Build the demo's program, as the preset quick does" OFF)
 option(REGARD_TESTS "Build the tests" OFF)
 option(REGARD_BENCH "Build the benchmark programs" OFF)
 option(REGARD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -66,6 +67,9 @@ target_compile_definitions(regard_base PRIVATE REGARD_VERSION="${PROJECT_VERSION
 
 include(cmake/Page.cmake)
 add_subdirectory(apps/cli)
+if(REGARD_QUICK)
+  include(cmake/Quick.cmake)
+endif()
 include(cmake/Cuda.cmake)
 include(cmake/Images.cmake)
 include(cmake/Mpi.cmake)

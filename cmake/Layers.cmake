@@ -3,12 +3,16 @@
 function(regard_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/src/${name}/(module|cpu/lean|cpu/onednn)/")  # these are built apart
+  list(FILTER sources EXCLUDE REGEX "/(module|lean|onednn)/[^/]*$")  # these are built apart
   add_library(regard_${name} STATIC ${sources})
   target_include_directories(regard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                             PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(regard_${name} PUBLIC ${layer_USES} PRIVATE ${layer_HIDES})
   regard_hide_symbols(regard_${name})
+  # One unit takes the least time in all. It is also how CI meets a name that would break the demo.
+  if(REGARD_QUICK OR REGARD_SANITIZE)
+    set_target_properties(regard_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   set_property(GLOBAL APPEND PROPERTY REGARD_LAYERS regard_${name})
 endfunction()
 
