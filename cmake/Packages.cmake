@@ -1,4 +1,4 @@
-# What is installed beside the program, and the .deb files that CPack makes of it.
+# What is installed beside the program. scripts/deb makes packages of it.
 
 # Debian's zsh looks in a folder of its own, but only under /usr.
 if(EXISTS /etc/debian_version AND CMAKE_INSTALL_PREFIX STREQUAL /usr)
@@ -14,38 +14,3 @@ install(FILES README.md CONTRIBUTING.md DESTINATION ${manual_folder} COMPONENT p
 install(FILES LICENSE DESTINATION ${manual_folder} RENAME copyright COMPONENT program)
 install(FILES examples/papers/README.md DESTINATION ${manual_folder}/examples/papers COMPONENT program)
 install(DIRECTORY docs DESTINATION ${manual_folder} COMPONENT program)
-
-set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_NAME regard)
-set(CPACK_PACKAGE_CONTACT "The Regard authors")
-set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/dist)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_DEB_COMPONENT_INSTALL ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
-
-# One package does all that text needs. A module has its own, as its libraries are large.
-set(CPACK_COMPONENTS_ALL program development)
-set(CPACK_COMPONENT_PROGRAM_GROUP main)
-set(CPACK_COMPONENT_DEVELOPMENT_GROUP main)
-set(CPACK_DEBIAN_MAIN_PACKAGE_NAME regard)
-set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "regard-images, regard-mpi")
-set(CPACK_DEBIAN_MAIN_DESCRIPTION "The program, and the libraries and headers for C and C++.")
-
-macro(regard_package_module name description)
-  if(TARGET regard_${name})
-    list(APPEND CPACK_COMPONENTS_ALL regard_${name})
-    string(TOUPPER CPACK_DEBIAN_regard_${name} variable)
-    set(${variable}_PACKAGE_NAME regard-${name})
-    set(${variable}_DESCRIPTION "${description}")
-    set(${variable}_PACKAGE_DEPENDS "regard (= ${PROJECT_VERSION})" ${ARGN})
-    list(JOIN ${variable}_PACKAGE_DEPENDS ", " ${variable}_PACKAGE_DEPENDS)
-  endif()
-endmacro()
-regard_package_module(images "What Regard needs to read pictures." ca-certificates)
-regard_package_module(mpi "What Regard needs to train on several machines." openmpi-bin)
-
-include(CPack)
