@@ -28,7 +28,7 @@ regard_layer(backend    USES regard_tensor
                         HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 regard_layer(ops        USES regard_tensor)
 regard_layer(nn         USES regard_ops)
-regard_layer(tokenize   USES regard_settings regard_io HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(tokenize   USES regard_settings regard_io HIDES SentencePiece ICU::uc)
 regard_layer(models     USES regard_nn regard_tokenize)
 regard_layer(model_file USES regard_models)
 regard_layer(search     USES regard_models)
@@ -42,7 +42,7 @@ regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc nlohmann_jso
 regard_layer(tables     USES regard_settings regard_io
                         HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
 regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
-regard_layer(data       USES regard_align regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(data       USES regard_align regard_tables HIDES SentencePiece ICU::uc)
 regard_layer(train      USES regard_data regard_metrics HIDES regard_engine ${CMAKE_DL_LIBS})
 regard_layer(autoconfig USES regard_train regard_vision)
 regard_layer(pipeline   USES regard_autoconfig)

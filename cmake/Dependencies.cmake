@@ -46,4 +46,3 @@ if(REGARD_USES_ABSEIL)
   # 0.2.3 deprecates the only calls for training that earlier versions have.
   target_compile_options(SentencePiece INTERFACE -Wno-deprecated-declarations)
 endif()
-add_library(PkgConfig::SentencePiece ALIAS SentencePiece)
