@@ -14,7 +14,7 @@
 namespace regard {
 namespace {
 
-constexpr size_t kMostBytes = size_t{1} << 20;
+constexpr size_t kMostFileBytes = size_t{1} << 20;
 // toml++ bounds the nesting of brackets, but recurses once for every dot in a key such as a.b.c.
 constexpr ptrdiff_t kMostDots = 4096;
 
@@ -25,7 +25,7 @@ std::string read_text(const std::string& path) {
   for (std::string line; reader.next_whole(line);) {
     text += line + '\n';
     dots += std::ranges::count(line, '.');
-    if (text.size() > kMostBytes || dots > kMostDots) {
+    if (text.size() > kMostFileBytes || dots > kMostDots) {
       refuse(
           "{} is too large to be settings (over 1 MiB or {} dots by line {}); give --config a "
           "short TOML file",
