@@ -3,6 +3,7 @@ project(Regard VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "Attention-based sequence-to-sequence models")
 
 option(REGARD_LIBRARIES "Build the libraries for C and C++" ON)
+option(REGARD_QUICK "Build the demo's program, as the preset quick does" OFF)
 option(REGARD_TESTS "Build the tests" OFF)
 option(REGARD_BENCH "Build the benchmark programs" OFF)
 option(REGARD_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -27,7 +28,7 @@ regard_layer(backend    USES regard_tensor
                         HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 regard_layer(ops        USES regard_tensor)
 regard_layer(nn         USES regard_ops)
-regard_layer(tokenize   USES regard_settings regard_io HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(tokenize   USES regard_settings regard_io HIDES SentencePiece ICU::uc)
 regard_layer(models     USES regard_nn regard_tokenize)
 regard_layer(model_file USES regard_models)
 regard_layer(search     USES regard_models)
@@ -41,7 +42,7 @@ regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc nlohmann_jso
 regard_layer(tables     USES regard_settings regard_io
                         HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
 regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
-regard_layer(data       USES regard_align regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
+regard_layer(data       USES regard_align regard_tables HIDES SentencePiece ICU::uc)
 regard_layer(train      USES regard_data regard_metrics HIDES regard_engine ${CMAKE_DL_LIBS})
 regard_layer(autoconfig USES regard_train regard_vision)
 regard_layer(pipeline   USES regard_autoconfig)
@@ -66,6 +67,9 @@ target_compile_definitions(regard_base PRIVATE REGARD_VERSION="${PROJECT_VERSION
 
 include(cmake/Page.cmake)
 add_subdirectory(apps/cli)
+if(REGARD_QUICK)
+  include(cmake/Quick.cmake)
+endif()
 include(cmake/Cuda.cmake)
 include(cmake/Images.cmake)
 include(cmake/Mpi.cmake)
