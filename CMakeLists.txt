@@ -39,7 +39,8 @@ regard_layer(engine     USES regard_align regard_documents nlohmann_json::nlohma
 get_property(REGARD_DECODER_LAYERS GLOBAL PROPERTY REGARD_LAYERS)
 regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc nlohmann_json::nlohmann_json)
 regard_layer(tables     USES regard_settings regard_io
-                        HIDES LibCSV pugixml::pugixml nlohmann_json::nlohmann_json ICU::uc)
+                        HIDES LibArchive::LibArchive LibCSV pugixml::pugixml
+                              nlohmann_json::nlohmann_json ICU::uc)
 regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
 regard_layer(data       USES regard_align regard_tables HIDES PkgConfig::SentencePiece ICU::uc)
 regard_layer(train      USES regard_data regard_metrics HIDES regard_engine ${CMAKE_DL_LIBS})

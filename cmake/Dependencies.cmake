@@ -7,6 +7,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
 # Little of Boost.URL is used, so that goes into the program, which then needs no Boost to start.
 set(Boost_USE_STATIC_LIBS ON CACHE BOOL "Link Boost.URL statically")

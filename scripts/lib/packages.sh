@@ -17,6 +17,7 @@ needs_for() {
       header   nlohmann/json.hpp        nlohmann-json3-dev    nlohmann-json
       header   toml++/toml.h            libtomlplusplus-dev   tomlplusplus
       header   csv.h                    libcsv-dev            libcsv
+      header   archive.h                libarchive-dev        libarchive
       header   pugixml.hpp              libpugixml-dev        pugixml
       header   CLI/CLI.hpp              libcli11-dev          cli11
       header   boost/url.hpp            libboost-url1.81-dev  boost

@@ -7,10 +7,9 @@
 #include "io/gzip.h"
 #include "io/output_file.h"
 #include "regard/error.h"
+#include "tables/names.h"
 #include "tables/rows/json_rows.h"
-#include "tables/sniff/column_names.h"
-#include "tables/sniff/dialect.h"
-#include "tables/sniff/header.h"
+#include "tables/sniff/sniff.h"
 
 namespace regard {
 namespace {
@@ -33,16 +32,16 @@ bool would_be_misread(const TextCorpus& pairs, const std::string& path) try {
   FirstRows rows;
   FirstRows lines;
   for (size_t i = 0; i < pairs.size() && rows.size() < Lookahead::kRows; ++i) {
-    RawRow row{cells_of_pair(pairs, i)};
+    RawRow row{cells_of_pair(pairs, i), std::ssize(rows) + 1};
     if (row.blank()) continue;
-    lines.push_back({{row.cells[0] + '\t' + row.cells[1]}});
+    lines.push_back({{row.cells[0] + '\t' + row.cells[1]}, row.number});
     rows.push_back(std::move(row));
   }
   if (lines.empty()) return false;
   const std::string& start = lines.front().cells.front();
-  return start.starts_with("\uFEFF") || is_tmx(path, start, TableFormat::automatic) ||
+  return start.starts_with("\uFEFF") || is_xml(path, start, TableFormat::automatic) ||
          find_dialect(path, lines, {}, NeededSides::both).format != TableFormat::tsv ||
-         find_header(rows, {}, path);
+         find_layout({}, rows, {}, {}, NeededSides::both, path).header_line > 0;
 } catch (const InputError&) {
   return true;
 }

@@ -12,16 +12,19 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
 #include "base/fail.h"
+#include "io/decompressor.h"
 #include "io/descriptor.h"
 #include "io/file_kinds.h"
+#include "io/line_reader.h"
 
-// Bytes pass through File, Gunzip, Opening and Decoder, and LineReader::Stream cuts them into
+// Bytes pass through File, Unzip, Opening and Decoder, and LineReader::Stream cuts them into
 // lines. Each stage has a `read` that appends a bounded chunk, perhaps an empty one, and holds back
 // nothing that it could pass on. That is what answers a pipe at once, and what gzread does not do.
 
@@ -66,6 +69,11 @@ class File {
     return is_gzip ? unzipped : status.st_size;
   }
 
+  bool has_arrived() const {
+    pollfd request{descriptor_.get(), POLLIN, 0};
+    return ended_ || poll(&request, 1, 0) != 0;
+  }
+
   Flow read(std::string& out, Wait wait) {
     if (ended_) return Flow::ended;  // a terminal reports its end only once
     pollfd request{descriptor_.get(), POLLIN, 0};
@@ -89,71 +97,84 @@ class File {
   std::array<char, kChunkBytes> chunk_;
 };
 
-// Inflates a file that starts as gzip does, and passes any other through.
-class Gunzip {
+// Decompresses a file that starts as compressed ones do, and passes any other through.
+class Unzip {
  public:
-  explicit Gunzip(File& file) : file_(file) {
+  Unzip(File& file, Decompressor::Open open_other) : file_(file), open_other_(open_other) {
     constexpr int kExpectGzipHeader = 16;
     if (inflateInit2(&zlib_, MAX_WBITS + kExpectGzipHeader) != Z_OK) fail("zlib could not start");
   }
-  Gunzip(const Gunzip&) = delete;
-  Gunzip& operator=(const Gunzip&) = delete;
-  ~Gunzip() { inflateEnd(&zlib_); }
+  Unzip(const Unzip&) = delete;
+  Unzip& operator=(const Unzip&) = delete;
+  ~Unzip() { inflateEnd(&zlib_); }
 
   // For a caller that keeps what it reads: a small file must not fill the memory.
   void refuse_bombs() { refuses_bombs_ = true; }
-  bool is_gzip() const { return state_ == State::in_member || state_ == State::between_members; }
+  Compression compression() const { return compression_; }
 
   Flow read(std::string& out, Wait wait) {
-    if (state_ == State::undecided) return decide(out, wait);
-    if (state_ == State::plain) return file_.read(out, wait);
-    if (inflate_some(out)) {
+    if (compression_ == Compression::undecided) return decide(out, wait);
+    if (compression_ == Compression::none) return file_.read(out, wait);
+    if (other_ && wait == Wait::no && !file_.has_arrived()) return Flow::stalled;
+    if (unzip_some(out)) {
       if (refuses_bombs_) look_for_bomb(out);
       return Flow::flowing;
     }
+    if (other_) return Flow::ended;
 
     const Flow flow = file_.read(input_, wait);
-    if (flow == Flow::ended && state_ == State::in_member) {
+    if (flow == Flow::ended && in_member_) {
       refuse("the gzip data is cut short; copy or download the file again");
     }
     return flow;
   }
 
  private:
-  // Gzip files joined by `cat` are one file of several members.
-  enum class State { undecided, plain, in_member, between_members };
-
   Flow decide(std::string& out, Wait wait) {
     const Flow flow = file_.read(input_, wait);
-    if (input_.starts_with(kGzipMagic)) {
-      state_ = State::in_member;
-    } else if (flow == Flow::ended || !kGzipMagic.starts_with(input_)) {
-      state_ = State::plain;
+    compression_ = compression_of(input_);
+    if (compression_ == Compression::undecided && flow != Flow::ended) return flow;
+    if (compression_ == Compression::undecided || compression_ == Compression::none) {
+      compression_ = Compression::none;
       out += std::exchange(input_, {});
+    } else if (compression_ != Compression::gzip) {
+      if (open_other_ == nullptr) refuse("this is {} data; unzip it first", name_of(compression_));
+      other_ = open_other_(compression_, [this](std::string& bytes) {
+        while (input_.empty() && file_.read(input_, Wait::yes) != Flow::ended) continue;
+        bytes += input_;
+        return !std::exchange(input_, {}).empty();
+      });
     }
     return flow;
   }
 
-  // Text shrinks to a third, and markup to a twentieth. What swells far more is unzipped ahead of
-  // the caller, who would be slow to get through it.
+  // What swells far more than text does is unzipped ahead of the caller, who would be slow to get
+  // through it.
   void look_for_bomb(std::string& out) {
-    constexpr uint64_t kMostSwelling = 200;
-    constexpr uint64_t kHarmlessBytes = uint64_t{32} << 20;
-    while (unzipped_ > kMostSwelling * zipped_ && inflate_some(out)) {
-      if (unzipped_ <= std::max(kHarmlessBytes, kMostSwelling * zipped_)) continue;
+    while (unzipped_ > kMostSwelling * zipped_ && unzip_some(out)) {
+      if (unzipped_ <= most_bytes_from(zipped_)) continue;
       out.clear();
-      refuse("the gzip data swells to more than {} times its size; if it should, unzip it first",
-             kMostSwelling);
+      refuse("the {} data swells to more than {} times its size; if it should, unzip it first",
+             name_of(compression_), kMostSwelling);
     }
+  }
+
+  bool unzip_some(std::string& out) {
+    if (!other_) return inflate_some(out);
+    const size_t before = out.size();
+    const bool has_more = other_->read(out);
+    unzipped_ += out.size() - before;
+    zipped_ = other_->consumed();
+    return has_more;
   }
 
   // False if it needs more input.
   bool inflate_some(std::string& out) {
-    if (state_ == State::between_members) {
+    if (!in_member_) {
       input_.erase(0, input_.find_first_not_of('\0'));  // padding, which gzip allows too
       if (input_.empty()) return false;
       inflateReset(&zlib_);
-      state_ = State::in_member;
+      in_member_ = true;
     }
     zlib_.next_in = reinterpret_cast<Bytef*>(input_.data());
     zlib_.avail_in = input_.size();
@@ -166,7 +187,7 @@ class Gunzip {
     zipped_ += input_.size() - zlib_.avail_in;
     input_.erase(0, input_.size() - zlib_.avail_in);
 
-    if (status == Z_STREAM_END) state_ = State::between_members;
+    if (status == Z_STREAM_END) in_member_ = false;
     // An error can wait until the text before it is passed on: zlib will repeat it.
     if (count > 0 || status == Z_OK || status == Z_STREAM_END) return true;
     if (status == Z_BUF_ERROR) return false;
@@ -175,27 +196,32 @@ class Gunzip {
   }
 
   File& file_;
-  State state_ = State::undecided;
+  Decompressor::Open open_other_;
+  Compression compression_ = Compression::undecided;
+  bool in_member_ = true;  // gzip files joined by `cat` are one file of several members
   bool refuses_bombs_ = false;
   uint64_t zipped_ = 0, unzipped_ = 0;  // so far
   z_stream zlib_{};
   std::string input_;
   std::array<char, kChunkBytes> chunk_;
+  std::unique_ptr<Decompressor> other_;
 };
 
-// Lets the first bytes be seen before they are decoded.
+// Lets the first bytes be seen before they are decoded, and passes on enough of them at once to
+// hold a byte-order mark.
 class Opening {
  public:
-  explicit Opening(Gunzip& bytes) : bytes_(bytes) {}
+  explicit Opening(Unzip& bytes) : bytes_(bytes) {}
 
   std::string_view peek() {
-    while (held_.empty() && fetch(held_, Wait::yes) != Flow::ended) continue;
+    while (!has_enough_) gather(Wait::yes);
     return held_;
   }
 
   Flow read(std::string& out, Wait wait) {
-    if (held_.empty()) return fetch(out, wait);
-    out += std::exchange(held_, {});
+    if (has_enough_ && held_.empty()) return fetch(out, wait);
+    if (!has_enough_ && gather(wait) == Flow::stalled) return Flow::stalled;
+    if (has_enough_) out += std::exchange(held_, {});
     return Flow::flowing;
   }
 
@@ -203,40 +229,41 @@ class Opening {
   uint64_t count() const { return count_; }
 
  private:
+  Flow gather(Wait wait) {
+    constexpr size_t kLongestMark = 4;
+    const Flow flow = fetch(held_, wait);
+    has_enough_ = flow == Flow::ended || held_.size() >= kLongestMark || held_.ends_with('\n');
+    return flow;
+  }
+
   Flow fetch(std::string& out, Wait wait) {
     const size_t before = out.size();
     const Flow flow = bytes_.read(out, wait);
     count_ += out.size() - before;
-    if (!out.empty() && !std::exchange(began_, true) && starts_like_workbook(out)) {
-      refuse("this is a workbook or a zip archive, not text; unpack an archive, or {}",
-             kHowToSaveWorkbook);
-    }
     return flow;
   }
 
-  Gunzip& bytes_;
+  Unzip& bytes_;
   std::string held_;
   uint64_t count_ = 0;
-  bool began_ = false;
+  bool has_enough_ = false;
 };
 
 // Converts to UTF-8, in whole characters. On bad bytes it appends the text before them and throws.
 class Decoder {
  public:
-  Decoder(Opening& bytes, const std::string& encoding) : bytes_(bytes), encoding_(encoding) {
-    UErrorCode status = U_ZERO_ERROR;
-    converter_.adoptInstead(ucnv_open(encoding.c_str(), &status));
-    ucnv_setToUCallBack(converter_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
-                        &status);
-    if (U_FAILURE(status) || encoding.empty()) {
-      refuse("--encoding '{}' is not known; use a name such as utf-8, utf-16 or windows-1252",
-             encoding);
-    }
+  Decoder(Opening& bytes, const ReadOptions& options, std::string_view path)
+      : bytes_(bytes), flag_(options.encoding_flag), path_(path) {
+    use(options.encoding);
   }
+
+  // The encoding that a byte-order mark named, if there was one.
+  std::string_view marked_encoding() const { return marked_; }
 
   Flow read(std::string& out, Wait wait) {
     input_.clear();
     const Flow flow = bytes_.read(input_, wait);
+    if (!input_.empty() && !std::exchange(began_, true)) begin();
     const char* next = input_.data();
     const char* const end = next + input_.size();
 
@@ -250,18 +277,44 @@ class Decoder {
       text.append(units_.data(), static_cast<int32_t>(filled - units_.data()));
     }
     text.toUTF8String(out);
-    if (U_FAILURE(status)) {
-      refuse(
-          "the text is not valid {}; name its encoding with --encoding, such as windows-1252 or "
-          "utf-16",
-          encoding_);
+    if (U_SUCCESS(status)) return flow;
+    if (!marked_.empty()) {
+      refuse("the text is not valid {}, which its byte-order mark says it is; save it again",
+             marked_);
     }
-    return flow;
+    refuse("the text is not valid {}; name its encoding with {}, such as windows-1252 or utf-16",
+           encoding_, flag_);
   }
 
  private:
+  void use(const std::string& encoding) {
+    UErrorCode status = U_ZERO_ERROR;
+    converter_.adoptInstead(ucnv_open(encoding.c_str(), &status));
+    ucnv_setToUCallBack(converter_.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
+                        &status);
+    if (U_FAILURE(status) || encoding.empty()) {
+      refuse("{} '{}' is not known; use a name such as utf-8, utf-16 or windows-1252", flag_,
+             encoding);
+    }
+    encoding_ = encoding;
+  }
+
+  void begin() {
+    if (const auto kind = binary_kind(path_, input_)) {
+      refuse("this is {}, not plain text; {}", kind->name, kind->way_out);
+    }
+    // ICU also knows marks for UTF-7 and the like, which ordinary text may begin with.
+    if (input_.find_first_of(std::string_view("\xEF\xFE\xFF\0", 4)) != 0) return;
+    UErrorCode status = U_ZERO_ERROR;
+    const char* marked = ucnv_detectUnicodeSignature(
+        input_.data(), static_cast<int32_t>(input_.size()), nullptr, &status);
+    if (marked != nullptr) use(marked_ = marked);
+  }
+
   Opening& bytes_;
-  std::string encoding_;
+  std::string_view flag_, path_;
+  std::string encoding_, marked_;
+  bool began_ = false;
   icu::LocalUConverterPointer converter_;
   std::string input_;
   std::array<UChar, kChunkBytes> units_;

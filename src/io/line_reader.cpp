@@ -15,14 +15,11 @@ class LineReader::Stream {
  public:
   Stream(const std::string& path, const ReadOptions& options)
       : file_(path),
-        gunzip_(file_),
-        opening_(gunzip_),
-        decoder_(opening_, options.encoding),
-        expects_mark_(!options.keep_byte_order_mark) {
-    if (is_named_like_workbook(path)) {
-      refuse("{} is a workbook, not text; {}", path, kHowToSaveWorkbook);
-    }
-  }
+        unzip_(file_, options.decompressor),
+        opening_(unzip_),
+        decoder_(opening_, options, file_.name()),
+        encoding_flag_(options.encoding_flag),
+        keeps_mark_(options.keep_byte_order_mark) {}
 
   std::string_view first_bytes() try { return opening_.peek(); } catch (const InputError& error) {
     refuse("{}: {}", name(), error.what());
@@ -33,10 +30,11 @@ class LineReader::Stream {
     constexpr uint64_t kMostUnannounced = uint64_t{128} << 20;
     expect_to_be_held();
     opening_.peek();
+    const bool is_gzip = unzip_.compression() == Compression::gzip;
     const uint64_t announced = file_.announced_size();
     if (announced > most_bytes) {
       refuse("a file of this kind may be {} MiB long, and this is longer{}; split it",
-             most_bytes >> 20, gunzip_.is_gzip() ? " once unzipped, or was cut short" : "");
+             most_bytes >> 20, is_gzip ? " once unzipped, or was cut short" : "");
     }
     std::string all;
     const auto read = [&] {
@@ -45,8 +43,8 @@ class LineReader::Stream {
     while (read() != Flow::ended) {
       if (opening_.count() <= std::max(announced, kMostUnannounced)) continue;
       refuse(
-          "only {} MiB of this kind may come through a pipe, or from gzip data that misstates its "
-          "length; save it as a plain file first",
+          "only {} MiB of this kind may come through a pipe, or from compressed data that does "
+          "not state its length rightly; save it as a plain file first",
           kMostUnannounced >> 20);
     }
     return all;
@@ -54,7 +52,7 @@ class LineReader::Stream {
     refuse("{}: {}", name(), error.what());
   }
 
-  void expect_to_be_held() { gunzip_.refuse_bombs(); }
+  void expect_to_be_held() { unzip_.refuse_bombs(); }
 
   // Reads on until there is a line, a fault or the end. False if it would have had to wait.
   bool advance(Wait wait) {
@@ -63,6 +61,8 @@ class LineReader::Stream {
         take_up_to_newline();
       } else if (ended_) {
         line_is_whole_ = fault_.empty() && !line_.empty();
+        lacks_newline_ = true;
+        drop_returns();
         break;
       } else if (refill(wait) == Flow::stalled) {
         return false;
@@ -77,6 +77,7 @@ class LineReader::Stream {
       if (fault_.empty()) return false;
       refuse("{}, line {}: {}", name(), line_number_ + (skipping_ ? 0 : 1), fault_);
     }
+    if (line_number_ == 0) check_first_line();
     line = cut_at_character(line_, kMaxLineBytes);
     last_was_cut_ = line.size() < line_.size();
     ++line_number_;
@@ -87,6 +88,14 @@ class LineReader::Stream {
     return true;
   }
 
+  // For a caller that can wait: an editor may have put one LF after lines that end in CR.
+  void check_is_not_whole_file(std::string_view first_line) {
+    if (first_line.find('\r') == first_line.npos) return;
+    advance(Wait::yes);
+    if (!line_is_whole_ && line_.empty() && fault_.empty()) refuse_bare_returns();
+  }
+
+  std::string_view marked_encoding() const { return decoder_.marked_encoding(); }
   int64_t line_number() const { return line_number_; }
   bool last_was_cut() const { return last_was_cut_; }
   const std::string& name() const { return file_.name(); }
@@ -94,6 +103,25 @@ class LineReader::Stream {
  private:
   // One byte more may yet turn out to be the CR of a CRLF.
   bool line_is_too_long() const { return line_.size() > kMaxLineBytes + 1; }
+
+  // Such files pass for lines of UTF-8, and would be misread without a word.
+  void check_first_line() const {
+    const size_t zeros = std::ranges::count(line_, '\0');
+    if (line_.size() > 3 && 3 * zeros > line_.size() && zeros < line_.size()) {
+      refuse("{}, line 1: the text is full of zero bytes; if it is UTF-16, add {} {}", name(),
+             encoding_flag_, line_.front() == '\0' ? "utf-16be" : "utf-16le");
+    }
+    if ((lacks_newline_ || !line_is_whole_) && line_.find('\r') < line_.size() - 1) {
+      refuse_bare_returns();
+    }
+  }
+
+  [[noreturn]] void refuse_bare_returns() const {
+    refuse("{}: the lines end in a bare CR; save the file with LF or CRLF line ends", name());
+  }
+
+  // Text that was converted for Windows twice has two.
+  void drop_returns() { line_.erase(line_.find_last_not_of('\r') + 1); }
 
   void take_up_to_newline() {
     const size_t newline = unread_.find('\n');
@@ -103,7 +131,7 @@ class LineReader::Stream {
       return;
     }
     unread_.remove_prefix(newline + 1);
-    if (line_.ends_with('\r')) line_.pop_back();
+    drop_returns();
     line_is_whole_ = !std::exchange(skipping_, false);
   }
 
@@ -118,17 +146,20 @@ class LineReader::Stream {
     }
     ended_ = flow == Flow::ended;
     unread_ = text_;
-    if (!text_.empty() && std::exchange(expects_mark_, false)) {
-      if (unread_.starts_with(kByteOrderMark)) unread_.remove_prefix(kByteOrderMark.size());
+    if (!text_.empty() && !std::exchange(began_, true) && text_.starts_with(kByteOrderMark) &&
+        !(keeps_mark_ && marked_encoding() == "UTF-8")) {
+      unread_.remove_prefix(kByteOrderMark.size());
     }
     return flow;
   }
 
   input::File file_;
-  input::Gunzip gunzip_;
+  input::Unzip unzip_;
   input::Opening opening_;
   input::Decoder decoder_;
-  bool expects_mark_;
+  std::string_view encoding_flag_;
+  bool keeps_mark_;
+  bool began_ = false;
   bool ended_ = false;
   std::string fault_;  // why it ended early
 
@@ -136,6 +167,7 @@ class LineReader::Stream {
   std::string_view unread_;  // its tail
   std::string line_;         // the next line, as far as it has come
   bool line_is_whole_ = false;
+  bool lacks_newline_ = false;
   bool skipping_ = false;  // in the rest of a cut line
 
   int64_t line_number_ = 0;
@@ -159,6 +191,7 @@ bool LineReader::next_whole(std::string& line) {
         "LF or CRLF",
         name(), line_number(), kMaxLineBytes >> 20);
   }
+  if (line_number() == 1) stream_->check_is_not_whole_file(line);
   return true;
 }
 
@@ -168,6 +201,7 @@ std::string LineReader::read_all(As form, size_t most_bytes) {
 }
 
 bool LineReader::ready() { return stream_->advance(input::Wait::no); }
+std::string_view LineReader::marked_encoding() const { return stream_->marked_encoding(); }
 int64_t LineReader::line_number() const { return stream_->line_number(); }
 bool LineReader::last_was_cut() const { return stream_->last_was_cut(); }
 const std::string& LineReader::name() const { return stream_->name(); }

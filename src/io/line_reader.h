@@ -7,15 +7,20 @@
 #include <string_view>
 #include <vector>
 
+#include "io/decompressor.h"
+
 namespace regard {
 
 struct ReadOptions {
-  std::string encoding = "utf-8";  // any name that ICU knows
-  bool keep_byte_order_mark = false;
+  std::string encoding = "utf-8";     // any name that ICU knows; a byte-order mark beats it
+  bool keep_byte_order_mark = false;  // of UTF-8
+  std::string_view encoding_flag = "--encoding";  // for messages
+  Decompressor::Open decompressor = nullptr;      // without one, only gzip is read
 };
 
-// Streams the lines of a file or pipe, gzipped or not, as valid UTF-8. A line ends at LF or CRLF
-// and nowhere else, and the last one needs no newline. A spreadsheet's own file is refused.
+// Streams the lines of a file or pipe, compressed or not, as valid UTF-8. A line ends at LF, with
+// any CRs before it, and nowhere else; the last one needs no newline. A file that is not lines of
+// text is refused as what it is.
 class LineReader {
  public:
   // A longer line is cut at a character boundary, and the rest of it is skipped.
@@ -41,6 +46,9 @@ class LineReader {
   enum class As { bytes, text };
   // The whole file, unzipped. Refuses more than `most_bytes`.
   std::string read_all(As form, size_t most_bytes);
+
+  // Once a line has been read: "UTF-8", "UTF-16LE" or the like if there was a byte-order mark.
+  std::string_view marked_encoding() const;
 
   // Both describe the line last returned. Lines count from 1.
   int64_t line_number() const;

@@ -4,56 +4,98 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/unicode.h"
 #include "base/wording.h"
+#include "tables/sniff/sniff.h"
 #include "tables/table_reader.h"
 
 namespace regard {
 namespace {
 
-std::string count_all_lines(LineReader& reader) {
-  for (std::string line; reader.next(line);) continue;
-  return counted(reader.line_number(), "line");
+[[noreturn]] void refuse_two_tables(const std::string& first, const std::string& second) {
+  refuse(
+      "{0} and {1} are both tables, but two files after one flag are a source and a target; repeat "
+      "the flag for each, as in --train {0} --train {1}, or pair their lines with --table-format "
+      "lines",
+      first, second);
 }
+
+// One of two line-aligned files.
+struct SideFile {
+  SideFile(const std::string& path, const ReadOptions& options, ReadMode reading)
+      : file(path, options), lines(line_rows(file, reading), ReadMode::streamed) {}
+
+  bool next(std::string& text) {
+    RawRow row;
+    if (!lines.next(row)) return false;
+    number = row.number;
+    was_cut = row.was_cut;
+    text = was_cut ? "" : std::move(row.cells.front());
+    if (was_cut || !is_blank(text)) last_filled = number;
+    return true;
+  }
+
+  LineReader file;
+  Lookahead lines;
+  int64_t number = 0, last_filled = 0;
+  bool was_cut = false;
+};
 
 class AlignedFiles final : public PairReader {
  public:
-  AlignedFiles(const std::string& source, const std::string& target, const ReadOptions& options,
+  AlignedFiles(const std::string& source, const std::string& target, const TableOptions& options,
                ReadMode reading)
-      : source_(source, options), target_(target, options), reading_(reading) {}
+      : source_(source, options.text, reading),
+        target_(target, options.text, reading),
+        may_be_tables_(options.format != TableFormat::lines) {}
 
   bool next(TextPair& pair) override {
-    const bool has_source = next_line(source_, pair.source);
-    const bool has_target = next_line(target_, pair.target);
-    if (has_source != has_target) {
-      refuse("{} has {} but {} has {}; line n of one must answer line n of the other",
-             source_.name(), count_all_lines(source_), target_.name(), count_all_lines(target_));
+    if (std::exchange(may_be_tables_, false) &&
+        looks_like_table(source_.file.name(), source_.lines.sample()) &&
+        looks_like_table(target_.file.name(), target_.lines.sample())) {
+      refuse_two_tables(source_.file.name(), target_.file.name());
     }
+    const bool has_source = source_.next(pair.source);
+    const bool has_target = target_.next(pair.target);
+    if (has_source != has_target) refuse_lengths();
     pair.kind = RowKind::data;
-    pair.was_cut = source_.last_was_cut() || target_.last_was_cut();
-    if (has_source && source_.line_number() == 1) first_ = pair;
+    pair.was_cut = source_.was_cut || target_.was_cut;
+    if (has_source && source_.number == 1) first_ = pair;
+    padded_ += has_source && is_padded(pair) ? 1 : 0;
     return has_source;
   }
 
-  bool ready() override { return source_.ready() && target_.ready(); }
+  bool ready() override { return source_.lines.ready() && target_.lines.ready(); }
 
-  std::string where() const override {
-    return fmt::format("{} and {}, line {}", source_.name(), target_.name(), source_.line_number());
-  }
+  std::string where() const override { return fmt::format("{}, line {}", names(), source_.number); }
+  std::string why_empty() const override { return names() + " are empty"; }
 
   std::string note() const override {
-    return fmt::format("{} and {}: line by line; {}, the first {} -> {}", source_.name(),
-                       target_.name(), counted(source_.line_number(), "pair"),
-                       excerpt(first_.source), excerpt(first_.target));
+    return fmt::format("{}: line by line; {}, the first {} -> {}{}", names(),
+                       counted(source_.number, "pair"), excerpt(first_.source),
+                       excerpt(first_.target), padded_ > 0 ? "; " + describe_padding(padded_) : "");
   }
 
  private:
-  bool next_line(LineReader& reader, std::string& line) const {
-    return reading_ == ReadMode::streamed ? reader.next(line) : reader.next_whole(line);
+  std::string names() const { return source_.file.name() + " and " + target_.file.name(); }
+
+  [[noreturn]] void refuse_lengths() {
+    const bool source_is_longer = source_.number > target_.number;
+    SideFile& longer = source_is_longer ? source_ : target_;
+    const int64_t common = std::min(source_.number, target_.number);
+    for (std::string line; longer.next(line);) continue;
+    refuse("{} has {} but {} has {}; {}", source_.file.name(), counted(source_.number, "line"),
+           target_.file.name(), counted(target_.number, "line"),
+           longer.last_filled > common
+               ? "line n of one must answer line n of the other"
+               : fmt::format("{} ends in {}, which the other lacks and you can delete",
+                             longer.file.name(), counted(longer.number - common, "blank line")));
   }
 
-  LineReader source_, target_;
-  ReadMode reading_;
+  SideFile source_, target_;
+  bool may_be_tables_;
   TextPair first_;
+  size_t padded_ = 0;
 };
 
 class TablePairs final : public PairReader {
@@ -71,6 +113,8 @@ class TablePairs final : public PairReader {
   bool ready() override { return table_.ready(); }
   std::string where() const override { return table_.where(); }
   bool has_tags() const override { return table_.layout().features.has_value(); }
+  ColumnNames column_names() const override { return table_.layout().chosen_names(); }
+  std::string why_empty() const override { return table_.why_empty(); }
   std::string note() const override { return table_.note(); }
   std::vector<std::string> warnings() const override { return table_.warnings(); }
 
@@ -98,7 +142,14 @@ std::unique_ptr<PairReader> open_pairs(const std::vector<std::string>& files,
         "give each table a flag of its own",
         files[0], files[1]);
   }
-  return std::make_unique<AlignedFiles>(files[0], files[1], options.text, reading);
+  const auto has_no_lines = [](const std::string& path) {
+    const TableFormat format = format_by_extension(path);
+    return format == TableFormat::workbook || format == TableFormat::tmx;
+  };
+  if (options.format != TableFormat::lines && std::ranges::all_of(files, has_no_lines)) {
+    refuse_two_tables(files[0], files[1]);
+  }
+  return std::make_unique<AlignedFiles>(files[0], files[1], options, reading);
 }
 
 }  // namespace regard

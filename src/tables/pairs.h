@@ -23,6 +23,10 @@ class PairReader {
 
   // These describe what has been read so far.
   virtual bool has_tags() const { return false; }
+  // For TableOptions::earlier.
+  virtual ColumnNames column_names() const { return {}; }
+  // If no pair was data: "a.csv is empty", or what it has instead.
+  virtual std::string why_empty() const = 0;
   virtual std::string note() const = 0;
   virtual std::vector<std::string> warnings() const { return {}; }
 };

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "io/line_reader.h"
+#include "tables/archives.h"
 
 namespace regard {
 
@@ -18,14 +19,22 @@ enum class TableFormat {
   jsonl,
   pipes,
   tmx,
-  lines
+  lines,
+  workbook,  // found by its bytes, and never stated
 };
 
 enum class HeaderRow { automatic, yes, no };
 
+// What a table calls the two sides. Each may be empty.
+struct ColumnNames {
+  std::string source, target;
+
+  bool empty() const { return source.empty() && target.empty(); }
+};
+
 // How to find pairs in a user's files.
 struct TableOptions {
-  ReadOptions text;
+  ReadOptions text{.decompressor = open_decompressor};
   std::string source_language, target_language;
 
   TableFormat format = TableFormat::automatic;
@@ -35,6 +44,10 @@ struct TableOptions {
   std::string features_column;  // or "none"
   // Whether the model reads feature tags, where there is a model already.
   std::optional<bool> model_has_tags;
+  std::string sheet;  // of a workbook: a name, a number from 1, or empty for the first
+  // Those of the first table that had any, where several are read for one model.
+  ColumnNames earlier;
+  bool sources_are_names = false;  // of pictures, so that a column of identifiers may be them
 
   bool names_features() const { return !features_column.empty() && features_column != "none"; }
   bool names_columns() const {

@@ -1,5 +1,8 @@
 #include "tables/table_reader.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -7,11 +10,13 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "io/file_kinds.h"
+#include "tables/names.h"
 #include "tables/rows/json_rows.h"
 #include "tables/rows/separated_rows.h"
 #include "tables/rows/tmx_rows.h"
-#include "tables/sniff/column_names.h"
-#include "tables/sniff/header.h"
+#include "tables/sniff/sniff.h"
+#include "tables/workbooks/sheet_rows.h"
 
 namespace regard {
 namespace {
@@ -45,16 +50,26 @@ TableReader::TableReader(const std::string& path, TableOptions options, NeededSi
 void TableReader::open_rows() {
   if (!std::exchange(began_, true)) {
     const std::string_view start = file_.first_bytes();
-    had_mark_ = start.starts_with("\uFEFF") || start.starts_with("\xFF\xFE");
-    if (is_tmx(name(), start, options_.format)) {
+    if (starts_like_zip(start)) {
+      layout_.dialect = {TableFormat::workbook};
+      rows_.emplace(sheet_rows(file_, options_.sheet), reading_);
+    } else if (is_xml(name(), start, options_.format)) {
       layout_.dialect = {TableFormat::tmx};
-      rows_.emplace(tmx_rows(file_, options_.text), reading_);
-      return;
+      rows_.emplace(tmx_rows(file_, options_), reading_);
+    } else if (const std::string ending = extension_of(name());
+               options_.format == TableFormat::automatic && start.starts_with('<') &&
+               (ending == ".html" || ending == ".htm" || ending == ".xls")) {
+      refuse("{} is a web page, not a table; open it in your spreadsheet, and save it as CSV UTF-8",
+             name());
     }
+    if (rows_) return;
   }
   const FirstRows& lines = lines_.sample();
   if (!lines_.holds_text()) return;
-  layout_.dialect = find_dialect(name(), lines, options_, sides_);
+  layout_.dialect =
+      find_dialect(name(), lines, options_, sides_, file_.marked_encoding().starts_with("UTF-16"));
+  while (lines.front().number <= layout_.dialect.comment_lines)
+    lines_.next(comments_.emplace_back());
   rows_.emplace(layout_.dialect.format == TableFormat::jsonl
                     ? json_rows(lines_, name())
                     : separated_rows(lines_, layout_.dialect, name()),
@@ -69,19 +84,24 @@ void TableReader::settle_layout() {
     const FirstRows& rows = rows_->sample();
     if (!rows_->holds_text()) return;
     layout_ = find_layout(layout_.dialect, rows, rows_->source().keys(), options_, sides_, name());
-    doubts_ = doubts_about(layout_, rows, options_, name());
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
     // A fault that cut the sample short is the likelier cause.
     lines_.throw_any_fault();
     if (rows_) rows_->throw_any_fault();
-    throw;
+    if (layout_.dialect.format != TableFormat::workbook || !rows_) throw;
+    refuse("{} ({})", error.what(), fmt::join(rows_->source().remarks(), "; "));
   }
 }
 
 bool TableReader::next(TableRow& result) {
   if (layout_.width == 0) settle_layout();
   RawRow row;
-  if (!(rows_ ? *rows_ : lines_).next(row)) return false;
+  if (!comments_.empty()) {
+    row = std::move(comments_.front());
+    comments_.pop_front();
+  } else if (!(rows_ ? *rows_ : lines_).next(row)) {
+    return false;
+  }
   number_ = row.number;
   result = {};
   result.number = row.number;
@@ -89,11 +109,8 @@ bool TableReader::next(TableRow& result) {
   result.was_cut = row.was_cut;
   if (result.kind == RowKind::data) {
     if (!row.was_cut) take_sides(row, result);
-    if (tally_.data++ == 0) {
-      tally_.first = static_cast<const TextPair&>(result);
-      tally_.first_might_be_header =
-          options_.header == HeaderRow::automatic && might_be_header(row);
-    }
+    tally_.padded += is_padded(result) ? 1 : 0;
+    if (tally_.data++ == 0) tally_.first = static_cast<const TextPair&>(result);
   }
   result.cells = std::move(row.cells);
   return true;
@@ -105,6 +122,9 @@ RowKind TableReader::classify(const RawRow& row) {
     ++count;
     return kind;
   };
+  if (row.number <= layout_.dialect.comment_lines) {
+    return count_as(row.blank() ? tally_.blank : tally_.comments, RowKind::title);
+  }
   if (row.blank()) {
     // The gap after a title belongs to neither the data nor its answers.
     const bool is_gap = row.number < layout_.first_line && !titles_.empty();
@@ -128,7 +148,7 @@ RowKind TableReader::classify(const RawRow& row) {
 
 void TableReader::check_width(const RawRow& row) {
   const Dialect& dialect = layout_.dialect;
-  if (dialect.is_keyed()) return;
+  if (dialect.is_keyed() || dialect.format == TableFormat::workbook) return;
   if (row.cells.size() == 1 && (layout_.source > 0 || layout_.target || layout_.features)) {
     refuse("{}: the row has no {}; {}", where(), dialect.separator_name(),
            tally_.data == 0 && layout_.header_line == 0
@@ -177,9 +197,7 @@ void TableReader::take_sides(const RawRow& row, TextPair& pair) {
   pair.source += '\t' + tags;
 }
 
-std::string TableReader::place(int64_t number) const {
-  return fmt::format("{} {}", layout_.dialect.format == TableFormat::tmx ? "unit" : "line", number);
-}
+std::string TableReader::place(int64_t number) const { return layout_.dialect.place(number); }
 
 std::string TableReader::where() const { return fmt::format("{}, {}", name(), place(number_)); }
 
@@ -188,10 +206,24 @@ std::string TableReader::note() const {
                          rows_ ? rows_->source().remarks() : std::vector<std::string>());
 }
 
+std::string TableReader::why_empty() const {
+  std::string reason = name() + " is empty";
+  if (tally_.incomplete_units > 0) {
+    reason = fmt::format("no unit of {} has both languages", name());
+  } else if (layout_.header_line > 0) {
+    reason =
+        fmt::format("{} has a header ({}) but no rows beneath it", name(), excerpts(layout_.names));
+  } else if (tally_.blank > 0) {
+    reason += " but for " + counted(tally_.blank, "blank row");
+  }
+  if (layout_.dialect.format != TableFormat::workbook) return reason;
+  return fmt::format("{} ({})", reason, fmt::join(rows_->source().remarks(), "; "));
+}
+
 std::vector<std::string> TableReader::warnings() const {
   if (!rows_) return {};
   std::vector<std::string> all = rows_->source().warnings();
-  all.insert(all.end(), doubts_.begin(), doubts_.end());
+  all.insert(all.end(), layout_.doubts.begin(), layout_.doubts.end());
   if (wide_rows_ > 0) {
     all.push_back(fmt::format(
         "{}, {}: the row has more cells than the header ({} in all); look for a stray {}", name(),

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "io/line_reader.h"
+#include "tables/layout.h"
 #include "tables/rows/rows.h"
-#include "tables/sniff/layout.h"
 #include "tables/table_tally.h"
 #include "tables/text_pair.h"
 
@@ -15,7 +15,7 @@ namespace regard {
 
 struct TableRow : TextPair {
   std::vector<std::string> cells;  // all of them, as the file has them
-  int64_t number = 0;              // of its first line, or of its unit in TMX
+  int64_t number = 0;              // as RawRow's
 };
 
 // Streams a table in any format, and says of every row what it is.
@@ -28,11 +28,11 @@ class TableReader {
   // False at the end of the input.
   bool next(TableRow& result);
   // Whether `next` would return without waiting.
-  bool ready() { return rows_ ? rows_->ready() : lines_.ready(); }
+  bool ready() { return !comments_.empty() || (rows_ ? rows_->ready() : lines_.ready()); }
 
   // Known from the first row that is not blank.
   const TableLayout& layout() const { return layout_; }
-  bool had_byte_order_mark() const { return had_mark_; }
+  bool had_byte_order_mark() const { return !file_.marked_encoding().empty(); }
 
   const std::string& name() const { return file_.name(); }
   // For messages: "line 3" or "unit 3", and "a.tsv, line 3" for the row last returned.
@@ -41,6 +41,8 @@ class TableReader {
   // For the user, about the rows so far.
   std::string note() const;
   std::vector<std::string> warnings() const;
+  // If no row was data: "a.csv is empty", or what it has instead.
+  std::string why_empty() const;
 
  private:
   void open_rows();
@@ -58,13 +60,12 @@ class TableReader {
   Lookahead lines_;
   std::optional<Lookahead> rows_;  // once the format is known
   bool began_ = false;
-  bool had_mark_ = false;
+  FirstRows comments_;  // that have yet to be returned
 
   TableLayout layout_;
   std::vector<std::vector<std::string>> titles_;
   int64_t number_ = 0;  // of the row last returned
   TableTally tally_;
-  std::vector<std::string> doubts_;
   size_t wide_rows_ = 0;  // that have more cells than the header
   int64_t first_wide_row_ = 0;
 };

@@ -13,7 +13,9 @@ void TableSettings::declare(SettingList& list) {
            {"auto", "tsv", "csv", "csv-comma", "csv-semicolon", "csv-tab", "jsonl", "pipes", "tmx",
             "lines"},
            "auto goes by the content; pipes is source ||| target");
-  list.add("encoding", table.text.encoding, "NAME", "The encoding of the text files");
+  list.add("sheet", table.sheet, "SHEET", "In a workbook: a name, or a number from 1");
+  list.add("encoding", table.text.encoding, "NAME",
+           "The encoding of text files that have no byte-order mark");
   list.add("config", config, "FILE", "Read settings from a TOML file; flags beat it");
 }
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tables/names.h"
 #include "tables/rows/csv_parser.h"
-#include "tables/sniff/column_names.h"
 
 namespace regard {
 namespace {
@@ -50,9 +50,12 @@ std::string unguard_formula(std::string_view cell) {
   return std::string(cell);
 }
 
-bool TableWriter::is_csv() const {
-  const Dialect& dialect = table_.layout().dialect;
-  return dialect.format == TableFormat::csv || dialect.is_keyed();
+Dialect TableWriter::dialect() const {
+  const Dialect& read = table_.layout().dialect;
+  if (named_format_ == TableFormat::tsv) return {};
+  if (read.format == TableFormat::csv && read.separator == ";") return read;
+  const bool has_none = read.is_keyed() || read.format == TableFormat::workbook;
+  return has_none || named_format_ == TableFormat::csv ? Dialect{TableFormat::csv, ","} : read;
 }
 
 std::string TableWriter::write(const TableRow& row, std::span<const std::string> outputs) {
@@ -66,7 +69,8 @@ std::string TableWriter::write(const TableRow& row, std::span<const std::string>
 
 std::string TableWriter::beginning() const {
   // Without the mark, Excel opens CSV in the system's old code page. TSV is more often for tools.
-  const bool needs_mark = !wrote_a_line_ && (is_csv() || table_.had_byte_order_mark());
+  const bool needs_mark =
+      !wrote_a_line_ && (dialect().format == TableFormat::csv || table_.had_byte_order_mark());
   const TableLayout& layout = table_.layout();
   return (needs_mark ? "\uFEFF" : "") +
          (layout.dialect.is_keyed() ? widened(layout.names, added_names()) : "");
@@ -95,27 +99,28 @@ std::string TableWriter::widened(std::vector<std::string> cells,
 }
 
 std::string TableWriter::line_of(std::span<const std::string> cells) const {
-  const Dialect& dialect = table_.layout().dialect;
-  const bool is_pipes = dialect.format == TableFormat::pipes;
-  const std::string separator = is_csv()   ? std::string{dialect.separator}
-                                : is_pipes ? " ||| "
-                                           : "\t";
+  const Dialect form = dialect();
+  const bool is_csv = form.format == TableFormat::csv;
+  const bool is_pipes = form.format == TableFormat::pipes;
+  const std::string separator = fmt::format("{0}{1}{0}", is_pipes ? " " : "", form.separator);
   std::vector<std::string> written;
   written.reserve(cells.size());
   for (std::string cell : cells) {
-    if (!is_csv()) {
+    if (!is_csv) {
       // With no quoting, these would start another cell or row.
       std::ranges::replace_if(
-          cell, [](char c) { return c == '\t' || c == '\r'; }, ' ');
+          cell, [](char c) { return c == '\t' || c == '\r' || c == '\n'; }, ' ');
+      if (form.separator == "|") std::ranges::replace(cell, '|', '/');
       for (size_t at = 0; is_pipes && (at = cell.find("|||", at)) != cell.npos;) {
         cell.insert(at + 2, " ");
       }
     }
     cell = guard_formula(cell);
     // Either separator is quoted, since a spreadsheet goes by its locale.
-    const bool needs_quotes = cell.find_first_of(",;\t\"\r\n" + separator) != cell.npos ||
+    const bool needs_quotes = cell.find_first_of((separator == "\t" ? "\"\r\n" : ",;\t\"\r\n") +
+                                                 separator) != cell.npos ||
                               cell.starts_with(' ') || cell.ends_with(' ');
-    written.push_back(is_csv() && needs_quotes ? csv_quoted(cell) : cell);
+    written.push_back(is_csv && needs_quotes ? csv_quoted(cell) : cell);
   }
   return fmt::format("{}\n", fmt::join(written, separator));
 }

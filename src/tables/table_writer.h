@@ -9,13 +9,18 @@
 
 namespace regard {
 
-// Gives a user's table back with further columns, fit to open in a spreadsheet. It keeps the
-// table's separator; JSON Lines and TMX, which have none, become CSV.
+// Gives a user's table back with further columns, fit to open in a spreadsheet. It is CSV or
+// TSV if its file's name says so, and otherwise keeps the table's separator. Formats that have none
+// become CSV.
 class TableWriter {
  public:
   // With links, each output's column is followed by one for those.
-  TableWriter(const TableReader& table, size_t outputs, bool with_links = false)
-      : table_(table), added_columns_(outputs * (with_links ? 2 : 1)), with_links_(with_links) {}
+  TableWriter(const TableReader& table, size_t outputs, bool with_links = false,
+              std::string_view path = "-")
+      : table_(table),
+        named_format_(format_by_extension(path)),
+        added_columns_(outputs * (with_links ? 2 : 1)),
+        with_links_(with_links) {}
 
   // Whole lines. Call it for every row, in order; a row that is not data gets no `outputs`.
   std::string write(const TableRow& row, std::span<const std::string> outputs);
@@ -25,9 +30,10 @@ class TableWriter {
   std::vector<std::string> added_names() const;
   std::string widened(std::vector<std::string> cells, std::span<const std::string> added) const;
   std::string line_of(std::span<const std::string> cells) const;
-  bool is_csv() const;
+  Dialect dialect() const;
 
   const TableReader& table_;
+  TableFormat named_format_;
   size_t added_columns_;
   bool with_links_;
   bool wrote_a_line_ = false, wrote_beginning_ = false;

@@ -1,5 +1,9 @@
 // Users' tables in every format. An input's first line gives the file's ending and the flags.
+#include <archive.h>
+#include <archive_entry.h>
+
 #include <array>
+#include <map>
 
 #include "base/unicode.h"
 #include "fuzz/target.h"
@@ -39,6 +43,26 @@ TableOptions options_for(const Labelled& input) {
   return options;
 }
 
+std::string zipped(const std::map<std::string, std::string>& parts) {
+  std::string bytes(size_t{1} << 16, '\0');
+  size_t size = 0;
+  archive* writer = archive_write_new();
+  archive_write_set_format_zip(writer);
+  archive_write_set_bytes_per_block(writer, 0);
+  archive_write_open_memory(writer, bytes.data(), bytes.size(), &size);
+  for (const auto& [name, content] : parts) {
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name.c_str());
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, std::ssize(content));
+    archive_write_header(writer, entry);
+    archive_write_data(writer, content.data(), content.size());
+    archive_entry_free(entry);
+  }
+  archive_write_free(writer);
+  return bytes.substr(0, size);
+}
+
 bool is_one_line(const std::string& text) {
   return is_valid_utf8(text) && text.find('\n') == text.npos;
 }
@@ -74,6 +98,27 @@ std::vector<std::string> seeds() {
       "=pipes streamed\na b ||| c d\ne ||| f ||| g\n",
       "=lines streamed model\none line\n\nanother\n",
       "\n" + gzip("a\tb\n") + gzip("c\td\n"),
+      "streamed\n# a comment\n,0,1\n0,a,b\n",
+      ".csv\n| en | de |\n|---|---|\n| a | b |\n",
+      "\n\x28\xB5\x2F\xFD\0\x58\x21\0\0a\tb\n"s,
+      "\n" +
+          zipped(
+              {{"content.xml",
+                "<document-content><body><spreadsheet><table name='S'><table-row "
+                "number-rows-repeated='2'><table-cell><p>a<s c='2'/>b</p></table-cell><table-cell "
+                "value='1'/></table-row></table></spreadsheet></body></document-content>"}}),
+      "\n" + zipped({{"xl/workbook.xml",
+                      "<workbook><sheets><sheet name='S' r:id='a'/></sheets></workbook>"},
+                     {"xl/_rels/workbook.xml.rels",
+                      "<Relationships><Relationship Id='a' Type='/worksheet' "
+                      "Target='s.xml'/></Relationships>"},
+                     {"xl/sharedStrings.xml", "<sst><si><r><t>a_x000D_</t></r></si></sst>"},
+                     {"xl/styles.xml",
+                      "<styleSheet><numFmts><numFmt numFmtId='164' formatCode='d "
+                      "m'/></numFmts><cellXfs><xf numFmtId='164'/></cellXfs></styleSheet>"},
+                     {"xl/s.xml",
+                      "<worksheet><sheetData><row r='2'><c t='s'><v>0</v></c><c r='C2' "
+                      "s='0'><v>45000.5</v></c></row></sheetData></worksheet>"}}),
       ".jsonl target\n{\"translation\": {\"en\": \"a\", \"de\": \"b\\n\"}, \"n\": 1.5}\n\n"
       "{\"translation\": {\"en\": true, \"de\": null}, \"more\": [1, [\"x\", {\"y\": 2}]]}\n",
       "streamed\n{\"source\": \"a\", \"tags\": [\"V\", \"PST\"]}\n{\"source\": \"b\"}\n",

@@ -77,7 +77,7 @@ class LineReading : public ::testing::Test {
 
 TEST_F(LineReading, EndsLinesAtLfOrCrlfOnly) {
   EXPECT_EQ(lines("a\u2028b\nc\u0085d\ne\ff\n"), (Lines{"a\u2028b", "c\u0085d", "e\ff"}));
-  EXPECT_EQ(lines("a\r\nb\rc\r\r\n\n\r\nlast\r"), (Lines{"a", "b\rc\r", "", "", "last\r"}));
+  EXPECT_EQ(lines("a\r\nb\rc\r\r\n\n\r\nlast\r"), (Lines{"a", "b\rc", "", "", "last"}));
   EXPECT_EQ(lines("a\0b\n\0"s), (Lines{"a\0b"s, "\0"s}));
   EXPECT_EQ(lines(""), Lines{});
   EXPECT_EQ(lines("\n"), Lines{""});
@@ -100,10 +100,36 @@ TEST_F(LineReading, ConvertsNamedEncodings) {
   EXPECT_THAT(refusal(file("a"), {"klingon"}), HasSubstr("--encoding 'klingon' is not known"));
 }
 
+TEST_F(LineReading, LetsAByteOrderMarkBeatTheOption) {
+  for (const std::string& bytes :
+       {"\uFEFFä\n"s, "\xFF\xFE\xE4\0\n\0"s, "\xFE\xFF\0\xE4\0\n"s, "\xFF\xFE\0\0\xE4\0\0\0"s}) {
+    EXPECT_EQ(lines(bytes), Lines{"ä"});
+    EXPECT_EQ(lines(bytes, {"windows-1252"}), Lines{"ä"});
+  }
+  EXPECT_EQ(lines("+/v8-"), Lines{"+/v8-"});  // UTF-7's mark
+}
+
+TEST_F(LineReading, RefusesLinesThatEndInCrAlone) {
+  for (const std::string& bytes :
+       {"a\rb\r"s, "a\rb"s, "a\rb\r\n"s, "a\r" + std::string(2 * kLimit, 'b')}) {
+    EXPECT_THAT(refusal(file(bytes)), HasSubstr("bare CR"));
+  }
+  EXPECT_EQ(lines("a\rb\nc"), (Lines{"a\rb", "c"}));
+}
+
+TEST_F(LineReading, TakesNoTextForAnotherKindOfFile) {
+  for (const char* text :
+       {"B", "BZh", "BZh9 is how it starts", "%PDF-1.7", "GIF89a", "RIFF", "PAR1", "P*M"}) {
+    EXPECT_EQ(lines(text), Lines{text});
+  }
+  EXPECT_THAT(refusal(file("\x28\xB5\x2F\xFD")), HasSubstr("this is zstd data"));
+}
+
 TEST_F(LineReading, NamesTheLineOfInvalidBytes) {
   EXPECT_THAT(refusal(file("a\ncaf\xE9\nb\n")), HasSubstr("in.txt, line 2: the text is not valid"));
   EXPECT_THAT(refusal(file("a\n\xE4\xB8")), HasSubstr("line 2"));
-  EXPECT_THAT(refusal(file("\xFF\xFEz\0"s)), HasSubstr("--encoding"));
+  EXPECT_THAT(refusal(file("\xFFz")), HasSubstr("--encoding"));
+  EXPECT_THAT(refusal(file("\uFEFF\xE9"), {"latin1"}), HasSubstr("byte-order mark"));
   EXPECT_THAT(refusal(file("z\0\n\0z"s), {"utf-16le"}), HasSubstr("line 2"));
   EXPECT_THAT(refusal(file(std::string(200'000, '\n') + "\xFF")), HasSubstr("line 200001"));
 }
@@ -191,7 +217,7 @@ TEST_F(LineReading, AnswersAnOpenPipeAtOnce) {
 TEST_F(LineReading, TakesAPipeAByteAtATime) {
   const std::string text = "\uFEFF😀\r\n";
   for (const auto& [bytes, encoding] : {std::pair(text, "utf-8"), std::pair(gzip(text), "utf-8"),
-                                        std::pair("\xFF\xFE\x3D\xD8\x00\xDE\n\0"s, "utf-16")}) {
+                                        std::pair("\xFF\xFE\x3D\xD8\x00\xDE\n\0"s, "utf-8")}) {
     Pipe pipe;
     LineReader reader(pipe.path(), {encoding});
     for (size_t i = 0; i < bytes.size() && !reader.ready(); ++i) pipe.send(bytes.substr(i, 1));

@@ -3,11 +3,14 @@
 Each case writes its files into the current folder, and returns the command that must be refused.
 """
 
+import bz2
 import gzip
 import json
+import lzma
 import resource
 import struct
 import subprocess
+import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -73,10 +76,26 @@ def sparse(name: str, opening: str | bytes, size: int) -> str:
     return name
 
 
-def bomb(name: str, opening: bytes, unit: bytes) -> str:
-    """Some 4 MB that unzip to 4 GB."""
-    member = gzip.compress(unit * (16 * MIB // len(unit)))
-    return put(name, gzip.compress(opening) + member * 256)
+def bomb(
+    name: str, opening: bytes, unit: bytes, compress: Callable[[bytes], bytes] = gzip.compress
+) -> str:
+    """At most some 4 MB that unzip to 4 GB."""
+    member = compress(unit * (16 * MIB // len(unit)))
+    return put(name, compress(opening) + member * 256)
+
+
+def workbook(rows: str, stated_size: int | None = None) -> str:
+    sheet = f"<body><spreadsheet><table>{rows}</table></spreadsheet></body>"
+    with zipfile.ZipFile("a.ods", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("content.xml", f"<document-content>{sheet}</document-content>")
+        if stated_size is not None:
+            archive.filelist[0].file_size = stated_size
+    return f"{TRAIN} a.ods"
+
+
+def repeating(text: str, columns: int, rows: int) -> str:
+    cell = f'<table-cell number-columns-repeated="{columns}"><p>{text}</p></table-cell>'
+    return workbook(f'<table-row number-rows-repeated="{rows}">{cell}</table-row>')
 
 
 def container(name: str, header: str, data: bytes = b"") -> str:
@@ -247,6 +266,15 @@ TEXT = [
     ),
     Case("A gzip bomb of TMX", SWELLS, lambda: f"{TRAIN} {bomb('a.tmx.gz', b'<tmx>', b'<a>')}"),
     Case("A gzip bomb of JSON", SWELLS, lambda: captions(bomb("a.json.gz", b"[", b" "))),
+    Case("A bzip2 bomb", SWELLS, lambda: f"{TRAIN} {bomb('a.bz2', b'', b' ', bz2.compress)}"),
+    Case("An xz bomb", SWELLS, lambda: f"{TRAIN} {bomb('a.xz', b'', b' ', lzma.compress)}"),
+    Case("A workbook", "256 MiB", lambda: TRAIN + " " + sparse("a.xlsx", "PK\3\4", 257 * MIB)),
+    Case("A zip bomb", "200 times", lambda: workbook("<a/>" * 16 * MIB)),
+    Case("A zip bomb that hides its size", "200 times", lambda: workbook("<a/>" * 16 * MIB, 9)),
+    Case("A sheet's repeated cells", "200 times", lambda: repeating("a", 16_000, 1_000_000)),
+    Case("A sheet's columns", "16384 columns", lambda: repeating("a", 4_000_000_000, 1)),
+    Case("A sheet's rows", "1048576 rows", lambda: repeating("a", 2, 4_000_000_000)),
+    Case("A sheet's row", LINE, lambda: repeating("a" * 1000, 2000, 1)),
     Case("An endless CSV cell", "none closes it", lambda: table("a.csv", 'a,"' + "b\n" * MIB)),
     Case("TSV columns", "16384 columns", lambda: table("a.tsv", "a\t" * 500_000)),
     Case("CSV columns", "16384 columns", lambda: table("a.csv", "a," * 500_000)),

@@ -38,6 +38,29 @@ TEST(Formats, CountEveryRowThatIsSkipped) {
                         "header; line breaks became spaces in 1 cell"));
 }
 
+TEST(Formats, SkipCommentsAboveTheTableButNoRow) {
+  for (const char* table :
+       {"# made on Monday\na\tb\n", "#separator:tab\n#html:false\n\na\tb\n",
+        "# by \"me\", today\n#\na,b\n", "# x; y; z\nen;de\na;b\n", "# x\n#,en,de\n1,a,b\n",
+        "# x\n{\"in\": \"a\", \"out\": \"b\"}\n", "# x\na ||| b\n", "// x, y\na,b\n"}) {
+    EXPECT_EQ(pairs_in(table), Strings{"a|b"}) << table;
+    EXPECT_THAT(note_on(table), HasSubstr("comment line")) << table;
+  }
+  for (const char* table : {"#x\t#y\na\tb\n", "#x,#y\na,b\n", "# note\n#x\t#y\na\tb\n"}) {
+    EXPECT_EQ(pairs_in(table), (Strings{"#x|#y", "a|b"})) << table;
+  }
+}
+
+TEST(Formats, MayBePartedBySingleBars) {
+  const Strings expected{"Yes, go|Ja, geh", "No, stay|Nein, bleib"};
+  for (const char* table :
+       {"Yes, go|Ja, geh\nNo, stay|Nein, bleib\n", "\"Yes, go\"|Ja, geh\nNo, stay|Nein, bleib\n",
+        "| en | de |\n|---|:--|\n| Yes, go | Ja, geh |\n| No, stay | Nein, bleib |\n"}) {
+    EXPECT_EQ(pairs_in(table, {}, "t.csv"), expected) << table;
+  }
+  EXPECT_EQ(pairs_in("ox,N|PL\ngo,V|PST\n"), (Strings{"ox|N|PL", "go|V|PST"}));
+}
+
 TEST(Formats, HoldBeyondTheRowsThatWereLookedAt) {
   std::string table(500, '\n');
   for (int i = 0; i < 500; ++i) table += "a;\"b;\n\"\n";
@@ -47,8 +70,7 @@ TEST(Formats, HoldBeyondTheRowsThatWereLookedAt) {
 
 TEST(Formats, ThatAreNotTablesGetTheirCauseNamed) {
   EXPECT_THAT(refusal_of("One.\nTwo, three.\nFour.\nFive.\n"), HasSubstr("two line-aligned files"));
-  EXPECT_THAT(refusal_of("PK\x03\x04 and so on"), HasSubstr("Save As > CSV UTF-8"));
-  EXPECT_THAT(refusal_of("a\tb\n", {}, "Book.XLSX"), HasSubstr("Save As > CSV UTF-8"));
+  EXPECT_THAT(refusal_of("PK\x03\x04 and so on"), HasSubstr("damaged or cut short"));
   EXPECT_THAT(refusal_of(std::string_view("a\0\t\0b\0\n\0", 8)), HasSubstr("--encoding utf-16le"));
   for (const char* table : {"a\tb\rc\td\r", "\"a\",b\r\"c\",d\r", "a ||| b\rc ||| d\r"}) {
     EXPECT_THAT(refusal_of(table), HasSubstr("bare CR")) << table;
@@ -70,16 +92,16 @@ TEST(Tsv, InQuotesGetsAWarningAndAWayOut) {
   const char* table = "\"a\"\t\"b\"\n\"c\"\t\"d\"\n";
   EXPECT_THAT(corpus_in(table).messages().warnings.at(0), HasSubstr("every cell is in quotes"));
   EXPECT_EQ(pairs_in(table, {.format = TableFormat::csv_tab}), (Strings{"a|b", "c|d"}));
-  EXPECT_THAT(corpus_in("a\t\"b \"\"c\"\"\"\n").messages().warnings.at(0),
-              HasSubstr("quoted as in CSV"));
+  EXPECT_THAT(corpus_in("a\t\"b \"\"c\"\"\"\n").messages().warnings.at(0), HasSubstr("quoted as in CSV"));
   EXPECT_TRUE(corpus_in("a\t\"b?\"\"c.\"\nsay \"d\" now\te\n").messages().warnings.empty());
-  EXPECT_THAT(corpus_in("a\tb\n\"c\td\"\te\n").messages().warnings.at(0),
-              HasSubstr("line 2: a cell seems"));
+  EXPECT_THAT(corpus_in("a\tb\n\"c\td\"\te\n").messages().warnings.at(0), HasSubstr("line 2: a cell seems"));
   EXPECT_TRUE(corpus_in("a\t\"Why?\"\"So.\" \"Oh.\"\n\"b\tc\n").messages().warnings.empty());
+  EXPECT_THAT(corpus_in("a\t\"b, c\"\n").messages().warnings.at(0), HasSubstr("quoted as in CSV"));
   EXPECT_TRUE(corpus_in("\"Go.\"\t\"Geh.\"\nNo.\tNein.\n").messages().warnings.empty());
 }
 
 TEST(Csv, KeepsSpacesAndQuotedText) {
+  EXPECT_THAT(note_on("a ,b\nc,d\n"), HasSubstr("were kept in 1 row"));
   EXPECT_EQ(pairs_in(" a ,b \n\"c,\"\"d\"\"\", e\n\"f\r\ng\",h\ri\n"),
             (Strings{" a |b ", "c,\"d\"| e", "f g|h\ri"}));
 }

@@ -20,7 +20,7 @@ TEST(Tmx, HasAColumnForEachLanguageWhateverItsCaseOrRegion) {
       memory_of_units({variant("de-DE", "a") + variant("EN-us", "b"), variant("en", "alone"),
                        variant("en-GB", "c") + variant("de", "d")});
   EXPECT_EQ(pairs_in(xml), (Strings{"b|a", "c|d"}));
-  EXPECT_EQ(pairs_in(xml, {.source_language = "DE-at"}), (Strings{"a|b", "d|c"}));
+  EXPECT_EQ(pairs_in(xml, {.source_language = "DE"}), (Strings{"a|b", "d|c"}));
   EXPECT_THAT(note_on(xml), HasSubstr("skipped 1 unit lacking a language"));
   EXPECT_THAT(refusal_of(xml, {.target_language = "fr"}), HasSubstr(R"(one of "en", "de")"));
 }
@@ -38,6 +38,38 @@ TEST(Tmx, KeepsTextAndDropsFormattingCodes) {
   EXPECT_EQ(
       pairs_in(memory_of_units({variant("en", marked) + variant("de", "&amp;\n<![CDATA[<]]>")})),
       Strings{"a b|& <"});
+}
+
+TEST(Tmx, PartsWordsAtACodeThatStandsAloneOrEndsABlock) {
+  const auto read = [](const std::string& segment) {
+    return pairs_in(memory_of_units({variant("en", segment) + variant("de", "x")})).at(0);
+  };
+  EXPECT_EQ(read("Press<ph>&lt;br/&gt;</ph>the"), "Press the|x");
+  EXPECT_EQ(read("Go.<ph/><ph/><hi>Now</hi> <ph/>or<ph/>."), "Go. Now or.|x");
+  EXPECT_EQ(read("one<ept>&lt;/li></ept><bpt>&lt;li></bpt>two"), "one two|x");
+  EXPECT_EQ(read("<bpt>&lt;b></bpt>S<ept>&lt;/b></ept>a<ph>&amp;</ph>ve"), "Save|x");
+  EXPECT_EQ(read("按<ph/>键"), "按键|x");
+}
+
+TEST(Tmx, ObeysAStatedScriptOrRegion) {
+  const auto memory_in = [](const Strings& tags) {
+    Strings units;
+    for (const std::string& tag : tags) units.push_back(variant("en", "a") + variant(tag, tag));
+    return memory_of_units(units);
+  };
+  const std::string serbian = memory_in({"sr-Latn", "sr-Cyrl", "sr-Cyrl-RS"});
+  EXPECT_EQ(pairs_in(serbian, {.target_language = "sr-Cyrl"}),
+            (Strings{"a|sr-Cyrl", "a|sr-Cyrl-RS"}));
+  EXPECT_EQ(pairs_in(serbian, {.source_language = "sr_Latn"}), Strings{"sr-Latn|a"});
+  EXPECT_THAT(refusal_of(serbian), HasSubstr("--target-language"));
+  EXPECT_THAT(refusal_of(memory_in({"sr-Latn"}), {.target_language = "sr-Cyrl"}),
+              HasSubstr("no language"));
+  EXPECT_EQ(pairs_in(memory_in({"zh-CN", "zh-TW"}), {.target_language = "zh-Hant"}),
+            Strings{"a|zh-TW"});
+  EXPECT_EQ(pairs_in(memory_in({"pt-PT", "pt-BR", "pt"}), {.target_language = "pt-BR"}),
+            (Strings{"a|pt-BR", "a|pt"}));
+  EXPECT_THAT(corpus_in(memory_in({"pt-PT"}), {.target_language = "pt-BR"}).messages().warnings.at(0),
+              HasSubstr("pt-pt"));
 }
 
 TEST(Tmx, MayBeUtf16OrOneLongLine) {

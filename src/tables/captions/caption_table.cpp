@@ -83,6 +83,7 @@ std::string picture_name_in(std::string_view cell) {
 CaptionFile read_caption_table(const std::string& path, const TableOptions& options) {
   TableOptions untagged = options;
   untagged.features_column = "none";
+  untagged.sources_are_names = true;
   TableReader table(path, untagged, NeededSides::both, ReadMode::whole);
   std::vector<TableRow> all;
   for (TableRow row; table.next(row);) {
@@ -118,6 +119,7 @@ CaptionFile read_caption_table(const std::string& path, const TableOptions& opti
     }
   }
   if (columns.empty()) return read;
+  for (const std::string& doubt : layout.doubts) std::erase(read.warnings, doubt);
   for (size_t& column : columns) ++column;
   read.notes = {fmt::format(
       "{}: {}; pictures in column {}, and {} in column{} {}, the first {} -> {}", table.name(),

@@ -14,9 +14,11 @@
 // Rows of cells, before anything is known of what they mean.
 namespace regard {
 
+constexpr size_t kMostColumns = 16384;  // as in a spreadsheet
+
 struct RawRow {
   std::vector<std::string> cells;
-  int64_t number = 0;         // of its first line, or of its unit in TMX
+  int64_t number = 0;         // of its first line, its row in a sheet, or its unit in TMX
   bool was_cut = false;       // its line was too long, so it has no cells
   std::vector<size_t> lists;  // the cells that JSON gave as lists
 

@@ -11,7 +11,6 @@ namespace regard {
 namespace {
 
 void check_columns(const RawRow& row, const std::string& file) {
-  constexpr size_t kMostColumns = 16384;  // as in a spreadsheet
   if (row.cells.size() <= kMostColumns) return;
   refuse("{}, line {}: the row has more than {} columns; keep the ones that are needed", file,
          row.number, kMostColumns);
@@ -20,31 +19,23 @@ void check_columns(const RawRow& row, const std::string& file) {
 // A format with no quoting: every separator ends a cell.
 class SplitRows final : public RowSource {
  public:
-  SplitRows(RowSource& lines, TableFormat format, std::string file)
-      : lines_(lines), is_pipes_(format == TableFormat::pipes), file_(std::move(file)) {}
+  SplitRows(RowSource& lines, std::string_view separator, std::string file)
+      : lines_(lines), separator_(separator), file_(std::move(file)) {}
 
   bool next(RawRow& row) override {
     if (!lines_.next(row)) return false;
     if (row.was_cut) return true;
     const std::string line = std::move(row.cells.front());
-    const std::string_view separator = is_pipes_ ? "|||" : "\t";
     // Every row but the first would pass for further columns, which are ignored.
-    if (line.find(separator, line.find('\r', line.find(separator))) != line.npos) {
+    if (line.find(separator_, line.find('\r', line.find(separator_))) != line.npos) {
       refuse(
           "{}, line {}: the rows seem to end in a bare CR; save the file with LF or CRLF line "
           "ends",
           file_, row.number);
     }
-    row.cells.clear();
-    for (size_t start = 0, end = 0; end != line.npos; start = end + separator.size()) {
-      end = line.find(separator, start);
-      std::string_view cell = std::string_view(line).substr(start, end - start);
-      if (is_pipes_ && start > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
-      if (is_pipes_ && end != line.npos && cell.ends_with(' ')) cell.remove_suffix(1);
-      row.cells.emplace_back(cell);
-    }
+    row.cells = split_cells(is_rule(line) ? "" : line, separator_);
     check_columns(row, file_);
-    if (!is_pipes_) watch_for_quoting(row);
+    if (separator_ == "\t") watch_for_quoting(row);
     return true;
   }
 
@@ -57,18 +48,31 @@ class SplitRows final : public RowSource {
     if (quoted_cells_ > 0 && bare_cells_ == 0) {
       return {fmt::format("{}: every cell is in quotes. {}", file_, kWayOut)};
     }
-    if (quoted_line_ == 0 || has_plain_quote_) return {};
-    return {fmt::format("{}, line {}: a cell seems to be quoted as in CSV. {}", file_, quoted_line_,
-                        kWayOut)};
+    if (has_plain_quote_) return {};
+    // Excel quotes every cell that holds a comma.
+    const int64_t line = quoted_line_ == 0 && !has_bare_comma_ ? quoted_comma_line_ : quoted_line_;
+    if (line == 0) return {};
+    return {
+        fmt::format("{}, line {}: a cell seems to be quoted as in CSV. {}", file_, line, kWayOut)};
   }
 
  private:
+  // Markdown draws one under a table's header.
+  bool is_rule(std::string_view line) const {
+    return separator_ == "|" && line.find_first_not_of("|-: ") == line.npos &&
+           line.find("---") != line.npos;
+  }
+
   // Spreadsheets quote a cell that holds a quote, a tab or a line break, even in TSV.
   void watch_for_quoting(const RawRow& row) {
     const size_t width_above = std::exchange(last_width_, row.cells.size());
     for (const std::string& cell : row.cells) {
       const bool is_quoted = cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
       quoted_cells_ += is_quoted ? 1 : 0;
+      if (cell.find(',') != cell.npos) {
+        has_bare_comma_ = has_bare_comma_ || !is_quoted;
+        if (quoted_comma_line_ == 0) quoted_comma_line_ = row.number;
+      }
       // Programs that quote every text leave numbers bare.
       if (!is_quoted && cell.find_first_not_of("0123456789.-") != cell.npos) ++bare_cells_;
       // A spreadsheet leaves no such cell, unless it is the last line of a quoted one.
@@ -87,19 +91,20 @@ class SplitRows final : public RowSource {
   }
 
   RowSource& lines_;
-  bool is_pipes_;
+  std::string_view separator_;
   std::string file_;
   size_t quoted_cells_ = 0, bare_cells_ = 0;
   size_t last_width_ = 0;
-  int64_t quoted_line_ = 0;
-  bool has_plain_quote_ = false;
+  int64_t quoted_line_ = 0, quoted_comma_line_ = 0;
+  bool has_plain_quote_ = false, has_bare_comma_ = false;
 };
 
 class CsvRows final : public RowSource {
  public:
   CsvRows(RowSource& lines, const Dialect& dialect, std::string file)
       : lines_(lines),
-        parser_(dialect.separator, dialect.padded),
+        parser_(dialect.separator.front(), dialect.padded),
+        has_tabs_(dialect.separator == "\t"),
         separator_line_(dialect.separator_line),
         file_(std::move(file)) {}
 
@@ -141,7 +146,7 @@ class CsvRows final : public RowSource {
     const CsvParser::Outcome outcome = parser_.feed(line);
     if (outcome == CsvParser::Outcome::bad_quote) {
       if (open_since_ > 0) refuse_open_quote();
-      refuse("{}, line {}: a quote is out of place; {}", file_, number, kHowToQuote);
+      refuse("{}, line {}: a quote is out of place; {}", file_, number, how_to_quote());
     }
     if (open_since_ == 0) open_since_ = number;
     open_bytes_ += line.size() + 1;
@@ -156,14 +161,17 @@ class CsvRows final : public RowSource {
 
   [[noreturn]] void refuse_open_quote() const {
     refuse("{}, line {}: a quote opens a cell and none closes it properly; {}", file_, open_since_,
-           kHowToQuote);
+           how_to_quote());
   }
 
-  static constexpr std::string_view kHowToQuote =
-      R"(in CSV, put the whole cell in quotes and double those inside it, as in "a ""b"" c")";
+  std::string_view how_to_quote() const {
+    if (has_tabs_) return "if quotes are only text here, use --table-format tsv";
+    return R"(in CSV, put the whole cell in quotes and double those inside it, as in "a ""b"" c")";
+  }
 
   RowSource& lines_;
   CsvParser parser_;
+  bool has_tabs_;
   int64_t separator_line_;
   std::string file_;
   std::optional<RawRow> finished_;
@@ -184,13 +192,26 @@ class WholeLines final : public RowSource {
 
 }  // namespace
 
+std::vector<std::string> split_cells(std::string_view line, std::string_view separator) {
+  const bool has_bars = separator.starts_with('|');
+  std::vector<std::string> cells;
+  for (size_t start = 0, end = 0; end != line.npos; start = end + separator.size()) {
+    end = line.find(separator, start);
+    std::string_view cell = line.substr(start, end - start);
+    if (has_bars && start > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
+    if (has_bars && end != line.npos && cell.ends_with(' ')) cell.remove_suffix(1);
+    cells.emplace_back(cell);
+  }
+  return cells;
+}
+
 std::unique_ptr<RowSource> separated_rows(RowSource& lines, const Dialect& dialect,
                                           std::string file) {
   if (dialect.format == TableFormat::lines) return std::make_unique<WholeLines>(lines);
   if (dialect.format == TableFormat::csv) {
     return std::make_unique<CsvRows>(lines, dialect, std::move(file));
   }
-  return std::make_unique<SplitRows>(lines, dialect.format, std::move(file));
+  return std::make_unique<SplitRows>(lines, dialect.separator, std::move(file));
 }
 
 }  // namespace regard

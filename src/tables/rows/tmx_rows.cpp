@@ -1,14 +1,21 @@
 #include "tables/rows/tmx_rows.h"
 
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <pugixml.hpp>
 #include <set>
+#include <utility>
 
+#include "base/ascii.h"
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
-#include "tables/sniff/column_names.h"
+#include "tables/names.h"
+#include "tables/rows/xml_walk.h"
 
 namespace regard {
 namespace {
@@ -50,29 +57,52 @@ bool holds_native_code(std::string_view element) {
          element == "ut";
 }
 
+// A code that stands alone is a line break, a picture or a variable. One of a pair may change the
+// font inside a word, and parts words only if it ends a block.
+bool parts_words(const pugi::xml_node& code) {
+  constexpr std::array kBreaks{"<br", "</p>",  "</li",   "</td", "</div",
+                               "</h", "\\par", "\\line", "\\tab"};
+  const std::string native = ascii_lower(code.text().get());
+  if (std::string_view(code.name()) == "ph") return native != "&" && native != "&shy;";
+  return std::ranges::any_of(kBreaks,
+                             [&](const char* tag) { return native.find(tag) != native.npos; });
+}
+
+bool needs_space_between(std::string_view before, std::string_view after) {
+  constexpr size_t kLongestCharacter = 4;
+  if (before.empty() || after.empty() || starts_wide(after)) return false;
+  const auto tail = icu::UnicodeString::fromUTF8(
+      before.substr(before.size() - std::min(before.size(), kLongestCharacter)));
+  const UChar32 last = tail.char32At(tail.length() - 1);
+  const UChar32 next = icu::UnicodeString::fromUTF8(after.substr(0, kLongestCharacter)).char32At(0);
+  return u_isalnum(next) && !u_isUWhiteSpace(last) && u_charType(last) != U_START_PUNCTUATION;
+}
+
 // The text of a segment, without the formatting codes of the document that it came from.
 std::string segment_text(const pugi::xml_node& segment, size_t& codes) {
   std::string text;
-  for (pugi::xml_node node = segment.first_child(); node;) {
-    const bool is_code = holds_native_code(node.name());
-    codes += is_code ? 1 : 0;
-    text += node.value();
-    if (!is_code && node.first_child()) {
-      node = node.first_child();
-      continue;
+  bool is_parted = false;
+  walk_xml(segment, [&](const pugi::xml_node& node) {
+    if (holds_native_code(node.name())) {
+      ++codes;
+      is_parted = is_parted || parts_words(node);
+      return false;
     }
-    while (!node.next_sibling() && node.parent() != segment) node = node.parent();
-    node = node.next_sibling();
-  }
+    const std::string_view more = node.value();
+    if (!more.empty() && std::exchange(is_parted, false) && needs_space_between(text, more))
+      text += ' ';
+    text += more;
+    return true;
+  });
   return text;
 }
 
 class TmxRows final : public RowSource {
  public:
-  TmxRows(LineReader& file, const ReadOptions& options) : file_(file.name()) {
-    load_tmx(document_, file, options);
+  TmxRows(LineReader& file, const TableOptions& options) : file_(file.name()) {
+    load_tmx(document_, file, options.text);
     unit_ = body().child("tu");
-    find_languages();
+    find_languages(options);
   }
 
   bool next(RawRow& row) override {
@@ -108,19 +138,25 @@ class TmxRows final : public RowSource {
   }
 
   std::vector<std::string> warnings() const override {
+    std::vector<std::string> all;
     for (const pugi::xml_node& node : document_.children()) {
       if (std::string_view(node.value()).find("<!ENTITY") == std::string_view::npos) continue;
-      return {file_ + " declares entities. They are never loaded, so &name; is read as it stands"};
+      all = {file_ + " declares entities. They are never loaded, so &name; is read as it stands"};
     }
-    return {};
+    if (other_sources_ > 0) {
+      all.push_back(fmt::format(
+          "{}: most units have the srclang {}, so the {} with another went the same way; "
+          "--source-language sets the direction",
+          file_, excerpt(languages_.front()), counted(other_sources_, "unit")));
+    }
+    return all;
   }
 
  private:
   pugi::xml_node body() const { return document_.child("tmx").child("body"); }
 
-  // en-US and EN-GB are one column, unless a unit has both: then it is they that are translated.
-  void find_languages() {
-    std::vector<std::string> tags;
+  // Returns the languages of which some unit has two forms.
+  std::set<std::string> gather_tags(std::vector<std::string>& tags) {
     std::set<std::string> told_apart;
     for (const pugi::xml_node& unit : body().children("tu")) {
       std::map<std::string, std::string> seen;
@@ -134,16 +170,61 @@ class TmxRows final : public RowSource {
         }
       }
     }
+    return told_apart;
+  }
+
+  // A unit's own srclang beats the header's.
+  std::map<std::string, size_t> count_source_tags() const {
+    const pugi::xml_attribute usual = document_.child("tmx").child("header").attribute("srclang");
+    std::map<std::string, size_t> counts;
+    for (const pugi::xml_node& unit : body().children("tu")) {
+      ++counts[unit.attribute("srclang").as_string(usual.value())];
+    }
+    return counts;
+  }
+
+  // en-US and EN-GB are one column, unless they share a unit or the user asks for one of them. Two
+  // scripts never are.
+  void find_languages(const TableOptions& options) {
+    std::vector<std::string> tags;
+    const std::set<std::string> told_apart = gather_tags(tags);
     const auto column_name = [&](const std::string& tag) {
-      return told_apart.contains(primary_language(tag)) ? tag : primary_language(tag);
+      const std::string primary = primary_language(tag);
+      bool is_apart = told_apart.contains(primary);
+      bool is_chosen = false;
+      for (const std::string& stated : {options.source_language, options.target_language}) {
+        const LanguageFit fit = language_fit(tag, stated);
+        is_apart |= fit == LanguageFit::other_script || fit == LanguageFit::other_region;
+        is_chosen |= fit >= LanguageFit::general && stated != primary_language(stated);
+      }
+      const auto has_other_script = [&](const std::string& other) {
+        return other.starts_with(primary) && language_fit(tag, other) == LanguageFit::other_script;
+      };
+      return is_apart || (!is_chosen && std::ranges::any_of(tags, has_other_script)) ? tag
+                                                                                     : primary;
     };
-    const pugi::xml_attribute stated = document_.child("tmx").child("header").attribute("srclang");
-    const std::string source = column_name(folded_name(to_valid_utf8(stated.value())));
-    std::stable_partition(tags.begin(), tags.end(),
-                          [&](const std::string& tag) { return column_name(tag) == source; });
+    std::map<std::string, std::string> names;
+    for (const std::string& tag : tags) names[tag] = column_name(tag);
+
+    std::map<std::string, size_t> sources;
+    for (const auto& [written, count] : count_source_tags()) {
+      const std::string tag = folded_name(to_valid_utf8(written));
+      if (tag.empty() || tag == "*all*") continue;
+      sources[names.contains(tag) ? names[tag] : primary_language(tag)] += count;
+      other_sources_ += count;
+    }
+    const auto source =
+        std::ranges::max_element(sources, {}, [](const auto& s) { return s.second; });
+    if (source != sources.end()) {
+      std::stable_partition(tags.begin(), tags.end(),
+                            [&](const std::string& tag) { return names[tag] == source->first; });
+      other_sources_ -= source->second;
+    }
+    const bool is_directed = !(options.source_language.empty() && options.target_language.empty());
+    if (is_directed || options.names_columns() || tags.empty()) other_sources_ = 0;
     for (const std::string& tag : tags) {
-      columns_[tag] = std::ranges::find(languages_, column_name(tag)) - languages_.begin();
-      if (columns_[tag] == languages_.size()) languages_.push_back(column_name(tag));
+      columns_[tag] = std::ranges::find(languages_, names[tag]) - languages_.begin();
+      if (columns_[tag] == languages_.size()) languages_.push_back(names[tag]);
     }
   }
 
@@ -154,11 +235,12 @@ class TmxRows final : public RowSource {
   std::map<std::string, size_t> columns_;  // by language tag
   int64_t units_ = 0;
   size_t codes_ = 0, repeats_ = 0;
+  size_t other_sources_ = 0;  // units whose srclang is not the usual one
 };
 
 }  // namespace
 
-std::unique_ptr<RowSource> tmx_rows(LineReader& file, const ReadOptions& options) {
+std::unique_ptr<RowSource> tmx_rows(LineReader& file, const TableOptions& options) {
   return std::make_unique<TmxRows>(file, options);
 }
 

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <functional>
 #include <map>
 
 #include "base/unicode.h"
+#include "tables/names.h"
 
 namespace regard {
 namespace {
@@ -27,9 +27,10 @@ constexpr auto kHeaderWords = std::to_array<HeaderWords>({
     {ColumnRole::source, "image img filename photo picture"},
     {ColumnRole::target, "caption"},
     {ColumnRole::features, "feature feat tag msd merkmale"},
-    {ColumnRole::aside, "id idx index no nr uid uuid key row unnamed"},
+    {ColumnRole::aside, "id idx index nr uid uuid key row unnamed"},
     {ColumnRole::aside, "note comment remark notiz anmerkung kommentar commentaire nota"},
     {ColumnRole::aside, "attribution author license licence url"},
+    {ColumnRole::aside, "date time timestamp datum"},
     {ColumnRole::aside, "count freq frequency score weight"},
     {ColumnRole::aside, "language lang sprache langue idioma"},
     {ColumnRole::aside, "category domain split status"},
@@ -57,6 +58,12 @@ constexpr std::string_view kCommonLanguages =
     "km kn ko lt lv mk ml mr ms mt nb nl nn pl pt ro ru sk sl sq sr sv sw ta te th tl tr uk ur uz "
     "vi yo zh";
 
+std::string display_name(const icu::Locale& language, const char* in) {
+  icu::UnicodeString name;
+  std::string text;
+  return folded_name(language.getDisplayName(icu::Locale(in), name).toUTF8String(text));
+}
+
 using HeaderLexicon = std::map<std::string, KnownName, std::less<>>;
 
 void add_languages(HeaderLexicon& lexicon) {
@@ -65,11 +72,8 @@ void add_languages(HeaderLexicon& lexicon) {
     if (std::string_view(*code).size() != 2) continue;
     const icu::Locale language(*code);
     const auto add_name_in = [&](const char* locale) {
-      icu::UnicodeString name;
-      std::string text;
-      language.getDisplayLanguage(icu::Locale(locale), name).toUTF8String(text);
-      if (text != *code)
-        lexicon.emplace(folded_name(text), KnownName{*code, ColumnRole::text, *code});
+      const std::string name = display_name(language, locale);
+      if (name != *code) lexicon.emplace(name, KnownName{*code, ColumnRole::text, *code});
     };
     add_name_in("en");
     if (std::ranges::count(common, *code) == 0) continue;
@@ -90,6 +94,7 @@ const KnownName* header_word(std::string_view word) {
       }
     }
     add_languages(words);
+    for (const char* code : {"id", "no"}) words[code] = {"id", ColumnRole::aside, code, true};
     return words;
   }();
   auto found = lexicon.find(word);
@@ -99,66 +104,20 @@ const KnownName* header_word(std::string_view word) {
   return found == lexicon.end() ? nullptr : &found->second;
 }
 
-bool is_ascii_letter(char c) { return c >= 'a' && c <= 'z'; }
-
-// As in "en", "pt-br", "zh_hans" and "es-419", once folded.
-bool is_language_tag(std::string_view name) {
-  const std::string primary = primary_language(name);
-  const size_t rest = name.size() - primary.size();
-  return (primary.size() == 2 || primary.size() == 3) &&
-         std::ranges::all_of(primary, is_ascii_letter) && (rest == 0 || (rest >= 3 && rest <= 8));
-}
-
 }  // namespace
-
-std::string folded_name(std::string_view name) {
-  icu::UnicodeString text = icu::UnicodeString::fromUTF8(to_nfc(name));
-  std::string result;
-  return text.findAndReplace(u"\uFEFF", u"").trim().foldCase().toUTF8String(result);
-}
-
-std::string primary_language(std::string_view tag) {
-  return std::string(tag.substr(0, tag.find_first_of("-_")));
-}
-
-std::optional<size_t> column_number(std::string_view flag) {
-  size_t number = 0;
-  const auto [end, error] = std::from_chars(flag.begin(), flag.end(), number);
-  if (error != std::errc() || end != flag.end()) return std::nullopt;
-  return number;
-}
-
-std::vector<size_t> columns_named(std::span<const std::string> names, std::string_view wanted) {
-  const std::string sought = folded_name(wanted);
-  const std::array<std::function<bool(const std::string&)>, 4> matches{
-      [&](const std::string& name) { return name == wanted; },
-      [&](const std::string& name) { return folded_name(name) == sought; },
-      [&](const std::string& name) { return folded_name(name).ends_with('.' + sought); },
-      [&](const std::string& name) {
-        const std::string tag = folded_name(name);
-        return is_language_tag(tag) && is_language_tag(sought) &&
-               (tag == primary_language(sought) || sought == primary_language(tag));
-      }};
-  std::vector<size_t> columns;
-  for (const auto& match : matches) {
-    for (size_t i = 0; i < names.size(); ++i) {
-      if (match(names[i])) columns.push_back(i);
-    }
-    if (!columns.empty()) break;
-  }
-  return columns;
-}
 
 std::optional<KnownName> known_name(std::string_view name) {
   constexpr size_t kLongestName = 64;
   if (name.size() > kLongestName) return std::nullopt;
   std::string text = folded_name(name);
   if (text == "#") return KnownName{"id", ColumnRole::aside};
-  if (is_language_tag(text)) {
-    const KnownName* code = header_word(primary_language(text));
-    if (code != nullptr && code->is_bare_code) {
-      return KnownName{text, ColumnRole::text, code->language, true};
-    }
+  const KnownName* code = is_language_tag(text) ? header_word(primary_language(text)) : nullptr;
+  if (code != nullptr && code->is_bare_code && !text.ends_with("_id")) {
+    return KnownName{text, code->role, text, true};
+  }
+  // What is in brackets may be anything: "English (US)".
+  if (const size_t open = text.find(" ("); open != text.npos && text.ends_with(')')) {
+    if (header_word(text.substr(open + 2, text.size() - open - 3)) == nullptr) text.resize(open);
   }
 
   KnownName known;
@@ -173,11 +132,17 @@ std::optional<KnownName> known_name(std::string_view name) {
     if (part == nullptr) return std::nullopt;
     known.meaning += part->meaning;
     known.role = std::max(known.role, part->role);
-    if (!part->language.empty()) known.language = part->language;
-    has_word = has_word || !part->is_bare_code;
+    if (known.language.empty()) known.language = part->language;
+    has_word = has_word || !part->is_bare_code || part->role == ColumnRole::aside;
   }
   if (!has_word) return std::nullopt;
   return known;
+}
+
+bool names_language(std::string_view name, const std::string& tag) {
+  if (tag.empty() || name.empty()) return false;
+  const std::string folded = folded_name(name.substr(name.rfind('.') + 1));
+  return folded == folded_name(tag) || folded == display_name(icu::Locale(tag.c_str()), "en");
 }
 
 }  // namespace regard

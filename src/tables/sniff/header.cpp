@@ -5,8 +5,9 @@
 
 #include "base/fail.h"
 #include "base/wording.h"
+#include "tables/names.h"
+#include "tables/sniff/cells.h"
 #include "tables/sniff/column_names.h"
-#include "tables/sniff/header_shape.h"
 
 namespace regard {
 namespace {
@@ -16,136 +17,126 @@ constexpr size_t kMostRowsSetOff = 3;  // of a title that only the blank row aft
 
 enum class NameEvidence { none, codes, words };
 
-// Two names of different meanings. "source, Quelle" and "form, forms" are pairs.
-NameEvidence name_evidence(const RawRow& row, const TableOptions& options) {
-  std::set<std::string> meanings;
-  bool all_short = true;
-  for (const std::string& cell : row.cells) {
-    if (const auto name = known_name(cell)) {
-      meanings.insert(name->meaning);
-      all_short = all_short && (name->is_bare_code || cell.size() <= 3);
-    } else if (!cell.empty() && (folded_name(cell) == folded_name(options.source_language) ||
-                                 folded_name(cell) == folded_name(options.target_language))) {
-      meanings.insert(folded_name(cell));
-    }
-  }
-  if (meanings.size() < 2) return NameEvidence::none;
-  return all_short ? NameEvidence::codes : NameEvidence::words;
-}
+struct HeaderSearch {
+  const FirstRows& rows;
+  const TableOptions& options;
 
-std::vector<std::string> names_in_flags(const TableOptions& options) {
-  std::vector<std::string> names{options.source_column, options.target_column};
-  if (options.names_features()) names.push_back(options.features_column);
-  std::erase_if(names, [](const std::string& name) { return name.empty() || column_number(name); });
-  return names;
-}
-
-class HeaderSearch {
- public:
-  HeaderSearch(const FirstRows& rows, const TableOptions& options, const std::string& file)
-      : rows_(rows), options_(options), file_(file) {
-    const bool is_wide =
-        std::ranges::any_of(rows, [](const RawRow& row) { return row.filled() > 1; });
-    for (size_t i = 0, seen = 0; i < rows.size() && seen <= kMostTitleRows; ++i) {
-      if (rows[i].blank()) continue;
-      ++seen;
-      if (rows[i].filled() > 1 || !is_wide) candidates_.push_back(i);
-    }
-  }
-
-  std::optional<size_t> first_candidate() const {
-    return candidates_.empty() ? std::nullopt : std::optional(candidates_.front());
-  }
-
-  std::optional<size_t> by_flags(std::span<const std::string> wanted) const {
-    for (const size_t row : candidates_) {
-      const auto found = std::ranges::count_if(wanted, [&](const std::string& name) {
-        return !columns_named(rows_[row].cells, name).empty();
-      });
-      if (found >= 2 || (found == 1 && has_only_title_above(row))) return row;
-    }
-    return std::nullopt;
-  }
-
-  std::optional<size_t> by_known_names() const {
-    for (const size_t row : candidates_) {
-      const NameEvidence evidence = name_evidence(rows_[row], options_);
-      if (evidence == NameEvidence::none) continue;
-      if (evidence == NameEvidence::codes) {
-        if (has_only_title_above(row) && !has_other_codes(row)) return row;
-        continue;
+  // Two names of different meanings. "source, Quelle" and "form, forms" are pairs.
+  NameEvidence name_evidence(const RawRow& row) const {
+    std::set<std::string> meanings;
+    bool all_short = true;
+    for (const std::string& cell : row.cells) {
+      if (const auto name = known_name(cell)) {
+        meanings.insert(name->meaning);
+        all_short = all_short && (name->is_bare_code || cell.size() <= 3);
+      } else if (names_language(cell, options.source_language) ||
+                 names_language(cell, options.target_language)) {
+        meanings.insert(folded_name(cell));
       }
-      if (has_only_title_above(row) || options_.header == HeaderRow::yes) return row;
-      refuse(
-          "{}, line {}: this row ({}) looks like a header, but there are pairs above it; use "
-          "--header yes to skip them as a title, or --header no to read every row as a pair",
-          file_, rows_[row].number, excerpts(rows_[row].cells));
     }
-    return std::nullopt;
+    if (meanings.size() < 2) return NameEvidence::none;
+    return all_short ? NameEvidence::codes : NameEvidence::words;
   }
 
-  std::optional<size_t> by_shape() const {
-    for (const size_t row : candidates_) {
-      if (has_only_title_above(row) && is_shaped_like_header(rows_, row)) return row;
-    }
-    return std::nullopt;
-  }
-
- private:
   // A title is narrower than its header, or is a few rows set off from it by a blank one.
   bool has_only_title_above(size_t row) const {
     size_t above = 0;
     size_t widest = 0;
     for (size_t i = 0; i < row; ++i) {
-      above += rows_[i].blank() ? 0 : 1;
-      widest = std::max(widest, rows_[i].filled());
+      above += rows[i].blank() ? 0 : 1;
+      widest = std::max(widest, rows[i].filled());
     }
-    return widest < rows_[row].filled() || (above <= kMostRowsSetOff && rows_[row - 1].blank());
+    return widest < rows[row].filled() || (above <= kMostRowsSetOff && rows[row - 1].blank());
   }
 
-  // In a list of short words, "it, es" is one pair among others.
-  bool has_other_codes(size_t row) const {
-    const std::string first = folded_name(rows_[row].cells.front());
-    return std::ranges::any_of(rows_, [&](const RawRow& other) {
-      return name_evidence(other, options_) == NameEvidence::codes &&
-             folded_name(other.cells.front()) != first;
-    });
+  bool is_named_by_flags(size_t row) const {
+    int found = 0;
+    for (const std::string& flag : {options.source_column, options.target_column,
+                                    options.names_features() ? options.features_column : ""}) {
+      if (!flag.empty() && !column_number(flag) && !columns_named(rows[row].cells, flag).empty()) {
+        ++found;
+      }
+    }
+    return found >= 2 || (found == 1 && has_only_title_above(row));
   }
 
-  const FirstRows& rows_;
-  const TableOptions& options_;
-  const std::string& file_;
-  std::vector<size_t> candidates_;
+  bool has_known_names(size_t row) const {
+    const NameEvidence evidence = name_evidence(rows[row]);
+    if (evidence != NameEvidence::codes) return evidence == NameEvidence::words;
+    // In a list of short words, "it, es" is one pair among others.
+    return has_only_title_above(row) && std::ranges::none_of(rows, [&](const RawRow& other) {
+             return name_evidence(other) == NameEvidence::codes &&
+                    folded_name(other.cells.front()) != folded_name(rows[row].cells.front());
+           });
+  }
+
+  // A data frame numbers the columns that nobody named: "0, 1" in pandas, and "V1, V2" in R.
+  bool numbers_columns(size_t row) const {
+    const std::vector<std::string>& cells = rows[row].cells;
+    const std::string& last = cells.back();
+    if (cells.size() < 2 || last.empty() || last.size() > 2 || last.back() < '1') return false;
+    std::string name = last;
+    size_t count = 0;
+    for (; count < cells.size() && cells[cells.size() - 1 - count] == name; ++count) --name.back();
+    const auto beneath = cells_in(rows, cells.size() - 1, rows[row].number + 1, cells);
+    return count >= 2 && name.back() <= '0' && content_of(beneath) != Content::codes;
+  }
+
+  std::optional<size_t> find() const {
+    const bool is_wide = std::ranges::any_of(rows, [](const RawRow& r) { return r.filled() > 1; });
+    std::vector<size_t> candidates;
+    for (size_t i = 0, seen = 0; i < rows.size() && seen <= kMostTitleRows; ++i) {
+      seen += rows[i].blank() ? 0 : 1;
+      if (rows[i].filled() > (is_wide ? 1 : 0)) candidates.push_back(i);
+    }
+    for (const auto sign : {&HeaderSearch::is_named_by_flags, &HeaderSearch::has_known_names}) {
+      for (const size_t row : candidates) {
+        if ((this->*sign)(row)) return row;
+      }
+    }
+    for (const size_t row : candidates) {
+      if (!has_only_title_above(row)) continue;
+      if (numbers_columns(row) || is_shaped_like_header(rows, row)) return row;
+    }
+    if (options.header == HeaderRow::yes && !candidates.empty()) return candidates.front();
+    return std::nullopt;
+  }
 };
 
 }  // namespace
 
-std::optional<size_t> find_header(const FirstRows& rows, const TableOptions& options,
-                                  const std::string& file) {
-  if (options.header == HeaderRow::no) return std::nullopt;
-  const HeaderSearch search(rows, options, file);
-  if (const auto row = search.by_flags(names_in_flags(options))) return row;
-  if (const auto row = search.by_known_names()) return row;
-  if (const auto row = search.by_shape()) return row;
-  return options.header == HeaderRow::yes ? search.first_candidate() : std::nullopt;
-}
-
-std::optional<size_t> find_end_of_title(const FirstRows& rows) {
+void find_header(TableLayout& layout, const FirstRows& rows, const TableOptions& options,
+                 const std::string& file) {
+  if (options.header == HeaderRow::no) return;
+  const HeaderSearch search{rows, options};
+  if (const auto row = search.find()) {
+    if (options.header != HeaderRow::yes && !search.has_only_title_above(*row) &&
+        !search.is_named_by_flags(*row)) {
+      refuse(
+          "{}, {}: this row ({}) looks like a header, but there are pairs above it; use "
+          "--header yes to skip them as a title, or --header no to read every row as a pair",
+          file, layout.dialect.place(rows[*row].number), excerpts(rows[*row].cells));
+    }
+    layout.names = rows[*row].cells;
+    layout.first_line = layout.header_line = rows[*row].number;
+    // R gives its row numbers no heading.
+    if (usual_width({rows.begin() + *row + 1, rows.end()}) == layout.names.size() + 1 &&
+        rows[*row + 1].filled() > layout.names.size() && rows[*row + 1].cells.front() == "1") {
+      layout.names.insert(layout.names.begin(), "");
+    }
+    return;
+  }
+  // With no header, a title must be set off by a blank row from rows that are all wider.
   const auto is_narrow = [](const RawRow& row) { return row.filled() == 1; };
   const auto wide = std::ranges::find_if(rows, [](const RawRow& row) { return row.filled() > 1; });
   const size_t above = std::count_if(rows.begin(), wide, is_narrow);
-  if (wide == rows.end() || above == 0 || above > kMostRowsSetOff || !std::prev(wide)->blank() ||
-      std::any_of(wide, rows.end(), is_narrow)) {
-    return std::nullopt;
+  if (wide != rows.end() && above > 0 && above <= kMostRowsSetOff && std::prev(wide)->blank() &&
+      std::none_of(wide, rows.end(), is_narrow)) {
+    layout.first_line = wide->number;
   }
-  return wide - rows.begin();
-}
-
-bool might_be_header(const RawRow& row) {
-  return std::ranges::any_of(row.cells, [](const std::string& cell) {
-    const auto name = known_name(cell);
-    return name && !name->is_bare_code;
-  });
+  for (const std::string& cell : (wide == rows.end() ? rows.front() : *wide).cells) {
+    if (const auto name = known_name(cell)) layout.might_have_header |= !name->is_bare_code;
+  }
 }
 
 }  // namespace regard

@@ -78,8 +78,8 @@ def test_a_dictionarys_probability_is_not_taken_for_a_missing_translation(model)
     assert "words.tsv, line 2" in refusal("translate", model=model, dictionary=words)
 
 
-def test_utf_16_without_its_flag_is_refused():
-    Path("pairs.tsv").write_bytes(TABLE.encode("utf-16"))
+def test_utf_16_with_neither_its_mark_nor_its_flag_is_refused():
+    Path("pairs.tsv").write_bytes(TABLE.encode("utf-16-le"))
     assert "--encoding" in refusal("train", **training("pairs.tsv"))
 
 

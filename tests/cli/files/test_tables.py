@@ -6,7 +6,6 @@ import io
 import json
 import os
 import select
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -20,7 +19,6 @@ from program import (
     running,
     score,
     train,
-    training,
     translate,
     write,
 )
@@ -97,13 +95,6 @@ def test_every_form_is_scored_translated_and_evaluated(model, name):
     column = 3 if name in ("commas.csv", "pipes.gz") else "output"
     assert evaluate([], input="out", output_column=column, **flags) == [100]
     assert evaluate(targets(UNSEEN), **flags) == [100]
-
-
-def test_a_workbook_gets_a_message_that_says_how_to_save_it(model):
-    with zipfile.ZipFile("book.xlsx", "w") as book:
-        book.writestr("xl/workbook.xml", "<workbook/>")
-    assert "CSV UTF-8" in refusal("train", **training("book.xlsx"))
-    assert "CSV UTF-8" in refusal("translate", model=model, stdin=Path("book.xlsx").read_bytes())
 
 
 def test_blank_rows_are_answered_and_headers_are_not(model):

@@ -1,0 +1,86 @@
+#include "tables/names.h"
+
+#include <unicode/locid.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <functional>
+
+#include "base/unicode.h"
+
+namespace regard {
+namespace {
+
+// A region implies one: zh-TW is in zh-Hant. Empty for a language alone.
+std::string script_of(icu::Locale locale) {
+  UErrorCode ignored = U_ZERO_ERROR;
+  if (*locale.getCountry() != '\0') locale.addLikelySubtags(ignored);
+  return locale.getScript();
+}
+
+bool conflict(std::string_view one, std::string_view other) {
+  return !one.empty() && !other.empty() && one != other;
+}
+
+}  // namespace
+
+std::string folded_name(std::string_view name) {
+  icu::UnicodeString text = icu::UnicodeString::fromUTF8(to_nfc(name));
+  std::string result;
+  return text.findAndReplace(u"\uFEFF", u"").trim().foldCase().toUTF8String(result);
+}
+
+std::optional<size_t> column_number(std::string_view flag) {
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(flag.data(), flag.data() + flag.size(), number);
+  if (error != std::errc() || end != flag.data() + flag.size()) return std::nullopt;
+  return number;
+}
+
+std::vector<size_t> columns_named(std::span<const std::string> names, std::string_view wanted) {
+  const std::string sought = folded_name(wanted);
+  const std::array<std::function<bool(const std::string&)>, 4> matches{
+      [&](const std::string& name) { return name == wanted; },
+      [&](const std::string& name) { return folded_name(name) == sought; },
+      [&](const std::string& name) { return folded_name(name).ends_with('.' + sought); },
+      [&](const std::string& name) {
+        const std::string tag = folded_name(name);
+        return is_language_tag(tag) && is_language_tag(sought) &&
+               (tag == primary_language(sought) || sought == primary_language(tag));
+      }};
+  std::vector<size_t> columns;
+  for (const auto& match : matches) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (match(names[i])) columns.push_back(i);
+    }
+    if (!columns.empty()) break;
+  }
+  return columns;
+}
+
+bool is_language_tag(std::string_view name) {
+  const std::string primary = primary_language(name);
+  const size_t rest = name.size() - primary.size();
+  return (primary.size() == 2 || primary.size() == 3) &&
+         std::ranges::all_of(primary, [](char c) { return c >= 'a' && c <= 'z'; }) &&
+         (rest == 0 || (rest >= 3 && rest <= 8));
+}
+
+std::string primary_language(std::string_view tag) {
+  return std::string(tag.substr(0, tag.find_first_of("-_")));
+}
+
+LanguageFit language_fit(const std::string& tag, const std::string& other) {
+  const icu::Locale a(tag.c_str());
+  const icu::Locale b(other.c_str());
+  if (tag.empty() || std::string_view(a.getLanguage()) != b.getLanguage()) {
+    return LanguageFit::other_language;
+  }
+  if (conflict(script_of(a), script_of(b))) return LanguageFit::other_script;
+  if (conflict(a.getCountry(), b.getCountry())) return LanguageFit::other_region;
+  return a == b ? LanguageFit::same : LanguageFit::general;
+}
+
+}  // namespace regard
