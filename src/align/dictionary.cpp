@@ -1,5 +1,6 @@
 #include "align/dictionary.h"
 
+#include <algorithm>
 #include <sstream>
 
 #include "base/fail.h"
@@ -26,6 +27,12 @@ bool has_blank_second_column(std::string_view line) {
   return is_blank(line.substr(0, line.find('\t')));
 }
 
+// As in `cat, Katze` and `"cat" "Katze"`. One such word may be a token, but not all of them.
+bool is_written_as_csv(std::string_view word) {
+  return word.size() > 1 && (word.ends_with(',') || word.ends_with(';') ||
+                             (word.starts_with('"') && word.ends_with('"')));
+}
+
 }  // namespace
 
 Dictionary Dictionary::read(const std::string& path, const ReadOptions& options) {
@@ -44,6 +51,15 @@ Dictionary Dictionary::read(const std::string& path, const ReadOptions& options)
           reader.name(), reader.line_number());
     }
     dictionary.offer(fields[0], fields[1], *probability);
+  }
+  const auto& entries = dictionary.entries_;
+  if (!entries.empty() && std::ranges::all_of(entries, [](const auto& entry) {
+        return is_written_as_csv(entry.first);
+      })) {
+    refuse(
+        "{} is written as CSV; put a tab between each word and its translation, and no quotes "
+        "around them",
+        reader.name());
   }
   return dictionary;
 }

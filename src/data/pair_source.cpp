@@ -40,6 +40,7 @@ class PairsInMemory final : public PairReader {
 
   bool ready() override { return true; }
   std::string where() const override { return fmt::format("{}, index {}", name_, next_ - 1); }
+  std::string why_empty() const override { return name_ + " is empty"; }
   bool has_tags() const override { return has_tags_; }
   std::string note() const override {
     return fmt::format("{}: {}{}", name_, counted(next_, "pair"), has_tags_ ? " with tags" : "");

@@ -12,15 +12,19 @@ TextCorpus TextCorpus::read(const std::vector<PairSource>& corpora, const TableO
                             const LinkFiles& links) {
   TextCorpus text;
   std::vector<std::string> names;
+  std::string why_empty;
+  TableOptions like_earlier = options;
   for (size_t corpus = 0; corpus < corpora.size(); ++corpus) {
     const PairSource& source = corpora[corpus];
     const size_t earlier = text.size();
-    const auto reader = source.open(options);
+    const auto reader = source.open(like_earlier);
     std::vector<bool> is_data;
     for (TextPair pair; reader->next(pair);) {
       if (pair.kind == RowKind::data) text.push_back(pair.source, pair.target);
       if (pair.is_answered()) is_data.push_back(pair.kind == RowKind::data);
     }
+    like_earlier.follow(reader->column_names());
+    if (text.size() == 0) why_empty = reader->why_empty();
     if (!links.paths.empty()) {
       text.add_links({links.paths[corpus], links.origin, options.text}, is_data, source.name());
     }
@@ -38,6 +42,9 @@ TextCorpus TextCorpus::read(const std::vector<PairSource>& corpora, const TableO
     if (source.files().empty()) names.push_back(source.name());
     for (const auto& file : source.files()) names.push_back(file == "-" ? "standard input" : file);
   }
+  if (text.size() == 0 && !corpora.empty())
+    refuse("{}, so there are no pairs; give one pair a row", why_empty);
+  text.column_names_ = like_earlier.earlier;
   if (!names.empty()) text.name_ = fmt::format("{}", fmt::join(names, ", "));
   return text;
 }

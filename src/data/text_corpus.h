@@ -52,6 +52,8 @@ class TextCorpus {
   bool has_tags() const { return has_tags_; }
   // Whether pairs with one source give alternative answers: so they do, except in aligned files.
   bool has_alternatives() const { return has_alternatives_; }
+  // Those of its first table that has any.
+  const ColumnNames& column_names() const { return column_names_; }
   // For the user: how the files were read, and what was odd about them.
   const Messages& messages() const { return messages_; }
 
@@ -66,6 +68,7 @@ class TextCorpus {
   bool has_tags_ = false;
   bool has_alternatives_ = true;
   const FeatureMaps* features_ = nullptr;
+  ColumnNames column_names_;
   Messages messages_;
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};

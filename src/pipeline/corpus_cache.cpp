@@ -95,8 +95,10 @@ CorpusCache::Reading CorpusCache::read(
   const TaskProgress progress(*listener_, "pairs");
   Reading reading;
   int64_t count = 0;
+  std::string why_empty;
+  TableOptions like_earlier = options_;
   for (const PairSource& corpus : corpora_) {
-    const auto reader = corpus.open(options_);
+    const auto reader = corpus.open(like_earlier);
     const int64_t before = count;
     for (TextPair pair; reader->next(pair);) {
       if (pair.kind != RowKind::data) continue;
@@ -107,6 +109,8 @@ CorpusCache::Reading CorpusCache::read(
       progress.report(count, static_cast<int64_t>(pairs_));
       if (listener_->stop_requested()) fail("stopped before training began");
     }
+    like_earlier.follow(reader->column_names());
+    if (count == 0) why_empty = reader->why_empty();
     if (before > 0 && count > before && reader->has_tags() != reading.has_tags) {
       refuse(
           "only some of the tables have feature tags; give all of them a column of those, or use "
@@ -115,7 +119,17 @@ CorpusCache::Reading CorpusCache::read(
     reading.has_tags = reading.has_tags || reader->has_tags();
     reading.messages.add(std::array{reader->note()}, reader->warnings());
   }
+  if (count == 0) refuse("{}, so there are no pairs; give one pair a row", why_empty);
   return reading;
+}
+
+ColumnNames CorpusCache::column_names() const {
+  for (const PairSource& corpus : corpora_) {
+    const auto reader = corpus.open(options_);
+    TextPair first;
+    if (reader->next(first) && !reader->column_names().empty()) return reader->column_names();
+  }
+  return {};
 }
 
 // Every pair has a number drawn for it. Whenever the sample is full, the bar for that is halved.

@@ -24,6 +24,9 @@ class CorpusCache {
   // The pairs that there are for each one of the sample.
   double scale() const { return scale_; }
 
+  // Those of its first table that has any.
+  ColumnNames column_names() const;
+
   // From here on, pairs with these sources are passed over.
   void hold_out(const TextCorpus& valid);
   // Gives a model that has none its tokenisers, from the cache or by `learn`; and then the tokens.
@@ -46,7 +49,7 @@ class CorpusCache {
   TableOptions options_;
   std::filesystem::path folder_;
   Listener* listener_;
-  Random key_{1};  // the version of the cache's files
+  Random key_{2};  // the version of the cache's files
   size_t pairs_ = 0;
   bool has_tags_ = false;
   double scale_ = 1;

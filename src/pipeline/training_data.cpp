@@ -10,14 +10,6 @@
 namespace regard {
 namespace {
 
-bool looks_like_two_tables(const TextCorpus& text) {
-  const auto has_tab = [](std::string_view side) { return side.find('\t') != side.npos; };
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (!has_tab(text.source(i)) || !has_tab(text.target(i))) return false;
-  }
-  return true;
-}
-
 TextCorpus without_pictures_of(const TextCorpus& valid, const TextCorpus& train) {
   std::set<std::string_view> taken;
   for (size_t i = 0; i < valid.size(); ++i) taken.insert(valid.source(i));
@@ -102,15 +94,11 @@ void read_text_data(TrainingData& data, const TrainingSources& sources,
     data.train = TextCorpus::read(sources.train, options, settings.guides);
     messages = data.train.messages();
   }
-  if (looks_like_two_tables(data.train)) {
-    messages.warnings.emplace_back(
-        "every source and target holds a tab. Two files after one --train are source and target; "
-        "for two tables, give --train twice");
-  }
   if (sources.valid.empty()) return;
 
   TableOptions like_training = options;
   like_training.model_has_tags = data.train.has_tags();
+  like_training.follow(data.cache ? data.cache->column_names() : data.train.column_names());
   data.valid = TextCorpus::read(sources.valid, like_training);
   if (data.valid->has_tags() != data.train.has_tags()) {
     refuse("only one of {} and {} has feature tags; give both the same columns", data.train.name(),

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "io/line_reader.h"
+#include "tables/archives.h"
 
 namespace regard {
 namespace {
@@ -35,7 +36,7 @@ bool is_plotted(const std::string& key) {
 }  // namespace
 
 TrainingCurves read_training_curves(const std::string& path) {
-  LineReader reader(path);
+  LineReader reader(path, {.decompressor = open_decompressor});
   TrainingCurves curves{.name = reader.name()};
   int64_t faulty = 0;
   for (std::string line; reader.next_whole(line);) {

@@ -49,6 +49,9 @@ struct TableOptions {
   ColumnNames earlier;
   bool sources_are_names = false;  // of pictures, so that a column of identifiers may be them
 
+  void follow(const ColumnNames& names) {
+    if (earlier.empty()) earlier = names;
+  }
   bool names_features() const { return !features_column.empty() && features_column != "none"; }
   bool names_columns() const {
     return !source_column.empty() || !target_column.empty() || names_features();

@@ -123,7 +123,8 @@ TEST(Columns, ThatAreStillOpenGetAWarningWithTheFlags) {
     EXPECT_EQ(pairs_in(table), Strings{"a|b"});
     EXPECT_THAT(corpus_in(table).messages().warnings.at(0),
                 HasSubstr("--source-column and --target-column"));
-    EXPECT_TRUE(corpus_in(table, {.source_column = "1", .target_column = "2"}).messages().warnings.empty());
+    EXPECT_TRUE(
+        corpus_in(table, {.source_column = "1", .target_column = "2"}).messages().warnings.empty());
   }
 }
 
@@ -147,7 +148,8 @@ TEST(Columns, InAnotherLanguageThanWasStatedGetAWarning) {
                 HasSubstr("from \"German\""));
   }
   for (const char* language : {"de", "deu", "de-AT", "German"}) {
-    EXPECT_TRUE(corpus_in(table, {.target_language = language}).messages().warnings.empty()) << language;
+    EXPECT_TRUE(corpus_in(table, {.target_language = language}).messages().warnings.empty())
+        << language;
   }
   EXPECT_EQ(pairs_in("en,sr-Latn,sr-Cyrl\na,b,c\n", {.target_language = "sr-Cyrl"}),
             Strings{"a|c"});

@@ -92,9 +92,11 @@ TEST(Tsv, InQuotesGetsAWarningAndAWayOut) {
   const char* table = "\"a\"\t\"b\"\n\"c\"\t\"d\"\n";
   EXPECT_THAT(corpus_in(table).messages().warnings.at(0), HasSubstr("every cell is in quotes"));
   EXPECT_EQ(pairs_in(table, {.format = TableFormat::csv_tab}), (Strings{"a|b", "c|d"}));
-  EXPECT_THAT(corpus_in("a\t\"b \"\"c\"\"\"\n").messages().warnings.at(0), HasSubstr("quoted as in CSV"));
+  EXPECT_THAT(corpus_in("a\t\"b \"\"c\"\"\"\n").messages().warnings.at(0),
+              HasSubstr("quoted as in CSV"));
   EXPECT_TRUE(corpus_in("a\t\"b?\"\"c.\"\nsay \"d\" now\te\n").messages().warnings.empty());
-  EXPECT_THAT(corpus_in("a\tb\n\"c\td\"\te\n").messages().warnings.at(0), HasSubstr("line 2: a cell seems"));
+  EXPECT_THAT(corpus_in("a\tb\n\"c\td\"\te\n").messages().warnings.at(0),
+              HasSubstr("line 2: a cell seems"));
   EXPECT_TRUE(corpus_in("a\t\"Why?\"\"So.\" \"Oh.\"\n\"b\tc\n").messages().warnings.empty());
   EXPECT_THAT(corpus_in("a\t\"b, c\"\n").messages().warnings.at(0), HasSubstr("quoted as in CSV"));
   EXPECT_TRUE(corpus_in("\"Go.\"\t\"Geh.\"\nNo.\tNein.\n").messages().warnings.empty());

@@ -68,8 +68,9 @@ TEST(Tmx, ObeysAStatedScriptOrRegion) {
             Strings{"a|zh-TW"});
   EXPECT_EQ(pairs_in(memory_in({"pt-PT", "pt-BR", "pt"}), {.target_language = "pt-BR"}),
             (Strings{"a|pt-BR", "a|pt"}));
-  EXPECT_THAT(corpus_in(memory_in({"pt-PT"}), {.target_language = "pt-BR"}).messages().warnings.at(0),
-              HasSubstr("pt-pt"));
+  EXPECT_THAT(
+      corpus_in(memory_in({"pt-PT"}), {.target_language = "pt-BR"}).messages().warnings.at(0),
+      HasSubstr("pt-pt"));
 }
 
 TEST(Tmx, MayBeUtf16OrOneLongLine) {

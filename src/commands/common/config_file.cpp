@@ -9,7 +9,7 @@
 
 #include "base/fail.h"
 #include "base/text_parts.h"
-#include "io/line_reader.h"
+#include "tables/table_options.h"
 
 namespace regard {
 namespace {
@@ -19,7 +19,7 @@ constexpr size_t kMostBytes = size_t{1} << 20;
 constexpr ptrdiff_t kMostDots = 4096;
 
 std::string read_text(const std::string& path) {
-  LineReader reader(path);
+  LineReader reader(path, TableOptions().text);
   std::string text;
   ptrdiff_t dots = 0;
   for (std::string line; reader.next_whole(line);) {
@@ -39,7 +39,9 @@ class ConfigReader {
  public:
   explicit ConfigReader(std::string path) : path_(std::move(path)) {}
 
-  Options read() && {
+  int64_t line_of(const std::string& name) const { return lines_.at(name); }
+
+  Options read() {
     try {
       read_table(toml::parse(read_text(path_)));
     } catch (const toml::parse_error& error) {
@@ -145,6 +147,20 @@ std::string toml_value(const Options::Uses& uses) {
 }  // namespace
 
 Options read_config(const std::string& path) { return ConfigReader(path).read(); }
+
+void apply_config(const std::string& path, SettingList& settings) {
+  ConfigReader reader(path);
+  const Options options = reader.read();
+  for (const auto& [name, uses] : options.all()) {
+    Options one;
+    for (const Options::Words& words : uses) one.add(name, words);
+    try {
+      settings.apply(one, Origin::file);
+    } catch (const InputError& error) {
+      refuse("{}, line {}: {}", path, reader.line_of(name), error.what());
+    }
+  }
+}
 
 std::string to_toml(const Options& options) {
   std::string text;

@@ -109,9 +109,8 @@ TestSet read_caption_set(const TestFiles& files, const TableOptions& options, bo
   }
   const auto read_output = [&](const Lines& text) {
     const std::string& path = text.name;
-    TableOptions ours{.text = options.text};
-    if (extension_of(path) != ".json")
-      ours = {options.text, "", "", TableFormat::tsv, HeaderRow::no};
+    TableOptions ours{.text = files.for_outputs(options.text)};
+    if (extension_of(path) != ".json") ours = {ours.text, "", "", TableFormat::tsv, HeaderRow::no};
     std::map<std::string, std::string> outputs;
     for (const Caption& caption :
          (text.lines ? captions_in_memory(text) : read_captions({path}, ours)).captions) {

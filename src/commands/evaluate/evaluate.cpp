@@ -48,6 +48,8 @@ void EvaluateSettings::declare(SettingList& list) {
   list.add("format", format, {"text", "json"}, "How to print the scores");
   list.add("output-column", files.output_column, "COLUMN",
            "Read the output, and any baseline, from this column of a table");
+  list.add("output-encoding", files.output_encoding, "NAME",
+           "The encoding of the output and any baseline, which --encoding does not set");
   reading.declare(list);
   reading.declare_languages(list);
 

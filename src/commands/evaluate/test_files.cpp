@@ -32,6 +32,12 @@ struct ScoredFile {
   bool has_tags = false;
 
   size_t data_rows() const { return std::ranges::count(rows, RowKind::data, &TextPair::kind); }
+  // Not counting the blank ones at its end.
+  size_t filled_size() const {
+    size_t size = rows.size();
+    while (size > 0 && is_blank(rows[size - 1].source) && is_blank(rows[size - 1].target)) --size;
+    return size;
+  }
   std::string size() const { return counted(rows.size(), is_table ? "row" : "line"); }
 
   std::vector<std::string> sources() && {
@@ -44,8 +50,8 @@ struct ScoredFile {
 
 class TestSetReader {
  public:
-  TestSetReader(const TestFiles& files, const TableOptions& options)
-      : files_(files), options_(options) {}
+  TestSetReader(const TestFiles& files, TableOptions options)
+      : files_(files), options_(std::move(options)) {}
 
   // The output comes last: it may be a slow pipe, and a fault in another file should not wait on
   // it.
@@ -53,7 +59,7 @@ class TestSetReader {
     read_references();
     if (!files_.source.name.empty()) {
       if (set_.is_table) refuse("the table of references has the sources; leave out --source");
-      set_.sources = lined_up(read_plain(files_.source)).sources();
+      set_.sources = lined_up(read_plain(files_.source, options_.text)).sources();
     }
     group_rows();
     if (!files_.baseline.name.empty()) set_.baseline = read_output(files_.baseline);
@@ -66,17 +72,17 @@ class TestSetReader {
   void report(Listener& listener) const { Messages{notes_, warnings_}.send_to(listener); }
 
  private:
-  ScoredFile read_plain(const Lines& text) const {
+  static ScoredFile read_plain(const Lines& text, ReadOptions options) {
     ScoredFile file{.name = text.name == "-" ? "standard input" : text.name};
-    const ReadOptions options{.encoding = options_.text.encoding, .keep_byte_order_mark = true};
+    options.keep_byte_order_mark = true;
     for (std::string& line : lines_of(text, options)) file.rows.push_back({std::move(line)});
     if (file.rows.empty()) refuse("{} is empty; it needs a line for each sentence", file.name);
     return file;
   }
 
   // As `read_plain`, for text whose every character counts in the score.
-  ScoredFile read_scored(const Lines& text) {
-    ScoredFile file = read_plain(text);
+  ScoredFile read_scored(const Lines& text, const ReadOptions& options) {
+    ScoredFile file = read_plain(text, options);
     if (file.rows.front().source.starts_with("\uFEFF")) {
       warnings_.push_back(fmt::format(
           "{} starts with a byte-order mark, which is scored as part of line 1, as sacreBLEU "
@@ -92,8 +98,9 @@ class TestSetReader {
     for (TableRow row; table.next(row);) {
       if (row.is_answered()) file.rows.push_back(static_cast<const TextPair&>(row));
     }
-    if (file.data_rows() == 0) refuse("{} is empty; it needs a row for each sentence", file.name);
+    if (file.data_rows() == 0) refuse("{}; it needs a row for each sentence", table.why_empty());
     file.has_tags = table.layout().features.has_value();
+    if (sides == NeededSides::both) options_.follow(table.layout().chosen_names());
     if (sides == NeededSides::both) notes_.push_back(table.note());
     for (const std::string& warning : table.warnings()) {
       // The references and the output may be one table.
@@ -116,6 +123,7 @@ class TestSetReader {
     if (kept_.empty()) {
       for (const TextPair& row : file.rows) kept_.push_back(row.kind == RowKind::data);
       first_name_ = file.name;
+      first_filled_ = file.filled_size();
     }
     if (file.rows.size() == kept_.size()) {
       std::vector<TextPair> rows;
@@ -125,6 +133,12 @@ class TestSetReader {
       file.rows = std::move(rows);
     } else if (std::cmp_equal(file.data_rows(), std::ranges::count(kept_, true))) {
       std::erase_if(file.rows, [](const TextPair& row) { return row.kind != RowKind::data; });
+    } else if (const size_t common = std::min(file.rows.size(), kept_.size());
+               std::max(file.filled_size(), first_filled_) <= common) {
+      refuse("{} has {} but {} has {}; {} ends in {}, which the other lacks and you can delete",
+             file.name, file.size(), first_name_, kept_.size(),
+             file.rows.size() > common ? file.name : first_name_,
+             counted(std::max(file.rows.size(), kept_.size()) - common, "blank line"));
     } else {
       refuse("{} has {} but {} has {}; line n of each must belong to the same sentence{}",
              file.name, file.size(), first_name_, kept_.size(),
@@ -141,8 +155,8 @@ class TestSetReader {
         texts, [&](const Lines& text) { return is_reference_table(text, options_); });
     for (const Lines& reference : texts) {
       const bool is_table = is_reference_table(reference, options_);
-      ScoredFile file =
-          lined_up(is_table ? read_reference_table(reference.name) : read_scored(reference));
+      ScoredFile file = lined_up(is_table ? read_reference_table(reference.name)
+                                          : read_scored(reference, options_.text));
       // `translate --format table` guarded the user's cells along with its own.
       const bool was_guarded =
           !files_.output_column.empty() && same_file(reference.name, files_.output.name);
@@ -187,17 +201,21 @@ class TestSetReader {
         warnings_.push_back(fmt::format(
             "each whole line of {} is scored; if it is a table, add --output-column", path));
       }
-      return lined_up(read_scored(output)).sources();
+      return lined_up(read_scored(output, files_.for_outputs(options_.text))).sources();
     }
     // What was said of the references holds for their table with a column added.
     const bool keeps_format = options_.format != TableFormat::jsonl &&
                               options_.format != TableFormat::tmx &&
                               options_.format != TableFormat::lines;
-    const TableOptions options{.text = options_.text,
-                               .format = keeps_format ? options_.format : TableFormat::automatic,
-                               .header = options_.header,
-                               .source_column = files_.output_column,
-                               .features_column = "none"};
+    const bool is_reference = std::ranges::any_of(
+        files_.references, [&](const Lines& other) { return same_file(other.name, path); });
+    const TableOptions options{
+        .text = is_reference ? options_.text : files_.for_outputs(options_.text),
+        .format = keeps_format ? options_.format : TableFormat::automatic,
+        .header = options_.header,
+        .source_column = files_.output_column,
+        .features_column = "none",
+        .sheet = options_.sheet};
     std::vector<std::string> texts =
         lined_up(read_table(path, options, NeededSides::source)).sources();
     for (std::string& text : texts) text = unguard_formula(text);
@@ -220,15 +238,22 @@ class TestSetReader {
   }
 
   const TestFiles& files_;
-  const TableOptions& options_;
+  TableOptions options_;
   TestSet set_;
   std::string first_name_;
+  size_t first_filled_ = 0;
   std::vector<bool> kept_;  // for each row of the first file, whether it is scored
   bool has_tags_ = false;
   std::vector<std::string> notes_, warnings_;
 };
 
 }  // namespace
+
+ReadOptions TestFiles::for_outputs(ReadOptions options) const {
+  options.encoding = output_encoding;
+  options.encoding_flag = "--output-encoding";
+  return options;
+}
 
 bool TestFiles::has_sources(const TableOptions& options) const {
   return !source.name.empty() || std::ranges::any_of(references, [&](const Lines& text) {

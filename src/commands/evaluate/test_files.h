@@ -12,8 +12,11 @@ namespace regard {
 
 // The files of `evaluate`, read and lined up.
 struct TestFiles : TestTexts {
-  std::string output_column;  // empty if the output and the baseline are plain lines
+  std::string output_column;              // empty if the output and the baseline are plain lines
+  std::string output_encoding = "utf-8";  // as Regard writes it
 
+  // How to read those two, given how the other files are read.
+  ReadOptions for_outputs(ReadOptions options) const;
   bool has_sources(const TableOptions& options) const;
 };
 

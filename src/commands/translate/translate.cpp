@@ -47,7 +47,8 @@ class Renderer {
  public:
   Renderer(const TranslateSettings& settings, const SourceReader& reader) : settings_(settings) {
     if (settings.format == OutputFormat::table) {
-      table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments);
+      table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments,
+                     settings.output);
     }
   }
 

@@ -51,7 +51,7 @@ void TranslateSettings::reconcile(const SettingList& list) {
 
 bool TranslateSettings::reads_table() const {
   const TableOptions& table = reading.table;
-  return format == OutputFormat::table || table.names_columns() ||
+  return format == OutputFormat::table || table.names_columns() || !table.sheet.empty() ||
          table.format != TableFormat::automatic || table.header != HeaderRow::automatic;
 }
 

@@ -114,8 +114,9 @@ bool is_shaped_like_header(const FirstRows& rows, size_t row) {
     scripts.insert(label.scripts.begin(), label.scripts.end());
     // Of two columns, the codes may be what is to be learnt.
     const size_t witnesses = cells.size() > 2 ? 2 : kFewestWitnesses;
-    found |= stands_out(label, beneath) ||
-             (is_over_codes && label.digits == 0 && beneath.size() >= witnesses);
+    const bool is_word = label.digits == 0 && (!is_code(cell) || Shape(beneath).letters == 0);
+    found |=
+        stands_out(label, beneath) || (is_word && is_over_codes && beneath.size() >= witnesses);
   }
   // A header is written in one script, where the odd first pair of a sorted list seldom is.
   return found && labels.size() >= 2 && scripts.size() == 1;

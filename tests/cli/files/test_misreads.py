@@ -165,6 +165,12 @@ def test_a_table_without_pairs_has_its_cause_named(content, cause, cache):
     assert cause in refusal("evaluate", stdin="a\n", reference="t.csv")
 
 
+@pytest.mark.parametrize("row", ["{}, {}", '"{}"\t"{}"'])
+def test_a_dictionary_written_as_csv_is_refused(model, row):
+    words = write("words.txt", [row.format(*pair) for pair in WORDS])
+    assert "written as CSV" in refusal("translate", model=model, dictionary=words)
+
+
 def test_a_last_blank_line_is_named_as_the_difference():
     files = [put("s", "a\nb\n"), put("t", "x\ny\n\n")]
     assert "t ends in 1 blank line" in refusal("train", **training(files))

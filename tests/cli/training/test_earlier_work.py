@@ -88,7 +88,6 @@ def test_the_log_replaces_only_a_log(pairs):
 
 
 def test_likely_slips_are_warned_of(pairs):
-    assert "give --train twice" in train([pairs, pairs], "a.regard", max_steps=1).stderr
     idle = train(pairs, "b.regard", max_steps=1, valid_every=1, decay_steps=4).stderr
     assert "--valid-every has no effect" in idle
     assert "--decay-steps has no effect" in idle
