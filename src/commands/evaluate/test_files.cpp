@@ -251,7 +251,7 @@ class TestSetReader {
 
 ReadOptions TestFiles::for_outputs(ReadOptions options) const {
   options.encoding = output_encoding;
-  options.encoding_flag = "--output-encoding";
+  options.encoding_flag = "--output-encoding (not --encoding)";
   return options;
 }
 

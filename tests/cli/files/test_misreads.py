@@ -97,7 +97,11 @@ def test_excels_unicode_text_is_read_as_it_is():
 
 
 def test_flickr30ks_captions_are_read():
-    rows = ["image_name| comment_number| comment", "1.jpg| 0| A dog , wet", '2.jpg| 0| " Hi " it says']
+    rows = [
+        "image_name| comment_number| comment",
+        "1.jpg| 0| A dog , wet",
+        '2.jpg| 0| " Hi " it says',
+    ]
     output = write("output.tsv", [("1.jpg", "a dog wet"), ("2.jpg", "hi it says")])
     assert accuracy("", input=output, reference=write("results.csv", rows), captions=True) == 100
 
@@ -178,7 +182,9 @@ def test_a_last_blank_line_is_named_as_the_difference():
     assert "t ends in 1 blank line" in refusal("evaluate", input="t", reference="s")
 
 
-@pytest.mark.parametrize("line", ['epochs = "many"', "dropout = 7", 'header = "maybe"', "epoks = 1"])
+@pytest.mark.parametrize(
+    "line", ['epochs = "many"', "dropout = 7", 'header = "maybe"', "epoks = 1"]
+)
 def test_a_bad_setting_is_named_with_its_line(line):
     config = put("settings.toml", as_text(["seed = 1", line]))
     pairs = write("t.tsv", WORDS)

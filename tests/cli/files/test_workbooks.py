@@ -140,7 +140,9 @@ def test_a_cut_workbook_is_refused(kind):
 def test_compressed_files_are_read_wherever_text_is(model, ending):
     def packed(name, rows):
         half = len(rows) // 2  # as `cat` joins two files
-        parts = (COMPRESSIONS[ending](as_text(part).encode()) for part in (rows[:half], rows[half:]))
+        parts = (
+            COMPRESSIONS[ending](as_text(part).encode()) for part in (rows[:half], rows[half:])
+        )
         return put(f"{name}.{ending}", b"".join(parts))
 
     expected = model_from(write("plain.tsv", PAIRS))
