@@ -7,6 +7,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
 if(NOT REGARD_QUICK)
   # Little of Boost.URL is used, so where there is a static library it goes into the program, which

@@ -79,7 +79,7 @@ struct TranslateSettings {
 
   bool reads_table() const {
     const TableOptions& table = reading.table;
-    return format == OutputFormat::table || table.names_columns() ||
+    return format == OutputFormat::table || table.names_columns() || !table.sheet.empty() ||
            table.format != TableFormat::automatic || table.header != HeaderRow::automatic;
   }
 
@@ -122,7 +122,8 @@ class Renderer {
  public:
   Renderer(const TranslateSettings& settings, const SourceReader& reader) : settings_(settings) {
     if (settings.format == OutputFormat::table) {
-      table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments);
+      table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments,
+                     settings.output);
     }
   }
 
