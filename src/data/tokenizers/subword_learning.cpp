@@ -18,6 +18,7 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "base/unicode.h"
+#include "io/child_process.h"
 #include "tokenize/piece_tokenizer.h"
 #include "tokenize/subwords.h"
 
@@ -120,6 +121,20 @@ std::string train_model(const std::vector<std::string>& passages, int size) {
   return model;
 }
 
+// SentencePiece allocates on threads of its own, where a failure ends the process. So under a
+// limit it gets a process of its own.
+std::string train_model_within_limits(const std::vector<std::string>& passages, int size) {
+  if (!has_memory_limit()) return train_model(passages, size);
+  std::optional<std::string> model =
+      run_in_child_process([&] { return train_model(passages, size); });
+  if (!model) {
+    fail(
+        "out of memory while learning subwords; raise the limit that ulimit -v or -d sets, or use "
+        "--tokens word or char");
+  }
+  return std::move(*model);
+}
+
 // A model that holds this piece and nothing else. Protocol buffers that are joined end to end
 // merge, and SentencePiece has no call that adds a piece.
 std::string model_of_one_piece(const std::string& piece, float score) {
@@ -153,7 +168,7 @@ LearntTokenizer learn_subwords(int vocabulary_size, const ForEachLine& for_each_
   const std::vector<std::string> passages = sample_passages(for_each_line);
   const int smallest = kSpecialTokens + kBytePieces + count_alphabet(passages);
   const std::string model =
-      train_model(passages, std::max(smallest, std::min(wanted, kLargestSize)));
+      train_model_within_limits(passages, std::max(smallest, std::min(wanted, kLargestSize)));
 
   LearntTokenizer learnt{load_tokenizer(TokenKind::subword, model), {}};
   const int size = learnt.tokenizer->size();
