@@ -19,7 +19,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # Lowest first. A layer sees only the layers and libraries that it names.
-regard_layer(base       USES fmt::fmt HIDES ICU::uc)
+regard_layer(base       USES fmt::fmt HIDES ICU::uc OpenMP::OpenMP_CXX)
 regard_layer(settings   USES regard_base)
 regard_layer(io         USES regard_base HIDES ZLIB::ZLIB ICU::uc nlohmann_json::nlohmann_json)
 regard_layer(tensor     USES regard_base)

@@ -1,16 +1,20 @@
 #include "base/platform.h"
 
+#include <omp.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <set>
 #include <thread>
+#include <vector>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -51,7 +55,24 @@ void tighten_by_group(ContainerLimits& limits, const fs::path& group) {
   }
 }
 
+// With OMP_PROC_BIND or OMP_PLACES, OpenMP pins this thread to one place as the program starts, and
+// will spread its workers over the others. Without them this gives 0.
+int cores_of_openmp_places() {
+  constexpr int kAllOnTheFirstPlace = 2;  // omp_proc_bind_primary, which older headers lack
+  const int binding = omp_get_proc_bind();
+  if (binding == omp_proc_bind_false) return 0;
+  const int places = std::min(omp_get_num_places(), binding == kAllOnTheFirstPlace ? 1 : INT_MAX);
+  std::set<int> cores;
+  for (int place = 0; place < places; ++place) {
+    std::vector<int> own(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, own.data());
+    cores.insert(own.begin(), own.end());
+  }
+  return static_cast<int>(cores.size());
+}
+
 int allowed_cores() {
+  if (const int cores = cores_of_openmp_places()) return cores;
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
