@@ -75,7 +75,7 @@ TEST_P(Tuned, BarAndTopK) {
     for (double& score : tied) score = std::floor(score);
     upload<double>(scores, tied);
     b.softmax->bar(scores, t.random_indices(2, 1, 0, cols));
-    for (const int k : {1, 10}) {
+    for (const int k : {1, 10, 65, 200}) {
       const Tensor best = t.random(rows, k);
       b.softmax->top_k(best, t.random_indices(rows, k, 0, 99), scores);
     }

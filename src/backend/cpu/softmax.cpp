@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/targets.h"
@@ -75,24 +76,73 @@ void mix_row(float* y, int size, std::span<const Tensor> members, int r, Mixture
   });
 }
 
-// Few scores beat the k-th best so far, so most vectors are passed over after one comparison.
+// A binary heap in the caller's two arrays, with the worst of the best scores on top.
+struct WorstFirst {
+  float* scores;
+  int32_t* columns;
+
+  static bool is_worse(float a, int32_t a_column, float b, int32_t b_column) {
+    return static_cast<int>(a < b) |
+           (static_cast<int>(a == b) & static_cast<int>(a_column > b_column));
+  }
+
+  void replace_top(int size, float score, int32_t column) const {
+    int place = 0;
+    for (int child = 1; child < size; child = 2 * place + 1) {
+      const int other = std::min(child + 1, size - 1);
+      child += is_worse(scores[other], columns[other], scores[child], columns[child]) ? 1 : 0;
+      if (!is_worse(scores[child], columns[child], score, column)) break;
+      scores[place] = scores[child];
+      columns[place] = columns[child];
+      place = child;
+    }
+    scores[place] = score;
+    columns[place] = column;
+  }
+
+  void sort_best_first(int size) const {
+    while (--size > 0) {
+      replace_top(size, std::exchange(scores[size], scores[0]),
+                  std::exchange(columns[size], columns[0]));
+    }
+  }
+};
+
+// Calls take(column) for each score that beats `least`, which it may raise. Few do, so most vectors
+// are passed over after one comparison.
+template <class Take>
+void for_each_above(const float* least, const float* scores, int size, const Take& take) {
+  each_vector(size, [=](auto d, int first) HWY_ATTR {
+    if (hn::AllFalse(d, hn::Gt(hn::LoadU(d, scores + first), hn::Set(d, *least)))) return;
+    for (int c = first; c < first + static_cast<int>(hn::Lanes(d)); ++c) {
+      if (scores[c] > *least) take(c);
+    }
+  });
+}
+
+// Insertion is quickest for a usual beam, but its time grows with the square of k.
 template <class IsBarred>
 void top_k_row(float* best, int32_t* columns, int k, const float* scores, int size,
                const IsBarred& is_barred) {
+  constexpr int kMostByInsertion = 64;
   std::fill_n(best, k, kNever);
   std::fill_n(columns, k, -1);
-  each_vector(size, [=](auto d, int first) HWY_ATTR {
-    if (hn::AllFalse(d, hn::Gt(hn::LoadU(d, scores + first), hn::Set(d, best[k - 1])))) return;
-    for (int c = first; c < first + static_cast<int>(hn::Lanes(d)); ++c) {
-      if (!(scores[c] > best[k - 1]) || is_barred(c)) continue;
-      int place = k - 1;
-      for (; place > 0 && scores[c] > best[place - 1]; --place) {
-        best[place] = best[place - 1];
-        columns[place] = columns[place - 1];
-      }
-      best[place] = scores[c];
-      columns[place] = c;
+  if (k > kMostByInsertion) {
+    const WorstFirst heap{best, columns};
+    for_each_above(best, scores, size, [=](int c) {
+      if (!is_barred(c)) heap.replace_top(k, scores[c], c);
+    });
+    return heap.sort_best_first(k);
+  }
+  for_each_above(best + k - 1, scores, size, [=](int c) {
+    if (is_barred(c)) return;
+    int place = k - 1;
+    for (; place > 0 && scores[c] > best[place - 1]; --place) {
+      best[place] = best[place - 1];
+      columns[place] = columns[place - 1];
     }
+    best[place] = scores[c];
+    columns[place] = c;
   });
 }
 
