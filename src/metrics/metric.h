@@ -13,7 +13,7 @@ enum class MetricTokenizer { v13a, intl, character, zh, none };
 
 // How chrF combines its n-gram orders.
 enum class ChrfSmoothing {
-  automatic,        // as each is usually published: effective_order for chrF, epsilon for chrF++
+  automatic,        // effective_order
   effective_order,  // sacreBLEU's default: one F-score, over the orders that occur
   epsilon,          // the original chrF++.py: the mean of every order's F-score
 };

@@ -37,7 +37,8 @@ void expect_scores(const Rows& rows, double bleu, std::pair<double, double> chrf
   EXPECT_NEAR(score("chrf", rows), chrf.first, kTolerance);
   EXPECT_NEAR(score("chrf", rows, epsilon), chrf.second, kTolerance);
   EXPECT_NEAR(score("chrf++", rows, effective_order), chrf_plus_plus.first, kTolerance);
-  EXPECT_NEAR(score("chrf++", rows), chrf_plus_plus.second, kTolerance);
+  EXPECT_NEAR(score("chrf++", rows), chrf_plus_plus.first, kTolerance);
+  EXPECT_NEAR(score("chrf++", rows, epsilon), chrf_plus_plus.second, kTolerance);
 }
 
 TEST(Scores, Identical) {

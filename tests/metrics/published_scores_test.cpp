@@ -34,13 +34,14 @@ class PublishedScores : public ::testing::Test {
   std::string wmt17_row(const std::string& system) const {
     const std::vector<std::string> output = lines("wmt17-en-de/" + system + ".de");
     const References expected = references("wmt17-en-de/reference.de");
+    const MetricOptions original{.chrf_smoothing = ChrfSmoothing::epsilon};
     const auto bleu = make_metric("bleu");
     const Statistics sums = sum_statistics(sentence_statistics(*bleu, output, expected));
     const std::vector<MetricDetail> details = bleu->details(sums);
     return fmt::format("{:.4f} {:.1f} {:.0f} {:.0f} {:.4f} {:.4f}", bleu->score(sums),
                        fmt::join(details[0].values, "/"), details[2].values[0],
                        details[3].values[0], corpus_score(*make_metric("chrf"), output, expected),
-                       corpus_score(*make_metric("chrf++"), output, expected));
+                       corpus_score(*make_metric("chrf++", original), output, expected));
   }
 
  private:

@@ -35,7 +35,7 @@ void EvaluateSettings::declare(SettingList& list) {
            "Ignore case in chrF and chrF++");
   list.add("chrf-smoothing", evaluation.metric_options.chrf_smoothing,
            {"auto", "effective-order", "epsilon"},
-           "auto is effective-order for chrF and epsilon for chrF++");
+           "auto is effective-order, as in sacreBLEU");
   list.add("ter-case-sensitive", evaluation.metric_options.ter_case_sensitive, "Heed case in TER");
   declare_link_origin(list, links_from, "the reference for aer");
 

@@ -143,7 +143,7 @@ std::unique_ptr<Metric> make_chrf(const MetricOptions& options) {
 }
 
 std::unique_ptr<Metric> make_chrf_plus_plus(const MetricOptions& options) {
-  const bool epsilon = options.chrf_smoothing != ChrfSmoothing::effective_order;
+  const bool epsilon = options.chrf_smoothing == ChrfSmoothing::epsilon;
   return std::make_unique<Chrf>(/*word_orders=*/2, options.chrf_lowercase, epsilon);
 }
 

@@ -98,7 +98,9 @@ def test_a_baseline_is_compared_by_paired_bootstrap():
 def test_wmt17_systems_get_their_published_scores(system, expected):
     folder = VECTORS / "wmt17-en-de"
     files = {"input": folder / f"{system}.de", "reference": folder / "reference.de"}
-    assert [round(s, 4) for s in scores([], metrics="bleu,chrf,chrf++", **files)] == expected
+    found = scores([], metrics="bleu,chrf", **files)
+    found += scores([], metrics="chrf++", chrf_smoothing="epsilon", **files)
+    assert [round(s, 4) for s in found] == expected
 
 
 @needs_data
