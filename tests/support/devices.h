@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backend/cpu/cpu.h"
@@ -14,6 +17,13 @@ namespace regard::testing {
 
 inline std::vector<std::string> gpus() { return {"emulated", "cuda"}; }
 inline std::vector<std::string> devices() { return {"cpu", "emulated", "cuda"}; }
+
+// Any other refusal, such as that of a stale module or a GPU without code, must fail a test.
+inline bool tells_of_missing_hardware(std::string_view refusal) {
+  return std::ranges::any_of(
+      std::array{"needs CUDA's libraries", "finds no NVIDIA driver", "finds no GPU", "has no bf16"},
+      [&](const char* cause) { return refusal.find(cause) != refusal.npos; });
+}
 
 struct DeviceName {
   std::string operator()(const auto& info) const { return info.param; }
@@ -38,6 +48,7 @@ class OnDevice : public ::testing::TestWithParam<std::string> {
     try {
       tuned(1, precision);
     } catch (const InputError& missing) {
+      if (!tells_of_missing_hardware(missing.what())) throw;
       GTEST_SKIP() << missing.what();
     }
   }

@@ -8,6 +8,10 @@ from program import BUILD, command, read_log, refusal, run, score, search, train
 from tasks import THOROUGH, UNSEEN, sources, targets
 
 
+def tells_of_no_gpu(message):
+    return any(cause in message for cause in ("no NVIDIA driver", "no GPU", "CUDA's libraries"))
+
+
 @pytest.fixture(params=["emulated", "cuda"])
 def gpu(request, monkeypatch, model):
     if request.param == "emulated":
@@ -18,8 +22,9 @@ def gpu(request, monkeypatch, model):
     trial = subprocess.run(
         command("translate", model=model, device="cuda"), input="", capture_output=True, text=True
     )
-    if trial.returncode == 2:
+    if tells_of_no_gpu(trial.stderr):
         pytest.skip(trial.stderr)
+    assert trial.returncode == 0, trial.stderr
 
 
 @pytest.mark.usefixtures("gpu")
@@ -63,5 +68,9 @@ def test_a_diverging_run_saves_nothing(pairs):
 def test_without_a_gpu_the_refusal_says_what_is_missing(model, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     message = refusal("translate", model=model, device="cuda")
-    assert any(cause in message for cause in ("no NVIDIA driver", "no GPU", "CUDA's libraries"))
+    assert tells_of_no_gpu(message)
     assert "--device cpu" in message
+
+
+def test_another_refusal_is_not_taken_for_a_missing_gpu(model):
+    assert not tells_of_no_gpu(refusal("translate", model=model, device="cuda", profile=True))
