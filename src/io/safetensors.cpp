@@ -143,7 +143,10 @@ class HeaderReader final : public Json::json_sax_t {
   Metadata metadata;  // of our files alone
   std::vector<Listing> listings;
 
-  bool null() override { return other_value(); }
+  bool null() override {
+    if (!is_ours_ && depth_ == kInMember - 1 && key_ == "__metadata__") return count_part();
+    return other_value();
+  }
   bool boolean(bool /*truth*/) override { return other_value(); }
   bool number_integer(number_integer_t /*negative*/) override { return other_value(); }
   bool number_float(number_float_t /*x*/, const string_t& /*text*/) override {
@@ -302,12 +305,16 @@ class Parser {
   // Still without its bytes.
   StoredTensor described_by(const Listing& listing) const {
     const auto type = std::ranges::find(kTypes, listing.type, &TypeInfo::name);
-    if (type == kTypes.end()) refuse_altered(path_, "a tensor has an unknown type");
+    const bool is_known = type != kTypes.end();
+    if (!is_known && (is_ours_ || listing.type.empty())) {
+      refuse_altered(path_, "a tensor has an unknown type");
+    }
     if (!listing.shape) refuse_altered(path_, "a tensor has no valid shape");
     StoredTensor tensor{listing.name, static_cast<StoredType>(type - kTypes.begin()),
                         *listing.shape};
     const std::vector<int64_t>& offsets = listing.offsets;
-    if (offsets.size() != 2 || byte_count(tensor) != offsets[1] - offsets[0] ||
+    if (offsets.size() != 2 || offsets[1] < offsets[0] ||
+        (is_known && byte_count(tensor) != offsets[1] - offsets[0]) ||
         (is_ours_ && offsets[0] % type->width != 0)) {
       refuse_altered(path_, "a tensor's place does not fit its shape");
     }

@@ -17,9 +17,10 @@
 
 namespace regard {
 
-enum class StoredType { f32, f64, i8, u8, i32, f16, bf16, i64 };
+// `other` is any type of another program's file that nothing here reads, such as BOOL.
+enum class StoredType { f32, f64, i8, u8, i32, f16, bf16, i64, other };
 
-// In bytes.
+// In bytes. Not for `other`.
 size_t stored_width(StoredType type);
 
 // A view: it does not own its bytes.

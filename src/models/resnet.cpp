@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "base/fail.h"
 #include "base/random.h"
@@ -24,6 +25,12 @@ std::vector<float> published(const SafetensorsFile& file, const std::string& nam
   std::vector<float> values(found->bytes.size() / stored_width(found->type));
   read_floats(values, found->type, found->bytes);
   return values;
+}
+
+// What comes after the last map of features, or only counts steps of training.
+bool leaves_features_alone(std::string_view tensor) {
+  return tensor.starts_with("fc.") || tensor.starts_with("head.") ||
+         tensor.starts_with("classifier.") || tensor.ends_with(".num_batches_tracked");
 }
 
 }  // namespace
@@ -85,23 +92,31 @@ std::unique_ptr<ResNet> ResNet::from_published(const std::string& path) {
                                           : has("layer1.2.conv1.weight") ? 34
                                                                          : 18);
   network->weights_.allocate_values(DType::f32);
+  std::set<std::string> used;
+  const auto read = [&](const std::string& name, const std::vector<int64_t>& shape) {
+    used.insert(name);
+    return published(file, name, shape);
+  };
   for (const Step& step : network->steps_) {
     if (step.weight == nullptr) continue;
     const Tensor w = step.weight->value;
     const int k = step.shape.kernel;
-    const std::vector<float> kernels =
-        published(file, step.name + ".weight", {w.rows, w.cols / k / k, k, k});
-    const auto [gain, bias, mean, variance] =
-        std::array{published(file, step.norm + ".weight", {w.rows}),
-                   published(file, step.norm + ".bias", {w.rows}),
-                   published(file, step.norm + ".running_mean", {w.rows}),
-                   published(file, step.norm + ".running_var", {w.rows})};
+    const std::vector<float> kernels = read(step.name + ".weight", {w.rows, w.cols / k / k, k, k});
+    const auto [gain, bias, mean, variance] = std::array{
+        read(step.norm + ".weight", {w.rows}), read(step.norm + ".bias", {w.rows}),
+        read(step.norm + ".running_mean", {w.rows}), read(step.norm + ".running_var", {w.rows})};
     for (int r = 0; r < w.rows; ++r) {
       constexpr double kEpsilon = 1e-5;
       const double scale = gain[r] / std::sqrt(variance[r] + kEpsilon);
       for (int c = 0; c < w.cols; ++c) w.set(r, c, scale * kernels[size_t{1} * r * w.cols + c]);
       step.bias->value.set(0, r, bias[r] - scale * mean[r]);
     }
+  }
+  // Variants such as SE-ResNet have all of a plain one's tensors, and more.
+  for (const StoredTensor& tensor : file.tensors()) {
+    if (used.contains(tensor.name) || leaves_features_alone(tensor.name)) continue;
+    refuse("{} has the tensor {}, which no plain ResNet has; {}", path, tensor.name,
+           kWhichEncoders);
   }
   return network;
 }

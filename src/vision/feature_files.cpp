@@ -40,7 +40,8 @@ FeatureMap feature_map_of(const std::string& path, StoredType type, std::vector<
     refuse("{}; save [positions, depth] or [rows, columns, depth], with at most {} positions of {}",
            described, kMostPositions, kMostDepth);
   }
-  if (!is_floating(type)) refuse("{} that is not of floating-point numbers", described);
+  if (!is_floating(type))
+    refuse("{} that is not of floating-point numbers of 16 bits or more", described);
   return {static_cast<int>(shape[0]),
           static_cast<int>(shape[1]),
           static_cast<int>(shape[2]),
@@ -102,7 +103,9 @@ FeatureMaps read_feature_file(const std::string& path) {
   if (extension_of(path) == ".npy") return {{"", read_npy(path)}};
   const SafetensorsFile file(path, SafetensorsFile::Writer::any);
   FeatureMaps grids;
+  const bool has_floats = std::ranges::any_of(file.tensors(), is_floating, &StoredTensor::type);
   for (const StoredTensor& tensor : file.tensors()) {
+    if (has_floats && !is_floating(tensor.type)) continue;  // such as a mask, or labels
     grids[tensor.name] =
         feature_map_of(path, tensor.type, tensor.shape, tensor.bytes.data() - file.bytes().data());
   }

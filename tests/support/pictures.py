@@ -31,12 +31,13 @@ def draw_pictures(folder, count, seed):
     return rows
 
 
-def write_safetensors(path, arrays):
-    header, offset = {}, 0
+def write_safetensors(path, arrays, header=()):
+    header, offset = dict(header), 0
     for name, array in arrays.items():
         place = [offset, offset := offset + array.nbytes]
+        kind = array.dtype.kind.upper()
         header[name] = {
-            "dtype": f"F{8 * array.itemsize}",
+            "dtype": "BOOL" if kind == "B" else f"{kind}{8 * array.itemsize}",
             "shape": array.shape,
             "data_offsets": place,
         }
@@ -46,9 +47,9 @@ def write_safetensors(path, arrays):
     return Path(path)
 
 
-def write_encoder(path):
+def write_encoder(path, extra=(), header=()):
     """A ResNet-18 with random weights, whose features still tell colours apart."""
-    draw, arrays = numpy.random.default_rng(1), {}
+    draw, arrays = numpy.random.default_rng(1), dict(extra)
 
     def add(convolution, norm, inputs, outputs, kernel):
         weights = draw.standard_normal((outputs, inputs, kernel, kernel), dtype="float32")
@@ -65,4 +66,4 @@ def write_encoder(path):
             if inputs != width:
                 add(f"{block}.downsample.0", f"{block}.downsample.1", inputs, width, 1)
             inputs = width
-    return write_safetensors(path, arrays)
+    return write_safetensors(path, arrays, header)
