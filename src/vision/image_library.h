@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,9 +30,24 @@ class ImageLibrary {
   // The same with its proportions kept, as a JPEG.
   virtual Preview preview(std::string_view file, int longest_side) const = 0;
 
-  // Calls take(the next bytes, the whole size or 0). What it throws comes back out.
-  using Taker = std::function<void(std::string_view, int64_t)>;
-  virtual void download(const std::string& url, const Taker& take) const = 0;
+  struct Chunk {
+    std::string_view bytes;
+    int64_t offset = 0;
+    int64_t file_size = 0;  // or 0 if the server does not say
+    std::string sha256;     // of the file, if the server says
+  };
+  struct DownloadFailure {
+    std::string cause;
+    long status = 0;  // HTTP's, if there was an answer
+    bool is_transient = false;
+  };
+  // One attempt. It asks for the bytes from `from` on, but a server may send them all. What `take`
+  // throws comes back out.
+  using Taker = std::function<void(const Chunk&)>;
+  virtual std::optional<DownloadFailure> download(const std::string& url, int64_t from,
+                                                  const Taker& take) const = 0;
+  // In lower-case hex.
+  virtual std::string sha256(std::string_view bytes) const = 0;
 };
 
 extern "C" const ImageLibrary* regard_image_library();

@@ -13,6 +13,8 @@ from tasks import THOROUGH, TRAIN, UNSEEN  # noqa: E402
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ["HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE"]:
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import json
 import math
+import multiprocessing
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,7 +10,7 @@ import numpy
 import program
 import pytest
 from pictures import draw_pictures, write_encoder
-from program import TINY, as_text, decoding, lines, run, write
+from program import TIMEOUT, TINY, as_text, decoding, lines, run, write
 from tasks import TRAIN, UNSEEN, inflections, numbers, sources, targets
 
 import regard
@@ -173,3 +174,7 @@ def test_captions():
     assert from_bytes.hypotheses == results[1].hypotheses
     with pytest.raises(regard.InputError, match="the picture at index 1"):
         model.caption([paths[0], b"no picture"])
+
+    for _ in range(2):
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            assert pool.map_async(model.caption, paths).get(TIMEOUT) == model.caption(paths)

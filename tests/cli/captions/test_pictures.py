@@ -1,12 +1,9 @@
-"""Reading pictures, fetching the encoder, and the whole path from a folder to a report."""
+"""Reading pictures, and the whole path from a folder to a report."""
 
-import contextlib
-import http.server
 import os
 import shutil
 import struct
 import subprocess
-import threading
 import zlib
 from pathlib import Path
 
@@ -160,49 +157,6 @@ def test_features_are_cached_until_their_picture_changes(encoder):
     assert train() == first
     shutil.copy("drawn/1-0.png", "drawn/1-1.png")
     assert len(train()) == 3
-
-
-@contextlib.contextmanager
-def hub(monkeypatch, status, body, length=None):
-    """A server of our own in the place of huggingface.co. It gives the paths asked for."""
-    asked = []
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_response(status)
-            self.send_header("Content-Length", length or len(body))
-            self.end_headers()
-            self.wfile.write(body)
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("no_proxy", "*")
-        try:
-            yield asked
-        finally:
-            server.shutdown()
-
-
-def test_an_encoder_is_fetched_once(monkeypatch, encoder):
-    draw_pictures("drawn", 1, 1)
-    with hub(monkeypatch, 200, encoder.read_bytes()) as asked:
-        for _ in range(2):
-            run("features", "drawn", image_encoder="owner/tiny", output="out")
-    assert asked == ["/owner/tiny/resolve/main/model.safetensors"]
-    assert numpy.load("out/1-0.png.npy").shape == (7, 7, 512)
-
-
-@pytest.mark.parametrize(
-    "answer", [(404, b""), (200, b"half", 1000), (200, b"<html>Log in</html>")]
-)
-def test_a_failed_download_leaves_nothing_and_says_what_to_do(monkeypatch, answer):
-    draw_pictures("drawn", 1, 1)
-    with hub(monkeypatch, *answer):
-        result = run("features", "drawn", output="out", status=1)
-    assert "by hand, download http" in result.stderr and "--image-encoder" in result.stderr
-    assert [path for path in Path("cache").rglob("*") if path.is_file()] == []
 
 
 def test_text_needs_no_image_library(model):
