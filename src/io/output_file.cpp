@@ -125,13 +125,22 @@ struct Target {
   std::optional<mode_t> earlier_mode;
 };
 
+fs::path side_path(const fs::path& file, std::string_view suffix) {
+  return folder_of(file) / fmt::format(".{}.{}", file.filename().c_str(), suffix);
+}
+
+// MODEL, for MODEL.checkpoint and MODEL.checkpoint-STEP. Otherwise empty.
+fs::path model_of_checkpoint(fs::path file) {
+  const std::string ending = file.extension();
+  return ending == ".checkpoint" || ending.starts_with(".checkpoint-") ? file.replace_extension()
+                                                                       : fs::path();
+}
+
 // A new, hidden file beside a target, locked while this object lives and removed with it. Its
 // name is fixed, so the next writer finds what a killed one left, and finds it unlocked.
 class SideFile {
  public:
-  SideFile(const Target& target, std::string_view suffix)
-      : path_(folder_of(target.file) /
-              fmt::format(".{}.{}", target.file.filename().c_str(), suffix)) {
+  SideFile(const Target& target, std::string_view suffix) : path_(side_path(target.file, suffix)) {
     // No more readable than the file that it will replace.
     const mode_t mode = (target.earlier_mode.value_or(kNewFileMode) & kNewFileMode) | S_IWUSR;
     while (true) {
@@ -230,13 +239,19 @@ void OutputFile::commit() {
   stream = Descriptor();
 }
 
-struct FileLock::State : SideFile {
-  using SideFile::SideFile;
+struct FileLock::State {
+  std::optional<SideFile> own, of_its_model;
 };
 
-FileLock::FileLock(const std::string& path) {
+FileLock::FileLock(const std::string& path) : state_(std::make_unique<State>()) {
   const Target target(path);
-  if (!target.is_stream()) state_ = std::make_unique<State>(target, "lock");
+  if (target.is_stream()) return;
+  state_->own.emplace(target, "lock");
+  const fs::path model = model_of_checkpoint(target.file);
+  if (std::error_code absent;
+      !model.empty() && fs::exists(side_path(follow_links(model), "lock"), absent)) {
+    state_->of_its_model.emplace(Target(model), "lock");
+  }
 }
 
 FileLock::FileLock(FileLock&&) noexcept = default;

@@ -28,7 +28,7 @@ class OutputFile {
 };
 
 // Reserves the output `path` for one run, by holding .NAME.lock beside it. The system lets go of
-// the lock when its process dies, so it is never stale.
+// the lock when its process dies, so it is never stale. A model's lock covers its checkpoints too.
 class FileLock {
  public:
   // Refuses a path that cannot be written, or that is already reserved.

@@ -9,6 +9,9 @@ namespace regard {
 void check_not_among(std::string_view flag, const std::string& output,
                      std::span<const std::string> others) {
   for (const std::string& other : others) {
+    if (other == "-" && same_file(output, "/dev/stdin")) {
+      refuse("{} would write over {}, which is standard input; choose another name", flag, output);
+    }
     if (other != "-" && same_file(output, other)) {
       refuse("{} would write over {}, which this command also uses; choose another name", flag,
              other);

@@ -77,6 +77,7 @@ CorpusCache::CorpusCache(std::vector<PairSource> corpora, const TrainSettings& s
                path);
       }
       key_ = with_file(key_.at(files.size()), path);
+      stamps_.emplace_back(path, with_file(Random(0), path).bits());
     }
   }
   key_ = with_settings(key_, values_of(TableSettings{options_}))
@@ -89,9 +90,18 @@ CorpusCache::CorpusCache(std::vector<PairSource> corpora, const TrainSettings& s
     refuse("cannot make the folder {} for --corpus-cache: {}", folder_.string(), error.message());
 }
 
+// The passes over the files must all see the pairs that the cache's names stand for.
+void CorpusCache::check_unchanged() const {
+  for (const auto& [path, stamp] : stamps_) {
+    if (with_file(Random(0), path).bits() == stamp) continue;
+    fail("{} changed while it was being read; train again once nothing is writing to it", path);
+  }
+}
+
 CorpusCache::Reading CorpusCache::read(
     const std::function<void(std::string_view, std::string_view)>& visit) const {
   constexpr int64_t kReportEvery = 10'000;
+  check_unchanged();
   const TaskProgress progress(*listener_, "pairs");
   Reading reading;
   int64_t count = 0;
@@ -115,6 +125,7 @@ CorpusCache::Reading CorpusCache::read(
     reading.has_tags = reading.has_tags || reader->has_tags();
     reading.messages.add(std::array{reader->note()}, reader->warnings());
   }
+  check_unchanged();
   return reading;
 }
 

@@ -39,6 +39,7 @@ class CorpusCache {
 
   // Visits each source as a line, with any tags.
   Reading read(const std::function<void(std::string_view, std::string_view)>& visit) const;
+  void check_unchanged() const;
   std::string sample_path() const;
   void write_sample(const std::string& path) const;
   void write_tokens(const std::string& path, const ModelFile& model, int max_length) const;
@@ -47,7 +48,8 @@ class CorpusCache {
   TableOptions options_;
   std::filesystem::path folder_;
   Listener* listener_;
-  Random key_{1};  // the version of the cache's files
+  Random key_{1};                                         // the version of the cache's files
+  std::vector<std::pair<std::string, uint64_t>> stamps_;  // of each file, as it first was
   size_t pairs_ = 0;
   bool has_tags_ = false;
   double scale_ = 1;
