@@ -5,6 +5,7 @@
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
 #include "io/file_kinds.h"
+#include "io/output_file.h"
 #include "io/overwriting.h"
 #include "train/checkpoints/checkpoint.h"
 #include "train/training_log.h"
@@ -48,6 +49,24 @@ void check_outputs(const TrainSettings& settings, const TrainingSources& sources
       ending == ".csv" || ending == ".tmx" || is_named_like_workbook(settings.save_split)) {
     refuse("--save-split writes tab-separated text; end its name in .tsv, not {}", ending);
   }
+}
+
+OutdatedMark::OutdatedMark(const RunFiles& files) {
+  if (!files.overwrite || !std::filesystem::exists(files.model) ||
+      std::filesystem::exists(outdated_mark(files)))
+    return;
+  made_ = outdated_mark(files);
+  const AppendedFile empty(made_, 0);
+}
+
+OutdatedMark::~OutdatedMark() {
+  if (std::error_code ignored; !made_.empty()) std::filesystem::remove(made_, ignored);
+}
+
+bool resumes_an_overwrite(const RunFiles& files) {
+  return files.resume && std::filesystem::exists(files.model) &&
+         !std::filesystem::exists(files.checkpoint()) &&
+         std::filesystem::exists(outdated_mark(files));
 }
 
 bool finished_without_checkpoint(const RunFiles& files) {

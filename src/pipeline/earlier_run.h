@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 
 #include "pipeline/training_data.h"
@@ -10,6 +11,25 @@ namespace regard {
 
 // Refuses to write over any file that the run reads, or where it cannot keep a model.
 void check_outputs(const TrainSettings& settings, const TrainingSources& sources);
+
+// Marks the model that --overwrite will replace, so that --resume cannot take it for the result of
+// this run. Unless it is kept, the mark goes with this object, as when the command is refused.
+class OutdatedMark {
+ public:
+  explicit OutdatedMark(const RunFiles& files);
+  OutdatedMark(const OutdatedMark&) = delete;
+  OutdatedMark& operator=(const OutdatedMark&) = delete;
+  ~OutdatedMark();
+
+  // Until the run's first save.
+  void keep() { made_.clear(); }
+
+ private:
+  std::filesystem::path made_;
+};
+
+// Whether --resume finds a run with --overwrite that never saved.
+bool resumes_an_overwrite(const RunFiles& files);
 
 // Whether --resume finds only a model. Training never leaves one without a checkpoint, so its
 // owner has deleted that.

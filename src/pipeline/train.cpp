@@ -73,6 +73,26 @@ void announce(const PreparedRun& run, const TrainSettings& settings, const Backe
                   ranks.size() > 1 ? fmt::format(", on each of {} ranks", ranks.size()) : ""));
 }
 
+// A model records its settings and how many pairs it had, and no more of its run.
+TrainingResult confirm_finished(TrainSpec& spec, const TrainingSources& sources,
+                                const Backend& backend, const Ranks& ranks, Listener& listener) {
+  const std::string& path = spec->files.model;
+  const PreparedRun run =
+      prepare_on_each_rank(spec, sources, SafetensorsFile(path), backend, ranks, listener);
+  const Options& outcome = run.model.outcome;
+  if (outcome.value("pairs") != std::to_string(run.encoded.corpus.size())) {
+    refuse(
+        "{} was made from other pairs; give the original files, or start again with --overwrite in "
+        "place of --resume",
+        path);
+  }
+  listener.note(
+      fmt::format("{} exists and its checkpoint is gone, so its run counts as finished. To train "
+                  "it again, use --overwrite.",
+                  path));
+  return {.path = path, .steps = std::max(0, as_count(outcome.value("steps")))};
+}
+
 TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& sources,
                                   const Ranks& ranks, Listener& listener) {
   const Clock::time_point began = Clock::now();
@@ -82,17 +102,11 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   for (const std::string& path : {files.model, files.log}) {
     if (ranks.leads() && !path.empty()) locks.emplace_back(path);
   }
-  if (finished_without_checkpoint(files)) {
-    const SafetensorsFile model(files.model);
-    inherit_run(model, spec);
-    listener.note(
-        fmt::format("{} exists and its checkpoint is gone, so its run counts as finished. To train "
-                    "it again, use --overwrite.",
-                    files.model));
-    return {.path = files.model,
-            .steps = std::max(0, as_count(read_section(model, "outcome").value("steps")))};
-  }
+  if (finished_without_checkpoint(files))
+    return confirm_finished(spec, sources, backend, ranks, listener);
   std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
+  std::optional<OutdatedMark> outdated;
+  if (ranks.leads() && !checkpoint) outdated.emplace(files);
   PreparedRun run = prepare_on_each_rank(spec, sources, checkpoint, backend, ranks, listener);
 
   const TextCorpus* valid = run.data.valid ? &*run.data.valid : nullptr;
@@ -107,6 +121,7 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   if (checkpoint) trainer->resume_from(*std::exchange(checkpoint, std::nullopt));
   if (ranks.leads()) save_split(run.data, *spec);
   announce(run, *spec, backend, ranks, listener);
+  if (outdated) outdated->keep();
   TrainingResult result = trainer->run();
   if (!ranks.leads()) return result;
 
@@ -127,6 +142,7 @@ TrainingResult train(TrainSpec spec, const TrainingSources& sources, Listener& l
   ranks.begin_run();
   spec->has_valid = !sources.valid.empty();
   check_sources(*spec, sources, ranks);
+  if (resumes_an_overwrite(spec->files)) spec->files.overwrite = true;
   check_outputs(*spec, sources);
   apply_preset(spec);
   Silent silent(listener);

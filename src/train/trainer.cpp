@@ -52,7 +52,7 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
 }
 
 void Trainer::resume_from(const SafetensorsFile& checkpoint) {
-  checkpoints_.resume_from(checkpoint, *listener_);
+  checkpoints_.resume_from(checkpoint, *plan_.ranks, *listener_);
   scheduler_.begin();
   if (!scheduler_.ending()) checkpoints_.reopen(checkpoint);
 }

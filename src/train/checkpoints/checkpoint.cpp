@@ -71,6 +71,11 @@ void save_checkpoint(const RunFiles& files, const ModelFile& model, const Optimi
   save_model(files.checkpoint(), model, attachments);
 }
 
+std::filesystem::path outdated_mark(const RunFiles& files) {
+  return folder_of(files) /
+         fmt::format(".{}.outdated", std::filesystem::path(files.model).filename().string());
+}
+
 void remove_checkpoints(const RunFiles& files) {
   std::filesystem::remove(files.checkpoint());
   if (files.overwrite) prune(files, 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,9 @@ void restore_scheduled_model(const SafetensorsFile& checkpoint, const RunFiles& 
 
 // Refuses a model file that is not a checkpoint.
 RunState read_run_state(const SafetensorsFile& checkpoint);
+
+// While this empty file exists, the model is an earlier run's, which a run with --overwrite has yet
+// to replace.
+std::filesystem::path outdated_mark(const RunFiles& files);
 
 }  // namespace regard

@@ -7,6 +7,7 @@
 #include "regard/training.h"
 #include "train/checkpoints/run_state.h"
 #include "train/optimizer.h"
+#include "train/ranks.h"
 #include "train/validator.h"
 
 namespace regard {
@@ -19,7 +20,7 @@ class CheckpointManager {
                     const Validator* validator, RunState& state, size_t pairs, bool writes = true);
 
   // Takes up the checkpoint's optimiser and state. Refuses one that was made from other pairs.
-  void resume_from(const SafetensorsFile& checkpoint, Listener& listener);
+  void resume_from(const SafetensorsFile& checkpoint, const Ranks& ranks, Listener& listener);
   // Call if a resumed run has more to do.
   void reopen(const SafetensorsFile& checkpoint);
   void save(const Limits& limits);
@@ -34,6 +35,9 @@ class CheckpointManager {
   std::string describe() const;
 
  private:
+  bool has_its_model(const SafetensorsFile& checkpoint, Listener& listener) const;
+  bool is_earlier_model_of_run(const ModelFile& found) const;
+  void write_model() const;
   Validation kept_validation() const;
   void record_outcome();
 
