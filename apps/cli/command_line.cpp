@@ -24,7 +24,8 @@ void add_toggle(CLI::App& app, const OptionInfo& flag, Options& options) {
 // A flag's last use wins, so that a script's flags can be overridden. But some commands read
 // several models or inputs, so the others must not pass over one in silence.
 bool may_be_overridden(const Command& command, const OptionInfo& flag) {
-  return command.name == "train" || (flag.name != "model" && flag.name != "input");
+  return command.name == "train" || (flag.name != "model" && flag.name != "reverse-model" &&
+                                     flag.name != "input" && flag.name != "dictionary");
 }
 
 void add_words(CLI::App& app, const Command& command, const OptionInfo& flag, Options& options) {

@@ -21,14 +21,28 @@ bool same_source(const ModelFile& a, const ModelFile& b) {
   return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case;
 }
 
+std::string how_to_share_tokens(const ModelFile& a, const ModelFile& b) {
+  if (a.settings.copy != b.settings.copy && a.target->kind() == TokenKind::subword &&
+      b.target->kind() == TokenKind::subword) {
+    return "only one has --copy, which learns its subwords from both sides together, so train all "
+           "members with --copy or all with --no-copy";
+  }
+  const Options ours = a.all_settings();
+  const Options theirs = b.all_settings();
+  const char* size = a.target->kind() == TokenKind::subword ? "subwords" : "min-count";
+  for (const char* flag : {"target-tokens", "vocabulary-size", size, "hold-out"}) {
+    if (ours.value(flag) == theirs.value(flag)) continue;
+    return fmt::format("they differ in --{}, so train all members with one value of that", flag);
+  }
+  return "train its members on the same text with the same token settings";
+}
+
 std::vector<const Network*> networks_of(std::span<const ModelFile* const> models) {
   std::vector<const Network*> networks;
   for (const ModelFile* model : models) {
     if (!same_tokens(*model->target, *models.front()->target)) {
-      refuse(
-          "model {} of the ensemble has another target vocabulary than the first; train its "
-          "members on the same text with the same token settings",
-          networks.size() + 1);
+      refuse("model {} of the ensemble has another target vocabulary than the first; {}",
+             networks.size() + 1, how_to_share_tokens(*models.front(), *model));
     }
     if ((model->tags == nullptr) != (models.front()->tags == nullptr)) {
       refuse(
@@ -98,6 +112,10 @@ Translator::Translator(Backend& backend, std::vector<const ModelFile*> models,
     refuse("--posterior is for --alignments; add that");
   if (settings.posterior) check_posterior_offset(settings.alignment_offset);
   const TokenKind target_kind = models_.front()->target->kind();
+  if (settings.dictionary && (target_kind == TokenKind::subword || !settings.allow_unknown)) {
+    refuse("--dictionary replaces <unk>, which is never written {}; leave out --dictionary",
+           settings.allow_unknown ? "by a model of subwords" : "with --no-allow-unknown");
+  }
   if (settings.replaces_unknown() && target_kind != TokenKind::subword &&
       target_kind != attending_model().source->kind()) {
     refuse(
