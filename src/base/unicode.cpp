@@ -105,15 +105,21 @@ std::string to_nfd(std::string_view text) {
   return normalized(text, icu::Normalizer2::getNFDInstance);
 }
 
-std::string to_case(std::string_view text, LetterCase letter_case) {
+std::string to_case(std::string_view text, LetterCase letter_case, const std::string& language) {
   if (letter_case == LetterCase::mixed) return std::string(text);
   return rewritten(text, [&](icu::ByteSink& sink, UErrorCode& status) {
     if (letter_case == LetterCase::lower) {
-      icu::CaseMap::utf8ToLower("", 0, icu::StringPiece(text), sink, nullptr, status);
+      icu::CaseMap::utf8ToLower(language.c_str(), 0, icu::StringPiece(text), sink, nullptr, status);
     } else {
-      icu::CaseMap::utf8ToUpper("", 0, icu::StringPiece(text), sink, nullptr, status);
+      icu::CaseMap::utf8ToUpper(language.c_str(), 0, icu::StringPiece(text), sink, nullptr, status);
     }
   });
+}
+
+bool has_own_case_rules(const std::string& language, LetterCase letter_case) {
+  // What Turkish and Azerbaijani, Lithuanian, Greek and Armenian treat in their own ways.
+  constexpr std::string_view kTelling = "Ii \u00CC i\u0307 \u03AC\u03B1 \u0587";
+  return to_case(kTelling, letter_case, language) != to_case(kTelling, letter_case);
 }
 
 bool is_blank(std::string_view text) {

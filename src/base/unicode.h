@@ -20,8 +20,12 @@ std::string to_nfd(std::string_view text);
 
 enum class LetterCase { mixed, lower, upper };
 
-// By Unicode's rules for no particular language. `mixed` changes nothing.
-std::string to_case(std::string_view text, LetterCase letter_case);
+// By the rules of `language`, a code such as tr, or else of none. `mixed` changes nothing.
+std::string to_case(std::string_view text, LetterCase letter_case,
+                    const std::string& language = {});
+
+// Whether those rules differ from the general ones, as for the Turkish I.
+bool has_own_case_rules(const std::string& language, LetterCase letter_case);
 
 // Whether there is nothing but Unicode's White_Space.
 bool is_blank(std::string_view text);

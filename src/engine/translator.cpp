@@ -18,7 +18,8 @@ bool same_tokens(const Tokenizer& a, const Tokenizer& b) {
 
 // Whether two models find the same positions in a line.
 bool same_source(const ModelFile& a, const ModelFile& b) {
-  return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case;
+  return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case &&
+         a.fold_language == b.fold_language;
 }
 
 std::string how_to_share_tokens(const ModelFile& a, const ModelFile& b) {

@@ -145,6 +145,7 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
                    {"search", values_of(model.search)},
                    {"training", model.training},
                    {"outcome", model.outcome}});
+  if (!model.fold_language.empty()) sections["text"].set("fold-language", model.fold_language);
   std::map<std::string, std::string> metadata{
       {"format", "regard"}, {"format_version", std::to_string(model.format_version())}};
   for (const auto& [section, options] : sections) {
@@ -234,7 +235,10 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
   model.has_plain_captions = model.training.value("plain-captions") == "true";
   try {
     model.settings = read_settings<NetworkSettings>(read_section(file, "network"));
-    model.text = read_settings<TextSettings>(read_section(file, "text"));
+    Options text = read_section(file, "text");
+    model.fold_language = text.value("fold-language");
+    text.erase("fold-language");
+    model.text = read_settings<TextSettings>(text);
     model.search = read_settings<SearchDefaults>(read_section(file, "search"));
     model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
     model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);

@@ -47,14 +47,18 @@ struct ModelFile {
 
   // Whether rare words were left out of its vocabulary, so that training has shown it UNK.
   bool has_met_unk = false;
+  // The source language, if its case is folded by rules of its own. No model of format 1 has one.
+  std::string fold_language;
   bool has_plain_captions = false;  // it learnt them in lower case, without punctuation
 
   // The oldest that can hold it, so that older releases open all that they can.
-  int format_version() const { return settings.encoder() == settings.decoder() ? 1 : 2; }
+  int format_version() const {
+    return settings.encoder() == settings.decoder() && fold_language.empty() ? 1 : 2;
+  }
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
   Codec codec() const {
-    return {source.get(), target.get(), tags.get(), text.fold_case, settings.copy};
+    return {source.get(), target.get(), tags.get(), text.fold_case, settings.copy, fold_language};
   }
   VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
 };

@@ -213,6 +213,7 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
   Random key =
       with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))
           .at(settings.network.copy ? "copies" : "");
+  if (!model.fold_language.empty()) key = key.at(model.fold_language);
   for (const std::string& other :
        {settings.source_tokenizer, settings.target_tokenizer, settings.fine_tune}) {
     key = with_file(key.at("file"), other);

@@ -22,7 +22,7 @@ class TokenLearner {
 
   void learn(ModelFile& model, const ModelFile* base) const {
     const ForEachLine sources = each([&](const Input& source, std::string_view /*target*/) {
-      return to_case(source.text, model.text.fold_case);
+      return to_case(source.text, model.text.fold_case, model.fold_language);
     });
     const ForEachLine targets =
         each([](const Input& /*source*/, std::string_view target) { return target; });

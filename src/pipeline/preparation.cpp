@@ -93,6 +93,9 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
   if (!checkpoint)
     run.model = {
         .settings = spec->network, .text = spec->text, .training = spec->training_record()};
+  if (!checkpoint && has_own_case_rules(spec->text.source_language, spec->text.fold_case)) {
+    run.model.fold_language = spec->text.source_language;
+  }
   run.model.image_encoder = std::move(image_encoder);
   tokenize(run, *spec, base.get(), listener);
   if (checkpoint) return run;

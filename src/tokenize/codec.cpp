@@ -104,7 +104,7 @@ std::vector<std::string> spell_places(const FeatureMap& map) {
 
 // Folding is for finding tokens. What is not found keeps its case, if it can be told apart.
 std::vector<std::string> spell_text(const Codec& codec, std::string_view text) {
-  const std::string folded = to_case(text, codec.fold);
+  const std::string folded = to_case(text, codec.fold, codec.fold_language);
   std::vector<std::string> pieces = codec.source->spell(folded);
   if (codec.fold == LetterCase::mixed || codec.source->kind() == TokenKind::subword) return pieces;
   const std::vector<std::string> typed = codec.source->spell(text);
@@ -125,7 +125,7 @@ std::string spaced_tags(std::string_view tags) {
 
 SourceTokens Codec::read(const Input& input, int most_tokens) const {
   if (input.features != nullptr) return {.features = input.features};
-  SourceTokens read{.tokens = source->encode(to_case(input.text, fold))};
+  SourceTokens read{.tokens = source->encode(to_case(input.text, fold, fold_language))};
   if (read.tokens.empty()) return read;
   Spelling whole;
   if (has_unk_or_bytes(*source, read.tokens)) {
@@ -150,8 +150,9 @@ std::vector<std::string> Codec::spell(const Input& input, const SourceTokens& re
   if (read.features != nullptr) return spell_places(*read.features);
   std::vector<std::string> pieces = spell_text(*this, input.text);
   if (copies)
-    pieces =
-        in_whole_characters(*source, {source->encode(to_case(input.text, fold)), pieces}).pieces;
+    pieces = in_whole_characters(*source,
+                                 {source->encode(to_case(input.text, fold, fold_language)), pieces})
+                 .pieces;
   pieces.resize(read.text_tokens);
   if (tags != nullptr)
     std::ranges::move(tags->spell(spaced_tags(input.tags)), std::back_inserter(pieces));
@@ -195,11 +196,12 @@ std::string Codec::write(std::span<const Token> output, const SourceTokens& read
 
 UnitMap Codec::source_units(const Input& input, const SourceTokens& read, Unit unit) const {
   const std::vector<std::string> pieces = spell(input, read);
-  return map_units_of(input.text, fold, *source, std::span(pieces).first(read.text_tokens), unit);
+  return map_units_of(input.text, fold, fold_language, *source,
+                      std::span(pieces).first(read.text_tokens), unit);
 }
 
 UnitMap Codec::target_units(std::string_view text, const SourceTokens& read, Unit unit) const {
-  return map_units_of(text, LetterCase::mixed, *target, spell_target(text, read), unit);
+  return map_units_of(text, LetterCase::mixed, "", *target, spell_target(text, read), unit);
 }
 
 }  // namespace regard

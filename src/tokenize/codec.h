@@ -41,6 +41,7 @@ struct Codec {
   const Tokenizer* tags = nullptr;  // if it has any. Their tokens follow the source's
   LetterCase fold = LetterCase::mixed;
   bool copies = false;
+  std::string fold_language;
 
   int source_size() const { return source->size() + (tags != nullptr ? tags->size() : 0); }
 

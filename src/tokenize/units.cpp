@@ -47,15 +47,15 @@ UnitMap map_units(const Tokenizer& tokenizer, std::span<const std::string> piece
 
 // Folding makes "SS" of "ß", and another toolkit's subwords may part or drop words. So each unit of
 // the text is spelt alone, to see how many it becomes.
-UnitMap map_units_of(std::string_view text, LetterCase fold, const Tokenizer& tokenizer,
-                     std::span<const std::string> pieces, Unit unit) {
+UnitMap map_units_of(std::string_view text, LetterCase fold, const std::string& language,
+                     const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit) {
   UnitMap map = map_units(tokenizer, pieces, unit);
   const std::vector<std::string_view> given = split_units(text, unit);
   if (std::ssize(given) == map.units) return map;
 
   std::vector<int> origins;
   for (int u = 0; u < std::ssize(given) && std::ssize(origins) < map.units; ++u) {
-    const std::vector<std::string> alone = tokenizer.spell(to_case(given[u], fold));
+    const std::vector<std::string> alone = tokenizer.spell(to_case(given[u], fold, language));
     origins.insert(origins.end(), map_units(tokenizer, alone, unit).units, u);
   }
   map.units = static_cast<int>(given.size());

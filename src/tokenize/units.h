@@ -42,7 +42,7 @@ struct UnitMap {
 UnitMap map_units(const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit);
 
 // For the text that they were read from, perhaps only its start, after folding it to `fold`.
-UnitMap map_units_of(std::string_view text, LetterCase fold, const Tokenizer& tokenizer,
-                     std::span<const std::string> pieces, Unit unit);
+UnitMap map_units_of(std::string_view text, LetterCase fold, const std::string& language,
+                     const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit);
 
 }  // namespace regard
