@@ -32,7 +32,7 @@ class TextRules : public Rules {
     if (survey_.pairs == 0) return;
     tokens();
     longest();
-    depth();
+
     const Budget budget = plan_budget(workload(), operations());
     sizes(budget);
     copying();
@@ -42,7 +42,6 @@ class TextRules : public Rules {
     schedule(budget);
     hold_out();
     validation();
-    keeping();
   }
 
  private:
@@ -91,12 +90,6 @@ class TextRules : public Rules {
   void longest() {
     if (!s.network.is_local()) return;
     choose(s.data.max_length, kMostLocalTokens).because("a window costs the same at any length");
-  }
-
-  void depth() {
-    if (writes_sentences() || plain() || stated(s.network.hidden_size)) return;
-    if (workload().target_tokens() < 2e5) return;
-    choose(s.network.layers, 2).because("depth beats width on a long word list");
   }
 
   void sizes(const Budget& budget) {
@@ -155,10 +148,9 @@ class TextRules : public Rules {
   }
 
   void optimizer() {
-    const bool long_word_list = survey_.pairs >= 50'000 && !writes_sentences();
     const int batch = survey_.pairs < 2000     ? 16
                       : survey_.pairs < 20'000 ? 32
-                      : long_word_list         ? 128
+
                                                : 64;
     constexpr double kMostTokensInBatch = 16'000;
     const int long_pairs =
@@ -246,19 +238,6 @@ class TextRules : public Rules {
         epoch > 5000 ? std::max(5000.0, wanted) : std::ceil(wanted / epoch) * epoch;
     choose(s.hyper.valid_every, round_to(every, 1))
         .because("validation then takes little of the time");
-  }
-
-  // Validation would otherwise favour a model that has not yet learnt its training pairs.
-  void keeping() {
-    const bool right_or_wrong = s.hyper.valid_metric == ValidationMetric::accuracy ||
-                                s.hyper.valid_metric == ValidationMetric::word_error;
-    if (valid_ == nullptr || !right_or_wrong || s.hyper.schedule != Schedule::linear) return;
-    const size_t contradicted = count_contradictions(train_, *valid_);
-    if (20 * contradicted <= valid_->size() || 2 * contradicted > valid_->size()) return;
-    choose(s.hyper.keep, Keep::last);
-    because(
-        fmt::format("training gives {} validation sources another answer, which skews the score",
-                    contradicted));
   }
 
   const TextCorpus& train_;

@@ -1,6 +1,7 @@
 #include "autoconfig/reconcile.h"
 
 #include "base/fail.h"
+#include "metrics/advice.h"
 #include "train/optimizer.h"
 #include "train/schedule/step_plan.h"
 
@@ -131,6 +132,9 @@ void reconcile(TrainSpec& spec) {
   // Falling from the first step, the rate would be a tenth by the hundredth.
   if (hyper.schedule == Schedule::inverse_sqrt)
     spec.set(hyper.warmup_steps, 1000, Origin::built_in);
+  if (hyper.valid_metric == ValidationMetric::bleu && is_chinese(spec->text.target_language)) {
+    spec.set(hyper.valid_tokenize, MetricTokenizer::zh, Origin::built_in);
+  }
   spec->network.reconcile(spec);
   check_kind_of_source(*spec);
 }

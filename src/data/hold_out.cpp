@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
+
 #include <unordered_set>
 
 #include "base/random.h"
@@ -68,22 +68,6 @@ size_t count_overlap(const TextCorpus& train, const TextCorpus& valid) {
     if (!is_blank(valid.source(i)) && trained.contains(key_of(valid.source(i)))) ++shared;
   }
   return shared;
-}
-
-size_t count_contradictions(const TextCorpus& train, const TextCorpus& valid) {
-  std::unordered_multimap<uint64_t, size_t> doubted;
-  for (size_t i = 0; i < valid.size(); ++i) doubted.emplace(key_of(valid.source(i)), i);
-  std::unordered_set<size_t> met;
-  std::unordered_set<size_t> confirmed;
-  for (size_t i = 0; i < train.size(); ++i) {
-    for (auto [pair, end] = doubted.equal_range(key_of(train.source(i))); pair != end;) {
-      met.insert(pair->second);
-      const bool agrees = train.target(i) == valid.target(pair->second);
-      if (agrees) confirmed.insert(pair->second);
-      pair = agrees ? doubted.erase(pair) : std::next(pair);
-    }
-  }
-  return met.size() - confirmed.size();
 }
 
 }  // namespace regard

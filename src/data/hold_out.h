@@ -26,7 +26,4 @@ size_t count_sources(const TextCorpus& text);
 // How many pairs of `valid` have a source, with the same tags, that `train` has too.
 size_t count_overlap(const TextCorpus& train, const TextCorpus& valid);
 
-// How many of those have a target that `train` never gives that source.
-size_t count_contradictions(const TextCorpus& train, const TextCorpus& valid);
-
 }  // namespace regard

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "metrics/python_text.h"
 
 namespace regard {
@@ -15,6 +16,11 @@ bool looks_tokenized(std::span<const std::string> lines) {
     return python::rstrip(python::decode(line)).ends_with(U" .");
   });
   return count >= kTellingCount || (count >= kFewestToJudge && 2 * count > lines.size());
+}
+
+bool is_chinese(std::string_view language) {
+  const std::string code = ascii_lower(language.substr(0, language.find_first_of("-_")));
+  return code == "zh" || code == "zho" || code == "cmn";
 }
 
 bool looks_like_unspaced_chinese(const References& references) {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "metrics/metric.h"
 
@@ -14,6 +15,9 @@ bool looks_tokenized(std::span<const std::string> lines);
 
 // Whether most letters are Han ideographs, with no spaces between words.
 bool looks_like_unspaced_chinese(const References& references);
+
+// Whether a language's code, such as zh-Hant, calls for the zh tokeniser.
+bool is_chinese(std::string_view language);
 
 inline bool splits_chinese_badly(MetricTokenizer tokenizer, const References& references) {
   return tokenizer != MetricTokenizer::zh && tokenizer != MetricTokenizer::character &&

@@ -31,7 +31,6 @@ class CorpusCache {
   EncodedCorpus encode(ModelFile& model, const TrainSettings& settings,
                        const std::function<void(const ForEachPair&)>& learn);
 
- private:
   struct Reading {
     Messages messages;
     bool has_tags = false;
@@ -39,6 +38,8 @@ class CorpusCache {
 
   // Visits each source as a line, with any tags.
   Reading read(const std::function<void(std::string_view, std::string_view)>& visit) const;
+
+ private:
   void check_unchanged() const;
   std::string sample_path() const;
   void write_sample(const std::string& path) const;

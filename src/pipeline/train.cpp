@@ -111,13 +111,14 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
 
   const TextCorpus* valid = run.data.valid ? &*run.data.valid : nullptr;
   const TextCorpus samples = pick_samples(valid != nullptr ? *valid : run.data.train);
+  TextCorpus answers = other_answers(run.data, *spec);
   std::exchange(run.data.train, {});  // assigning alone would keep the text's memory
   release_free_memory();
-  auto trainer =
-      std::make_unique<Trainer>(backend, run.model, run.encoded.corpus, valid,
-                                TrainingPlan{spec->hyper, spec->limits, files,
-                                             began + run.extraction, &ranks, spec->bf16_gradients},
-                                listener);
+  auto trainer = std::make_unique<Trainer>(
+      backend, run.model, run.encoded.corpus, valid,
+      TrainingPlan{spec->hyper, spec->limits, files, began + run.extraction, &ranks,
+                   spec->bf16_gradients, std::move(answers)},
+      listener);
   if (checkpoint) trainer->resume_from(*std::exchange(checkpoint, std::nullopt));
   if (ranks.leads()) save_split(run.data, *spec);
   announce(run, *spec, backend, ranks, listener);

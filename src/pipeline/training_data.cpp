@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "base/unicode.h"
 #include "data/hold_out.h"
 
 namespace regard {
@@ -139,6 +140,24 @@ TrainingData read_training_data(const TrainingSources& sources, const TrainSetti
   (settings.captions.pictures.is_given() ? read_caption_data : read_text_data)(
       data, sources, settings, options, messages);
   return data;
+}
+
+TextCorpus other_answers(const TrainingData& data, const TrainSettings& settings) {
+  TextCorpus answers(data.train.name(), data.train.has_tags());
+  if (!settings.has_valid || !settings.hyper.validates_right_or_wrong()) return answers;
+  std::set<std::string> asked;
+  for (size_t i = 0; data.valid && i < data.valid->size(); ++i)
+    asked.insert(to_nfc(data.valid->source(i)));
+  const auto visit = [&](std::string_view source, std::string_view target) {
+    if (asked.contains(to_nfc(source))) answers.push_back(source, target);
+  };
+  if (data.cache) {
+    data.cache->read(visit);
+  } else {
+    for (size_t i = 0; i < data.train.size(); ++i)
+      visit(data.train.source(i), data.train.target(i));
+  }
+  return answers;
 }
 
 void hold_out_validation(TrainingData& data, const TrainSettings& settings) {

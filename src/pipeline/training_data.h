@@ -27,6 +27,9 @@ struct TrainingData {
 TrainingData read_training_data(const TrainingSources& sources, const TrainSettings& settings,
                                 const ModelFile* base, Messages& messages, Listener& listener);
 
+// The training pairs whose source is one of --valid, if validation will accept their targets.
+TextCorpus other_answers(const TrainingData& data, const TrainSettings& settings);
+
 // Moves --hold-out pairs from `train` to `valid`.
 void hold_out_validation(TrainingData& data, const TrainSettings& settings);
 // Writes those for --save-split.

@@ -66,6 +66,10 @@ struct Hyperparameters {
 
   void declare(SettingList& list);
 
+  bool validates_right_or_wrong() const {
+    return valid_metric == ValidationMetric::accuracy ||
+           valid_metric == ValidationMetric::word_error;
+  }
   int pairs_in_update() const { return accumulate * batch_size; }
   int tokens_in_update() const { return accumulate * batch_tokens; }  // if not 0, it rules
 };

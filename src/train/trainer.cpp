@@ -23,7 +23,7 @@ std::optional<Validator> validator_for(Backend& backend, const ModelFile& model,
                                        const TextCorpus* valid, const TrainingPlan& plan,
                                        Listener& listener) {
   if (valid == nullptr) return std::nullopt;
-  return Validator(backend, model, *valid, plan.hyper, listener);
+  return Validator(backend, model, *valid, plan.hyper, listener, plan.other_answers);
 }
 
 }  // namespace

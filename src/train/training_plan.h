@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "data/text_corpus.h"
 #include "train/hyperparameters.h"
 #include "train/ranks.h"
 
@@ -17,6 +18,7 @@ struct TrainingPlan {
 
   const Ranks* ranks = &ranks_of_this_job();
   bool bf16_gradients = false;  // between the ranks
+  TextCorpus other_answers;     // that training gives to sources of the validation pairs
 };
 
 }  // namespace regard

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/fail.h"
+#include "base/unicode.h"
 #include "engine/session.h"
 #include "metrics/advice.h"
 #include "metrics/alternatives.h"
@@ -30,7 +31,8 @@ std::string Validation::describe() const {
 }
 
 Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
-                     const Hyperparameters& hyper, Listener& listener)
+                     const Hyperparameters& hyper, Listener& listener,
+                     const TextCorpus& other_answers)
     : backend_(&backend),
       model_(&model),
 
@@ -39,21 +41,31 @@ Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus&
   const Layered named(hyper);
   metric_name_ = named[named->valid_metric].text();
   metric_ = make_metric(metric_name_, {.tokenize = hyper.valid_tokenize});
+  std::vector<size_t> rows;
   std::vector<std::string> sources;
   std::vector<std::string> targets;
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    sources.emplace_back(pairs.source(i));
-    targets.emplace_back(pairs.target(i));
-  }
+  const auto add_pairs = [&](const TextCorpus& corpus) {
+    for (size_t i = 0; i < corpus.size(); ++i) {
+      if (is_blank(Input::of_line(corpus.source(i), corpus.has_tags()).text) ||
+          is_blank(corpus.target(i)))
+        continue;
+      if (&corpus == &pairs) rows.push_back(i);
+      sources.emplace_back(corpus.source(i));
+      targets.emplace_back(corpus.target(i));
+    }
+  };
+  add_pairs(pairs);
+  add_pairs(other_answers);
   const Alternatives grouped = group_by_source(sources, targets);
-  for (const size_t row : grouped.first_rows) sources_.push_back(pairs.input(row));
   const bool once = metric_->counts_sources_once();
-  for (size_t row = 0; row < pairs.size(); ++row) {
-    const size_t source = grouped.source_of_row[row];
-    if (once && grouped.first_rows[source] != row) continue;
+  const bool takes_any = once || pairs.has_alternatives() || hyper.validates_right_or_wrong();
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const size_t source = grouped.source_of_row[i];
+    const bool is_first = grouped.first_rows[source] == i;
+    if (is_first) sources_.push_back(pairs.input(rows[i]));
+    if (once && !is_first) continue;
     asked_.push_back(source);
-    references_.push_back(once || pairs.has_alternatives() ? grouped.references[source]
-                                                           : std::vector{targets[row]});
+    references_.push_back(takes_any ? grouped.references[source] : std::vector{targets[i]});
   }
   if (hyper.valid_metric == ValidationMetric::bleu &&
       splits_chinese_badly(hyper.valid_tokenize, references_)) {

@@ -25,12 +25,14 @@ struct Validation {
 };
 
 // Measures a model in training on held-out pairs. The score is what `translate` and `evaluate`
-// would give: raw text is translated, and compared with the references as they stand.
+// would give: raw text is translated, and compared with the references as they stand. Pairs with a
+// blank side are left out.
 class Validator {
  public:
-  // The back end, the model and the pairs must outlive it.
+  // The back end, the model and the pairs must outlive it. Where an output is right or wrong, any
+  // target that `pairs` or `other_answers` gives its source is right.
   Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
-            const Hyperparameters& hyper, Listener& listener);
+            const Hyperparameters& hyper, Listener& listener, const TextCorpus& other_answers = {});
 
   // Its working memory is held only during the call.
   Validation operator()() const;

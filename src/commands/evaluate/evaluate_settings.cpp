@@ -8,6 +8,7 @@
 
 #include <array>
 #include "base/fail.h"
+#include "metrics/advice.h"
 
 namespace regard {
 
@@ -34,8 +35,7 @@ void EvaluateSettings::declare(SettingList& list) {
   list.add("chrf-lowercase", evaluation.metric_options.chrf_lowercase,
            "Ignore case in chrF and chrF++");
   list.add("chrf-smoothing", evaluation.metric_options.chrf_smoothing,
-           {"auto", "effective-order", "epsilon"},
-           "auto is effective-order, as in sacreBLEU");
+           {"auto", "effective-order", "epsilon"}, "auto is effective-order, as in sacreBLEU");
   list.add("ter-case-sensitive", evaluation.metric_options.ter_case_sensitive, "Heed case in TER");
   declare_link_origin(list, links_from, "the reference for aer");
 
@@ -67,6 +67,9 @@ void EvaluateSettings::reconcile(const SettingList& list) {
   if (files.references.empty()) {
     for (const std::string& path : reference_paths) files.references.push_back({path});
   }
+  MetricTokenizer& tokenize = evaluation.metric_options.tokenize;
+  if (!list.is_given(tokenize) && is_chinese(reading.table.target_language))
+    tokenize = MetricTokenizer::zh;
   if (captions && !list.is_given(metrics)) metrics = "bleu-1,bleu-2,bleu-3,bleu-4,rouge-l,cider";
   if (list.is_given(plain_captions) && !captions)
     refuse("--plain-captions is for --captions; add that");

@@ -32,7 +32,9 @@ void choose_metrics(Report& report, Layered<ReportSettings> parsed, const ModelF
   MetricTokenizer& tokenize = settings.metric_options.tokenize;
   if (!parsed.is_given(tokenize)) {
     parsed.apply({{"tokenize", model.training.value("valid-tokenize")}}, Origin::model);
-    if (splits_chinese_badly(tokenize, report.references)) tokenize = MetricTokenizer::zh;
+    if (splits_chinese_badly(tokenize, report.references) ||
+        (tokenize == MetricTokenizer::v13a && is_chinese(model.text.target_language)))
+      tokenize = MetricTokenizer::zh;
   }
   for (const std::string& name : listed_metrics(settings.metrics)) {
     if (name == "aer")

@@ -67,9 +67,9 @@ def test_settings_follow_the_data_and_are_printed(task):
     assert f"--source-tokens {found['source-tokens']}: they are" in said
 
 
-def test_a_long_word_list_gets_two_layers():
-    assert "--layers 2" in train(pronunciations(36_000, 1), hold_out=0)
-    assert "--layers" not in train(pronunciations(20_000, 1), "short.regard", hold_out=0)
+def test_a_long_word_list_gets_no_rules_of_its_own():
+    chosen = train(pronunciations(51_000, 1), hold_out=0)
+    assert "--layers" not in chosen and "--batch-size 64" in chosen
 
 
 def test_what_is_stated_is_not_chosen():
@@ -166,14 +166,12 @@ def test_training_ends_with_samples_and_a_command_that_works():
     assert len(lines(run(*words).stdout)) == 1
 
 
-def test_a_word_list_whose_validation_contradicts_training_keeps_the_last_weights():
+def test_the_last_weights_are_kept_only_on_request():
     words = pronunciations(200, 1)
     variants = [(word, phones + " AX") for word, phones in words[:5]]
-    files = {"train": write("train.tsv", words), "model": "m.regard", "threads": 1}
+    valid = write("valid.tsv", pronunciations(30, 2) + variants)
+    files = {"train": write("train.tsv", words), "valid": valid, "model": "m.regard", "threads": 1}
     flags = {"epochs": 2, "valid_every": 3, "hidden_size": 16, "overwrite": True}
-    unseen = pronunciations(30, 2)
-    agreeing = run("train", valid=write("valid.tsv", unseen + words[:5]), **files, **flags)
-    assert "--keep last" not in agreeing.stderr
-    result = run("train", valid=write("valid.tsv", unseen + variants), **files, **flags)
-    assert "--keep last: training gives 5 validation sources" in result.stderr
+    assert "--keep" not in run("train", **files, **flags).stderr
+    run("train", keep="last", **files, **flags)
     assert info()["outcome"]["steps"] == info("m.regard.checkpoint")["outcome"]["steps"] == 26
