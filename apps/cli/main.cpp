@@ -64,19 +64,23 @@ int main(int argc, char** argv) {
   reserve_standard_streams();
   report_write_failures();
   Console console;
+  const bool trains = argc > 1 && std::string_view(argv[1]) == "train";
+  const auto report = [&](const std::exception& error, std::string_view message) {
+    if (!trains || regard::should_report_training_error(error)) console.report_error(message);
+  };
   try {
     return run(std::vector<std::string>(argv + 1, argv + argc), console);
   } catch (const ClosedPipe&) {
     die_of_closed_pipe();
   } catch (const regard::InputError& error) {
-    console.report_error(error.what());
+    report(error, error.what());
     return kWrongCall;
-  } catch (const std::bad_alloc&) {
-    console.report_error(
-        "out of memory; lower --batch-size, and --max-length or --hidden-size in training or "
-        "--beam-size in translation");
+  } catch (const std::bad_alloc& error) {
+    report(error,
+           "out of memory; lower --batch-size, and --max-length or --hidden-size in training or "
+           "--beam-size in translation");
   } catch (const std::exception& error) {
-    console.report_error(error.what());
+    report(error, error.what());
   }
   return kFailure;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -29,5 +30,10 @@ REGARD_API std::vector<OptionInfo> common_options(const Command& command);
 
 // Throws InputError if there is none of that name.
 REGARD_API const Command& find_command(std::string_view name);
+
+// Under mpirun, an error of training on one rank is thrown on all. This is true on the one that
+// should print it, and in any process on its own. Call it too for an error that keeps a rank from
+// training, so that the others learn of it.
+REGARD_API bool should_report_training_error(const std::exception& error);
 
 }  // namespace regard

@@ -140,16 +140,16 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
 
 TrainingResult train(TrainSpec spec, const TrainingSources& sources, Listener& listener) {
   const Ranks& ranks = ranks_of_this_job();
-  ranks.begin_run();
-  spec->has_valid = !sources.valid.empty();
-  check_sources(*spec, sources, ranks);
-  if (resumes_an_overwrite(spec->files)) spec->files.overwrite = true;
-  check_outputs(*spec, sources);
-  apply_preset(spec);
-  Silent silent(listener);
-  TrainingResult result =
-      train_on_this_rank(spec, sources, ranks, ranks.leads() ? listener : silent);
-  ranks.end_run();
+  TrainingResult result;
+  ranks.run_together([&] {
+    spec->has_valid = !sources.valid.empty();
+    check_sources(*spec, sources, ranks);
+    if (resumes_an_overwrite(spec->files)) spec->files.overwrite = true;
+    check_outputs(*spec, sources);
+    apply_preset(spec);
+    Silent silent(listener);
+    result = train_on_this_rank(spec, sources, ranks, ranks.leads() ? listener : silent);
+  });
   return result;
 }
 

@@ -53,7 +53,7 @@ class MpiRanks final : public Ranks {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
 
-  void sum(std::span<double> values) const override { reduce(values, MPI_DOUBLE, MPI_SUM); }
+  void reduce_sum(std::span<double> values) const override { reduce(values, MPI_DOUBLE, MPI_SUM); }
 
   void sum_gradients(std::span<float> values, bool as_bf16) const override {
     std::vector<uint16_t> rounded;

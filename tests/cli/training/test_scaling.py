@@ -131,6 +131,32 @@ def test_ranks_with_other_pairs_are_refused(pairs):
         finish(line)
 
 
+@needs_mpi
+@pytest.mark.parametrize("failing", [[0, 1, 2], [0], [2], [1, 2]], ids=str)
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [({"valid": "absent.tsv"}, "absent.tsv"), ({"no_such_flag": 1}, "--no-such-flag")],
+)
+def test_an_error_on_any_ranks_is_printed_once(pairs, failing, fault, said):
+    line = list(MPIRUN)
+    for rank in range(3):
+        flags = training(pairs, max_steps=1, **(fault if rank in failing else {}))
+        line += ["-n", "1", *command("train", **flags), ":"]
+    done = subprocess.run(
+        line[:-1], capture_output=True, text=True, timeout=TIMEOUT, stdin=subprocess.DEVNULL
+    )
+    assert done.returncode == 2
+    assert done.stderr.count("regard: ") == 1 and said in done.stderr
+    assert (f"on rank {failing[0]}" in done.stderr) == (failing[0] > 0)
+
+
+@needs_mpi
+def test_an_error_in_the_middle_of_a_run_is_printed_once(pairs):
+    with pytest.raises(AssertionError) as failure:
+        finish(on_ranks(2, pairs, "m.regard", max_steps=9, learning_rate=1e30))
+    assert str(failure.value).split("assert")[0].count("diverged") == 1
+
+
 def test_accumulated_batches_are_one_large_batch(pairs):
     train(pairs, "large", max_steps=20, batch_size=48, **SGD)
     train(pairs, "parts", max_steps=20, batch_size=16, accumulate=3, **SGD)
