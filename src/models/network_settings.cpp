@@ -17,7 +17,8 @@ void NetworkSettings::declare(SettingList& list) {
   list.add("architecture", architecture, {"luong", "bahdanau", "xu"},
            "Attend after the state is updated (luong), before it (bahdanau), or to a picture (xu)");
   list.add("cell", cell, {"lstm", "gru"}, "The recurrent cell");
-  list.add("layers", layers, {1, 16}, "Recurrent layers on each side");
+  list.add("layers", layers, {1, 16}, "Recurrent layers on each side; 1 with no preset")
+      .from_data();
   list.add("encoder-cell", encoder_cell, {"lstm", "gru"}, "In the place of --cell, for that side")
       .needs("text", reads_text);
   list.add("decoder-cell", decoder_cell, {"lstm", "gru"}, "The same for the decoder");

@@ -91,7 +91,9 @@ void Hyperparameters::declare(SettingList& list) {
       .needs("--schedule linear", [this] { return schedule == Schedule::linear; });
 
   list.group("Validation");
-  list.add("keep", keep, {"best", "last"}, "The validated weights that the model file holds");
+  list.add("keep", keep, {"best", "last"},
+           "The validated weights that the model file holds; best unless you say")
+      .from_data();
   list.add("valid-every", valid_every, {0, kAny}, "Updates between validations; 0 for each epoch")
       .from_data();
   list.add("valid-metric", valid_metric,

@@ -13,7 +13,9 @@ def test_a_dictionary_that_would_never_be_used_is_refused(trained, model):
     )
 
 
-def test_a_second_model_to_caption_with_is_refused(model):
+def test_a_second_model_is_never_taken_in_place_of_the_first(model, pairs):
+    twice = ["--reverse-model", model] * 2
+    assert "--reverse-model takes one" in refusal("align", *twice, model=model, input=pairs)
     assert "--model" in refusal("caption", "a.jpg", "--model", model, "--model", model)
 
 

@@ -1,10 +1,10 @@
 """--fold-case follows the source language."""
 
 import json
-from pathlib import Path
 
 import pytest
-from program import run, train, translate, write
+from past_limits import altered
+from program import info, run, train, translate, write
 
 WORDS = [("ışık", "light"), ("izin", "leave"), ("iş", "work")]
 CHARACTERS = {"tokens": "char", "max_steps": 2}
@@ -33,4 +33,9 @@ def test_turkish_keeps_its_two_kinds_of_i(language, fold, expected):
 def test_other_languages_need_nothing_new_in_their_files():
     train(write("tr.tsv", WORDS), source_language="en", **CHARACTERS)
     assert as_read("Işık") == "işık"
-    assert b"fold-language" not in Path("m.regard").read_bytes()
+    assert info()["format_version"] == 1
+
+
+def test_a_turkish_model_of_format_1_reads_as_it_was_trained_to():
+    train(write("tr.tsv", WORDS), **CHARACTERS)
+    assert as_read("Işık", altered("m.regard", {"text.source-language": "tr"})) == "işık"
