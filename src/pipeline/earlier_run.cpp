@@ -56,6 +56,7 @@ OutdatedMark::OutdatedMark(const RunFiles& files) {
       std::filesystem::exists(outdated_mark(files)))
     return;
   made_ = outdated_mark(files);
+  removal_.emplace(made_);
   const AppendedFile empty(made_, 0);
 }
 

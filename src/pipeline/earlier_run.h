@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "io/removal_on_signal.h"
 #include "pipeline/training_data.h"
 
 namespace regard {
@@ -13,7 +14,7 @@ namespace regard {
 void check_outputs(const TrainSettings& settings, const TrainingSources& sources);
 
 // Marks the model that --overwrite will replace, so that --resume cannot take it for the result of
-// this run. Unless it is kept, the mark goes with this object, as when the command is refused.
+// this run. A run that fails or is stopped without having changed anything takes the mark away.
 class OutdatedMark {
  public:
   explicit OutdatedMark(const RunFiles& files);
@@ -21,11 +22,15 @@ class OutdatedMark {
   OutdatedMark& operator=(const OutdatedMark&) = delete;
   ~OutdatedMark();
 
-  // Until the run's first save.
-  void keep() { made_.clear(); }
+  // Until the run's first save. Call before the earlier checkpoint is removed.
+  void keep() {
+    made_.clear();
+    removal_.reset();
+  }
 
  private:
   std::filesystem::path made_;
+  std::optional<RemovalOnSignal> removal_;
 };
 
 // Whether --resume finds a run with --overwrite that never saved.

@@ -1,6 +1,7 @@
 #include "pipeline/train.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "autoconfig/budget.h"
 #include "autoconfig/reconcile.h"
@@ -122,7 +123,7 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   if (checkpoint) trainer->resume_from(*std::exchange(checkpoint, std::nullopt));
   if (ranks.leads()) save_split(run.data, *spec);
   announce(run, *spec, backend, ranks, listener);
-  if (outdated) outdated->keep();
+  if (outdated && std::filesystem::exists(files.checkpoint())) outdated->keep();
   TrainingResult result = trainer->run();
   if (!ranks.leads()) return result;
 

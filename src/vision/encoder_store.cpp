@@ -65,7 +65,7 @@ fs::path in_hub_cache(const HubVersion& version) {
   }
   std::string folder = fmt::format("models--{}", version.name);
   cache /= folder.replace(folder.find('/'), 1, "--");
-  const fs::path blob = cache / "blobs" / version.sha256;
+  fs::path blob = cache / "blobs" / version.sha256;
   if (std::error_code absent; fs::is_regular_file(blob, absent)) return blob;
   std::string commit(version.revision);
   std::ifstream(cache / "refs" / version.revision) >> commit;
