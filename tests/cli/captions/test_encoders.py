@@ -90,7 +90,7 @@ def checked(body, **how):
 
 @pytest.fixture(autouse=True)
 def hub(monkeypatch):
-    """A server of our own for huggingface.co. It gives its `answers` in turn, then the last again."""
+    """A server in the place of huggingface.co. It gives its `answers` in turn, then the last."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):

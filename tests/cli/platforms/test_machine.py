@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 from program import EMULATOR, command, lines, run, train, training, write
 
-on_linux = pytest.mark.skipif(sys.platform != "linux" or bool(EMULATOR), reason="needs Linux itself")
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux" or bool(EMULATOR), reason="needs Linux itself"
+)
 
 
 def memory_of(megabytes):

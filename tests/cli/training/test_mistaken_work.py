@@ -45,10 +45,10 @@ def test_a_run_that_is_killed_while_it_reads_is_not_finished(pairs):
     train(pairs, max_steps=3)
     CHECKPOINT.unlink()
     os.mkfifo("pipe.tsv")
-    with running("train", **training("pipe.tsv", overwrite=True, max_steps=5)) as process:
-        with open("pipe.tsv", "w"):
-            process.send_signal(signal.SIGKILL)
-            process.wait()
+    flags = training("pipe.tsv", overwrite=True, max_steps=5)
+    with running("train", **flags) as process, Path("pipe.tsv").open("w"):
+        process.send_signal(signal.SIGKILL)
+        process.wait()
     train(pairs, resume=True, max_steps=5)
     assert info()["outcome"]["steps"] == 5
 
@@ -114,7 +114,7 @@ def test_pairs_that_change_while_they_are_cached_end_the_run(rows):
     os.mkfifo("valid.tsv")  # it is read between two passes over the pairs
     flags = training(pairs, valid="valid.tsv", corpus_cache="kept", max_steps=1)
     with running("train", **flags) as process:
-        with open("valid.tsv", "w") as valid:
+        with Path("valid.tsv").open("w") as valid:
             write(pairs, rows)
             valid.write("one\teins\n")
         assert "train.tsv changed" in process.stderr.read().decode()
