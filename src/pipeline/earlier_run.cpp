@@ -6,7 +6,6 @@
 #include "base/fail.h"
 #include "io/file_kinds.h"
 #include "io/output_file.h"
-#include "io/overwriting.h"
 #include "train/checkpoints/checkpoint.h"
 #include "train/training_log.h"
 
