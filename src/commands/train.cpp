@@ -6,12 +6,6 @@
 namespace regard {
 namespace {
 
-bool should_report_training_error(const std::exception& error) try {
-  return ranks_of_this_job().reports(error);
-} catch (const InputError&) {
-  return true;  // without MPI's module, the ranks cannot agree
-}
-
 void run_train(const Options& options, Listener& listener) {
   const TrainSpec spec = parse_settings<TrainSettings>(options);
   require(spec->train.empty() || !spec->files.model.empty(), "the model to write", "--model FILE");
@@ -35,6 +29,12 @@ TrainingResult train(const Options& options, Listener& listener,
   if (!pairs.empty()) sources.train = {PairSource("train", pairs)};
   if (!valid.empty()) sources.valid = {PairSource("valid", valid)};
   return train(spec, sources, listener);
+}
+
+bool should_report_training_error(const std::exception& error) try {
+  return ranks_of_this_job().reports(error);
+} catch (const InputError&) {
+  return true;  // without MPI's module, the ranks cannot agree
 }
 
 }  // namespace regard
