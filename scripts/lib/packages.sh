@@ -121,7 +121,7 @@ add_homebrew_prefixes() {
   local home
   home=$(brew --prefix)
   CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$home
-  export CMAKE_PREFIX_PATH=$CMAKE_PREFIX_PATH:$home/opt/icu4c:$home/opt/libomp
+  export CMAKE_PREFIX_PATH=$CMAKE_PREFIX_PATH:$home/opt/icu4c:$home/opt/libomp:$home/opt/libarchive
 }
 
 # apt_name PACKAGE prints a name as it is, and for a pattern the name that apt has: the one without

@@ -1,6 +1,7 @@
 #include "pipeline/train.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
+#include "train/ranks.h"
 
 namespace regard {
 namespace {
@@ -28,6 +29,12 @@ TrainingResult train(const Options& options, Listener& listener,
   if (!pairs.empty()) sources.train = {PairSource("train", pairs)};
   if (!valid.empty()) sources.valid = {PairSource("valid", valid)};
   return train(spec, sources, listener);
+}
+
+bool should_report_training_error(const std::exception& error) try {
+  return ranks_of_this_job().reports(error);
+} catch (const InputError&) {
+  return true;  // without MPI's module, the ranks cannot agree
 }
 
 }  // namespace regard

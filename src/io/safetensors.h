@@ -17,9 +17,11 @@ namespace regard {
 // The container of models and checkpoints: a safetensors file whose header opens with
 //   {"__metadata__":{"checksum":"xxxxxxxx"
 // The eight lower-case hex digits are zlib's CRC-32 of every other byte of the file, in order.
-enum class StoredType { f32, f64, i8, u8, i32, f16, bf16, i64 };
 
-// In bytes.
+// `other` is any type of another program's file that nothing here reads, such as BOOL.
+enum class StoredType { f32, f64, i8, u8, i32, f16, bf16, i64, other };
+
+// In bytes. Not for `other`.
 size_t stored_width(StoredType type);
 
 // A view: it does not own its bytes.

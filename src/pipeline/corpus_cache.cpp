@@ -77,6 +77,7 @@ CorpusCache::CorpusCache(std::vector<PairSource> corpora, const TrainSettings& s
                path);
       }
       key_ = with_file(key_.at(files.size()), path);
+      stamps_.emplace_back(path, with_file(Random(0), path).bits());
     }
   }
   key_ = with_settings(key_, values_of(TableSettings{options_}))
@@ -89,9 +90,18 @@ CorpusCache::CorpusCache(std::vector<PairSource> corpora, const TrainSettings& s
     refuse("cannot make the folder {} for --corpus-cache: {}", folder_.string(), error.message());
 }
 
+// The passes over the files must all see the pairs that the cache's names stand for.
+void CorpusCache::check_unchanged() const {
+  for (const auto& [path, stamp] : stamps_) {
+    if (with_file(Random(0), path).bits() == stamp) continue;
+    fail("{} changed while it was being read; train again once nothing is writing to it", path);
+  }
+}
+
 CorpusCache::Reading CorpusCache::read(
     const std::function<void(std::string_view, std::string_view)>& visit) const {
   constexpr int64_t kReportEvery = 10'000;
+  check_unchanged();
   const TaskProgress progress(*listener_, "pairs");
   Reading reading;
   int64_t count = 0;
@@ -119,6 +129,7 @@ CorpusCache::Reading CorpusCache::read(
     reading.has_tags = reading.has_tags || reader->has_tags();
     reading.messages.add(std::array{reader->note()}, reader->warnings());
   }
+  check_unchanged();
   if (count == 0) refuse("{}, so there are no pairs; give one pair a row", why_empty);
   return reading;
 }
@@ -216,6 +227,7 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
   Random key =
       with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))
           .at(settings.network.copy ? "copies" : "");
+  if (!model.fold_language.empty()) key = key.at(model.fold_language);
   for (const std::string& other :
        {settings.source_tokenizer, settings.target_tokenizer, settings.fine_tune}) {
     key = with_file(key.at("file"), other);

@@ -50,6 +50,25 @@ void check_outputs(const TrainSettings& settings, const TrainingSources& sources
   }
 }
 
+OutdatedMark::OutdatedMark(const RunFiles& files) {
+  if (!files.overwrite || !std::filesystem::exists(files.model) ||
+      std::filesystem::exists(outdated_mark(files)))
+    return;
+  made_ = outdated_mark(files);
+  removal_.emplace(made_);
+  const AppendedFile empty(made_, 0);
+}
+
+OutdatedMark::~OutdatedMark() {
+  if (std::error_code ignored; !made_.empty()) std::filesystem::remove(made_, ignored);
+}
+
+bool resumes_an_overwrite(const RunFiles& files) {
+  return files.resume && std::filesystem::exists(files.model) &&
+         !std::filesystem::exists(files.checkpoint()) &&
+         std::filesystem::exists(outdated_mark(files));
+}
+
 bool finished_without_checkpoint(const RunFiles& files) {
   return files.resume && !files.overwrite && std::filesystem::exists(files.model) &&
          !std::filesystem::exists(files.checkpoint());

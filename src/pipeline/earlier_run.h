@@ -1,7 +1,9 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 
+#include "io/removal_on_signal.h"
 #include "pipeline/training_data.h"
 
 namespace regard {
@@ -10,6 +12,29 @@ namespace regard {
 
 // Refuses to write over any file that the run reads, or where it cannot keep a model.
 void check_outputs(const TrainSettings& settings, const TrainingSources& sources);
+
+// Marks the model that --overwrite will replace, so that --resume cannot take it for the result of
+// this run. A run that fails or is stopped without having changed anything takes the mark away.
+class OutdatedMark {
+ public:
+  explicit OutdatedMark(const RunFiles& files);
+  OutdatedMark(const OutdatedMark&) = delete;
+  OutdatedMark& operator=(const OutdatedMark&) = delete;
+  ~OutdatedMark();
+
+  // Until the run's first save. Call before the earlier checkpoint is removed.
+  void keep() {
+    made_.clear();
+    removal_.reset();
+  }
+
+ private:
+  std::filesystem::path made_;
+  std::optional<RemovalOnSignal> removal_;
+};
+
+// Whether --resume finds a run with --overwrite that never saved.
+bool resumes_an_overwrite(const RunFiles& files);
 
 // Whether --resume finds only a model. Training never leaves one without a checkpoint, so its
 // owner has deleted that.

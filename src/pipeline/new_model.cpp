@@ -108,7 +108,7 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tex
   };
 
   const ForEachLine sources = lines_of([&](const Input& source, auto /*target*/) {
-    return to_case(source.text, model.text.fold_case);
+    return to_case(source.text, model.text.fold_case, model.fold_language);
   });
   const ForEachLine targets = lines_of([](const Input& /*source*/, auto target) { return target; });
   const ForEachLine tags =

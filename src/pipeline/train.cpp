@@ -1,6 +1,7 @@
 #include "pipeline/train.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "autoconfig/budget.h"
 #include "autoconfig/reconcile.h"
@@ -57,6 +58,26 @@ PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources
   return run;
 }
 
+// A model records its settings and how many pairs it had, and no more of its run.
+TrainingResult confirm_finished(TrainSpec& spec, const TrainingSources& sources,
+                                const Backend& backend, const Ranks& ranks, Listener& listener) {
+  const std::string& path = spec->files.model;
+  const PreparedRun run =
+      prepare_on_each_rank(spec, sources, SafetensorsFile(path), backend, ranks, listener);
+  const Options& outcome = run.model.outcome;
+  if (outcome.value("pairs") != std::to_string(run.encoded.corpus.size())) {
+    refuse(
+        "{} was made from other pairs; give the original files, or start again with --overwrite in "
+        "place of --resume",
+        path);
+  }
+  listener.note(
+      fmt::format("{} exists and its checkpoint is gone, so its run counts as finished. To train "
+                  "it again, use --overwrite.",
+                  path));
+  return {.path = path, .steps = std::max(0, as_count(outcome.value("steps")))};
+}
+
 TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& sources,
                                   const Ranks& ranks, Listener& listener) {
   const Clock::time_point began = Clock::now();
@@ -66,31 +87,27 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   for (const std::string& path : {files.model, files.log}) {
     if (ranks.leads() && !path.empty()) locks.emplace_back(path);
   }
-  if (finished_without_checkpoint(files)) {
-    const SafetensorsFile model(files.model);
-    inherit_run(model, spec);
-    listener.note(
-        fmt::format("{} exists and its checkpoint is gone, so its run counts as finished. To train "
-                    "it again, use --overwrite.",
-                    files.model));
-    return {.path = files.model,
-            .steps = std::max(0, as_count(read_section(model, "outcome").value("steps")))};
-  }
+  if (finished_without_checkpoint(files))
+    return confirm_finished(spec, sources, backend, ranks, listener);
   std::optional<SafetensorsFile> checkpoint = open_checkpoint(files);
+  std::optional<OutdatedMark> outdated;
+  if (ranks.leads() && !checkpoint) outdated.emplace(files);
   PreparedRun run = prepare_on_each_rank(spec, sources, checkpoint, backend, ranks, listener);
 
   const TextCorpus* valid = run.data.valid ? &*run.data.valid : nullptr;
   const TextCorpus samples = pick_samples(valid != nullptr ? *valid : run.data.train);
+  TextCorpus answers = other_answers(run.data, *spec);
   std::exchange(run.data.train, {});  // assigning alone would keep the text's memory
   release_free_memory();
-  auto trainer =
-      std::make_unique<Trainer>(backend, run.model, run.encoded.corpus, valid,
-                                TrainingPlan{spec->hyper, spec->limits, files,
-                                             began + run.extraction, &ranks, spec->bf16_gradients},
-                                listener);
+  auto trainer = std::make_unique<Trainer>(
+      backend, run.model, run.encoded.corpus, valid,
+      TrainingPlan{spec->hyper, spec->limits, files, began + run.extraction, &ranks,
+                   spec->bf16_gradients, std::move(answers)},
+      listener);
   if (checkpoint) trainer->resume_from(*std::exchange(checkpoint, std::nullopt));
   if (ranks.leads()) save_split(run.data, *spec);
   announce(run, *spec, backend, ranks, listener);
+  if (outdated && std::filesystem::exists(files.checkpoint())) outdated->keep();
   TrainingResult result = trainer->run();
   if (!ranks.leads()) return result;
 
@@ -108,15 +125,16 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
 
 TrainingResult train(TrainSpec spec, const TrainingSources& sources, Listener& listener) {
   const Ranks& ranks = ranks_of_this_job();
-  ranks.begin_run();
-  spec->has_valid = !sources.valid.empty();
-  check_sources(*spec, sources, ranks);
-  check_outputs(*spec, sources);
-  apply_preset(spec);
-  Silent silent(listener);
-  TrainingResult result =
-      train_on_this_rank(spec, sources, ranks, ranks.leads() ? listener : silent);
-  ranks.end_run();
+  TrainingResult result;
+  ranks.run_together([&] {
+    spec->has_valid = !sources.valid.empty();
+    check_sources(*spec, sources, ranks);
+    if (resumes_an_overwrite(spec->files)) spec->files.overwrite = true;
+    check_outputs(*spec, sources);
+    apply_preset(spec);
+    Silent silent(listener);
+    result = train_on_this_rank(spec, sources, ranks, ranks.leads() ? listener : silent);
+  });
   return result;
 }
 
