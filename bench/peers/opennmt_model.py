@@ -30,7 +30,7 @@ def with_marks(tokens: list[str]) -> list[str]:
 
 
 def with_mark_rows(table: Tensor) -> Tensor:
-    """Regard starts from its end mark, so the start mark gets that row."""
+    """Regard starts from its EOS, so the start mark gets that row."""
     return torch.cat([table, torch.zeros_like(table[:1]), table[:1]])
 
 

@@ -49,7 +49,7 @@ class SpeedLog:
         self.start = self.written_at = time.perf_counter()
 
     def after_update(self, source_tokens: int, target_tokens: int) -> None:
-        """The counts leave out padding, and the target's includes its end marks."""
+        """The counts leave out padding, and the target's includes its EOS tokens."""
         self.step += 1
         self.source_tokens += source_tokens
         self.target_tokens += target_tokens

@@ -19,8 +19,8 @@ MARKS = 2
 class Batch:
     source: Tensor  # [S, B]
     source_lengths: Tensor  # [B]
-    target: Tensor  # [1 + T, B], between two end marks
-    target_lengths: Tensor  # [B], with the last end mark
+    target: Tensor  # [1 + T, B], between two EOS tokens
+    target_lengths: Tensor  # [B], with the last EOS
 
 
 def real_positions(lengths: Tensor, padded_length: int) -> Tensor:

@@ -92,7 +92,7 @@ REGARD_API double regard_hypothesis_score(const regard_hypothesis* hypothesis);
 REGARD_API double regard_hypothesis_log_probability(const regard_hypothesis* hypothesis);
 REGARD_API const char* regard_hypothesis_token(const regard_hypothesis* hypothesis, size_t index);
 // With "attention-weights": a token's `*count` weights, for the source tokens from `*start` on. The
-// row after the last token's is the end mark's. Either pointer may be NULL.
+// row after the last token's is EOS's. Either pointer may be NULL.
 REGARD_API const double* regard_hypothesis_attention(const regard_hypothesis* hypothesis,
                                                      size_t token, size_t* start, size_t* count);
 

@@ -32,9 +32,9 @@ using Links = std::vector<Link>;
 struct Hypothesis {
   std::string text;
   double score = 0;                 // what ranks it: the log-probability, with the length penalty
-  double log_probability = 0;       // natural, with the end mark
-  std::vector<std::string> tokens;  // without the end mark
-  // With "attention-weights": a row for each token, and a last one for the end mark.
+  double log_probability = 0;       // natural, with EOS
+  std::vector<std::string> tokens;  // without EOS
+  // With "attention-weights": a row for each token, and a last one for EOS.
   std::vector<AttentionRow> attention;
   std::optional<Links> alignment;  // with "alignments"
 };
@@ -56,8 +56,8 @@ struct Result {
 
   // These come with "attention-weights".
   AttentionExtent attention_extent = AttentionExtent::none;
-  std::vector<std::string> source_tokens;  // the positions: text, then tags, then any end mark
-  int grid_columns = 0;                    // of a picture, whose positions go row after row
+  std::vector<std::string> source_tokens;         // the positions: text, then tags, then any EOS
+  int grid_columns = 0;                           // of a picture, whose positions go row after row
   std::shared_ptr<const AttentionFigure> figure;  // for to_svg()
 };
 

@@ -256,7 +256,7 @@ def _result_of(source: str, found: _native.Result, draw: Callable[[str], str] | 
     outputs, warnings, positions, grid_columns = found
     hypotheses = []
     for text, score, log_probability, tokens, links, rows in outputs:
-        # The last row is the end mark's.
+        # The last row is EOS's.
         weights = None if positions is None else Weights(rows[: len(tokens)], len(positions))
         hypotheses.append(Hypothesis(text, score, log_probability, tokens, links, weights))
     return Result(source, hypotheses, warnings, positions, grid_columns or None, draw)

@@ -40,8 +40,8 @@ class Hypothesis(Mapping[str, Any]):
 
     Attributes:
         score: What ranks it: the log-probability, with the length penalty.
-        log_probability: Natural, with the end mark.
-        tokens: Without the end mark.
+        log_probability: Natural, with EOS.
+        tokens: Without EOS.
         alignment: With `alignments=True`, its links as (source word, target word), from 0.
     """
 

@@ -42,6 +42,13 @@ void set_tokens(TrainSpec& spec, std::string_view name, const TokenKind& side,
   }
 }
 
+// What the user says of both sides beats what anything weaker says of one.
+template <class T>
+void overrule_side(TrainSpec& spec, const T& both, const T& side, T unset) {
+  if (spec.is_given(both) && spec.origin(both) > spec.origin(side))
+    spec.set(side, unset, spec.origin(both));
+}
+
 void reconcile_limits(TrainSpec& spec) {
   Limits& limits = spec->limits;
   const bool timed = limits.max_time.seconds > 0 || !StepPlan(limits.step_plan).text().empty();
@@ -86,7 +93,11 @@ Options structure_of(const NetworkSettings& network, const TextSettings& text) {
 void apply_preset(TrainSpec& spec) {
   spec.apply(preset_for(spec), Origin::preset);
   const TrainSettings& s = *spec;
+  overrule_side(spec, s.network.layers, s.network.decoder_layers, 0);
+  overrule_side(spec, s.network.cell, s.network.decoder_cell, CellKind::unset);
   if (!s.captions.pictures.is_given()) {
+    overrule_side(spec, s.network.layers, s.network.encoder_layers, 0);
+    overrule_side(spec, s.network.cell, s.network.encoder_cell, CellKind::unset);
     set_tokens(spec, "source", s.text.source_tokens, s.source_tokenizer);
   } else if (has_own_tokens(spec, s.text.source_tokens) ? s.text.source_tokens != TokenKind::word
                                                         : !s.source_tokenizer.empty()) {
@@ -113,14 +124,27 @@ void inherit_from(const ModelFile& base, TrainSpec& spec) {
 
   TrainSpec asked = spec;
   reconcile(asked);
-  const Options theirs = structure_of(base.settings, base.text);
-  const Options ours = structure_of(asked->network, asked->text);
+  Options theirs = structure_of(base.settings, base.text);
+  Options ours = structure_of(asked->network, asked->text);
+  name_both_sides(theirs, ours);
   if (const auto name = first_difference(ours, theirs)) {
     refuse("{} has {}, which --fine-tune cannot change to '{}'; leave out {}", s.fine_tune,
            theirs.contains(*name) ? fmt::format("--{} '{}'", *name, theirs.value(*name))
                                   : "the default --" + *name,
            ours.value(*name),
            s.preset == Preset::none ? "that setting" : "that setting and --preset");
+  }
+}
+
+void name_both_sides(Options& a, Options& b) {
+  for (const std::string shared : {"layers", "cell"}) {
+    const std::string encoder = "encoder-" + shared;
+    if (!a.contains(encoder) && !b.contains(encoder)) continue;
+    for (Options* options : {&a, &b}) {
+      if (!options->contains(encoder)) options->set(encoder, options->value(shared));
+      options->set("decoder-" + shared, options->value(shared));
+      options->erase(shared);
+    }
   }
 }
 

@@ -14,12 +14,12 @@ constexpr double kLeastCoverage = 0.95;
 constexpr size_t kMostPairs = 1000;
 
 // The `count` highest, the lower token first on a tie.
-template <class Merit>
-void keep_best(std::vector<Token>& tokens, size_t count, const Merit& merit) {
+template <class Score>
+void keep_best(std::vector<Token>& tokens, size_t count, const Score& score) {
   count = std::min(count, tokens.size());
   std::partial_sort(
       tokens.begin(), tokens.begin() + static_cast<ptrdiff_t>(count), tokens.end(),
-      [&](Token a, Token b) { return std::pair(merit(a), b) > std::pair(merit(b), a); });
+      [&](Token a, Token b) { return std::pair(score(a), b) > std::pair(score(b), a); });
   tokens.resize(count);
 }
 
@@ -78,7 +78,7 @@ double coverage(const Shortlist& list, const Corpus& corpus) {
 
 }  // namespace
 
-// A partner's merit is how often it comes with the token, times the share of its own occurrences
+// A partner's score is how often it comes with the token, times the share of its own occurrences
 // that this accounts for. So both a usual translation and a rare one that has no other source rank
 // above a word that is merely frequent.
 Shortlist learn_shortlist(const Corpus& corpus, int source_size, int target_size,

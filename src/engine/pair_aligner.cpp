@@ -29,7 +29,7 @@ void AlignerSettings::declare(SettingList& list) {
            "How two directions become one: by their mean attention, or from their best links");
   list.add("threshold", threshold, {0, 1},
            "The weight that a link needs; by default 0.25 for the geometric mean, 0.2 for the mean "
-           "(0.4 with --posterior), and otherwise 0 (0.35 with --posterior in one direction)")
+           "(0.4 by the posterior), and otherwise 0 (0.35 by the posterior in one direction)")
       .over_http();
   list.add("max-input-length", max_input_length, {1, kMostTokens},
            "A pair with more tokens on a side gets a warning and no links; by default as many "

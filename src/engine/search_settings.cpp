@@ -12,14 +12,18 @@ void SearchSettings::declare(SettingList& list) {
   const bool serves = use == SearchUse::serve;
   model.declare(list);
   list.group("Search");
-  list.add("n-best", n_best, {1, 1000}, "Different outputs for each input, at most the beam size")
+  list.add("n-best", n_best, {1, 1000},
+           captions ? "Different captions for each picture, at most the beam size"
+                    : "Different outputs for each input, at most the beam size")
       .offered_if(translates || captions);
   list.add("max-output-length", max_output_length, {1, kMostTokens},
-           "Most output tokens, in place of the limit from the ratio")
+           captions ? "Most tokens in a caption"
+                    : "Most output tokens, in place of the limit from the ratio")
       .offered_if(translates || captions);
   if (!serves) {  // which has its own
     list.add("batch-size", batch_size, {1, 10000},
-             "Inputs that a thread searches together; by default 12, or 128 on a GPU")
+             std::string(captions ? "Pictures" : "Inputs") +
+                 " that a thread searches together; by default 12, or 128 on a GPU")
         .offered_if(translates || captions);
   }
   list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average")
@@ -27,7 +31,9 @@ void SearchSettings::declare(SettingList& list) {
   list.add("attention-weights", attention_weights, "Give each output's attention too")
       .offered_if(translates || captions)
       .over_http();
-  list.add("document", document, "Split running text into sentences, and keep its paragraphs")
+  list.add("document", document,
+           serves ? "Split running text into sentences, unless a request says not to"
+                  : "Split running text into sentences, and keep its paragraphs")
       .offered_if(translates || serves)
       .over_http();
   list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample")
@@ -48,7 +54,7 @@ void SearchSettings::declare(SettingList& list) {
       .offered_if(translates)
       .over_http();
   list.add("posterior", posterior,
-           "Find those links as `align --posterior` does: slower, and far more accurate")
+           "Find the alignments by the posterior, as `align` can: slower, and far more accurate")
       .offered_if(translates)
       .over_http();
   units.declare(list, translates);

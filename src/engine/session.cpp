@@ -65,7 +65,8 @@ Session Session::ensemble(std::span<const Session> members) {
   Session whole(
       std::make_shared<State>(members[0].state_->name, members[0].workspaces().machine()));
   for (const Session& member : members) {
-    member.expect_text();
+    if (member.model().settings.is_image_model())
+      refuse("{} reads pictures, and an ensemble is of models of text", member.state_->name);
     if (!whole.can_share_weights_with(member)) {
       refuse("an ensemble's members differ in precision or device; load them alike");
     }

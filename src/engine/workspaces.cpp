@@ -20,6 +20,11 @@ std::shared_ptr<SharedGpu> shared_gpu(const MachineSettings& machine) {
   if (gpu && !machine.profile) return gpu;
   gpu = std::make_shared<SharedGpu>();
   gpu->backend = machine.make_backend();
+  // `auto` comes to the same as one of the others.
+  for (const auto& [asked, weak] : known) {
+    const std::shared_ptr<SharedGpu> other = weak.lock();
+    if (other && other->backend.bf16 == gpu->backend.bf16) gpu = other;
+  }
   known[machine.precision] = gpu;
   return gpu;
 }

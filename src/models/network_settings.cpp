@@ -9,7 +9,6 @@ namespace regard {
 
 void NetworkSettings::declare(SettingList& list) {
   constexpr int kLargest = 16384;
-  const auto reads_text = [this] { return !is_image_model(); };
   const auto reads_pictures = [this] { return is_image_model(); };
   const auto is_bahdanau = [this] { return architecture == Architecture::bahdanau; };
   const auto is_concat = [this] { return attends() && score == ScoreKind::concat; };
@@ -20,11 +19,11 @@ void NetworkSettings::declare(SettingList& list) {
   list.add("cell", cell, {"lstm", "gru"}, "The recurrent cell");
   list.add("layers", layers, {1, 16}, "Recurrent layers on each side; 1 with no preset")
       .from_data();
-  list.add("encoder-cell", encoder_cell, {"lstm", "gru"}, "In the place of --cell, for that side")
-      .needs("text", reads_text);
+  list.add("encoder-cell", encoder_cell, {"lstm", "gru"}, "In place of --cell, for that side")
+      .yields_to("--images", reads_pictures);
   list.add("decoder-cell", decoder_cell, {"lstm", "gru"}, "The same for the decoder");
-  list.add("encoder-layers", encoder_layers, {1, 16}, "In the place of --layers, for that side")
-      .needs("text", reads_text);
+  list.add("encoder-layers", encoder_layers, {1, 16}, "In place of --layers, for that side")
+      .yields_to("--images", reads_pictures);
   list.add("decoder-layers", decoder_layers, {1, 16}, "The same for the decoder");
   list.add("embedding-size", embedding_size, {1, kLargest}, "Size of a token's embedding")
       .from_data();
@@ -33,9 +32,9 @@ void NetworkSettings::declare(SettingList& list) {
            "Bahdanau's has it for each")
       .from_data();
   list.add("bidirectional", bidirectional, "Read the source in both directions")
-      .needs("text", reads_text);
+      .yields_to("--images", reads_pictures);
   list.add("reverse-source", reverse_source, "Read the source from its last token to its first")
-      .needs("text", reads_text);
+      .yields_to("--images", reads_pictures);
   list.add("bias", bias, "Give cells and output layers a bias");
   list.add("dropout", dropout, {0, 0.95}, "Share of each recurrent layer's input that is dropped")
       .from_data()

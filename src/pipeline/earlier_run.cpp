@@ -106,7 +106,7 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
 }
 
 void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
-  const Options saved = read_model_outline(file).all_settings();
+  Options saved = read_model_outline(file).all_settings();
   spec.apply(saved, Origin::model);
   const Limits& limits = spec->limits;
   const Origin ending = std::max(
@@ -115,11 +115,12 @@ void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
 
   TrainSpec asked = spec;
   reconcile(asked);
-  const Options now = ModelFile{.settings = asked->network,
-                                .text = asked->text,
-                                .search = asked->search,
-                                .training = asked->training_record()}
-                          .all_settings();
+  Options now = ModelFile{.settings = asked->network,
+                          .text = asked->text,
+                          .search = asked->search,
+                          .training = asked->training_record()}
+                    .all_settings();
+  name_both_sides(saved, now);
   if (const auto name = first_difference(saved, now)) {
     refuse(
         "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "

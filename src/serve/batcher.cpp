@@ -107,7 +107,7 @@ void Batcher::work() {
     const Clock::duration taken = Clock::now() - began;
     lock.lock();
     counts_.busy_seconds += std::chrono::duration<double>(taken).count();
-    std::vector<std::shared_ptr<Task>> ended = settle(batch);
+    std::vector<std::shared_ptr<Task>> ended = record_results(batch);
     lock.unlock();
     for (const auto& task : ended) task->conclude();
     const size_t answered = ended.size();
@@ -184,7 +184,7 @@ void Batcher::run(std::span<Share> shares) {
   }
 }
 
-std::vector<std::shared_ptr<Batcher::Task>> Batcher::settle(Batch& batch) {
+std::vector<std::shared_ptr<Batcher::Task>> Batcher::record_results(Batch& batch) {
   std::vector<std::shared_ptr<Task>> ended;
   for (Share& share : batch) {
     Task& task = *share.task;

@@ -65,7 +65,7 @@ class Batcher {
   Batch take_batch();
   static void run(std::span<Share> shares);
   // Returns the tasks that have ended.
-  std::vector<std::shared_ptr<Task>> settle(Batch& batch);
+  std::vector<std::shared_ptr<Task>> record_results(Batch& batch);
   void drop_abandoned();
   // Gives up the items that no thread has taken.
   void withdraw(Task& task);

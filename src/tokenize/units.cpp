@@ -16,7 +16,7 @@ void Units::declare(SettingList& list, bool is_offered) {
            "What links count in the source; char aligns letters")
       .offered_if(is_offered)
       .over_http();
-  list.add("target-units", target, {"word", "char"}, "The same for the target")
+  list.add("target-units", target, {"word", "char"}, "What links count in the target")
       .offered_if(is_offered)
       .over_http();
 }

@@ -31,7 +31,8 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
       learner_(backend, model, plan_, state_, batches_.usual_size()),
       optimizer_(backend, model.network->weights(), plan_.hyper),
       validator_(valid != nullptr
-                     ? std::make_optional<Validator>(backend, model, *valid, plan_.hyper, listener, plan_.other_answers)
+                     ? std::make_optional<Validator>(backend, model, *valid, plan_.hyper, listener,
+                                                     plan_.other_answers)
                      : std::nullopt),
       scheduler_(plan_.hyper, plan_.limits, batches_.steps_per_epoch(),
                  validator_ ? kValidationCost * static_cast<double>(validator_->size()) /

@@ -120,14 +120,14 @@ void attend_row_backward(const AttentionStep& step, int r, float* dscores, float
       add_scaled(step.values.grad.row(row), weights[s], dcontext, step.values.cols());
   }
   const float* normalized = step.window.renormalize ? weights : step.probs.row(r);
-  double pull = 0;
+  double dcentre = 0;  // the gradient of the window's centre, times the variance
   for (int s = 0; s < window.size; ++s) {
     const float dlog = dscores[s];
     dscores[s] -= normalized[s] * total;
-    pull += (step.window.renormalize ? dscores[s] : dlog) * window.distance(s);
+    dcentre += (step.window.renormalize ? dscores[s] : dlog) * window.distance(s);
   }
   if (step.window.kind == WindowKind::predicted) {
-    step.u.grad.add(r, 0, pull / step.window.variance() * window.slope());
+    step.u.grad.add(r, 0, dcentre / step.window.variance() * window.slope());
   }
   compare_backward(dscores, step, r, window, dv);
 }

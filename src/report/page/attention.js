@@ -25,7 +25,7 @@ class Attention {
     return weights[position - start] ?? 0;
   }
 
-  // The row that shows where a target token came from. The end mark has no later one.
+  // The row that shows where a target token came from. EOS has no later one.
   rowOf(token) {
     return Math.min(token + this.offset, this.rows.length - 1);
   }

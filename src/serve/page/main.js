@@ -29,7 +29,7 @@ class Desk {
 
   draw() {
     const {models, model} = this;
-    const sees = model.reads_pictures;
+    const readsPictures = model.reads_pictures;
     const languagesOf = ({source, target}) => source && target && `${source.name} → ${target.name}`;
     const label = one =>
         models.filter(other => languagesOf(other) === languagesOf(one)).length > 1 ?
@@ -39,15 +39,15 @@ class Desk {
     fill(
         byId('models'),
         models.length > 1 ? choices('Model', named, model, one => this.set({model: one})) : null);
-    fill(byId('from'), sees ? 'Picture' : model.source?.name ?? 'Source');
-    fill(byId('to'), sees ? 'Caption' : model.target?.name ?? 'Output');
-    byId('text').hidden = byId('count').hidden = sees;
-    byId('drop').hidden = !sees;
+    fill(byId('from'), readsPictures ? 'Picture' : model.source?.name ?? 'Source');
+    fill(byId('to'), readsPictures ? 'Caption' : model.target?.name ?? 'Output');
+    byId('text').hidden = byId('count').hidden = readsPictures;
+    byId('drop').hidden = !readsPictures;
     byId('features').hidden = !model.reads_tags;
     const ways = [[false, 'A sentence a line'], [true, 'Running text']];
     fill(
         byId('splitting'),
-        sees || model.reads_tags ?
+        readsPictures || model.reads_tags ?
             null :
             choices('Text', ways, this.isDocument, isDocument => this.set({isDocument})));
   }

@@ -8,6 +8,10 @@ Plan plan_alignment(const Call& call) {
   const Fields& fields = call.fields;
   const ServedModel& served = model_for(call, false);
   const ServedModel* reverse = fields.is_on("two_way") ? &call.catalog.reverse_of(served) : nullptr;
+  for (const ServedModel* model : {&served, reverse}) {
+    if (model != nullptr && !model->session.has_attention())
+      refuse("the model {} has no attention to align words by", model->name);
+  }
   const std::span<const std::string> sources = fields.texts("q");
   const std::span<const std::string> targets = fields.texts("translation");
   if (sources.size() != targets.size()) {

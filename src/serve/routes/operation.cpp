@@ -7,9 +7,13 @@
 
 namespace regard::serve {
 
-const Wording kHttpWording{
-    [](std::string_view name) { return fmt::format("the server's --{}", name); },
-    "give them in 'features'"};
+const Wording kHttpWording{[](std::string_view name) {
+                             // The server limits an output by the ratio alone.
+                             return fmt::format("the server's --{}", name == "max-output-length"
+                                                                         ? "max-length-ratio"
+                                                                         : name);
+                           },
+                           "give them in 'features'"};
 
 std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, const SettingList& settings,
                                          bool reads_pictures) {

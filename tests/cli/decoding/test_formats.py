@@ -53,7 +53,7 @@ def test_source_tokens_keep_the_spelling_of_unknown_words(model):
     assert with_attention(model, "one zebra")["source_tokens"] == ["one", "zebra"]
 
 
-def test_bahdanaus_rows_cover_the_end_mark_that_he_reads(trained):
+def test_bahdanaus_rows_cover_eos_that_he_reads(trained):
     answer = with_attention(
         trained(architecture="bahdanau", max_steps=20), "one two", min_length_ratio=1
     )

@@ -75,7 +75,7 @@ def test_score_agrees_with_search(each_model):
 
 
 @pytest.mark.parametrize("penalty", [0, 0.6, 1])
-def test_length_penalty_counts_the_end_mark(model, penalty):
+def test_length_penalty_counts_eos(model, penalty):
     for output in search(model, ["one two"], n_best=5, length_penalty=penalty)[0]:
         expected = output["log_probability"] / (len(output["tokens"]) + 1) ** penalty
         assert output["score"] == pytest.approx(expected, abs=1e-5)

@@ -45,7 +45,7 @@ def test_awkward_text_stays_text_in_json(parrot):
     assert [json.loads(answer)["source"] for answer in answers] == texts
 
 
-def test_a_spelt_end_mark_does_not_end_the_target(parrot):
+def test_a_spelt_eos_does_not_end_the_target(parrot):
     whole, cut = score(parrot, [("A", AWKWARD[0]), ("A", "x")])
     assert whole > -1 > cut
 

@@ -2,6 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -218,3 +219,16 @@ def test_what_cannot_be_served_is_refused_at_the_start(server, model, pairs):
     assert "https://" in refusal("serve", model=model, port=0, allow_origin="example.org")
     train(pairs, attention="none", max_steps=1)
     assert "attention" in refusal("serve", model="m.regard", port=0, replace_unknown=True)
+
+
+def test_an_error_names_a_model_as_it_is_served_and_not_by_its_path(pairs):
+    train(pairs, "blind.regard", attention="none", max_steps=1)
+    with serving(Path("blind.regard").resolve()) as server:
+        said = server.error(400, "/align", q="one", translation="eins")
+        assert said == "the model blind has no attention to align words by"
+
+
+def test_an_output_cut_short_names_the_servers_own_flag(model):
+    with serving(model, max_length_ratio=0.1, max_length_margin=0) as server:
+        answer = server.post(q="one two three four")
+        assert "the server's --max-length-ratio" in json.dumps(answer["warnings"])

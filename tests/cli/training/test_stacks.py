@@ -1,5 +1,6 @@
 """An encoder and a decoder of their own depths and cells, which need version 2 of the format."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,25 @@ def test_fine_tuning_keeps_each_sides_depth(pairs):
     assert "--encoder-layers '2'" in refusal("train", encoder_layers=3, **flags)
     run("train", **flags)
     assert (layers_of("encoder"), layers_of("decoder")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("made", "asked", "says"),
+    [
+        ({"encoder_layers": 2}, {"decoder_layers": 2}, "--decoder-layers '1', .* '2'"),
+        ({"encoder_layers": 2}, {"encoder_layers": 1}, "--encoder-layers '2', .* '1'"),
+        ({"encoder_layers": 2}, {"layers": 1}, "--encoder-layers '2', .* '1'"),
+        ({}, {"decoder_cell": "gru"}, "--decoder-cell 'lstm', .* 'gru'"),
+    ],
+)
+def test_a_refused_change_names_the_side_that_changes(pairs, made, asked, says):
+    train(pairs, max_steps=2, **made)
+    flags = {"train": pairs, "max_steps": 4} | asked
+    assert re.search(says, refusal("train", model="n.regard", fine_tune="m.regard", **flags))
+    assert re.search(says, refusal("train", model="m.regard", resume=True, **flags))
+
+
+def test_a_flag_for_both_sides_beats_a_files_line_for_one(pairs):
+    Path("c.toml").write_text("encoder-layers = 2\n")
+    train(pairs, max_steps=1, config="c.toml", layers=3)
+    assert (layers_of("encoder"), layers_of("decoder")) == (3, 3)

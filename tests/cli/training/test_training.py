@@ -33,7 +33,7 @@ def test_the_log_has_its_fields_and_the_last_step(pairs):
     assert min(column("target_tokens_per_second")) > 0
 
 
-def test_speed_counts_end_marks_and_no_padding():
+def test_speed_counts_eos_and_no_padding():
     train(write("pairs.tsv", [("a", "b"), ("a a a", "b b b b b")]), max_steps=1, log="log")
     (line,) = read_log("log")
     ratio = line["target_tokens_per_second"] / line["source_tokens_per_second"]
