@@ -83,7 +83,7 @@ void try_subwords(const std::string& /*path*/) {
     expect(pieces.size() == tokenizer->encode(text).size(), "each token has its piece");
     expect(std::ranges::all_of(pieces, is_valid_utf8), "pieces are UTF-8");
     expect(is_valid_utf8(tokenizer->join(pieces)), "pieces join to UTF-8");
-    map_units_of(text, LetterCase::mixed, *tokenizer, pieces, Unit::word);
+    map_units_of(text, LetterCase::mixed, "", *tokenizer, pieces, Unit::word);
   }
 }
 
