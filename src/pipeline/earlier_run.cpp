@@ -82,7 +82,11 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
   if (files.model.empty() && files.resume) refuse("name the run to carry on with --model FILE");
   if (files.model.empty()) return std::nullopt;
   const bool has_checkpoint = std::filesystem::exists(files.checkpoint());
-  if (files.resume && has_checkpoint) return SafetensorsFile(files.checkpoint());
+  if (files.resume && has_checkpoint) {
+    SafetensorsFile checkpoint(files.checkpoint());
+    read_run_state(checkpoint);  // refuses one whose settings cannot be trusted
+    return checkpoint;
+  }
   if (files.overwrite) return std::nullopt;
   if (std::filesystem::exists(files.model)) {
     refuse(

@@ -4,7 +4,6 @@
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
 #include "pipeline/earlier_run.h"
-#include "train/checkpoints/checkpoint.h"
 
 namespace regard {
 namespace {
@@ -72,7 +71,6 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
   PreparedRun run;
   std::unique_ptr<ModelFile> base;
   if (checkpoint) {
-    read_run_state(*checkpoint);  // refuses one whose settings cannot be trusted
     inherit_run(*checkpoint, spec);
     run.model = read_model(*checkpoint);
   } else if (!spec->fine_tune.empty()) {

@@ -62,8 +62,10 @@ PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources
 TrainingResult confirm_finished(TrainSpec& spec, const TrainingSources& sources,
                                 const Backend& backend, const Ranks& ranks, Listener& listener) {
   const std::string& path = spec->files.model;
-  const PreparedRun run =
-      prepare_on_each_rank(spec, sources, SafetensorsFile(path), backend, ranks, listener);
+  const std::optional<SafetensorsFile> model(path);
+  // These become the run's own flags, so no path may hide among them.
+  read_settings<TrainingRecord>(read_section(*model, "training"));
+  const PreparedRun run = prepare_on_each_rank(spec, sources, model, backend, ranks, listener);
   const Options& outcome = run.model.outcome;
   if (outcome.value("pairs") != std::to_string(run.encoded.corpus.size())) {
     refuse(

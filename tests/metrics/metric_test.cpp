@@ -134,7 +134,7 @@ TEST(Metrics, NamesAndSignaturesAreSacreBleus) {
   EXPECT_EQ(described("bleu", {MetricTokenizer::character, true}),
             "BLEU nrefs:2|case:lc|eff:no|tok:char|smooth:exp");
   EXPECT_EQ(described("chrf"), "chrF2 nrefs:2|case:mixed|eff:yes|nc:6|nw:0|space:no");
-  EXPECT_EQ(described("chrf++"), "chrF2++ nrefs:2|case:mixed|eff:no|nc:6|nw:2|space:no");
+  EXPECT_EQ(described("chrf++"), "chrF2++ nrefs:2|case:mixed|eff:yes|nc:6|nw:2|space:no");
 }
 
 TEST(Metrics, AnUnknownNameGetsTheKnownOnes) {

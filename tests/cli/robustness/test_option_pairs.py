@@ -33,6 +33,7 @@ SAMPLES = {
     "max-length": 12,
     "max-input-length": 12,
     "encoding": "latin1",
+    "sheet": 1,
     "source-language": "en",
     "target-language": "de",
     "save-every": "0.000001s",

@@ -97,7 +97,8 @@ def test_validation_does_not_disturb_training(pairs, valid):
 def assert_validation_equals_evaluate(pairs, metric, **flags):
     # The vocabulary has neither these words nor their letters.
     held_out = [(s, f"{t} Übung, ja!" if n % 3 == 0 else t) for n, (s, t) in enumerate(UNSEEN)]
-    held_out += [("", "leer"), ("one", "")]
+    # Validation would also accept the answer that training gives to a source.
+    held_out = [pair for pair in held_out if pair[0] not in sources(TRAIN)]
     write("valid.tsv", held_out)
     flags |= {"valid_every": 1000, "max_steps": 150, "precision": "fp32", **QUICK}
     train(pairs, valid="valid.tsv", valid_metric=metric, log="log", **flags)
@@ -124,10 +125,12 @@ def test_other_validation_metrics_do_too(pairs, metric):
     assert_validation_equals_evaluate(pairs, metric)
 
 
-def test_aligned_files_are_validated_line_by_line(pairs):
+def test_aligned_files_are_validated_line_by_line_except_for_right_or_wrong(pairs):
     files = [write("s", ["one two"] * 2), write("t", ["eins zwei", "zwei eins"])]
     train(pairs, valid=files, valid_metric="accuracy", max_steps=150, log="log", **QUICK)
-    assert column("valid_accuracy")[-1] == 50
+    assert column("valid_accuracy")[-1] == 100
+    train(pairs, valid=files, valid_metric="chrf", max_steps=150, log="log", overwrite=True, **QUICK)
+    assert 50 < column("valid_chrf")[-1] < 100
 
 
 def test_the_lowest_error_is_kept(pairs, valid):
