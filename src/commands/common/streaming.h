@@ -10,6 +10,7 @@
 #include "base/task_progress.h"
 #include "commands/common/outputs.h"
 #include "engine/session.h"
+#include "regard/error.h"
 #include "tables/table_options.h"
 
 // For commands that answer their input as they read it.
