@@ -50,6 +50,12 @@ def examples(prefix):
     return folder
 
 
+@pytest.fixture
+def without_amx(monkeypatch):
+    """The static library does not use it, and so rounds differently where the program does."""
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", "AVX512_CORE_BF16")
+
+
 def printed(model, **flags):
     return run("translate", model=model, stdin=as_text(SOURCES), **flags).stdout
 
@@ -65,7 +71,7 @@ def test_the_c_example_prints_what_the_command_does(examples, each_model):
 
 
 @on_linux
-def test_the_static_library_decodes_with_no_other_part(examples, each_model):
+def test_the_static_library_decodes_with_no_other_part(examples, each_model, without_amx):
     run("quantize", model=each_model, output="int8.regard")
     for model in (each_model, "int8.regard"):
         assert output(examples / "embedded", model, *SOURCES) == printed(model)
@@ -73,7 +79,7 @@ def test_the_static_library_decodes_with_no_other_part(examples, each_model):
 
 
 @pytest.mark.parametrize("package", ["regard", pytest.param("regard-decoder", marks=on_linux)])
-def test_a_c_compiler_needs_only_pkg_config(prefix, model, package):
+def test_a_c_compiler_needs_only_pkg_config(prefix, model, package, without_amx):
     folder = next(prefix.rglob("regard.pc")).parent
     flags = output("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=str(folder)).split()
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]

@@ -129,7 +129,9 @@ def test_aligned_files_are_validated_line_by_line_except_for_right_or_wrong(pair
     files = [write("s", ["one two"] * 2), write("t", ["eins zwei", "zwei eins"])]
     train(pairs, valid=files, valid_metric="accuracy", max_steps=150, log="log", **QUICK)
     assert column("valid_accuracy")[-1] == 100
-    train(pairs, valid=files, valid_metric="chrf", max_steps=150, log="log", overwrite=True, **QUICK)
+    train(
+        pairs, valid=files, valid_metric="chrf", max_steps=150, log="log", overwrite=True, **QUICK
+    )
     assert 50 < column("valid_chrf")[-1] < 100
 
 
