@@ -18,11 +18,13 @@ from tasks import TRAIN, UNSEEN, numbers, sources
 import regard
 
 SOURCES = sources(numbers(200, seed=4))
+# With AMX, the last digits of bf16 depend on the batch.
+SHARED = {"threads": 2, "precision": "fp32"}
 ENDLESS = TINY | {"tokens": "word", "hold_out": 0, "max_steps": 10**9}
 
 
 def test_threads_share_a_model(file):
-    model = regard.load(file, threads=2)
+    model = regard.load(file, **SHARED)
 
     def answers(beam_size):
         return model.translate(SOURCES, beam_size=beam_size), model.score(UNSEEN)
@@ -75,7 +77,7 @@ def test_answers_pickle_without_their_model(file, model):
 
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_a_pool_of_processes_after_the_parent_has_used_threads(file, method):
-    model = regard.load(file, threads=2)
+    model = regard.load(file, **SHARED)
     expected = model.translate(SOURCES)
     with multiprocessing.get_context(method).Pool(2) as pool:
         halves = pool.map_async(model.translate, [SOURCES[:100], SOURCES[100:]]).get(TIMEOUT)
@@ -83,7 +85,7 @@ def test_a_pool_of_processes_after_the_parent_has_used_threads(file, method):
 
 
 def test_a_forked_child_uses_its_parents_model(file):
-    model = regard.load(file, threads=2)
+    model = regard.load(file, **SHARED)
     expected = model.translate(SOURCES)
     child = multiprocessing.get_context("fork").Process(
         target=lambda: sys.exit(0 if model.translate(SOURCES) == expected else 1), daemon=True
