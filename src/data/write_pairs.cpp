@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "data/text_corpus.h"
+#include "io/file_kinds.h"
 #include "io/gzip.h"
 #include "io/output_file.h"
 #include "tables/names.h"
@@ -71,7 +72,7 @@ void write_pairs(const std::string& path, const TextCorpus& pairs) {
     text += is_tsv ? tsv_line(cells) : json_line(names, cells);
   }
   OutputFile file(path);
-  file.write(path.ends_with(".gz") ? gzip(text) : text);
+  file.write(is_named_for_gzip(path) ? gzip(text) : text);
   file.commit();
 }
 

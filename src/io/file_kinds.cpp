@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/ascii.h"
+#include "base/fail.h"
 
 namespace regard {
 namespace {
@@ -104,6 +105,15 @@ std::string extension_of(std::string_view path) {
   constexpr std::array kCompressed{".gz", ".bz2", ".xz", ".zst"};
   if (std::ranges::count(kCompressed, name.extension().string()) > 0) name = name.stem();
   return name.extension().string();
+}
+
+bool is_named_for_gzip(std::string_view path) {
+  const std::string ending = std::filesystem::path(ascii_lower(path)).extension().string();
+  constexpr std::array kOthers{".bz2", ".xz", ".zst", ".zip"};
+  if (std::ranges::count(kOthers, ending) > 0)
+    refuse("{} cannot be written as {}; end its name in .gz, or leave that ending out", path,
+           ending);
+  return ending == ".gz";
 }
 
 bool is_named_like_picture(std::string_view path) {

@@ -11,6 +11,9 @@ namespace regard {
 // none.
 std::string extension_of(std::string_view path);
 
+// Whether a file that is to be written should be gzipped. Refuses the name of another compression.
+bool is_named_for_gzip(std::string_view path);
+
 // JPEG, PNG or WebP.
 bool is_named_like_picture(std::string_view path);
 

@@ -32,13 +32,14 @@ struct SideFile {
     was_cut = row.was_cut;
     text = was_cut ? "" : std::move(row.cells.front());
     if (was_cut || !is_blank(text)) last_filled = number;
+    has_quotes = has_quotes || (text.size() > 1 && text.starts_with('"') && text.ends_with('"'));
     return true;
   }
 
   LineReader file;
   Lookahead lines;
   int64_t number = 0, last_filled = 0;
-  bool was_cut = false;
+  bool was_cut = false, has_quotes = false;
 };
 
 class AlignedFiles final : public PairReader {
@@ -47,10 +48,10 @@ class AlignedFiles final : public PairReader {
                ReadMode reading)
       : source_(source, options.text, reading),
         target_(target, options.text, reading),
-        may_be_tables_(options.format != TableFormat::lines) {}
+        is_stated_(options.format == TableFormat::lines) {}
 
   bool next(TextPair& pair) override {
-    if (std::exchange(may_be_tables_, false) &&
+    if (!is_stated_ && source_.number == 0 &&
         looks_like_table(source_.file.name(), source_.lines.sample()) &&
         looks_like_table(target_.file.name(), target_.lines.sample())) {
       refuse_two_tables(source_.file.name(), target_.file.name());
@@ -76,6 +77,20 @@ class AlignedFiles final : public PairReader {
                        excerpt(first_.target), padded_ > 0 ? "; " + describe_padding(padded_) : "");
   }
 
+  std::vector<std::string> warnings() const override {
+    const auto is_quoted_csv = [](const SideFile& side) {
+      return side.has_quotes && format_by_extension(side.file.name()) == TableFormat::csv;
+    };
+    const char* kept = holds_column_names({first_.source, first_.target}) ? "their headings"
+                       : is_quoted_csv(source_) || is_quoted_csv(target_) ? "CSV's quotes"
+                                                                          : nullptr;
+    if (kept == nullptr || is_stated_) return {};
+    return {
+        fmt::format("{} were read line by line, with what look like {}; save them as plain text "
+                    "without, or as the columns of one table",
+                    names(), kept)};
+  }
+
  private:
   std::string names() const { return source_.file.name() + " and " + target_.file.name(); }
 
@@ -93,7 +108,7 @@ class AlignedFiles final : public PairReader {
   }
 
   SideFile source_, target_;
-  bool may_be_tables_;
+  bool is_stated_;  // that they are plain lines
   TextPair first_;
   size_t padded_ = 0;
 };

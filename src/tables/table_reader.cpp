@@ -31,6 +31,16 @@ bool repeats_header(const std::vector<std::string>& cells, const std::vector<std
   return names.size() > 1 && std::ranges::equal(cells, names, same);
 }
 
+// As where tables with other columns, or the same in another order, were joined.
+bool is_another_header(const std::vector<std::string>& cells,
+                       const std::vector<std::string>& names) {
+  const auto is_name = [&](const std::string& cell) {
+    return !cell.empty() && std::ranges::count(names, cell) > 0;
+  };
+  return names.size() > 1 && std::ranges::any_of(cells, is_name) &&
+         (std::ranges::is_permutation(cells, names) || holds_column_names(cells));
+}
+
 bool has_text_beyond(const RawRow& row, size_t columns) {
   return row.cells.size() > columns &&
          !std::ranges::all_of(std::span(row.cells).subspan(columns), is_blank);
@@ -138,6 +148,8 @@ RowKind TableReader::classify(const RawRow& row) {
   if (layout_.header_line > 0 && repeats_header(row.cells, layout_.names)) {
     return count_as(tally_.repeated_headers, RowKind::header);
   }
+  if (layout_.header_line > 0 && other_header_ == 0 && is_another_header(row.cells, layout_.names))
+    other_header_ = row.number;
   if (layout_.dialect.format == TableFormat::tmx &&
       (is_blank(row.cells[layout_.source]) ||
        (layout_.target && is_blank(row.cells[*layout_.target])))) {
@@ -224,6 +236,12 @@ std::vector<std::string> TableReader::warnings() const {
   if (!rows_) return {};
   std::vector<std::string> all = rows_->source().warnings();
   all.insert(all.end(), layout_.doubts.begin(), layout_.doubts.end());
+  if (other_header_ > 0) {
+    all.push_back(fmt::format(
+        "{}, {}: this looks like the header of another table, but it and the rows under it were "
+        "read by the first header; give each table a file of its own",
+        name(), place(other_header_)));
+  }
   if (wide_rows_ > 0) {
     all.push_back(fmt::format(
         "{}, {}: the row has more cells than the header ({} in all); look for a stray {}", name(),

@@ -68,6 +68,7 @@ class TableReader {
   TableTally tally_;
   size_t wide_rows_ = 0;  // that have more cells than the header
   int64_t first_wide_row_ = 0;
+  int64_t other_header_ = 0;  // the first row that looks like one
 };
 
 }  // namespace regard

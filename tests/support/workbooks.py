@@ -20,7 +20,7 @@ def xlsx_rows(rows):
     return "".join(f"<row>{''.join(cell.format(escape(c)) for c in row)}</row>" for row in rows)
 
 
-def xlsx(sheets, hidden=(), strings="", styles="", properties=""):
+def xlsx(sheets, hidden=(), strings="", styles="", properties="", more=""):
     """`sheets` maps each name to the XML of its rows. Their parts are numbered backwards."""
     entries, links, parts = "", "", {}
     for n, (name, rows) in enumerate(sheets.items()):
@@ -30,11 +30,11 @@ def xlsx(sheets, hidden=(), strings="", styles="", properties=""):
         target = f"/xl/{part}" if n % 2 else part
         links += f'<Relationship Id="r{n}" Type="{RELATIONS}/worksheet" Target="{target}"/>'
         parts[f"xl/{part}"] = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
-    book = f"<x:workbook><x:workbookPr {properties}/><x:sheets>{entries}</x:sheets></x:workbook>"
+    book = f"<x:workbookPr {properties}/><x:sheets>{entries}</x:sheets>{more}"
     return zipped(
         parts
         | {
-            "xl/workbook.xml": book,
+            "xl/workbook.xml": f"<x:workbook>{book}</x:workbook>",
             "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
             "xl/sharedStrings.xml": f"<sst>{strings}</sst>",
             "xl/styles.xml": f"<styleSheet>{styles}</styleSheet>",

@@ -33,10 +33,10 @@ Output::Output(const std::string& path, std::span<const std::string> inputs, Lis
         "--output writes text, and no workbook; end its name in .csv or .tsv, which a "
         "spreadsheet opens too");
   }
+  gzipped_ = is_named_for_gzip(path);
   lock_.emplace(path);
   check_holds_no_model("--output", path);
   file_.emplace(path);
-  gzipped_ = path.ends_with(".gz");
 }
 
 void Output::write(std::string_view lines) {

@@ -92,6 +92,21 @@ class TestSetReader {
     return file;
   }
 
+  ScoredFile read_plain_reference(const Lines& text) {
+    ScoredFile file = read_scored(text, options_.text);
+    const auto has_tab = [](const TextPair& row) {
+      return is_blank(row.source) || row.source.find('\t') != std::string::npos;
+    };
+    if (!text.lines && options_.format == TableFormat::automatic && file.filled_size() > 0 &&
+        std::ranges::all_of(file.rows, has_tab)) {
+      warnings_.push_back(
+          fmt::format("each whole line of {} is a reference, though all have tabs; if it is a "
+                      "table, add --target-column",
+                      file.name));
+    }
+    return file;
+  }
+
   ScoredFile read_table(const std::string& path, const TableOptions& options, NeededSides sides) {
     TableReader table(path, options, sides, ReadMode::whole);
     ScoredFile file{.name = table.name(), .is_table = true};
@@ -156,7 +171,7 @@ class TestSetReader {
     for (const Lines& reference : texts) {
       const bool is_table = is_reference_table(reference, options_);
       ScoredFile file = lined_up(is_table ? read_reference_table(reference.name)
-                                          : read_scored(reference, options_.text));
+                                          : read_plain_reference(reference));
       // `translate --format table` guarded the user's cells along with its own.
       const bool was_guarded =
           !files_.output_column.empty() && same_file(reference.name, files_.output.name);
@@ -197,7 +212,8 @@ class TestSetReader {
     if (output.lines && !files_.output_column.empty())
       refuse("{} is lines, and no table; leave out --output-column", path);
     if (files_.output_column.empty()) {
-      if (set_.is_table && has_table_extension(path)) {
+      if (!output.lines && has_table_extension(path) &&
+          (set_.is_table || options_.format != TableFormat::lines)) {
         warnings_.push_back(fmt::format(
             "each whole line of {} is scored; if it is a table, add --output-column", path));
       }

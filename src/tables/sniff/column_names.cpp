@@ -47,8 +47,10 @@ constexpr auto kHeaderWords = std::to_array<HeaderWords>({
     {ColumnRole::text, "plural pluriel"},
     {ColumnRole::text, "name nom nombre"},
     {ColumnRole::text, "meaning definition gloss bedeutung"},
-    {ColumnRole::text, "question prompt frage"},
-    {ColumnRole::text, "answer response completion antwort"},
+    {ColumnRole::source, "question prompt frage"},
+    {ColumnRole::target, "answer response completion antwort"},
+    {ColumnRole::text, "front article incorrect misspelling"},
+    {ColumnRole::text, "back summary correct correction corrected"},
     {ColumnRole::text, "column col field spalte colonne"},
 });
 
@@ -124,7 +126,7 @@ std::optional<KnownName> known_name(std::string_view name) {
   for (char& c : text) {
     const bool is_digit = c >= '0' && c <= '9';
     if (is_digit) known.meaning += c;  // "text1" is not "text2"
-    if (is_digit || std::string_view("_-.:/()[]#*\"").find(c) != std::string_view::npos) c = ' ';
+    if (is_digit || std::string_view("_-.:/()[]#*\"'").find(c) != std::string_view::npos) c = ' ';
   }
   bool has_word = false;
   for (const std::string_view word : split_words(text)) {

@@ -197,14 +197,19 @@ class ColumnChoice {
     return by_language(known_name(name).value_or(KnownName()).language);
   }
 
-  // Only together, since a lone "source" may say where a pair was found.
+  // Among three columns only together, since a lone "source" may say where a pair was found.
   void follow_roles() {
     const Place source = source_ ? source_ : by_role(ColumnRole::source);
     Place target = target_;
     for (const ColumnRole role : {ColumnRole::target, ColumnRole::reference, ColumnRole::output}) {
       if (!target) target = by_role(role);
     }
-    if (source && target) std::tie(source_, target_) = std::pair(source, target);
+    if (!(source && target) && columns_.size() != 2) return;
+    const bool is_by_role = !target_ && target && needs_target_;
+    std::tie(source_, target_) = std::pair(source, target);
+    if (const Place rival = is_by_role ? by_role(columns_[*target].known.role) : std::nullopt)
+      doubt(fmt::format("{} was read, but {} might be meant", table_.describe(*target),
+                        table_.describe(*rival)));
   }
 
   void check_languages_are_clear() {

@@ -124,7 +124,7 @@ struct DialectSearch {
     if (tabs > 0 || one_column_will_do) return with_any_quoting({TableFormat::tsv});
     refuse(
         "{}, line {}: no tab, comma, semicolon or bar parts the rows into columns; put a tab "
-        "between source and target, or give two line-aligned files",
+        "between source and target, or give two line-aligned files of plain text",
         path, lines.front().number);
   }
 

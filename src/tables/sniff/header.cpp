@@ -8,6 +8,7 @@
 #include "tables/names.h"
 #include "tables/sniff/cells.h"
 #include "tables/sniff/column_names.h"
+#include "tables/sniff/sniff.h"
 
 namespace regard {
 namespace {
@@ -61,7 +62,15 @@ struct HeaderSearch {
   }
 
   bool has_known_names(size_t row) const {
-    const NameEvidence evidence = name_evidence(rows[row]);
+    // A name that a neighbouring row has too is a value, as where each row states its languages.
+    RawRow own = rows[row];
+    for (const size_t near : {row - 1, row + 1}) {
+      if (near >= rows.size() || rows[near].cells == rows[row].cells) continue;
+      for (size_t i = 0; i < std::min(own.cells.size(), rows[near].cells.size()); ++i) {
+        if (own.cells[i] == rows[near].cells[i]) own.cells[i].clear();
+      }
+    }
+    const NameEvidence evidence = name_evidence(own);
     if (evidence != NameEvidence::codes) return evidence == NameEvidence::words;
     // In a list of short words, "it, es" is one pair among others.
     return has_only_title_above(row) && std::ranges::none_of(rows, [&](const RawRow& other) {
@@ -104,6 +113,10 @@ struct HeaderSearch {
 };
 
 }  // namespace
+
+bool holds_column_names(std::vector<std::string> cells) {
+  return HeaderSearch{{}, {}}.name_evidence({.cells = std::move(cells)}) == NameEvidence::words;
+}
 
 void find_header(TableLayout& layout, const FirstRows& rows, const TableOptions& options,
                  const std::string& file) {

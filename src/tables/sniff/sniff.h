@@ -20,6 +20,9 @@ Dialect find_dialect(const std::string& path, const FirstRows& lines, const Tabl
 // Whether lines that are meant as one side of some pairs are plainly a table instead.
 bool looks_like_table(const std::string& path, const FirstRows& lines);
 
+// As "English, French" does, and "English, Englisch" does not.
+bool holds_column_names(std::vector<std::string> cells);
+
 // `keys` are the columns' names in a format that has its own. Refuses flags that fit no column.
 TableLayout find_layout(const Dialect& dialect, const FirstRows& rows,
                         std::vector<std::string> keys, const TableOptions& options,

@@ -90,8 +90,9 @@ size_t column_in_reference(std::string_view reference) {
 
 class XlsxCells {
  public:
-  XlsxCells(const WorkbookParts& parts, const Relationships& links, bool counts_from_1904)
-      : counts_from_1904_(counts_from_1904) {
+  XlsxCells(const WorkbookParts& parts, const Relationships& links, const pugi::xml_node& book)
+      : counts_from_1904_(book.child("workbookPr").attribute("date1904").as_bool()),
+        awaits_calculation_(book.child("calcPr").attribute("fullCalcOnLoad").as_bool()) {
     pugi::xml_document strings;
     parts.load(links.path_of_type("/sharedStrings", "xl/sharedStrings.xml"), strings);
     for (const pugi::xml_node& item : strings.child("sst").children("si")) {
@@ -114,7 +115,10 @@ class XlsxCells {
     const std::string_view type = cell.attribute("t").as_string("n");
     const pugi::xml_text value = cell.child("v").text();
     if (cell.child("is")) return string_item(cell.child("is"));
-    if (value.empty()) {
+    // A program that cannot calculate writes 0, and asks the spreadsheet to do so on loading.
+    const bool is_stand_in = awaits_calculation_ && type == "n" &&
+                             value.get() == std::string_view("0") && cell.child("f");
+    if (value.empty() || is_stand_in) {
       // A formula may give the empty string.
       sheet.uncomputed += cell.child("f") && (type != "str" || !cell.child("v")) ? 1 : 0;
       return "";
@@ -146,7 +150,7 @@ class XlsxCells {
 
   std::vector<std::string> strings_;
   std::vector<NumberFormat> formats_;  // by style
-  bool counts_from_1904_;
+  bool counts_from_1904_, awaits_calculation_;
 };
 
 }  // namespace
@@ -168,7 +172,7 @@ std::optional<Sheet> read_xlsx(const WorkbookParts& parts, const std::string& wa
     ids.emplace_back(entry.attribute("id").value());
   }
   Sheet sheet(std::move(entries), wanted, parts.most_bytes());
-  const XlsxCells cells(parts, links, book.child("workbookPr").attribute("date1904").as_bool());
+  const XlsxCells cells(parts, links, book);
   if (!parts.load(links.path_of(ids[sheet.index()]), document)) {
     refuse("a sheet is missing from the workbook; save it again");
   }

@@ -93,6 +93,14 @@ def test_excels_kinds_of_text_are_read(model):
     assert "#N/A in 1 cell" in said and "1 formula with no saved value" in said
 
 
+@pytest.mark.parametrize(("asks", "read"), [("1", ""), ("0", "0")])
+def test_the_zero_of_a_formula_that_awaits_calculation_is_no_value(model, asks, read):
+    rows = "<row><c><v>0</v></c><c><f>A1</f><v>0</v></c><c><f>A1</f><v>7</v></c></row>"
+    cells, said = cells_of(model, xlsx({"S": rows}, more=f'<x:calcPr fullCalcOnLoad="{asks}"/>'))
+    assert cells == [["0", read, "7"]]
+    assert ("no saved value" in said) == (read == "")
+
+
 def test_excels_numbers_and_dates_are_read_as_they_are_meant(model):
     codes = {164: "[$-409]d\\ mmm", 165: "0.0&quot; days&quot;", 166: "00000"}
     styles = "<numFmts>{}</numFmts><cellXfs>{}</cellXfs>".format(

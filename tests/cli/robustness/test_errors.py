@@ -171,6 +171,11 @@ def test_a_workbook_is_not_promised(model):
     assert ".csv or .tsv" in refusal("translate", stdin="one\n", model=model, output="a.XLSX")
 
 
+@pytest.mark.parametrize("name", ["a.xz", "a.tsv.BZ2", "a.zip"])
+def test_text_does_not_get_the_name_of_a_compression(model, name):
+    assert "end its name in .gz" in refusal("translate", stdin="one\n", model=model, output=name)
+
+
 def test_a_model_without_its_flag():
     assert "did you mean --model my.regard?" in refusal("info", "my.regard")
 
