@@ -89,6 +89,8 @@ KINDS = {
         "--preset reference --tokens subword --subwords 300 --copy --tie-embeddings --layer-norm"
         " --score concat --concat-form identity --fold-case upper",
     ),
+    "sides": Kind("numbers", "--preset reference --encoder-layers 2 --decoder-cell gru"),
+    "turkish": Kind("numbers", "--preset reference --fold-case upper --source-language tr"),
     "int8": Kind("rare", "--preset reference --min-count 1", quantized=True),
     "soft": Kind("grids", "--preset show-attend-tell --attention soft --attention-size 8"),
     "hard": Kind(

@@ -61,7 +61,7 @@ def test_a_checkpoint_resumes_and_ends_as_its_unbroken_run_did(checkpoint):
 def test_every_choice_of_network_has_a_fixture():
     """If this fails, give the new choice a line in kinds.py, and run add-fixtures."""
     settings = [description_of(model)["settings"] for model in MODELS]
-    stored = re.findall(r'"(?:network|text)\.([a-z-]+)"', MODELS[-1].read_text("latin-1"))
+    stored = re.findall(r'"(?:network|text)\.([a-z-]+)"', MODELS[0].read_text("latin-1"))
     flags = flags_of("train")
     assert {"score", "bias", "source-tokens"} <= set(stored)
     for name in stored:
