@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "regard/error.h"
+#include "regard/listener.h"
 #include "regard/options.h"
 #include "regard/picture.h"
 #include "regard/results.h"
@@ -76,5 +77,14 @@ class REGARD_API Model {
 
   std::shared_ptr<const State> state_;
 };
+
+// Links each pair's words with no model, by learning from the pairs and from those of `train`.
+// `options` are the flags of `regard align`, with "threads". A `listener` is told of the progress,
+// and can stop it. The "attention" of an alignment is the probability of each link.
+REGARD_API std::vector<Alignment> align(std::span<const SourceAndTarget> pairs,
+                                        const Options& options = {},
+                                        std::span<const SourceAndTarget> train = {},
+                                        Listener* listener = nullptr,
+                                        const Wording* wording = nullptr);
 
 }  // namespace regard

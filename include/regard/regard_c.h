@@ -68,6 +68,7 @@ REGARD_API regard_status regard_score(const regard_model* model, const char* con
                                       const char* const* options, double* scores);
 
 // `reverse` is NULL, or a model from the target to the source. The options are `regard align`'s.
+// If `model` is NULL too, the links are learnt from these pairs.
 REGARD_API regard_status regard_align(const regard_model* model, const regard_model* reverse,
                                       const char* const* sources, const char* const* targets,
                                       size_t count, const char* const* options,

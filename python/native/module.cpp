@@ -32,11 +32,12 @@ std::string as_keyword(std::string_view name) {
   return keyword;
 }
 
+constexpr Wording kWording{as_keyword, "give them as features, or as the third item of a pair"};
+
 Model load(const nb::bytes& file, const nb::bytes& name, const nb::list& flags) {
   const std::string_view bytes = view_of(file);
   const std::string called = string_of(name);
   const Options machine = options_of(flags);
-  constexpr Wording kWording{as_keyword, "give them as features, or as the third item of a pair"};
   return without_gil(
       [&] { return Model::from_bytes(bytes, machine, called).with_wording(kWording); });
 }
@@ -73,6 +74,17 @@ nb::object align(const Model& model, const nb::list& pairs, const nb::list& flag
                  const Model* reverse) {
   return answer(pairs, pair_of, flags,
                 [&](const auto&... asked) { return model.align(asked..., reverse); });
+}
+
+nb::object learn_links(nb::handle pairs, nb::handle train, const nb::list& flags, nb::handle note,
+                       nb::handle warn, nb::handle progress) {
+  const auto answered = vector_of(pairs, pair_of), learnt_from = vector_of(train, pair_of);
+  const Options options = options_of(flags);
+  std::vector<Alignment> alignments;
+  PythonListener(note, warn, progress).run([&](Listener& listener) {
+    alignments = regard::align(answered, options, learnt_from, &listener, &kWording);
+  });
+  return to_python(alignments);
 }
 
 nb::object draw(const Model& model, const nb::bytes& source, const nb::list& flags) {
@@ -131,6 +143,8 @@ void define(nb::module_& module) {
       .def("draw", draw);
   module.attr("most_text_bytes") = kMostTextBytes;
   module.def("train", train_model, "pairs"_a, "valid"_a, "flags"_a, "note"_a, "warn"_a,
+             "progress"_a.none());
+  module.def("align", learn_links, "pairs"_a, "train"_a, "flags"_a, "note"_a, "warn"_a,
              "progress"_a.none());
   module.def("evaluate", evaluate_texts);
   module.def("load", load);

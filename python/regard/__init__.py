@@ -8,6 +8,7 @@ such as the settings that were chosen from the data, go to the logger "regard" a
 """
 
 from . import _native
+from ._alignment import align
 from ._commands import Progress, run
 from ._errors import Error, InputError, RegardWarning
 from ._evaluation import Score, evaluate
@@ -28,6 +29,7 @@ __all__ = [
     "RegardWarning",
     "Result",
     "Score",
+    "align",
     "ensemble",
     "evaluate",
     "load",

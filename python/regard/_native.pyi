@@ -52,6 +52,14 @@ def train(
     warn: Callable[[str], object],
     progress: Callable[[Progress], object] | None,
 ) -> tuple[bytes, bytes]: ...  # the model's path, or else its file's content
+def align(
+    pairs: list[tuple[bytes, bytes]],
+    train: list[tuple[bytes, bytes]],
+    flags: Flags,
+    note: Callable[[str], object],
+    warn: Callable[[str], object],
+    progress: Callable[[Progress], object] | None,
+) -> list[Alignment]: ...
 def evaluate(
     output: Lines,
     references: list[Lines],

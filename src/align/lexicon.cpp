@@ -1,8 +1,5 @@
 #include "align/aligner.h"
 
-#include <map>
-#include <unordered_map>
-
 #include "search/batching.h"
 
 namespace regard {
@@ -18,7 +15,7 @@ Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
     answers[i] = codec.read_target(pairs[i].target, sources[i]);
     examples[i] = {sources[i].tokens, answers[i], i, sources[i].copies};
   }
-  std::unordered_map<std::string, std::map<std::string, int>> links;
+  LinkCounter links;
   const int shift = offset_for(*model.network, offset);
   Context cx(backend);
   const auto count_links = [&](std::span<const Example> some, std::span<const int> indices) {
@@ -31,19 +28,12 @@ Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
       const std::vector<std::string> target = codec.spell_target(pair.target, read);
       const std::vector<AttentionRow> rows = batch.attention(b);
       for (size_t t = 0; t < target.size(); ++t) {
-        ++links[source[aligned_position(rows[t + shift], read.text_tokens)]][target[t]];
+        links.add(source[aligned_position(rows[t + shift], read.text_tokens)], target[t]);
       }
     }
   };
   for_each_batch(examples, kScoredTogether, count_links);
-
-  Dictionary dictionary;
-  for (const auto& [source, targets] : links) {
-    double total = 0;
-    for (const auto& [target, count] : targets) total += count;
-    for (const auto& [target, count] : targets) dictionary.offer(source, target, count / total);
-  }
-  return dictionary;
+  return links.dictionary();
 }
 
 }  // namespace regard

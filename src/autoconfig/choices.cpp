@@ -37,6 +37,7 @@ class TextRules : public Rules {
     sizes(budget);
     copying();
     window_guide();
+    attention_guide();
     regularizers(budget);
     optimizer();
     schedule(budget);
@@ -130,6 +131,11 @@ class TextRules : public Rules {
     choose(s.hyper.position_guide, is_reversed ? 0 : 1000);
     because(is_reversed ? "the targets run against their sources' order"
                         : "not in the paper, but the window may never find its place without");
+  }
+
+  void attention_guide() {
+    if (!writes_sentences() || !s.guides.paths.empty() || (plain() && !is_fine_tuning())) return;
+    choose(s.hyper.guide_attention, true).because("so that it points at the word being translated");
   }
 
   void regularizers(const Budget& budget) {

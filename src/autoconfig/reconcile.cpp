@@ -73,14 +73,20 @@ void check_kind_of_source(const TrainSettings& s) {
                ? "this model reads pictures; say where they are with --images FOLDER"
                : "this model reads text; for pictures, use --preset show-attend-tell or no preset");
   }
-  if (reads_pictures && !s.guides.paths.empty()) {
-    refuse("--guided-alignment links words to words; leave it out for pictures");
+  const bool is_guided = s.hyper.guide_attention || !s.guides.paths.empty();
+  const char* guide = s.hyper.guide_attention ? "--guide-attention" : "--guided-alignment";
+  if (s.hyper.guide_attention && !s.guides.paths.empty()) {
+    refuse(
+        "--guide-attention learns its own links, and --guided-alignment gives yours; choose one");
+  }
+  if (reads_pictures && is_guided) {
+    refuse("{} links words to words; leave it out for pictures", guide);
   }
   if (!reads_pictures && s.hyper.attention_losses.doubly_stochastic > 0) {
     refuse("--doubly-stochastic is for pictures; leave it out");
   }
-  if (!s.guides.paths.empty() && !s.network.attends()) {
-    refuse("--guided-alignment needs attention to guide, and this network has none");
+  if (is_guided && !s.network.attends()) {
+    refuse("{} needs attention to guide, and this network has none", guide);
   }
 }
 
@@ -118,6 +124,7 @@ void inherit_from(const ModelFile& base, TrainSpec& spec) {
   spec.inherit(s.network, base.settings);
   spec.inherit(s.text, base.text);
   spec.inherit(s.search, base.search);
+  if (!base.is_guided()) spec.set(s.hyper.guide_attention, false, Origin::model);
   if (base.quantized) spec.set(s.search.shortlist, false, Origin::model);
   if (base.settings.is_image_model())
     spec.set(s.data.plain_captions, base.has_plain_captions, Origin::model);

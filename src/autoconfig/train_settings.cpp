@@ -62,6 +62,13 @@ void TrainSettings::declare(SettingList& list) {
                    limits.max_time, machine.threads);
 }
 
+// What the first release did not have is left out unless it is used, so a seed keeps its bytes.
+Options TrainSettings::training_record() const {
+  Options record = values_of(TrainingRecord{hyper, data});
+  if (!hyper.guide_attention) record.erase("guide-attention");
+  return record;
+}
+
 void TrainSettings::declare_dependencies(SettingList& list) {
   const auto need = [&](std::string_view what, const std::function<bool()>& is_met,
                         const auto&... fields) { (list[fields].needs(what, is_met), ...); };
@@ -75,8 +82,12 @@ void TrainSettings::declare_dependencies(SettingList& list) {
       "--valid", [this] { return validates() || hyper.schedule != Schedule::plateau; },
       hyper.schedule);
   need(
-      "--guided-alignment", [this] { return !guides.paths.empty(); }, hyper.guided_alignment_weight,
-      guides.origin, units.source, units.target);
+      "--guided-alignment", [this] { return !guides.paths.empty(); }, guides.origin, units.source,
+      units.target);
+  need(
+      "--guided-alignment or --guide-attention",
+      [this] { return !guides.paths.empty() || hyper.guide_attention; },
+      hyper.guided_alignment_weight);
   need(
       "--attention local-p", [this] { return network.attention == AttentionKind::local_p; },
       hyper.position_guide);

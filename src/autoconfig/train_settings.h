@@ -55,7 +55,7 @@ struct TrainSettings {
 
   bool validates() const { return has_valid || captions.pictures.is_given() || data.hold_out > 0; }
   // The settings, beside the network's, that a model records and a resumed run must repeat.
-  Options training_record() const { return values_of(TrainingRecord{hyper, data}); }
+  Options training_record() const;
 };
 
 using TrainSpec = Layered<TrainSettings>;

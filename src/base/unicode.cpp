@@ -137,6 +137,15 @@ bool has_only_letters(std::string_view text) {
   return true;
 }
 
+std::string_view trim_punctuation(std::string_view text) {
+  std::string_view core;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto [code, bytes] = take_character(rest);
+    if (!u_ispunct(code)) core = {core.empty() ? bytes.data() : core.data(), rest.data()};
+  }
+  return core.empty() ? text : core;
+}
+
 std::vector<std::string_view> split_words(std::string_view text) {
   std::vector<std::string_view> words;
   const char* start = text.data();

@@ -33,6 +33,9 @@ bool is_blank(std::string_view text);
 // Whether there is nothing but letters and the marks that go on them.
 bool has_only_letters(std::string_view text);
 
+// Without the punctuation at its ends. Text that has nothing else stays whole.
+std::string_view trim_punctuation(std::string_view text);
+
 // The runs between White_Space characters, as views into `text`.
 std::vector<std::string_view> split_words(std::string_view text);
 

@@ -12,6 +12,7 @@ enum class LinkFormat { text, jsonl };
 struct AlignSettings {
   std::string model, reverse_model;
   std::vector<std::string> input;
+  std::vector<std::vector<std::string>> train;
   std::string output = "-";
   LinkFormat format = LinkFormat::text;
   TableSettings reading;
@@ -20,10 +21,14 @@ struct AlignSettings {
 
   void declare(SettingList& list) {
     list.group("Files");
-    list.add("model", model, "FILE", "A model from the source to the target");
+    list.add(
+        "model", model, "FILE",
+        "A model from the source to the target; without one, the links are learnt from the pairs");
     list.add("reverse-model", reverse_model, "FILE",
              "One from the target to the source, to combine with it; best with --posterior");
     list.add("input", input, "PAIRS", "Two line-aligned files, or one table");
+    list.add("train", train, "PAIRS",
+             "With no model, more pairs to learn from, which are not printed; repeat it for more");
     list.add("output", output, "FILE", "Where the links go");
     list.add("format", format, {"text", "jsonl"},
              "Pharaoh links alone, or with the weights that they come from");
@@ -32,7 +37,22 @@ struct AlignSettings {
     aligning.declare(list);
     machine.declare(list);
   }
+
+  std::vector<std::string> files_read() const {
+    std::vector<std::string> files{model, reverse_model, reading.config};
+    files.insert(files.end(), input.begin(), input.end());
+    for (const auto& more : train) files.insert(files.end(), more.begin(), more.end());
+    return files;
+  }
+
+  std::string line_for(const Alignment& found) const {
+    return format == LinkFormat::text ? to_pharaoh(found.links) : to_json(found);
+  }
 };
+
+// The links of a list of words say nothing unless they are between letters.
+constexpr std::string_view kHintForWords =
+    "Every source is one word. To link its letters, add --source-units char.";
 
 void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
                       const AlignSettings& settings, Listener& listener) {
@@ -48,47 +68,78 @@ void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
       settings.reverse_model, settings.model));
 }
 
-void run_align(const Options& options, Listener& listener) {
-  const auto parsed = parse_settings<AlignSettings>(options);
+void align_without_model(Layered<AlignSettings>& parsed, Listener& listener) {
+  const AlignSettings& settings = *parsed;
+  require(settings.reverse_model.empty(), "the other direction's model too", "--model FILE");
+  settings.aligning.settle_without_model(parsed);
+  Output output(settings.output, settings.files_read(), listener);
+  CorpusAligner aligner(settings.aligning, settings.machine);
+  LineWarnings warnings(listener);
+  add_pairs(
+      aligner, settings.input, settings.reading.table, listener,
+      [&](const Warning& warning, const std::string& where) { warnings.add(warning, where); });
+  const int64_t printed = aligner.size();
+  int64_t skipped = 0;
+  for (const auto& files : settings.train) {
+    add_pairs(aligner, files, settings.reading.table, listener,
+              [&](const Warning& /*too_long*/, const std::string& /*where*/) { ++skipped; });
+  }
+  if (skipped > 0)
+    listener.warn(
+        fmt::format("skipped pairs of --train: {} longer than --max-input-length", skipped));
+  if (printed > 0 && !aligner.has_phrases() && settings.aligning.units.source == Unit::word)
+    listener.note(kHintForWords);
+
+  aligner.align(printed, settings.format == LinkFormat::jsonl, listener,
+                [&](std::span<const Alignment> found) {
+                  std::string lines;
+                  for (const Alignment& alignment : found)
+                    lines += settings.line_for(alignment) + '\n';
+                  output.write(lines);
+                });
+  output.commit();
+}
+
+void align_by_model(Layered<AlignSettings>& parsed, Listener& listener) {
   const AlignSettings& settings = *parsed;
   require(!settings.model.empty(), "the model", "--model FILE");
-  require(!settings.input.empty(), "the pairs to align", "--input SOURCE TARGET");
-  settings.aligning.check(parsed, !settings.reverse_model.empty());
+  if (!settings.train.empty())
+    refuse("--train is for learning links with no model; leave out that flag, or --model");
   const Session session(SafetensorsFile(settings.model), settings.machine);
+  settings.aligning.settle(parsed, session.model(), !settings.reverse_model.empty());
   std::unique_ptr<Session> reverse;
   if (!settings.reverse_model.empty())
     reverse = std::make_unique<Session>(SafetensorsFile(settings.reverse_model), settings.machine);
   session.align({}, settings.aligning, reverse.get());  // refuses models that cannot
   if (reverse) warn_if_same_way(session.model(), reverse->model(), settings, listener);
-  std::vector<std::string> inputs = settings.input;
-  inputs.insert(inputs.end(), {settings.model, settings.reverse_model, settings.reading.config});
-  Output output(settings.output, inputs, listener);
+  Output output(settings.output, settings.files_read(), listener);
 
-  // The links of a list of words say nothing unless they are between letters.
   bool any_spelt = false, any_phrase = false;
   const auto answer = [&](std::span<const InputPair> pairs) {
     std::vector<Answer<std::string>> lines;
     for (AlignedPair& found : session.align(pairs, settings.aligning, reverse.get())) {
       any_spelt = any_spelt || (found.source_units == 1 && found.source_tokens > 1);
       any_phrase = any_phrase || found.source_units > 1;
-      lines.push_back({settings.format == LinkFormat::text ? to_pharaoh(found.value.links)
-                                                           : to_json(found.value),
-                       std::move(found.warnings)});
+      lines.push_back({settings.line_for(found.value), std::move(found.warnings)});
     }
     return lines;
   };
   answer_pairs(settings.input, settings.reading.table, session, answer, "has no links", output,
                listener);
-  if (any_spelt && !any_phrase)
-    listener.note("Every source is one word. To link its letters, add --source-units char.");
+  if (any_spelt && !any_phrase) listener.note(kHintForWords);
   session.report_profile(listener);
+}
+
+void run_align(const Options& options, Listener& listener) {
+  auto settings = parse_settings<AlignSettings>(options);
+  require(!settings->input.empty(), "the pairs to align", "--input SOURCE TARGET");
+  (settings.is_given(settings->model) ? align_by_model : align_without_model)(settings, listener);
 }
 
 }  // namespace
 
-const Command kAlignCommand{
-    "align", "Link the words of each pair by a model's attention",
-    "regard align --model en-de.regard --reverse-model de-en.regard --input test.en test.de",
-    describe_settings<AlignSettings>, run_align};
+const Command kAlignCommand{"align", "Link the words of each pair, with or without a model",
+                            "regard align --input text.en text.de --output text.links",
+                            describe_settings<AlignSettings>, run_align};
 
 }  // namespace regard

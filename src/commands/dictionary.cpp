@@ -1,8 +1,7 @@
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
-#include "commands/common/outputs.h"
+#include "commands/common/streaming.h"
 #include "data/corpus.h"
-#include "engine/session.h"
 #include "tables/table_settings.h"
 
 namespace regard {
@@ -12,6 +11,7 @@ struct DictionarySettings {
   std::string model;
   std::vector<std::vector<std::string>> input;
   std::string output = "-";
+  bool counts = true;
   TableSettings reading;
   AlignmentOffset alignment_offset = AlignmentOffset::automatic;
   int max_length = 250;
@@ -19,29 +19,41 @@ struct DictionarySettings {
 
   void declare(SettingList& list) {
     list.group("Files");
-    list.add("model", model, "FILE", "A model with attention and word tokens");
-    list.add("input", input, "PAIRS", "The pairs to align, usually those it was trained on");
+    list.add("model", model, "FILE",
+             "A model with attention; without one, the links are learnt from the pairs");
+    list.add("input", input, "PAIRS", "Two line-aligned files, or one table; repeat it for more");
     list.add("output", output, "FILE", "Where the dictionary goes, for `translate --dictionary`");
+    list.add("counts", counts,
+             "End each line with the number of links behind it; with a model of word tokens, only "
+             "if this is given");
     reading.declare(list);
     reading.declare_languages(list);
     list.group("Alignment");
-    declare_alignment_offset(list, alignment_offset);
+    declare_alignment_offset(list, alignment_offset).needs("--model", [this] {
+      return !model.empty();
+    });
     list.add("max-length", max_length, {1, kMostTokens},
-             "Skip pairs with more words than this on a side");
+             "Skip pairs with more words, or more of a model's tokens, than this on a side");
     machine.declare(list);
   }
 };
 
-void run_dictionary(const Options& options, Listener& listener) {
-  const DictionarySettings settings = *parse_settings<DictionarySettings>(options);
-  require(!settings.model.empty(), "the model", "--model FILE");
-  require(!settings.input.empty(), "the pairs to align", "--input SOURCE TARGET");
-  const Session session(SafetensorsFile(settings.model), settings.machine);
-  session.derive_dictionary({}, settings.alignment_offset);  // refuses a model that cannot
-  std::vector<std::string> inputs{settings.model, settings.reading.config};
-  for (const auto& files : settings.input) inputs.insert(inputs.end(), files.begin(), files.end());
-  Output output(settings.output, inputs, listener);
+Dictionary derive_from_pairs(const DictionarySettings& settings, Listener& listener) {
+  CorpusAligner aligner({.max_input_length = settings.max_length}, settings.machine);
+  int64_t skipped = 0;
+  for (const auto& files : settings.input) {
+    add_pairs(aligner, files, settings.reading.table, listener,
+              [&](const Warning& /*too_long*/, const std::string& /*where*/) { ++skipped; });
+  }
+  if (skipped > 0) {
+    listener.warn(
+        fmt::format("skipped pairs: {} longer than --max-length {}", skipped, settings.max_length));
+  }
+  return aligner.derive_dictionary(listener);
+}
 
+Dictionary derive_by_model(const Session& session, const DictionarySettings& settings,
+                           Listener& listener) {
   const TextCorpus text = TextCorpus::read(
       as_sources(settings.input), table_options_for(session.model(), settings.reading.table));
   const EncodedCorpus usable = encode_corpus(text, session.model().codec(), settings.max_length);
@@ -50,16 +62,37 @@ void run_dictionary(const Options& options, Listener& listener) {
   std::vector<InputPair> pairs;
   pairs.reserve(usable.kept.size());
   for (const size_t i : usable.kept) pairs.push_back({text.input(i), text.target(i)});
-  output.write(session.derive_dictionary(pairs, settings.alignment_offset).text());
+  return session.derive_dictionary(pairs, settings.alignment_offset);
+}
+
+void run_dictionary(const Options& options, Listener& listener) {
+  auto settings = parse_settings<DictionarySettings>(options);
+  require(!settings->input.empty(), "the pairs to align", "--input SOURCE TARGET");
+  for (const std::string& warning : settings.unused()) listener.warn(warning);
+  std::optional<Session> session;
+  if (settings.is_given(settings->model)) {
+    require(!settings->model.empty(), "the model", "--model FILE");
+    session.emplace(SafetensorsFile(settings->model), settings->machine);
+    session->derive_dictionary({}, settings->alignment_offset);  // refuses a model that cannot
+    // Programs that read such a model's dictionary expect three columns.
+    if (session->model().has_word_tokens()) settings.set(settings->counts, false, Origin::model);
+  }
+  std::vector<std::string> inputs{settings->model, settings->reading.config};
+  for (const auto& files : settings->input) inputs.insert(inputs.end(), files.begin(), files.end());
+  Output output(settings->output, inputs, listener);
+
+  const Dictionary dictionary = session ? derive_by_model(*session, *settings, listener)
+                                        : derive_from_pairs(*settings, listener);
+  output.write(dictionary.text(settings->counts));
   output.commit();
-  session.report_profile(listener);
+  if (session) session->report_profile(listener);
 }
 
 }  // namespace
 
-const Command kDictionaryCommand{
-    "dictionary", "Derive a word dictionary from pairs and a model's attention",
-    "regard dictionary --model en-de.regard --input train.en train.de --output en-de.tsv",
-    describe_settings<DictionarySettings>, run_dictionary};
+const Command kDictionaryCommand{"dictionary",
+                                 "List each source word's commonest translation in some pairs",
+                                 "regard dictionary --input train.en train.de --output en-de.tsv",
+                                 describe_settings<DictionarySettings>, run_dictionary};
 
 }  // namespace regard

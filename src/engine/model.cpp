@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "documents/running_text.h"
+#include "engine/corpus_aligner.h"
 #include "engine/model_state.h"
 #include "io/line_reader.h"
 
@@ -144,10 +145,30 @@ std::vector<Alignment> Model::align(std::span<const SourceAndTarget> pairs, cons
                                     const Model* reverse) const {
   Layered<AlignerSettings> settings;
   settings.apply(options);
-  settings->check(settings, reverse != nullptr);
+  settings->settle(settings, state_->session.model(), reverse != nullptr);
   const Session* backward = reverse != nullptr ? &reverse->state_->session : nullptr;
   return worded(state_->session.align(as_inputs(pairs, info()), *settings, backward),
                 state_->wording);
+}
+
+std::vector<Alignment> align(std::span<const SourceAndTarget> pairs, const Options& options,
+                             std::span<const SourceAndTarget> train, Listener* listener,
+                             const Wording* wording) {
+  Layered<AlignerSettings> settings;
+  settings.apply(without<MachineSettings>(options));
+  settings->settle_without_model(settings);
+  CorpusAligner aligner(*settings, machine_for(without<AlignerSettings>(options)));
+  std::vector<Answer<Alignment>> answers;
+  for (const auto& [source, target] : as_inputs(pairs, {}))
+    answers.push_back({.warnings = aligner.add(source.text, target)});
+  for (const auto& [source, target] : as_inputs(train, {})) aligner.add(source.text, target);
+  Listener silent;
+  auto next = answers.begin();
+  aligner.align(std::ssize(pairs), true, listener != nullptr ? *listener : silent,
+                [&](std::span<Alignment> found) {
+                  for (Alignment& alignment : found) next++->value = std::move(alignment);
+                });
+  return worded(std::move(answers), wording != nullptr ? *wording : kLibraryWording);
 }
 
 }  // namespace regard

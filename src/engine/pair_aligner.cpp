@@ -1,16 +1,15 @@
 #include "engine/pair_aligner.h"
 
 #include "align/posterior.h"
+#include "align/small_jumps.h"
 #include "base/fail.h"
 
 namespace regard {
 namespace {
 
-// These were chosen on the trial sentences of the Hansards.
-double usual_threshold(bool two_way, Combination combine, bool posterior) {
-  if (!two_way) return posterior ? kPosteriorThreshold : 0;
-  if (combine == Combination::mean) return posterior ? 0.4 : 0.2;
-  return combine == Combination::geometric_mean ? 0.25 : 0;
+void check_threshold(const AlignerSettings& settings) {
+  if (!takes_mean(settings.combine) || settings.threshold != 0) return;
+  refuse("with --threshold 0 the mean would link every word to every other; raise it");
 }
 
 }  // namespace
@@ -21,30 +20,56 @@ void AlignerSettings::declare(SettingList& list) {
   declare_alignment_offset(list, method.offset);
   list.add("posterior", method.posterior,
            "Weigh the attention by how well each source word predicts the word that came; "
-           "slower, and far more accurate")
+           "slower, and far more accurate. A model with guided attention does so by default")
+      .over_http();
+  list.add("small-jumps", small_jumps,
+           "Prefer links that are near their neighbours'; with that default, so is this")
       .over_http();
   list.add("combine", combine,
            {"geometric-mean", "mean", "intersection", "grow-diagonal", "grow-diagonal-final-and",
             "union"},
            "How two directions become one: by their mean attention, or from their best links");
   list.add("threshold", threshold, {0, 1},
-           "The weight that a link needs; by default 0.25 for the geometric mean, 0.2 for the mean "
-           "(0.4 by the posterior), and otherwise 0 (0.35 by the posterior in one direction)")
+           "The weight that a link needs; the default suits the way that links are found")
       .over_http();
   list.add("max-input-length", max_input_length, {1, kMostTokens},
-           "A pair with more tokens on a side gets a warning and no links; by default as many "
+           "A pair with more tokens, or with no model more words, on a side gets a warning and no "
+           "links; by default as many "
            "as in translating");
   list.add("batch-size", batch_size, {1, 10000}, "Pairs aligned together");
 }
 
-void AlignerSettings::check(const SettingList& list, bool two_way) const {
+void AlignerSettings::settle(SettingList& list, const ModelFile& model, bool two_way) const {
   if (!two_way && list.is_given(combine)) {
     refuse("name the other direction to --combine with --reverse-model FILE");
   }
-  if (method.posterior) check_posterior_offset(method.offset);
-  if (two_way && takes_mean(combine) && threshold == 0) {
-    refuse("with --threshold 0 the mean would link every word to every other; raise it");
+  // Other models keep the plain attention, which is what their users have had.
+  if (model.is_guided() && method.offset == AlignmentOffset::automatic) {
+    list.set(method.posterior, true, Origin::model);
+    list.set(small_jumps, method.posterior, Origin::model);
   }
+  if (method.posterior) check_posterior_offset(method.offset);
+  if (two_way) check_threshold(*this);
+}
+
+void AlignerSettings::settle_without_model(SettingList& list) const {
+  for (const Setting* setting :
+       {&list[method.offset], &list[method.posterior], &list[small_jumps], &list[batch_size]}) {
+    if (setting->origin < Origin::file) continue;
+    refuse("--{} is for aligning by a model; add --model FILE, or leave it out",
+           setting->info.name);
+  }
+  check_threshold(*this);
+}
+
+// These were chosen on the trial sentences of the Hansards.
+double AlignerSettings::threshold_for(LinkWeights weights, bool two_way) const {
+  if (threshold >= 0) return threshold;
+  const bool is_learnt = weights == LinkWeights::learnt;
+  if (!two_way) return weights == LinkWeights::posterior ? kPosteriorThreshold : 0;
+  if (combine == Combination::geometric_mean) return is_learnt ? 0.45 : 0.25;
+  if (combine != Combination::mean) return is_learnt ? 0.5 : 0;
+  return is_learnt ? 0.5 : weights == LinkWeights::posterior ? 0.4 : 0.2;
 }
 
 std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
@@ -75,16 +100,17 @@ std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
     aligned[i].source_tokens = there[i].source_units.tokens.size();
   }
 
-  const double threshold =
-      settings.threshold >= 0
-          ? settings.threshold
-          : usual_threshold(reverse != nullptr, settings.combine, settings.method.posterior);
-  auto onward =
-      find_attention(backend, *model.network, there, settings.method, settings.batch_size);
-  std::vector<UnitAttention> returning;
-  if (reverse != nullptr)
-    returning =
-        find_attention(backend, *reverse->network, back, settings.method, settings.batch_size);
+  const double threshold = settings.threshold_for(
+      settings.method.posterior ? LinkWeights::posterior : LinkWeights::attention,
+      reverse != nullptr);
+  const auto weigh = [&](const ModelFile& by, std::span<const TokenizedPair> read) {
+    auto found = find_attention(backend, *by.network, read, settings.method, settings.batch_size);
+    for (size_t i = 0; settings.small_jumps && i < read.size(); ++i)
+      found[i] = prefer_small_jumps(found[i], read[i].source_units.units);
+    return found;
+  };
+  std::vector<UnitAttention> onward = weigh(model, there), returning;
+  if (reverse != nullptr) returning = weigh(*reverse, back);
   for (size_t i = 0; i < pairs.size(); ++i) {
     Alignment& alignment = aligned[i].value;
     alignment.links = reverse != nullptr

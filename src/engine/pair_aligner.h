@@ -10,17 +10,24 @@
 
 namespace regard {
 
+// What links are made from.
+enum class LinkWeights { attention, posterior, learnt };
+
 struct AlignerSettings {
   Units units;
   AlignmentMethod method;
+  bool small_jumps = false;
   Combination combine = Combination::geometric_mean;
   double threshold = -1;
   int max_input_length = 0;
   int batch_size = kScoredTogether;
 
   void declare(SettingList& list);
-  // Refuses choices that contradict each other. `list` is the one that declared them.
-  void check(const SettingList& list, bool two_way) const;
+  // These choose what was left open, and refuse choices that contradict each other. `list` is the
+  // one that declared them.
+  void settle(SettingList& list, const ModelFile& model, bool two_way) const;
+  void settle_without_model(SettingList& list) const;
+  double threshold_for(LinkWeights weights, bool two_way) const;
 };
 
 struct AlignedPair : Answer<Alignment> {

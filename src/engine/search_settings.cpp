@@ -28,7 +28,7 @@ void SearchSettings::declare(SettingList& list) {
   }
   list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average")
       .offered_if(translates);
-  list.add("attention-weights", attention_weights, "Give each output's attention too")
+  list.add("attention-weights", attention_weights, "Add each output's attention to the results")
       .offered_if(translates || captions)
       .over_http();
   list.add("document", document,
@@ -50,7 +50,7 @@ void SearchSettings::declare(SettingList& list) {
       .offered_if(translates);
 
   list.group("Alignment");
-  list.add("alignments", alignments, "Give each output's links to the source's words too")
+  list.add("alignments", alignments, "Add each output's links to the source's words to the results")
       .offered_if(translates)
       .over_http();
   list.add("posterior", posterior,

@@ -9,13 +9,18 @@ namespace {
 
 // A call works through its items in groups, so its scratch memory does not grow with their number.
 template <class Item, class Job>
-auto in_groups(std::span<const Item> items, const Job& job) {
+void for_each_group(std::span<const Item> items, const Job& job) {
   constexpr size_t kTogether = 1024;
+  for (size_t first = 0; first < items.size(); first += kTogether)
+    job(items.subspan(first, std::min(kTogether, items.size() - first)));
+}
+
+template <class Item, class Job>
+auto in_groups(std::span<const Item> items, const Job& job) {
   decltype(job(items)) answers;
-  for (size_t first = 0; first < items.size(); first += kTogether) {
-    std::ranges::move(job(items.subspan(first, std::min(kTogether, items.size() - first))),
-                      std::back_inserter(answers));
-  }
+  for_each_group(items, [&](std::span<const Item> group) {
+    std::ranges::move(job(group), std::back_inserter(answers));
+  });
   return answers;
 }
 
@@ -180,13 +185,22 @@ std::vector<AlignedPair> Session::align(std::span<const InputPair> pairs,
 Dictionary Session::derive_dictionary(std::span<const InputPair> pairs,
                                       AlignmentOffset offset) const {
   const ModelFile& aligner = aligning_model();
-  if (aligner.source->kind() != TokenKind::word || aligner.target->kind() != TokenKind::word) {
-    refuse(
-        "a dictionary stands in for unknown words, and {} does not have words as tokens; use a "
-        "model trained with --tokens word",
-        state_->name);
-  }
-  return regard::derive_dictionary(*workspaces().borrow()->backend, aligner, pairs, offset);
+  if (aligner.has_word_tokens())
+    return regard::derive_dictionary(*workspaces().borrow()->backend, aligner, pairs, offset);
+  Layered<AlignerSettings> settings({.max_input_length = kMostTokens});
+  if (offset != AlignmentOffset::automatic)
+    settings.set(settings->method.offset, offset, Origin::flag);
+  settings->settle(settings, aligner, false);
+  LinkCounter counter;
+  for_each_group(pairs, [&](std::span<const InputPair> group) {
+    for (size_t i = 0; const AlignedPair& found : align(group, *settings, nullptr)) {
+      const auto source = split_words(group[i].source.text), target = split_words(group[i].target);
+      for (const Link link : found.value.links)
+        counter.add_words(source[link.source], target[link.target]);
+      ++i;
+    }
+  });
+  return counter.dictionary();
 }
 
 }  // namespace regard

@@ -55,6 +55,11 @@ struct ModelFile {
   int format_version() const {
     return settings.encoder() == settings.decoder() && fold_language.empty() ? 1 : 2;
   }
+  bool has_word_tokens() const {
+    return source->kind() == TokenKind::word && target->kind() == TokenKind::word;
+  }
+  // Whether its attention was drawn to links that training learnt.
+  bool is_guided() const { return training.value("guide-attention") == "true"; }
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
   Codec codec() const {

@@ -111,6 +111,7 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
 
 void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
   Options saved = read_model_outline(file).all_settings();
+  spec.set(spec->hyper.guide_attention, false, Origin::model);  // it is recorded only if true
   spec.apply(saved, Origin::model);
   const Limits& limits = spec->limits;
   const Origin ending = std::max(

@@ -3,13 +3,10 @@
 #include <algorithm>
 
 namespace regard {
-namespace {
 
 std::vector<std::string_view> split_units(std::string_view text, Unit unit) {
   return unit == Unit::word ? split_words(text) : split_letters(text);
 }
-
-}  // namespace
 
 void Units::declare(SettingList& list, bool is_offered) {
   list.add("source-units", source, {"word", "char"},

@@ -16,6 +16,8 @@ namespace regard {
 // A letter comes with its accents, and white space is never counted.
 enum class Unit { word, letter };
 
+std::vector<std::string_view> split_units(std::string_view text, Unit unit);
+
 struct Units {
   Unit source = Unit::word;
   Unit target = Unit::word;

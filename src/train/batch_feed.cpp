@@ -2,13 +2,16 @@
 
 namespace regard {
 
-BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper)
+BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper,
+                     const Workers* workers)
     : corpus_(&corpus),
       hyper_(hyper),
       plan_(corpus, {.pairs = hyper.pairs_in_update(),
                      .tokens = hyper.tokens_in_update(),
                      .pool = hyper.sort_batches}),
-      noise_(codec, hyper.noise) {}
+      noise_(codec, hyper.noise) {
+  if (hyper.guide_attention) guide_.emplace(corpus, codec, workers);
+}
 
 double BatchFeed::usual_size() const {
   if (hyper_.batch_tokens == 0) return hyper_.pairs_in_update();
@@ -22,6 +25,7 @@ std::vector<Example> BatchFeed::batch(int step, int epoch) {
     examples.push_back((*corpus_)[i]);
   }
   if (!noise_.is_silent()) add_noise(examples, step);
+  if (guide_) guide_->add_links(examples);
   return examples;
 }
 

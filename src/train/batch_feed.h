@@ -1,18 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "data/attention_guide.h"
 #include "data/batch_plan.h"
 #include "data/noise/noise.h"
 #include "train/hyperparameters.h"
 
 namespace regard {
 
-// The pairs of each update, with their noise: a function of the seed and the step.
+// The pairs of each update, with their noise and links: a function of the seed and the step.
 class BatchFeed {
  public:
-  // `corpus` must outlive it.
-  BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper);
+  // `corpus` must outlive it, and so must any `workers`.
+  BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper,
+            const Workers* workers = nullptr);
 
   int steps_per_epoch() const { return plan_.steps_per_epoch(); }
   // In pairs.
@@ -29,6 +32,7 @@ class BatchFeed {
   BatchPlan plan_;
   Noise noise_;
   Corpus varied_;
+  std::optional<AttentionGuide> guide_;
 };
 
 }  // namespace regard

@@ -54,6 +54,9 @@ void Hyperparameters::declare(SettingList& list) {
            "For this many updates, draw local-p's window to the diagonal, less and less, which "
            "the paper does not")
       .from_data();
+  list.add("guide-attention", guide_attention,
+           "Learn links from the pairs, as `align` does, and draw the attention to them")
+      .from_data();
   list.add("guided-alignment-weight", guided_alignment_weight, {0, 1000},
            "Of the loss on the attention, beside 1 for that on the output");
   list.add("subword-dropout", noise.splitting, {0, 1},

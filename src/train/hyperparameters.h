@@ -45,6 +45,7 @@ struct Hyperparameters {
   double label_smoothing = 0.1;
   int sampled_softmax = 0;
   int position_guide = 0;
+  bool guide_attention = false;
   double guided_alignment_weight = 0.5;
   NoiseRates noise;
   AttentionLosses attention_losses;

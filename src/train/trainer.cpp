@@ -27,7 +27,7 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
       plan_(std::move(plan)),
       listener_(&listener),
       on_device_(backend.device != nullptr),
-      batches_(corpus, model.codec(), plan_.hyper),
+      batches_(corpus, model.codec(), plan_.hyper, backend.workers.get()),
       learner_(backend, model, plan_, state_, batches_.usual_size()),
       optimizer_(backend, model.network->weights(), plan_.hyper),
       validator_(valid != nullptr

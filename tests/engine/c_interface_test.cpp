@@ -115,6 +115,18 @@ TEST_F(CInterface, AlignsAsTheClassDoes) {
   regard_alignments_free(found);
 }
 
+TEST_F(CInterface, LearnsLinksWithNoModel) {
+  const std::array sources{"red Anna", "Boris"}, targets{"Anna rouge", "Boris"};
+  regard_alignments* found = nullptr;
+  ASSERT_EQ(regard_align(nullptr, nullptr, sources.data(), targets.data(), 2, nullptr, &found),
+            REGARD_OK);
+  const std::vector<SourceAndTarget> pairs{{sources[0], targets[0]}, {sources[1], targets[1]}};
+  const Alignment expected = align(std::span(pairs).first(1), {}, std::span(pairs).last(1))[0];
+  EXPECT_EQ(std::ranges::count(expected.links, Link{1, 0}), 1);
+  EXPECT_EQ(regard_alignment_json(found, 0), to_json(expected));
+  regard_alignments_free(found);
+}
+
 TEST_F(CInterface, DescribesItsModel) {
   EXPECT_STREQ(regard_model_info(model_, "attention"), "local-m");
   EXPECT_STREQ(regard_model_info(model_, "reads-tags"), "true");

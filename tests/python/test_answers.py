@@ -112,6 +112,18 @@ def test_alignments(file, reverse_file, model):
             assert_rows_are(getattr(ours, name), theirs[name], theirs[f"{name}_start"])
 
 
+def test_alignments_with_no_model():
+    more = [(f"{source} one", f"{target} eins") for source, target in UNSEEN]
+    found = regard.align(UNSEEN, train=more, threads=1)
+    printed = run("align", input=write("pairs.tsv", UNSEEN), train=write("more.tsv", more))
+    assert as_text(map(str, found)) == printed.stdout
+    for ours, (source, target) in zip(found, UNSEEN, strict=True):
+        assert ours.attention.shape == (len(target.split()), len(source.split()))
+        assert ours.reverse_attention.shape == ours.attention.T.shape
+    with pytest.warns(regard.RegardWarning, match="max_input_length"):
+        assert regard.align([("a b c", "d")], max_input_length=2)[0].links == []
+
+
 def test_an_ensemble(file, file_of, model):
     other = file_of(TRAIN, tokens="word", seed=2, max_steps=200)
     results = regard.ensemble([model, load(other)]).translate(SOURCES, attention_weights=True)

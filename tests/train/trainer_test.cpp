@@ -194,7 +194,7 @@ TEST_P(Training, LearnsATaskAndItsDictionary) {
 
   std::vector<InputPair> pairs(valid.size());
   for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {valid.input(i), valid.target(i)};
-  EXPECT_EQ(session.derive_dictionary(pairs, AlignmentOffset::predicting_step).text(),
+  EXPECT_EQ(session.derive_dictionary(pairs, AlignmentOffset::predicting_step).text(false),
             "a\tA\t1\nb\tB\t1\nc\tC\t1\nd\tD\t1\ne\tE\t1\nf\tF\t1\n");
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/messages.h"
 #include "data/pair_source.h"
 
 namespace regard {
@@ -27,7 +26,35 @@ struct PairRows {
   }
 };
 
+void tell_how_read(const PairReader& reader, std::span<const std::string> files,
+                   Listener& listener) {
+  if (files.size() == 1) listener.note(reader.note());
+  for (const std::string& warning : reader.warnings()) listener.warn(warning);
+}
+
+std::string why_passed_over(const std::string& where, std::string_view was_passed_over) {
+  return fmt::format("{}: the line is longer than {} MiB, so it {}; split it", where,
+                     LineReader::kMaxLineBytes >> 20, was_passed_over);
+}
+
 }  // namespace
+
+void add_pairs(CorpusAligner& aligner, const std::vector<std::string>& files,
+               const TableOptions& options, Listener& listener,
+               const std::function<void(const Warning&, const std::string&)>& on_warning) {
+  const std::unique_ptr<PairReader> reader = open_pairs(files, options, ReadMode::streamed);
+  for (TextPair pair; reader->next(pair);) {
+    if (!pair.is_answered()) continue;
+    if (pair.was_cut) {
+      listener.warn(why_passed_over(reader->where(), "has no links"));
+      pair = {};
+    }
+    const Input source = Input::of_line(pair.source, reader->has_tags());
+    for (const Warning& warning : aligner.add(source.text, pair.target))
+      on_warning(warning, reader->where());
+  }
+  tell_how_read(*reader, files, listener);
+}
 
 void answer_pairs(
     const std::vector<std::string>& files, const TableOptions& options, const Session& session,
@@ -51,10 +78,7 @@ void answer_pairs(
     std::string lines;
     for (size_t i = 0; const auto& [line, doubts] : answer(pairs)) {
       const PairRow& row = rows[i++];
-      if (row.was_cut) {
-        listener.warn(fmt::format("{}: the line is longer than {} MiB, so it {}; split it",
-                                  row.where, LineReader::kMaxLineBytes >> 20, was_passed_over));
-      }
+      if (row.was_cut) listener.warn(why_passed_over(row.where, was_passed_over));
       for (const Warning& doubt : doubts) warnings.add(doubt, row.where);
       lines += line + '\n';
     }
@@ -64,8 +88,7 @@ void answer_pairs(
   answer_in_groups(reader, files, open, write, output, listener);
   output.commit();
   warnings.finish();
-  if (files.size() == 1)
-    Messages{{reader.pairs->note()}, reader.pairs->warnings()}.send_to(listener);
+  tell_how_read(*reader.pairs, files, listener);
 }
 
 }  // namespace regard

@@ -9,6 +9,7 @@
 
 #include "base/task_progress.h"
 #include "commands/common/outputs.h"
+#include "engine/corpus_aligner.h"
 #include "engine/session.h"
 #include "regard/error.h"
 #include "tables/table_options.h"
@@ -66,6 +67,12 @@ void answer_pairs(
     const std::vector<std::string>& files, const TableOptions& options, const Session& session,
     const std::function<std::vector<Answer<std::string>>(std::span<const InputPair>)>& answer,
     std::string_view was_passed_over, Output& output, Listener& listener);
+
+// Gives `aligner` each pair of `files` that a line of output belongs to. `on_warning` is also told
+// where the pair is.
+void add_pairs(CorpusAligner& aligner, const std::vector<std::string>& files,
+               const TableOptions& options, Listener& listener,
+               const std::function<void(const Warning&, const std::string&)>& on_warning);
 
 // Words the warnings of a file's lines for the command line. Of those that hold what a model was
 // never trained on, it names the first twenty and counts the rest.

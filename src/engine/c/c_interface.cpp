@@ -188,6 +188,8 @@ regard_status regard_align(const regard_model* model, const regard_model* revers
                            const char* const* sources, const char* const* targets, size_t count,
                            const char* const* options, regard_alignments** alignments) {
   return make_list(alignments, [&] {
+    if (model == nullptr && reverse == nullptr)
+      return regard::align(as_pairs(sources, targets, count), as_options(options));
     return given(model, "model")
         ->model.align(as_pairs(sources, targets, count), as_options(options),
                       reverse != nullptr ? &reverse->model : nullptr);

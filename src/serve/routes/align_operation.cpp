@@ -23,7 +23,7 @@ Plan plan_alignment(const Call& call) {
 
   Layered<AlignerSettings> settings({.max_input_length = served.search.model.max_input_length});
   settings.apply(call.options);
-  settings->check(settings, reverse != nullptr);
+  settings->settle(settings, served.session.model(), reverse != nullptr);
   Plan plan{.kind =
                 kind_of(reverse != nullptr ? "align both ways" : "align", served, call.options)};
   for (size_t i = 0; i < sources.size(); ++i) {

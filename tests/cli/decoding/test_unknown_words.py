@@ -57,9 +57,10 @@ def test_the_derived_dictionary_pairs_each_word_with_its_partner(model, named_pa
         assert derived[word] == (partner, pytest.approx(1, abs=0.2))
 
 
-def test_translate_reads_what_dictionary_writes(model):
+@pytest.mark.parametrize("counts", [False, True])
+def test_translate_reads_what_dictionary_writes(model, counts):
     pairs = write("pairs.tsv", [("two bonn one", "zwei Bonn eins")])
-    run("dictionary", input=pairs, output="words.tsv", **decoding(model))
+    run("dictionary", input=pairs, output="words.tsv", counts=counts, **decoding(model))
     assert translate(model, TEXTS[:1], dictionary="words.tsv") == ["eins Bonn zwei"]
 
 
@@ -76,12 +77,15 @@ def test_the_papers_encoder_aligns_by_the_next_step(trained, pairs):
     assert automatic != derive(paper, pairs, alignment_offset=0)
 
 
-@pytest.mark.parametrize(
-    ("flags", "cause"),
-    [({"attention": "none"}, "attention"), ({"tokens": "char"}, "--tokens word")],
-)
-def test_dictionary_needs_attention_and_words(trained, pairs, flags, cause):
-    assert cause in refusal("dictionary", model=trained(max_steps=1, **flags), input=pairs)
+def test_a_dictionary_by_a_model_needs_attention(trained, pairs):
+    blind = trained(max_steps=1, attention="none")
+    assert "attention" in refusal("dictionary", model=blind, input=pairs)
+
+
+def test_a_model_of_words_gives_counts_when_asked(model):
+    pairs = write("pairs.tsv", [("one two", "eins zwei")] * 3)
+    printed = run("dictionary", input=pairs, counts=True, **decoding(model)).stdout
+    assert printed == "one\teins\t1\t3\ntwo\tzwei\t1\t3\n"
 
 
 def test_replacement_needs_tokens_of_one_kind(trained):

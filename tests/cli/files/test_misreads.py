@@ -169,7 +169,7 @@ def test_a_table_without_pairs_has_its_cause_named(content, cause, cache):
     assert cause in refusal("evaluate", stdin="a\n", reference="t.csv")
 
 
-@pytest.mark.parametrize("row", ["{}, {}", '"{}"\t"{}"'])
+@pytest.mark.parametrize("row", ["{}, {}", '"{}"\t"{}"', "{};die {}"])
 def test_a_dictionary_written_as_csv_is_refused(model, row):
     words = write("words.txt", [row.format(*pair) for pair in WORDS])
     assert "written as CSV" in refusal("translate", model=model, dictionary=words)
@@ -189,3 +189,51 @@ def test_a_bad_setting_is_named_with_its_line(line):
     config = put("settings.toml", as_text(["seed = 1", line]))
     pairs = write("t.tsv", WORDS)
     assert "settings.toml, line 2" in refusal("train", **training(pairs, config=config))
+
+
+@pytest.mark.parametrize("second", ["German,English", "English,French"])
+def test_the_header_of_a_second_table_is_spoken_of(second):
+    rows = "English,German\ncat,Katze\nGerman,Deutsch\ndog,Hund\n"
+    assert "warning" not in said(put("one.csv", rows))
+    assert "line 5: this looks like the header" in said(put("two.csv", f"{rows}{second}\na,b\n"))
+
+
+def test_languages_that_every_row_states_are_no_header():
+    rows = "".join(f"English,German,{en},{de}\n" for en, de in WORDS)
+    assert f"3 pairs, the first {CAT}" in said(put("phrases.csv", rows))
+
+
+@pytest.mark.parametrize(
+    "header", ["completion,prompt", "translation,original", "Target,English", "German,Source"]
+)
+def test_a_name_that_says_its_side_is_followed(header):
+    rows = "".join(f"{de},{en}\n" for en, de in WORDS)
+    assert CAT in said(put("t.csv", f"{header}\n{rows}"))
+
+
+@pytest.mark.parametrize("header", ["Front,Back", "'English','German'"])
+def test_more_headers_are_known(header):
+    assert f"1 pair, the first {CAT}" in said(put("t.csv", f"{header}\ncat,Katze\n"))
+
+
+def test_a_second_column_of_references_is_spoken_of():
+    table = put("t.csv", "source,reference1,reference2\ncat,chat,Katze\n")
+    assert '"reference2" might be meant' in run("evaluate", stdin="Katze\n", reference=table).stderr
+
+
+def test_a_table_that_is_scored_as_lines_is_spoken_of():
+    sheet = put("sheet.txt", as_text(WORDS).encode("utf-16"))
+    answers = write("answers.txt", [de for _, de in WORDS])
+    assert "add --target-column" in run("evaluate", input=answers, reference=sheet).stderr
+    table = write("T.TSV", WORDS)
+    assert "add --output-column" in run("evaluate", input=table, reference=answers).stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "kept"), [(("English", "German"), "headings"), (('"a, b"', '"c, d"'), "quotes")]
+)
+def test_two_columns_in_two_files_are_spoken_of(first, kept):
+    sides = [write(f"{n}.csv", [pair[n] for pair in [first, *WORDS]]) for n in (0, 1)]
+    assert kept in said(sides)
+    assert kept in run("align", input=sides).stderr
+    assert "warning" not in said(sides, table_format="lines")

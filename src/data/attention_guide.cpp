@@ -1,0 +1,83 @@
+#include "data/attention_guide.h"
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "base/text_parts.h"
+
+namespace regard {
+namespace {
+
+// Both time and memory go by the product of a pair's lengths.
+constexpr size_t kMostGuidedCells = 1'000'000;
+
+std::vector<int32_t> number_tokens(Bitext& bitext, const Tokenizer& tokenizer) {
+  std::vector<int32_t> numbers(tokenizer.size());
+  for (Token token = 0; token < tokenizer.size(); ++token) {
+    const std::string piece = tokenizer.piece(token);
+    const std::string text = to_valid_utf8(tokenizer.surface(piece));
+    // The space before it tells a word's start from its middle, but is not where punctuation ends.
+    const std::string_view bare = trimmed(text);
+    const bool is_text = token >= kSpecialTokens && !tokenizer.is_unk_or_byte(token);
+    numbers[token] = bitext.number_of(!is_text ? piece : has_only_letters(bare) ? text : bare);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+AttentionGuide::AttentionGuide(const Corpus& corpus, const Codec& codec, const Workers* workers)
+    : numbers_{number_tokens(sample_, *codec.source), number_tokens(sample_, *codec.target)},
+      aligner_(take_sample(corpus), workers) {}
+
+// Tags are left out. A token that only a copy can write is the one that it copies.
+BySide<std::vector<int32_t>> AttentionGuide::numbers_of(const Example& pair) const {
+  BySide<std::vector<int32_t>> numbers;
+  if (pair.source.size() * pair.target.size() > kMostGuidedCells) return numbers;
+  const auto& [of_source, of_target] = numbers_;
+  for (const Token token : pair.source) {
+    if (token < std::ssize(of_source)) numbers[kSourceSide].push_back(of_source[token]);
+  }
+  for (const Token token : pair.target) {
+    const size_t copied = std::ranges::find(pair.copies, token) - pair.copies.begin();
+    numbers[kTargetSide].push_back(token < std::ssize(of_target) ? of_target[token]
+                                   : copied < numbers[kSourceSide].size()
+                                       ? numbers[kSourceSide][copied]
+                                       : of_target[kUnk]);
+  }
+  return numbers;
+}
+
+// A vocabulary's tokens are common enough for a sample to teach their links.
+const Bitext& AttentionGuide::take_sample(const Corpus& corpus) {
+  constexpr double kSampleCells = 30e6;
+  double cells = 0;
+  for (size_t i = 0; i < corpus.size(); ++i)
+    cells += static_cast<double>(
+        std::min(corpus.source[i].size() * corpus.target[i].size(), kMostGuidedCells));
+  for (size_t i = 0; i < corpus.size(); ++i) {
+    if (Random(i).uniform() * cells >= kSampleCells) continue;
+    const auto [source, target] = numbers_of(corpus[i]);
+    sample_.add(source, target);
+  }
+  return sample_;
+}
+
+void AttentionGuide::add_links(std::span<Example> batch) {
+  std::vector<BySide<std::vector<int32_t>>> numbers(batch.size());
+  std::vector<Bitext::Pair> pairs(batch.size());
+  for (size_t b = 0; b < batch.size(); ++b) {
+    numbers[b] = numbers_of(batch[b]);
+    pairs[b].spellings = {numbers[b][kSourceSide], numbers[b][kTargetSide]};
+  }
+  links_.assign(batch.size(), {});
+  aligner_.align(pairs, [&](size_t b, const HmmAligner::Posteriors& posteriors) {
+    // The mean keeps a link that only one direction can have, as for the pieces of one word.
+    const Links links =
+        combine_links(posteriors[kTargetSide], posteriors[kSourceSide], Combination::mean, 0.4);
+    for (const Link link : links) links_[b].insert(links_[b].end(), {link.source, link.target});
+  });
+  for (size_t b = 0; b < batch.size(); ++b) batch[b].links = links_[b];
+}
+
+}  // namespace regard

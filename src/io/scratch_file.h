@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "io/descriptor.h"
+
+namespace regard {
+
+// Room among the system's temporary files. It has no name, so it goes when the process does.
+class ScratchFile {
+ public:
+  ScratchFile();
+
+  void append(std::span<const std::byte> bytes);
+  void read(size_t offset, std::span<std::byte> bytes) const;
+
+ private:
+  Descriptor file_;
+};
+
+}  // namespace regard

@@ -1,0 +1,163 @@
+"""`align` and `dictionary` with no model, and the guidance that training takes from such links."""
+
+import json
+import random
+
+import pytest
+from program import as_text, info, lines, refusal, run, train, write
+from tasks import QUICK, made_up_words, pronunciations, sentences
+
+NOUNS = list(zip(made_up_words(40, 1), made_up_words(40, 2, "cfhjpqvwxyz"), strict=True))
+ADJECTIVES = list(zip(made_up_words(10, 3), made_up_words(10, 4, "cfhjpqvwxyz"), strict=True))
+
+
+def phrases(count, seed):
+    """Pairs and their links. An adjective moves behind its noun, and `zu` has no source."""
+    draw, pairs, links = random.Random(seed), [], []
+    for _ in range(count):
+        source, target, linked = [], [], []
+        for noun in draw.sample(NOUNS, draw.randint(2, 5)):
+            if draw.random() < 0.15:
+                target.append("zu")
+            words = [draw.choice(ADJECTIVES), noun][draw.randint(0, 1) :]
+            last = len(target) + len(words) - 1
+            linked += [f"{len(source) + n}-{last - n}" for n in range(len(words))]
+            source += [word for word, _ in words]
+            target += [word for _, word in reversed(words)]
+        pairs.append((" ".join(source), " ".join(target)))
+        links.append(" ".join(linked))
+    return pairs, links
+
+
+PAIRS, LINKS = phrases(600, 1)
+
+
+def align(pairs, **flags):
+    return lines(run("align", input=write("pairs.tsv", pairs), **flags).stdout)
+
+
+def error(found, right):
+    files = {"input": write("found", found), "reference": write("right", right)}
+    return json.loads(run("evaluate", metrics="aer", format="json", **files).stdout)[0]["score"]
+
+
+def test_it_finds_moved_words_and_leaves_those_with_no_source():
+    assert error(align(PAIRS), LINKS) < 1
+
+
+def test_any_number_of_threads_gives_the_same_weights():
+    many, _ = phrases(4000, 2)
+    assert align(many, threads=1, format="jsonl") == align(many, threads=2, format="jsonl")
+
+
+def test_case_and_punctuation_change_no_link():
+    written = [(f"{source.capitalize()}.", f"«{target.upper()}»!") for source, target in PAIRS]
+    assert align(written) == align(PAIRS)
+
+
+def test_every_kind_of_file_gives_the_same_links():
+    sides = [write(f"side{n}", [pair[n] for pair in PAIRS]) for n in (0, 1)]
+    joined = [" ||| ".join(pair) for pair in PAIRS]
+    expected = align(PAIRS)
+    assert lines(run("align", input=sides).stdout) == expected
+    assert lines(run("align", input=write("corpus.f-e", joined)).stdout) == expected
+    assert lines(run("align", input="-", stdin=as_text(joined)).stdout) == expected
+
+
+def test_the_pairs_of_train_are_learnt_from_and_not_printed():
+    more = ["--train", write("a.tsv", PAIRS[20:300]), "--train", write("b.tsv", PAIRS[300:])]
+    found = lines(run("align", *more, input=write("few.tsv", PAIRS[:20])).stdout)
+    assert found == align(PAIRS)[:20] != align(PAIRS[:20])
+
+
+def test_empty_sides_and_long_pairs_get_blank_lines():
+    odd = [("", "x"), ("x", " "), ("", ""), ("x " * 31, "y"), *PAIRS]
+    sides = [write(f"side{n}", [pair[n] for pair in odd]) for n in (0, 1)]
+    result = run("align", input=sides, max_input_length=30)
+    assert lines(result.stdout) == ["", "", "", "", *align(PAIRS)]
+    assert "line 4" in result.stderr and "--max-input-length" in result.stderr
+
+
+@pytest.mark.parametrize(("text", "links"), [("", ""), ("a\tb\n", "0-0\n"), ("\t\n", "\n")])
+def test_next_to_no_input(text, links):
+    assert run("align", input="-", stdin=text, table_format="tsv").stdout == links
+
+
+def test_letters_are_linked_to_their_sounds():
+    words = pronunciations(300, 1)
+    right = [" ".join(f"{i}-{i}" for i in range(len(word))) for word, _ in words]
+    assert align(words, source_units="char") == right
+    assert "--source-units char" in run("align", input="pairs.tsv").stderr
+
+
+def test_the_weights_are_those_of_both_directions():
+    (source, target), found = PAIRS[0], json.loads(align(PAIRS, format="jsonl")[0])
+    assert found["alignment"] == LINKS[0]
+    assert len(found["attention"]) == len(target.split())
+    assert len(found["reverse_attention"]) == len(source.split())
+
+
+@pytest.mark.parametrize(
+    "flags", [{"posterior": True}, {"small_jumps": True}, {"reverse_model": "m"}, {"model": ""}]
+)
+def test_flags_for_a_model_are_not_passed_over(flags):
+    assert "--model" in refusal("align", input=write("pairs.tsv", PAIRS), **flags)
+
+
+def test_a_model_learns_from_no_more_pairs(model, pairs):
+    assert "--train is for" in refusal("align", model=model, input=pairs, train=pairs)
+
+
+def entries(**flags):
+    rows = (row.split("\t") for row in lines(run("dictionary", **flags).stdout))
+    return {source: (target, float(p), int(count)) for source, target, p, count in rows}
+
+
+def test_a_dictionary_has_counts_and_probabilities():
+    noun, translation = NOUNS[0]
+    other = [(f"{noun}, {NOUNS[1][0]}.", f"qqq, {NOUNS[1][1]}.")] * 10
+    found = entries(input=write("pairs.tsv", PAIRS + other))
+    assert {word: entry[0] for word, entry in found.items()} == dict(NOUNS + ADJECTIVES)
+    count = sum(noun in source.split() for source, _ in PAIRS)
+    assert found[noun] == (translation, pytest.approx(count / (count + 10), abs=1e-3), count)
+
+
+@pytest.fixture(scope="module")
+def guided(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guided")
+    pairs, path = write(folder / "pairs.tsv", phrases(3000, 3)[0]), folder / "m.regard"
+    train(pairs, model=path, max_steps=600, schedule="linear", tokens="subword", **QUICK)
+    return path
+
+
+def test_a_model_of_sentences_is_guided_and_aligns_well(guided):
+    assert info(guided)["settings"]["guide-attention"] is True
+    best = align(PAIRS, model=guided)
+    assert best == align(PAIRS, model=guided, posterior=True, small_jumps=True)
+    assert error(best, LINKS) < 8
+    assert error(align(PAIRS, model=guided, posterior=False), LINKS) < 15
+
+
+def test_a_model_of_subwords_gives_a_dictionary_of_words(guided):
+    found = entries(model=guided, input=write("pairs.tsv", PAIRS))
+    assert {word: entry[0] for word, entry in found.items()} == dict(NOUNS + ADJECTIVES)
+
+
+@pytest.mark.parametrize(
+    "flags", [{"preset": "reference"}, {"score": "concat"}, {"guide_attention": False}], ids=str
+)
+def test_other_models_are_not_guided_nor_become_so(flags):
+    pairs = write("pairs.tsv", sentences(200, 1))
+    train(pairs, max_steps=2, **QUICK, **flags)
+    train(pairs, max_steps=4, resume=True, **QUICK, **flags)
+    train(pairs, max_steps=2, fine_tune="m.regard", model="tuned.regard", **QUICK)
+    for model in ("m.regard", "tuned.regard"):
+        assert "guide-attention" not in info(model)["settings"]
+
+
+@pytest.mark.parametrize("flags", [{"attention": "none"}, {"guided_alignment": "links"}], ids=str)
+def test_guidance_that_cannot_be_had_is_refused(flags):
+    write("links", LINKS)
+    pairs = write("pairs.tsv", PAIRS)
+    said = refusal("train", train=pairs, model="m.regard", guide_attention=True, **flags)
+    assert "--guide-attention" in said
