@@ -66,6 +66,7 @@ void AlignerSettings::settle_without_model(SettingList& list) const {
 double AlignerSettings::threshold_for(LinkWeights weights, bool two_way) const {
   if (threshold >= 0) return threshold;
   const bool is_learnt = weights == LinkWeights::learnt;
+  if (!two_way && small_jumps) return 0.5;
   if (!two_way) return weights == LinkWeights::posterior ? kPosteriorThreshold : 0;
   if (combine == Combination::geometric_mean) return is_learnt ? 0.45 : 0.25;
   if (combine != Combination::mean) return is_learnt ? 0.5 : 0;

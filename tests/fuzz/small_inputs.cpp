@@ -39,7 +39,7 @@ void try_links(const std::string& path) {
 }
 
 void try_dictionary(const std::string& path) {
-  expect(is_valid_utf8(Dictionary::read(path).text()), "a dictionary is UTF-8");
+  expect(is_valid_utf8(Dictionary::read(path).text(true)), "a dictionary is UTF-8");
 }
 
 void try_grids(const std::string& path) {
