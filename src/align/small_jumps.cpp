@@ -7,7 +7,8 @@
 namespace regard {
 
 UnitAttention prefer_small_jumps(const UnitAttention& attention, int source_units) {
-  if (attention.empty() || source_units == 0) return attention;
+  const auto [shorter, longer] = std::minmax<ptrdiff_t>({std::ssize(attention), source_units});
+  if (shorter == 0 || longer > ForwardBackward::kMostWords) return attention;
   constexpr float kUnlinked = 0.03F;
   const Jumps jumps = Jumps::first_guess();
   ForwardBackward hmm;

@@ -141,7 +141,10 @@ std::string_view trim_punctuation(std::string_view text) {
   std::string_view core;
   for (std::string_view rest = text; !rest.empty();) {
     const auto [code, bytes] = take_character(rest);
-    if (!u_ispunct(code)) core = {core.empty() ? bytes.data() : core.data(), rest.data()};
+    // An apostrophe is a letter in many languages, and the others are as in C# and %s.
+    constexpr std::u32string_view kOfWords = U"'\u2019#%&@";
+    if (!u_ispunct(code) || kOfWords.find(code) != kOfWords.npos)
+      core = {core.empty() ? bytes.data() : core.data(), rest.data()};
   }
   return core.empty() ? text : core;
 }

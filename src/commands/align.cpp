@@ -50,10 +50,6 @@ struct AlignSettings {
   }
 };
 
-// The links of a list of words say nothing unless they are between letters.
-constexpr std::string_view kHintForWords =
-    "Every source is one word. To link its letters, add --source-units char.";
-
 void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
                       const AlignSettings& settings, Listener& listener) {
   const TextSettings& text = model.text;
@@ -87,8 +83,12 @@ void align_without_model(Layered<AlignSettings>& parsed, Listener& listener) {
   if (skipped > 0)
     listener.warn(
         fmt::format("skipped pairs of --train: {} longer than --max-input-length", skipped));
-  if (printed > 0 && !aligner.has_phrases() && settings.aligning.units.source == Unit::word)
-    listener.note(kHintForWords);
+  for (const int side : {kSourceSide, kTargetSide}) {
+    if (!aligner.lacks_spaces(side)) continue;
+    listener.note(
+        fmt::format("Most {0}s are one word. To link their letters, add --{0}-units char.",
+                    side == kSourceSide ? "source" : "target"));
+  }
 
   aligner.align(printed, settings.format == LinkFormat::jsonl, listener,
                 [&](std::span<const Alignment> found) {
@@ -114,6 +114,7 @@ void align_by_model(Layered<AlignSettings>& parsed, Listener& listener) {
   if (reverse) warn_if_same_way(session.model(), reverse->model(), settings, listener);
   Output output(settings.output, settings.files_read(), listener);
 
+  // The links of a list of words say nothing unless they are between letters.
   bool any_spelt = false, any_phrase = false;
   const auto answer = [&](std::span<const InputPair> pairs) {
     std::vector<Answer<std::string>> lines;
@@ -126,7 +127,8 @@ void align_by_model(Layered<AlignSettings>& parsed, Listener& listener) {
   };
   answer_pairs(settings.input, settings.reading.table, session, answer, "has no links", output,
                listener);
-  if (any_spelt && !any_phrase) listener.note(kHintForWords);
+  if (any_spelt && !any_phrase)
+    listener.note("Every source is one word. To link its letters, add --source-units char.");
   session.report_profile(listener);
 }
 

@@ -49,6 +49,11 @@ Dictionary derive_from_pairs(const DictionarySettings& settings, Listener& liste
     listener.warn(
         fmt::format("skipped pairs: {} longer than --max-length {}", skipped, settings.max_length));
   }
+  if (aligner.lacks_spaces(kSourceSide) != aligner.lacks_spaces(kTargetSide)) {
+    listener.warn(
+        "one side has hardly any spaces, so its entries are whole texts; put spaces between its "
+        "words first");
+  }
   return aligner.derive_dictionary(listener);
 }
 

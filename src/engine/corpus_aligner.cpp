@@ -12,6 +12,12 @@ CorpusAligner::CorpusAligner(const AlignerSettings& settings, const MachineSetti
     : settings_(settings), backend_(machine.on_the_processor().make_backend()) {
   if (settings_.max_input_length == 0)
     settings_.max_input_length = SearchDefaults().max_input_length;
+  if (settings_.max_input_length > ForwardBackward::kMostWords) {
+    refuse(
+        "with no model, a side can have at most {} words; lower the limit on length, and split "
+        "longer pairs into sentences",
+        ForwardBackward::kMostWords);
+  }
 }
 
 std::vector<int32_t> CorpusAligner::numbers_of(std::span<const std::string_view> units) {
@@ -28,10 +34,19 @@ std::vector<Warning> CorpusAligner::add(std::string_view source, std::string_vie
     bitext_.add({}, {});
     return {{WarningCode::pair_too_long, settings_.max_input_length}};
   }
-  has_phrases_ = has_phrases_ || sources.size() > 1;
+  if (!sources.empty() && !targets.empty()) {
+    ++filled_pairs_;
+    units_[kSourceSide] += std::ssize(sources);
+    units_[kTargetSide] += std::ssize(targets);
+  }
   const std::vector<int32_t> first = numbers_of(sources);  // before the target's, with any compiler
   bitext_.add(first, numbers_of(targets));
   return {};
+}
+
+bool CorpusAligner::lacks_spaces(int side) const {
+  const Unit unit = side == kSourceSide ? settings_.units.source : settings_.units.target;
+  return unit == Unit::word && 2 * units_[side] < 3 * filled_pairs_;
 }
 
 void CorpusAligner::align_batches(int64_t count, bool with_weights, Listener& listener,

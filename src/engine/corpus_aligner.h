@@ -20,8 +20,8 @@ class CorpusAligner {
   // A pair that is too long is kept as an empty one, and this says so.
   std::vector<Warning> add(std::string_view source, std::string_view target);
   int64_t size() const { return bitext_.size(); }
-  // Whether some source has two units or more. If none has, the links say nothing.
-  bool has_phrases() const { return has_phrases_; }
+  // Whether words are counted on a side whose texts are mostly one word, which links say little of.
+  bool lacks_spaces(int side) const;
 
   // Gives `use` the alignments of the first `count` pairs, in order and some at a time. Their
   // weights take far more room than their links, and are there only if they are asked for.
@@ -38,7 +38,8 @@ class CorpusAligner {
   AlignerSettings settings_;
   Backend backend_;  // for its threads
   Bitext bitext_;
-  bool has_phrases_ = false;
+  int64_t filled_pairs_ = 0;
+  BySide<int64_t> units_{};
 };
 
 }  // namespace regard

@@ -23,7 +23,8 @@ void AlignerSettings::declare(SettingList& list) {
            "slower, and far more accurate. A model with guided attention does so by default")
       .over_http();
   list.add("small-jumps", small_jumps,
-           "Prefer links that are near their neighbours'; with that default, so is this")
+           "Prefer links that are near their neighbours'. A model with guided attention does so by "
+           "default")
       .over_http();
   list.add("combine", combine,
            {"geometric-mean", "mean", "intersection", "grow-diagonal", "grow-diagonal-final-and",

@@ -126,6 +126,9 @@ void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
                           .training = asked->training_record()}
                     .all_settings();
   name_both_sides(saved, now);
+  for (Options* options : {&saved, &now}) {
+    if (!options->contains("guide-attention")) options->set("guide-attention", "false");
+  }
   if (const auto name = first_difference(saved, now)) {
     refuse(
         "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "

@@ -172,7 +172,10 @@ void TableReader::check_width(const RawRow& row) {
         "{}: the row has {} cells but the table has {}; put quotes around a cell that holds a {}",
         where(), row.cells.size(), counted(layout_.width, "column"), dialect.separator_name());
   }
-  if (layout_.header_line > 0 && has_text_beyond(row, layout_.names.size()) && wide_rows_++ == 0) {
+  const bool has_header = layout_.header_line > 0;
+  if ((has_header || dialect.separator == "|||") &&
+      has_text_beyond(row, has_header ? layout_.names.size() : layout_.width) &&
+      wide_rows_++ == 0) {
     first_wide_row_ = row.number;
   }
 }
@@ -244,8 +247,9 @@ std::vector<std::string> TableReader::warnings() const {
   }
   if (wide_rows_ > 0) {
     all.push_back(fmt::format(
-        "{}, {}: the row has more cells than the header ({} in all); look for a stray {}", name(),
-        place(first_wide_row_), counted(wide_rows_, "such row"), layout_.dialect.separator_name()));
+        "{}, {}: the row has more cells than the {} ({} in all); look for a stray {}", name(),
+        place(first_wide_row_), layout_.header_line > 0 ? "header" : "first rows",
+        counted(wide_rows_, "such row"), layout_.dialect.separator_name()));
   }
   return all;
 }

@@ -18,14 +18,14 @@ TEST(Dictionary, TheMostProbableEntryWinsAndThenTheFirst) {
   EXPECT_EQ(words.translate("dog"), "Hund");
   EXPECT_EQ(words.translate("cat"), "Katze");
   EXPECT_EQ(words.translate("Jane"), "Jane");
-  EXPECT_EQ(read(words.text()).text(), "cat\tKatze\t1\ndog\tHund\t0.9\n");
+  EXPECT_EQ(read(words.text(false)).text(false), "cat\tKatze\t1\ndog\tHund\t0.9\n");
 }
 
 TEST(Dictionary, ReadsFilesAsPeopleSaveThem) {
   const Dictionary words = read(
       "\xEF\xBB\xBF"
       "cafe\u0301 \t das Café\t\r\n\r\n\t\t\n");
-  EXPECT_EQ(words.text(), "café\tdas Café\t1\n");
+  EXPECT_EQ(words.text(false), "café\tdas Café\t1\n");
 }
 
 TEST(Dictionary, RefusesLinesOfAnotherShape) {

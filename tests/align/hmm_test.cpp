@@ -117,6 +117,8 @@ TEST(WordIndex, FoldsCaseAndPunctuationIntoWordsAndAccentsAndEndingsIntoStems) {
   EXPECT_EQ(stem("étage"), stem("etagere"));
   EXPECT_NE(stem("étage"), stem("étais"));
   EXPECT_NE(word(","), word("."));
+  EXPECT_NE(word("ye'"), word("ye"));
+  EXPECT_EQ(word("(C#)."), word("c#"));
   EXPECT_EQ(index.text_of(index.add("«Étage»,")), "«Étage»,");
 }
 

@@ -32,6 +32,9 @@ struct Jumps {
 // sentence, and a last one goes past its end.
 class ForwardBackward {
  public:
+  // Memory goes by the product of the two lengths, and is 80 MB for this many on each side.
+  static constexpr int kMostWords = 2000;
+
   // Makes room for a pair, with every emission 0.
   void reset(int positions, int steps);
 

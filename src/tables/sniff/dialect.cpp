@@ -210,7 +210,8 @@ bool looks_like_table(const std::string& path, const FirstRows& lines) try {
   const Fit fit = fit_of(lines, dialect);
   // Numbers and glosses have commas and bars, and evenly too.
   return dialect.is_keyed() ||
-         (fit.is_even() && (dialect.separator == "\t" || has_table_extension(path)));
+         (fit.is_even() &&
+          (dialect.separator == "\t" || dialect.separator == "|||" || has_table_extension(path)));
 } catch (const InputError&) {
   return has_table_extension(path);
 }

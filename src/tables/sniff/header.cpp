@@ -21,6 +21,7 @@ enum class NameEvidence { none, codes, words };
 struct HeaderSearch {
   const FirstRows& rows;
   const TableOptions& options;
+  bool heeds_codes = true;
 
   // Two names of different meanings. "source, Quelle" and "form, forms" are pairs.
   NameEvidence name_evidence(const RawRow& row) const {
@@ -71,7 +72,7 @@ struct HeaderSearch {
       }
     }
     const NameEvidence evidence = name_evidence(own);
-    if (evidence != NameEvidence::codes) return evidence == NameEvidence::words;
+    if (evidence != NameEvidence::codes || !heeds_codes) return evidence == NameEvidence::words;
     // In a list of short words, "it, es" is one pair among others.
     return has_only_title_above(row) && std::ranges::none_of(rows, [&](const RawRow& other) {
              return name_evidence(other) == NameEvidence::codes &&
@@ -121,7 +122,8 @@ bool holds_column_names(std::vector<std::string> cells) {
 void find_header(TableLayout& layout, const FirstRows& rows, const TableOptions& options,
                  const std::string& file) {
   if (options.header == HeaderRow::no) return;
-  const HeaderSearch search{rows, options};
+  // The programs that write "it ||| es" write no header.
+  const HeaderSearch search{rows, options, layout.dialect.separator != "|||"};
   if (const auto row = search.find()) {
     if (options.header != HeaderRow::yes && !search.has_only_title_above(*row) &&
         !search.is_named_by_flags(*row)) {

@@ -64,6 +64,21 @@ def test_every_kind_of_file_gives_the_same_links():
     assert lines(run("align", input="-", stdin=as_text(joined)).stdout) == expected
 
 
+def test_a_file_of_bars_loses_no_line_and_no_text_in_silence():
+    joined = ["it ||| es", *(" ||| ".join(pair) for pair in PAIRS), "a ||| b ||| c"]
+    result = run("align", input=write("a", joined))
+    assert len(lines(result.stdout)) == len(joined)
+    assert f"line {len(joined)}: the row has more cells" in result.stderr
+    assert "both tables" in refusal("align", input=["a", write("b", joined)])
+
+
+def test_a_side_with_no_spaces_is_spoken_of():
+    pairs = write("pairs.tsv", [(source, target.replace(" ", "")) for source, target in PAIRS])
+    assert "--target-units char" in run("align", input=pairs).stderr
+    assert "hardly any spaces" in run("dictionary", input=pairs).stderr
+    assert "at most 2000" in refusal("align", input=pairs, max_input_length=2001)
+
+
 def test_the_pairs_of_train_are_learnt_from_and_not_printed():
     more = ["--train", write("a.tsv", PAIRS[20:300]), "--train", write("b.tsv", PAIRS[300:])]
     found = lines(run("align", *more, input=write("few.tsv", PAIRS[:20])).stdout)
