@@ -103,11 +103,12 @@ void weight_gradient(benchmark::State& state, Route route) {
 }
 
 // A step of one beam, a step of a batch, a whole batch, and a chunk of the loss.
-void layers(benchmark::internal::Benchmark* family) {
+// It is generic because the library has renamed the type of its argument.
+constexpr auto kLayers = [](auto* family) {
   family->ArgNames({"rows", "outputs"})->Unit(benchmark::kMicrosecond);
   for (const int rows : {5, 64, 900}) family->Args({rows, int64_t{4} * kHidden});
   family->Args({256, kVocabulary});
-}
+};
 
 void lstm(benchmark::State& state) {
   Bench b;
@@ -145,13 +146,13 @@ void adam(benchmark::State& state) {
   repeat(state, "weights", kWeights, [&] { b.backend.updates->adam(update, means); });
 }
 
-BENCHMARK_CAPTURE(product, fp32, Route::fp32)->Apply(layers);
-BENCHMARK_CAPTURE(product, bf16, Route::bf16)->Apply(layers);
-BENCHMARK_CAPTURE(product, onednn_bf16, Route::onednn_bf16)->Apply(layers);
-BENCHMARK_CAPTURE(product, int8, Route::int8)->Apply(layers);
-BENCHMARK_CAPTURE(weight_gradient, fp32, Route::fp32)->Apply(layers);
-BENCHMARK_CAPTURE(weight_gradient, bf16, Route::bf16)->Apply(layers);
-BENCHMARK_CAPTURE(weight_gradient, onednn_bf16, Route::onednn_bf16)->Apply(layers);
+BENCHMARK_CAPTURE(product, fp32, Route::fp32)->Apply(kLayers);
+BENCHMARK_CAPTURE(product, bf16, Route::bf16)->Apply(kLayers);
+BENCHMARK_CAPTURE(product, onednn_bf16, Route::onednn_bf16)->Apply(kLayers);
+BENCHMARK_CAPTURE(product, int8, Route::int8)->Apply(kLayers);
+BENCHMARK_CAPTURE(weight_gradient, fp32, Route::fp32)->Apply(kLayers);
+BENCHMARK_CAPTURE(weight_gradient, bf16, Route::bf16)->Apply(kLayers);
+BENCHMARK_CAPTURE(weight_gradient, onednn_bf16, Route::onednn_bf16)->Apply(kLayers);
 BENCHMARK(lstm);
 BENCHMARK(cross_entropy);
 BENCHMARK(best_of_softmax);

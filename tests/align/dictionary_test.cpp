@@ -29,7 +29,8 @@ TEST(Dictionary, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Dictionary, RefusesLinesOfAnotherShape) {
-  for (const char* line : {"dog\n", "dog der Hund\n", "dog\tHund\t0,9\n", "a\tb\t1\t2\n"}) {
+  for (const char* line :
+       {"dog\n", "dog der Hund\n", "dog\tHund\t0,9\n", "a\tb\t1\tx\n", "a b 1 2 3\n"}) {
     EXPECT_THROW(read(line), InputError) << line;
   }
 }
