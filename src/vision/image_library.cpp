@@ -13,7 +13,8 @@ const ImageLibrary& image_library() {
     if (entry == nullptr) {
       refuse(
           "pictures need libvips, libcurl and {} ({}); with the .deb install regard-images, with "
-          "the wheel install those libraries, and in a checkout run scripts/build",
+          "the wheel install those libraries, and in a checkout run scripts/build. Only "
+          "--image-features does without them",
           ImageLibrary::kModuleName, dlerror());
     }
     return reinterpret_cast<decltype(&regard_image_library)>(entry)();

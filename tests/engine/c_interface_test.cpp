@@ -122,7 +122,8 @@ TEST_F(CInterface, LearnsLinksWithNoModel) {
             REGARD_OK);
   const std::vector<SourceAndTarget> pairs{{sources[0], targets[0]}, {sources[1], targets[1]}};
   const Alignment expected = align(std::span(pairs).first(1), {}, std::span(pairs).last(1))[0];
-  EXPECT_EQ(std::ranges::count(expected.links, Link{1, 0}), 1);
+  EXPECT_EQ(expected.attention.size(), 2U);
+  EXPECT_EQ(align(pairs)[1].links, (Links{{0, 0}}));
   EXPECT_EQ(regard_alignment_json(found, 0), to_json(expected));
   regard_alignments_free(found);
 }

@@ -50,7 +50,7 @@ def test_trainings_help_fits_a_screen_and_says_where_the_rest_is():
 
 @pytest.mark.parametrize("name", FLAGS)
 def test_a_command_alone_names_a_flag_that_it_needs(name):
-    assert re.search("--(train|model|reference)", refusal(name))
+    assert re.search("--(train|model|reference|input)", refusal(name))
 
 
 @pytest.mark.parametrize(
