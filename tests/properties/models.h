@@ -36,7 +36,7 @@ inline std::string file_of(const ModelFile& model) {
 
 // In full precision or in int8. Products in bf16 are left out, since AMX's depend on the batch.
 inline std::string any_file_of(ModelFile& model) {
-  model.quantized = *rc::gen::element(false, true);
+  model.quantized = *rc::gen::arbitrary<bool>();
   return file_of(model);
 }
 
