@@ -39,7 +39,7 @@ constexpr std::pair<char32_t, char32_t> kChineseRanges[] = {
     {0x3200, 0x4db5}, {0x4e00, 0x9fbb}, {0xf900, 0xfa2d}, {0xfa30, 0xfa6a}, {0xfa70, 0xfad9},
     {0xfe10, 0xfe1f}, {0xfe30, 0xfe4f}, {0xff00, 0xffef},
 };
-constexpr auto is_chinese = [](char32_t c) {
+constexpr auto is_chinese_character = [](char32_t c) {
   return std::ranges::any_of(kChineseRanges,
                              [c](auto range) { return c >= range.first && c <= range.second; });
 };
@@ -145,7 +145,7 @@ std::u32string separate_tokens(std::u32string_view line, MetricTokenizer tokeniz
     case MetricTokenizer::character:
       return isolate(line, is_anything);
     case MetricTokenizer::zh:
-      return separate_ascii_punctuation(isolate(python::strip(line), is_chinese));
+      return separate_ascii_punctuation(isolate(python::strip(line), is_chinese_character));
     case MetricTokenizer::none:
       break;
   }
