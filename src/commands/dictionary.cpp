@@ -1,3 +1,4 @@
+#include "base/fail.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "commands/common/streaming.h"
@@ -88,7 +89,10 @@ void run_dictionary(const Options& options, Listener& listener) {
 
   const Dictionary dictionary = session ? derive_by_model(*session, *settings, listener)
                                         : derive_from_pairs(*settings, listener);
-  output.write(dictionary.text(settings->counts));
+  const std::string text = dictionary.text(settings->counts);
+  if (text.empty())
+    refuse("no word of {} has a link; a pair needs text on both sides", settings->input[0][0]);
+  output.write(text);
   output.commit();
   if (session) session->report_profile(listener);
 }

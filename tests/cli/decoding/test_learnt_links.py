@@ -137,6 +137,10 @@ def test_a_dictionary_has_counts_and_probabilities():
     assert found[noun] == (translation, pytest.approx(count / (count + 10), abs=1e-3), count)
 
 
+def test_a_dictionary_of_nothing_is_refused():
+    assert "both sides" in refusal("dictionary", input=[write("a", ["x"]), write("b", [""])])
+
+
 @pytest.fixture(scope="module")
 def guided(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guided")
