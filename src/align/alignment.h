@@ -29,6 +29,9 @@ using UnitAttention = std::vector<AttentionRow>;
 UnitAttention attention_between(std::span<const AttentionRow> rows, const UnitMap& source,
                                 const UnitMap& target);
 
+// The weight that a link needs from foresight, as chosen on the Hansards' trial sentences.
+constexpr double kForesightThreshold = 0.4;
+
 // Links each target unit to the source unit with the most weight, if that is at least `least`.
 Links best_links(const UnitAttention& attention, double least = 0);
 

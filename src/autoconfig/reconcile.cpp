@@ -65,6 +65,16 @@ void reconcile_limits(TrainSpec& spec) {
   }
 }
 
+// The configuration that `info` prints may be used with --no-guide-attention.
+void reconcile_foresight(TrainSpec& spec) {
+  bool& foresight = spec->network.foresight;
+  if (!foresight || !spec.is_given(foresight) || spec->is_guided() || !spec->fine_tune.empty())
+    return;
+  if (spec.is_deliberate(foresight))
+    refuse("--foresight learns from links; add --guide-attention, or leave it out");
+  foresight = false;
+}
+
 void check_kind_of_source(const TrainSettings& s) {
   const bool reads_pictures = s.network.is_image_model();
   if (reads_pictures != s.captions.pictures.is_given()) {
@@ -73,7 +83,7 @@ void check_kind_of_source(const TrainSettings& s) {
                ? "this model reads pictures; say where they are with --images FOLDER"
                : "this model reads text; for pictures, use --preset show-attend-tell or no preset");
   }
-  const bool is_guided = s.hyper.guide_attention || !s.guides.paths.empty();
+  const bool is_guided = s.is_guided();
   const char* guide = s.hyper.guide_attention ? "--guide-attention" : "--guided-alignment";
   if (s.hyper.guide_attention && !s.guides.paths.empty()) {
     refuse(
@@ -166,6 +176,7 @@ void reconcile(TrainSpec& spec) {
   if (hyper.valid_metric == ValidationMetric::bleu && is_chinese(spec->text.target_language)) {
     spec.set(hyper.valid_tokenize, MetricTokenizer::zh, Origin::built_in);
   }
+  reconcile_foresight(spec);
   spec->network.reconcile(spec);
   check_kind_of_source(*spec);
 }
@@ -178,6 +189,9 @@ std::vector<std::string> setting_warnings(const TrainSpec& spec) {
     warnings.emplace_back(
         "--copy looks at the whole source for each token, so time is not linear in length as it is "
         "for local attention alone");
+  }
+  if (spec->network.foresight && !spec->is_guided() && !spec->fine_tune.empty()) {
+    warnings.emplace_back("with no guidance, this model's heat maps and links will grow worse");
   }
   if (!spec->guides.paths.empty() && spec->hyper.noise.splitting > 0) {
     warnings.emplace_back("a pair that --subword-dropout splits anew is not guided in that update");

@@ -85,8 +85,7 @@ void TrainSettings::declare_dependencies(SettingList& list) {
       "--guided-alignment", [this] { return !guides.paths.empty(); }, guides.origin, units.source,
       units.target);
   need(
-      "--guided-alignment or --guide-attention",
-      [this] { return !guides.paths.empty() || hyper.guide_attention; },
+      "--guided-alignment or --guide-attention", [this] { return is_guided(); },
       hyper.guided_alignment_weight);
   need(
       "--attention local-p", [this] { return network.attention == AttentionKind::local_p; },

@@ -54,6 +54,7 @@ struct TrainSettings {
   void declare_dependencies(SettingList& list);
 
   bool validates() const { return has_valid || captions.pictures.is_given() || data.hold_out > 0; }
+  bool is_guided() const { return hyper.guide_attention || !guides.paths.empty(); }
   // The settings, beside the network's, that a model records and a resumed run must repeat.
   Options training_record() const;
 };

@@ -144,7 +144,7 @@ std::string_view trim_punctuation(std::string_view text) {
     // An apostrophe is a letter in many languages, and the others are as in C# and %s.
     constexpr std::u32string_view kOfWords = U"'\u2019#%&@";
     if (!u_ispunct(code) || kOfWords.find(code) != kOfWords.npos)
-      core = {core.empty() ? bytes.data() : core.data(), rest.data()};
+      core = {core.empty() ? bytes.begin() : core.begin(), bytes.end()};
   }
   return core.empty() ? text : core;
 }

@@ -20,12 +20,9 @@ void AlignerSettings::declare(SettingList& list) {
   declare_alignment_offset(list, method.offset);
   list.add("posterior", method.posterior,
            "Weigh the attention by how well each source word predicts the word that came; "
-           "slower, and far more accurate. A model with guided attention does so by default")
+           "slower, and far more accurate unless the model has foresight")
       .over_http();
-  list.add("small-jumps", small_jumps,
-           "Prefer links that are near their neighbours'. A model with guided attention does so by "
-           "default")
-      .over_http();
+  list.add("small-jumps", small_jumps, "Prefer links that are near their neighbours'").over_http();
   list.add("combine", combine,
            {"geometric-mean", "mean", "intersection", "grow-diagonal", "grow-diagonal-final-and",
             "union"},
@@ -44,8 +41,9 @@ void AlignerSettings::settle(SettingList& list, const ModelFile& model, bool two
   if (!two_way && list.is_given(combine)) {
     refuse("name the other direction to --combine with --reverse-model FILE");
   }
-  // Other models keep the plain attention, which is what their users have had.
-  if (model.is_guided() && method.offset == AlignmentOffset::automatic) {
+  // Foresight is as good as these, and unguided models keep what their users have had.
+  if (model.is_guided() && !model.settings.foresight &&
+      method.offset == AlignmentOffset::automatic) {
     list.set(method.posterior, true, Origin::model);
     list.set(small_jumps, method.posterior, Origin::model);
   }
@@ -68,6 +66,8 @@ double AlignerSettings::threshold_for(LinkWeights weights, bool two_way) const {
   if (threshold >= 0) return threshold;
   const bool is_learnt = weights == LinkWeights::learnt;
   if (!two_way && small_jumps) return 0.5;
+  if (weights == LinkWeights::foresight && (!two_way || combine != Combination::geometric_mean))
+    return kForesightThreshold;
   if (!two_way) return weights == LinkWeights::posterior ? kPosteriorThreshold : 0;
   if (combine == Combination::geometric_mean) return is_learnt ? 0.45 : 0.25;
   if (combine != Combination::mean) return is_learnt ? 0.5 : 0;
@@ -102,9 +102,10 @@ std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
     aligned[i].source_tokens = there[i].source_units.tokens.size();
   }
 
+  const LinkWeights plain =
+      model.settings.foresight ? LinkWeights::foresight : LinkWeights::attention;
   const double threshold = settings.threshold_for(
-      settings.method.posterior ? LinkWeights::posterior : LinkWeights::attention,
-      reverse != nullptr);
+      settings.method.posterior ? LinkWeights::posterior : plain, reverse != nullptr);
   const auto weigh = [&](const ModelFile& by, std::span<const TokenizedPair> read) {
     auto found = find_attention(backend, *by.network, read, settings.method, settings.batch_size);
     for (size_t i = 0; settings.small_jumps && i < read.size(); ++i)

@@ -11,7 +11,7 @@
 namespace regard {
 
 // What links are made from.
-enum class LinkWeights { attention, posterior, learnt };
+enum class LinkWeights { attention, foresight, posterior, learnt };
 
 struct AlignerSettings {
   Units units;

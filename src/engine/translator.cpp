@@ -266,9 +266,10 @@ void Translator::present(const Input& input, const SearchInput& searched,
     if (settings_.alignments) {
       const UnitMap target =
           map_units(*models_.front()->target, output.tokens, settings_.units.target);
+      const double plain = attending_model().settings.foresight ? kForesightThreshold : 0;
       output.alignment = best_links(
           attention_between(rows_to_align(path, searched, backend), source_units, target),
-          settings_.posterior ? kPosteriorThreshold : 0);
+          settings_.posterior ? kPosteriorThreshold : plain);
     }
     outputs.push_back(std::move(output));
   }

@@ -145,6 +145,7 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
                    {"search", values_of(model.search)},
                    {"training", model.training},
                    {"outcome", model.outcome}});
+  if (!model.settings.foresight) sections["network"].erase("foresight");  // version 1 has none
   if (!model.fold_language.empty()) sections["text"].set("fold-language", model.fold_language);
   std::map<std::string, std::string> metadata{
       {"format", "regard"}, {"format_version", std::to_string(model.format_version())}};

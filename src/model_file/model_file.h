@@ -53,7 +53,8 @@ struct ModelFile {
 
   // The oldest that can hold it, so that older releases open all that they can.
   int format_version() const {
-    return settings.encoder() == settings.decoder() && fold_language.empty() ? 1 : 2;
+    const bool is_symmetric = settings.encoder() == settings.decoder();
+    return is_symmetric && !settings.foresight && fold_language.empty() ? 1 : 2;
   }
   bool has_word_tokens() const {
     return source->kind() == TokenKind::word && target->kind() == TokenKind::word;

@@ -29,6 +29,7 @@ std::vector<std::string> summarize(const ModelFile& model) {
         fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
   }
   if (network.is_image_model() && !network.attends()) attention = "uniformly";
+  if (network.foresight) attention += ", foresight";
   if (network.copy) attention += "; copies";
   const bool by_tokens = all.contains("batch-tokens") && flag("batch-tokens") != "0";
   const std::string batch = by_tokens ? flag("batch-tokens") + " tokens" : flag("batch-size");

@@ -32,6 +32,7 @@ class Luong final : public Network {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
       W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
     }
+    if (settings.foresight) W_f.emplace(scope("foresight"), settings.embedding_size, n, Bias::no);
     if (settings.input_feeding) {
       W_feed.emplace(scope("decoder.feeding"), m, settings.decoder_cell_shape().gates(), Bias::no);
     }
@@ -59,10 +60,15 @@ class Luong final : public Network {
     const Var y = drop_embedding(cx, E_y(cx, target.tokens), target.seeds);
     const PreActivation embedded = cells[0].project(cx, y, target.tokens);
     std::vector<Var> outputs;
-    std::vector<AttentionWeights> alignments;
+    std::vector<AttentionWeights> alignments, foresight;
     for (const Step& t : target.steps) {
       state.keep_first_rows(t.rows);
       const StepSeeds seeds(target.seeds, t);
+      if (W_f && target.wants_foresight && t.position > 0) {
+        // Not in the paper. Peter, Nix and Ney (2017): the query is h_{t-1} + W_f E_y y_{t-1}.
+        const Var query = identity(cx, add(cx, W_f->sum(cx, t.of(y)), state.top()));
+        foresight.push_back(attention->weights(cx, query, source, target.sentences));
+      }
       // Section 3.3: the first layer reads [E_y y_{t-1}; ha_{t-1}].
       if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.context, seeds.tokens));
       cells.step(cx, t.of(embedded), state.layers, seeds);
@@ -77,7 +83,8 @@ class Luong final : public Network {
       outputs.push_back(ha);
       alignments.push_back(a);
     }
-    return {drop_output(cx, stack(cx, outputs), target.seeds), std::move(alignments)};
+    return {drop_output(cx, stack(cx, outputs), target.seeds), std::move(alignments),
+            std::move(foresight)};
   }
 
   const Readout& readout() const override { return W_s; }  // eq. 6
@@ -85,8 +92,9 @@ class Luong final : public Network {
   bool reads_eos() const override { return false; }
   // With the paper's one-way encoder, a content score finds the source of the token that was just
   // read. With a two-way one it finds that of the token to come, as the location score does.
+  // Foresight needs the latter, and its guide sees to that.
   int alignment_offset() const override {
-    return scores_content && !encoder.shape().bidirectional ? 1 : 0;
+    return scores_content && !encoder.shape().bidirectional && !W_f ? 1 : 0;
   }
 
  private:
@@ -96,7 +104,7 @@ class Luong final : public Network {
   Embedding E_y;
   CellStack cells;
   std::optional<Attention> attention;
-  std::optional<Linear> W_c, W_feed;
+  std::optional<Linear> W_c, W_feed, W_f;
   Readout W_s;
   Dropout drop_embedding, drop_fed, drop_output;
 };

@@ -30,6 +30,7 @@ struct TargetSteps {
   Tensor seeds;      // the same shape: row_seed() of each, for dropout and sampling
   Tensor sentences;  // the same shape: which sentence of the memory each is for
   HardAttentionMode look = HardAttentionMode::expectation;
+  bool wants_foresight = false;  // no output depends on it, so it is computed only if asked for
 
   // The rows that are at the first target position.
   int opening_rows() const { return steps.front().position == 0 ? steps.front().rows : 0; }
@@ -46,6 +47,9 @@ struct Encoding {
 struct Decoding {
   Var output;                               // [rows of all steps, size], for the read-out
   std::vector<AttentionWeights> attention;  // for each step; empty if the network has none
+  // The attention of the step before, taken again with the token that it wrote. One for each step
+  // that is past the first position; empty unless the network has foresight and it is wanted.
+  std::vector<AttentionWeights> foresight;
 };
 
 struct VocabularySizes {

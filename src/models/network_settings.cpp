@@ -86,6 +86,9 @@ void NetworkSettings::declare(SettingList& list) {
            "Source positions that the global location score can reach")
       .needs("--attention global and --score location",
              [this] { return attention == AttentionKind::global && score == ScoreKind::location; });
+  list.add("foresight", foresight,
+           "Attend again once a token is known, for heat maps and links; it needs guidance")
+      .from_data();
 
   list.group("Pictures");
   list.add("feature-size", feature_size, {1, kLargest},
@@ -112,6 +115,7 @@ void NetworkSettings::reconcile(SettingList& list) {
   if (attention == AttentionKind::uniform && is_image_model()) attention = AttentionKind::none;
   const bool can_feed = architecture == Architecture::luong && attends();
   if (!can_feed && !list.is_deliberate(input_feeding)) input_feeding = false;
+  if (!can_have_foresight() && !list.is_deliberate(foresight)) foresight = false;
 
   // A model's file has --cell and --layers for the decoder, and the encoder's only if they differ.
   const StackSettings reader = is_image_model() ? decoder() : encoder();
@@ -166,6 +170,9 @@ void NetworkSettings::check() const {
         "{}; change --embedding-size or {}",
         output_size(), embedding_size,
         architecture == Architecture::luong ? "--hidden-size" : "--maxout-size");
+  }
+  if (foresight && !can_have_foresight()) {
+    refuse("--foresight is for --architecture luong with --attention global; leave it out");
   }
   if (attention == AttentionKind::local_p && window == 0) {
     refuse("--attention local-p needs --window 1 or more, since its Gaussian has sigma = D / 2");

@@ -55,6 +55,7 @@ struct NetworkSettings {
   ConcatForm concat_form = ConcatForm::full;
   int attention_size = 0;
   int location_slots = 50;
+  bool foresight = false;
 
   int feature_size = 0;
   bool gate = true;
@@ -72,6 +73,9 @@ struct NetworkSettings {
   bool attends() const { return attention != AttentionKind::none; }
   bool is_local() const {
     return attention == AttentionKind::local_m || attention == AttentionKind::local_p;
+  }
+  bool can_have_foresight() const {
+    return architecture == Architecture::luong && attention == AttentionKind::global;
   }
   bool is_image_model() const { return architecture == Architecture::xu; }
   int direction_size() const;  // of one direction of the encoder

@@ -59,12 +59,19 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
     }
   }
 
+  const bool is_guided =
+      std::ranges::any_of(examples, [](const Example& e) { return !e.links.empty(); });
   const Encoding encoding = network.encode(cx, sources);
-  const TargetSteps target{steps_, cx.indices(inputs), cx.indices(seeds), cx.indices(sentences)};
+  const TargetSteps target{.steps = steps_,
+                           .tokens = cx.indices(inputs),
+                           .seeds = cx.indices(seeds),
+                           .sentences = cx.indices(sentences),
+                           .wants_foresight = is_guided || !cx.recording()};
   Decoding decoding = network.decode(cx, encoding.memory, target, *encoding.state);
   losses_ = readout.loss(cx, decoding.output, encoding.memory, target.sentences,
                          cx.indices(answers), how, sampled != nullptr ? &sampled->layer : nullptr);
   attention_ = std::move(decoding.attention);
+  foresight_ = std::move(decoding.foresight);
 }
 
 std::vector<double> TeacherForcing::log_probabilities() const {
@@ -81,7 +88,8 @@ std::vector<AttentionRow> TeacherForcing::attention(int example) const {
       static_cast<int>(std::find(order_.begin(), order_.end(), example) - order_.begin());
   std::vector<AttentionRow> rows;
   for (size_t t = 0; t < attention_.size() && row < steps_[t].rows; ++t) {
-    rows.push_back(read_attention(attention_[t], row, 1).front());
+    const bool is_foreseen = t < foresight_.size() && row < steps_[t + 1].rows;
+    rows.push_back(read_attention((is_foreseen ? foresight_ : attention_)[t], row, 1).front());
   }
   return rows;
 }

@@ -26,11 +26,14 @@ class TeacherForcing {
   // The negative log-likelihood of each token, in no stated order.
   Download<double> token_losses() const { return Download<double>(losses_.slice_cols(0, 1)); }
   Tensor losses() const { return losses_; }  // [tokens, 2]: the same, and with label smoothing
-  // A row for each target token of one example, or none if the network has no attention.
+  // A row for each target token of one example, or none if the network has no attention. With
+  // foresight, those but the EOS's are its rows.
   std::vector<AttentionRow> attention(int example) const;
 
   // For losses on the attention. A step has a row for each example that reaches it.
   std::span<const AttentionWeights> steps_of_attention() const { return attention_; }
+  // As in Decoding: the first has the rows of the second step.
+  std::span<const AttentionWeights> steps_of_foresight() const { return foresight_; }
   std::span<const Step> steps() const { return steps_; }
   int example_in_row(size_t row) const { return order_[row]; }
   int length_in_row(size_t row) const { return lengths_[row]; }
@@ -40,7 +43,7 @@ class TeacherForcing {
   std::vector<int> lengths_;  // of its target, with EOS
   std::vector<Step> steps_;
   Tensor losses_;
-  std::vector<AttentionWeights> attention_;
+  std::vector<AttentionWeights> attention_, foresight_;
 };
 
 }  // namespace regard

@@ -28,4 +28,10 @@ Attended Attention::operator()(Context& cx, Var h, const Memory& source, Tensor 
                 score_->vector(), source.longest);
 }
 
+AttentionWeights Attention::weights(Context& cx, Var h, Memory source, Tensor sentences) const {
+  assert(window_.kind == WindowKind::global);
+  source.states = source.states.slice_cols(0, 0);
+  return (*this)(cx, h, source, sentences, 0).where;
+}
+
 }  // namespace regard

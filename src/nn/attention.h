@@ -19,6 +19,8 @@ class Attention {
   // Row r of h attends to sentence sentences[r], for the target token at `position`.
   Attended operator()(Context& cx, Var h, const Memory& source, Tensor sentences,
                       int position) const;
+  // The weights alone, in a global window, which spares the sums of a context.
+  AttentionWeights weights(Context& cx, Var h, Memory source, Tensor sentences) const;
 
  private:
   struct Predictor {

@@ -123,7 +123,8 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
           column([&](const BeamNode& node) { return networks_.front()->as_input(node.token); }),
       .seeds = options_.look == HardAttentionMode::expectation ? Tensor{} : column(seed),
       .sentences = column(&BeamNode::sentence),
-      .look = options_.look};
+      .look = options_.look,
+      .wants_foresight = options_.keep_attention};
 
   std::vector<Tensor> member_logits;
   for (size_t n = 0; n < networks_.size(); ++n) {
@@ -135,6 +136,8 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
     if (!options_.keep_attention) continue;
     std::vector<AttentionRow>& kept = layer.attention.emplace_back();
     if (!decoding.attention.empty()) kept = read_attention(decoding.attention.front(), 0, rows);
+    std::vector<AttentionRow>& again = layer.foresight.emplace_back();
+    if (!decoding.foresight.empty()) again = read_attention(decoding.foresight.front(), 0, rows);
   }
   return member_logits;
 }
@@ -160,7 +163,11 @@ void BeamSearch::finish(const BeamNode& ended, const SearchInput& input) {
   for (size_t t = history_.size(); t-- > 0;) {
     const BeamStep& layer = history_[t];
     for (size_t n = 0; n < found.attention.size(); ++n) {
-      if (!layer.attention[n].empty()) found.attention[n].push_back(layer.attention[n][row]);
+      std::vector<AttentionRow>& rows = found.attention[n];
+      // The step after this one may have given this one's row already, with foresight.
+      if (!layer.attention[n].empty() && rows.size() < history_.size() - t)
+        rows.push_back(layer.attention[n][row]);
+      if (!layer.foresight[n].empty()) rows.push_back(layer.foresight[n][row]);
     }
     found.tokens.push_back(layer.nodes[row].token);
     row = layer.nodes[row].parent;

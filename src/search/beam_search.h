@@ -34,8 +34,8 @@ class BeamSearch {
 
  private:
   struct BeamStep {
-    std::vector<BeamNode> nodes;                       // one sentence's after another's
-    std::vector<std::vector<AttentionRow>> attention;  // [network][row]
+    std::vector<BeamNode> nodes;                                  // one sentence's after another's
+    std::vector<std::vector<AttentionRow>> attention, foresight;  // [network][row]
   };
   struct Finished {
     std::string text;

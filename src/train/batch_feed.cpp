@@ -25,7 +25,7 @@ std::vector<Example> BatchFeed::batch(int step, int epoch) {
     examples.push_back((*corpus_)[i]);
   }
   if (!noise_.is_silent()) add_noise(examples, step);
-  if (guide_) guide_->add_links(examples);
+  if (guide_ && (step - 1) % kGuidePeriod == 0) guide_->add_links(examples);
   return examples;
 }
 

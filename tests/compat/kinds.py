@@ -91,6 +91,7 @@ KINDS = {
     ),
     "sides": Kind("numbers", "--preset reference --encoder-layers 2 --decoder-cell gru"),
     "turkish": Kind("numbers", "--preset reference --fold-case upper --source-language tr"),
+    "foresight": Kind("numbers", "--preset reference --guide-attention --foresight"),
     "int8": Kind("rare", "--preset reference --min-count 1", quantized=True),
     "soft": Kind("grids", "--preset show-attend-tell --attention soft --attention-size 8"),
     "hard": Kind(

@@ -63,6 +63,7 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
     return testing::smoothed_loss(model.forward(kBatch, {kLoss.smoothing}));
   };
   for (const Weight& weight : model.network->weights().all()) {
+    if (weight.name == "foresight.weight") continue;  // no output depends on it
     for (const uint64_t seed : {1, 2}) {
       EXPECT_TRUE(has_true_slope(weight, Random(seed), loss)) << weight.name;
     }
@@ -71,6 +72,7 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
 
 TEST_P(EveryNetwork, GuidedAttentionHasATrueGradient) {
   if (!tiny_settings(GetParam()).attends()) GTEST_SKIP() << "it has no attention";
+  if (tiny_settings(GetParam()).foresight) GTEST_SKIP() << "it has a test of its own";
   Trainee model(GetParam(), make_reference_backend(DType::f64));
   const std::vector<int32_t> links{1, 0, 4, 0, 5, 1};
   std::vector<Example> batch = kBatch;
@@ -121,6 +123,28 @@ TEST_P(NetworksOnDevice, MatchTheReference) {
                 testing::smoothed_loss(expected.train(kBatch)), 1e-4);
     EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
   }
+}
+
+TEST_P(NetworksOnDevice, ForesightLearnsLinksAndSpreadsATokenWithNone) {
+  Trainee actual("foresight=true", tuned());
+  Trainee expected("foresight=true", make_reference_backend(DType::f64));
+  const std::vector<int32_t> links{1, 0, 4, 0};
+  std::vector<Example> batch = kBatch;
+  batch[0].links = links;
+  for (Trainee* model : {&actual, &expected}) {
+    add_guided_alignment(model->cx, model->forward(batch, {}), batch, 0, 3);
+    model->cx.backward();
+  }
+  EXPECT_TRUE(near(actual.gradients(), expected.gradients(), 2e-4));
+  const auto loss = [&] {
+    const std::vector<AttentionRow> rows = expected.forward(batch, {}).attention(0);
+    double sum = (std::log(rows[0].weights[1]) + std::log(rows[0].weights[4])) / 2;
+    for (const double weight : rows[1].weights) sum += std::log(weight) / 6;
+    return -3 * sum;
+  };
+  const auto& weights = expected.network->weights().all();
+  const auto own = std::ranges::find(weights, "foresight.weight", &Weight::name);
+  EXPECT_TRUE(has_true_slope(*own, Random(1), loss));
 }
 
 TEST_P(NetworksOnDevice, HaveTrueGradientsUnderASampledSoftmax) {

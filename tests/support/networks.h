@@ -36,7 +36,7 @@ inline std::vector<std::string> network_kinds() {
                 "score=concat concat-form=identity", "attention=local-p renormalize=true",
                 "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false",
                 "layer-norm=true", "cell=gru layer-norm=true hidden-size=8", "tie-embeddings=true",
-                "copy=true", "encoder-layers=3 decoder-layers=2 decoder-cell=gru",
+                "copy=true", "foresight=true", "encoder-layers=3 decoder-layers=2 decoder-cell=gru",
                 "decoder-layers=2 encoder-cell=gru"});
   for (const std::string rest :
        {"step-order=body", "step-order=appendix", "step-order=released",

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace regard {
 namespace {
+
+// Relative to the guide of the attention itself. It aligned the Hansards better than 1 did.
+constexpr double kForesightWeight = 3;
 
 // One step's weights for all its rows, and the gradients of their logarithms.
 struct StepWeights {
@@ -42,6 +46,23 @@ void reinforce(std::span<StepWeights> steps, size_t row, double advantage,
   }
 }
 
+// `linked` has the positions for each row of each of `steps`. `attention` may have fewer of both.
+void draw_attention(Context& cx, std::span<const AttentionWeights> attention,
+                    std::span<const Step> steps, std::span<const std::vector<int32_t>> linked,
+                    double scale) {
+  size_t most = 0;
+  for (const std::vector<int32_t>& positions : linked) most = std::max(most, positions.size());
+  if (most == 0) return;
+  std::vector<int32_t> table(linked.size() * most, -1);
+  for (size_t row = 0; row < linked.size(); ++row)
+    std::ranges::copy(linked[row], &table[row * most]);
+  const Tensor positions = cx.indices(table, static_cast<int>(most));
+  for (size_t t = 0; t < attention.size(); ++t) {
+    const Tensor own = positions.slice_rows(steps[t].first_row, attention[t].weights.rows);
+    guide_weights(cx, attention[t], own, scale);
+  }
+}
+
 }  // namespace
 
 void AttentionLosses::declare(SettingList& list) {
@@ -65,23 +86,25 @@ void add_window_guide(Context& cx, const TeacherForcing& batch, double scale) {
 void add_guided_alignment(Context& cx, const TeacherForcing& batch,
                           std::span<const Example> examples, int offset, double scale) {
   std::vector<std::vector<int32_t>> linked(batch.target_tokens());
-  size_t most = 0;
   for (size_t r = 0; r < examples.size(); ++r) {
     const std::span<const int32_t> links = examples[batch.example_in_row(r)].links;
-    for (size_t i = 0; i < links.size(); i += 2) {
-      std::vector<int32_t>& positions = linked[batch.steps()[links[i + 1] + offset].first_row + r];
-      positions.push_back(links[i]);
-      most = std::max(most, positions.size());
+    for (size_t i = 0; i < links.size(); i += 2)
+      linked[batch.steps()[links[i + 1] + offset].first_row + r].push_back(links[i]);
+  }
+  draw_attention(cx, batch.steps_of_attention(), batch.steps(), linked, scale);
+  if (batch.steps_of_foresight().empty()) return;
+
+  // A token with no link learns to favour no position, so a threshold can tell it from the others.
+  for (size_t r = 0; r < examples.size(); ++r) {
+    const Example& pair = examples[batch.example_in_row(r)];
+    for (size_t t = 0; t < pair.target.size() && !pair.links.empty(); ++t) {
+      std::vector<int32_t>& positions = linked[batch.steps()[t].first_row + r];
+      if (!positions.empty()) continue;
+      positions.resize(pair.source.size());
+      std::iota(positions.begin(), positions.end(), 0);
     }
   }
-  if (most == 0) return;
-  std::vector<int32_t> table(linked.size() * most, -1);
-  for (size_t row = 0; row < linked.size(); ++row)
-    std::ranges::copy(linked[row], &table[row * most]);
-  const Tensor positions = cx.indices(table, static_cast<int>(most));
-  for (size_t t = 0; t < batch.steps_of_attention().size(); ++t) {
-    guide_weights(cx, batch.steps_of_attention()[t], batch.steps()[t].of(positions), scale);
-  }
+  draw_attention(cx, batch.steps_of_foresight(), batch.steps(), linked, kForesightWeight * scale);
 }
 
 AttentionTotals add_attention_losses(const TeacherForcing& batch, const AttentionLosses& weights,

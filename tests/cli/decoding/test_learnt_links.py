@@ -150,11 +150,48 @@ def guided(tmp_path_factory):
 
 
 def test_a_model_of_sentences_is_guided_and_aligns_well(guided):
-    assert info(guided)["settings"]["guide-attention"] is True
-    best = align(PAIRS, model=guided)
-    assert best == align(PAIRS, model=guided, posterior=True, small_jumps=True)
-    assert error(best, LINKS) < 8
-    assert error(align(PAIRS, model=guided, posterior=False), LINKS) < 15
+    described = info(guided)
+    assert described["settings"]["guide-attention"] and described["settings"]["foresight"]
+    assert described["format_version"] == 2
+    plain = align(PAIRS, model=guided)
+    assert plain == align(PAIRS, model=guided, posterior=False, small_jumps=False)
+    assert error(plain, LINKS) < 8
+    assert error(align(PAIRS, model=guided, posterior=True, small_jumps=True), LINKS) < 8
+
+
+def test_translate_links_its_output_as_align_does(guided):
+    texts = [source for source, _ in PAIRS[:50]]
+    flags = {"model": guided, "precision": "fp32"}
+    printed = lines(run("translate", stdin=as_text(texts), alignments=True, **flags).stdout)
+    outputs, links = zip(*(line.split(" ||| ") for line in printed), strict=True)
+    assert align(list(zip(texts, outputs, strict=True)), **flags) == list(links)
+
+
+def test_a_guided_model_with_no_foresight_aligns_by_the_posterior():
+    train(write("train.tsv", PAIRS), max_steps=50, foresight=False, **QUICK)
+    found = align(PAIRS, model="m.regard")
+    assert found == align(PAIRS, model="m.regard", posterior=True, small_jumps=True)
+    assert found != align(PAIRS, model="m.regard", posterior=False)
+    assert info("m.regard")["format_version"] == 1
+
+
+def test_fine_tuning_keeps_foresight_and_warns_if_nothing_guides_it(guided):
+    flags = {"max_steps": 2, "fine_tune": guided, "overwrite": True}
+    pairs = write("pairs.tsv", PAIRS)
+    assert "grow worse" not in run("train", train=pairs, model="m.regard", **flags).stderr
+    flags["guide_attention"] = False
+    assert "grow worse" in run("train", train=pairs, model="m.regard", **flags).stderr
+    assert info("m.regard")["settings"]["foresight"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [{"guide_attention": False}, {"preset": "luong"}, {"architecture": "bahdanau"}],
+    ids=str,
+)
+def test_foresight_that_cannot_be_had_is_refused(flags):
+    pairs = write("pairs.tsv", PAIRS)
+    assert "--foresight" in refusal("train", train=pairs, model="m.regard", foresight=True, **flags)
 
 
 def test_a_model_of_subwords_gives_a_dictionary_of_words(guided):
@@ -171,7 +208,8 @@ def test_other_models_are_not_guided_nor_become_so(flags):
     train(pairs, max_steps=4, resume=True, **QUICK, **flags)
     train(pairs, max_steps=2, fine_tune="m.regard", model="tuned.regard", **QUICK)
     for model in ("m.regard", "tuned.regard"):
-        assert "guide-attention" not in info(model)["settings"]
+        settings = info(model)["settings"]
+        assert "guide-attention" not in settings and not settings["foresight"]
 
 
 @pytest.mark.parametrize("flags", [{"attention": "none"}, {"guided_alignment": "links"}], ids=str)
