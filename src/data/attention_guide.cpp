@@ -24,10 +24,19 @@ std::vector<int32_t> number_tokens(Bitext& bitext, const Tokenizer& tokenizer) {
   return numbers;
 }
 
+std::vector<bool> mark_inner_pieces(const Tokenizer& tokenizer) {
+  std::vector<bool> inner(tokenizer.size());
+  if (tokenizer.kind() != TokenKind::subword) return inner;
+  for (Token token = kSpecialTokens; token < tokenizer.size(); ++token)
+    inner[token] = has_only_letters(to_valid_utf8(tokenizer.surface(tokenizer.piece(token))));
+  return inner;
+}
+
 }  // namespace
 
 AttentionGuide::AttentionGuide(const Corpus& corpus, const Codec& codec, const Workers* workers)
     : numbers_{number_tokens(sample_, *codec.source), number_tokens(sample_, *codec.target)},
+      continues_word_(mark_inner_pieces(*codec.target)),
       aligner_(take_sample(corpus), workers) {}
 
 // Tags are left out. A token that only a copy can write is the one that it copies.
@@ -63,6 +72,27 @@ const Bitext& AttentionGuide::take_sample(const Corpus& corpus) {
   return sample_;
 }
 
+// A piece with no link of its own, such as an ending, takes those of its neighbour in the word.
+std::vector<int32_t> AttentionGuide::spread_over_words(const Links& links,
+                                                       std::span<const Token> target) const {
+  std::vector<std::vector<int32_t>> sources(target.size());
+  for (const Link link : links) sources[link.target].push_back(link.source);
+  const auto continues = [&](size_t t) {
+    return target[t] < std::ssize(continues_word_) && continues_word_[target[t]];
+  };
+  for (size_t t = 1; t < target.size(); ++t) {
+    if (continues(t) && sources[t].empty()) sources[t] = sources[t - 1];
+  }
+  for (size_t t = target.size(); t-- > 1;) {
+    if (continues(t) && sources[t - 1].empty()) sources[t - 1] = sources[t];
+  }
+  std::vector<int32_t> spread;
+  for (int32_t t = 0; t < std::ssize(sources); ++t) {
+    for (const int32_t s : sources[t]) spread.insert(spread.end(), {s, t});
+  }
+  return spread;
+}
+
 void AttentionGuide::add_links(std::span<Example> batch) {
   std::vector<BySide<std::vector<int32_t>>> numbers(batch.size());
   std::vector<Bitext::Pair> pairs(batch.size());
@@ -75,7 +105,7 @@ void AttentionGuide::add_links(std::span<Example> batch) {
     // The mean keeps a link that only one direction can have, as for the pieces of one word.
     const Links links =
         combine_links(posteriors[kTargetSide], posteriors[kSourceSide], Combination::mean, 0.4);
-    for (const Link link : links) links_[b].insert(links_[b].end(), {link.source, link.target});
+    links_[b] = spread_over_words(links, batch[b].target);
   });
   for (size_t b = 0; b < batch.size(); ++b) batch[b].links = links_[b];
 }

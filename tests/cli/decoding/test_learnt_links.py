@@ -167,6 +167,18 @@ def test_translate_links_its_output_as_align_does(guided):
     assert align(list(zip(texts, outputs, strict=True)), **flags) == list(links)
 
 
+def test_an_ending_is_shown_to_come_from_its_word():
+    draw, pairs = random.Random(1), []
+    for _ in range(2000):
+        words = draw.sample(NOUNS, 6)
+        targets = (word + draw.choice(["", "", "ä", "ö", "ü", "ß"]) for _, word in words)
+        pairs.append((" ".join(word for word, _ in words), " ".join(targets)))
+    flags = QUICK | {"tokens": "subword", "subwords": 380, "max_steps": 600, "schedule": "linear"}
+    train(write("train.tsv", pairs), **flags)
+    found = [json.loads(line) for line in align(pairs[:50], model="m.regard", format="jsonl")]
+    assert min(row[t] for pair in found for t, row in enumerate(pair["attention"])) > 0.75
+
+
 def test_a_guided_model_with_no_foresight_aligns_by_the_posterior():
     train(write("train.tsv", PAIRS), max_steps=50, foresight=False, **QUICK)
     found = align(PAIRS, model="m.regard")
