@@ -23,13 +23,18 @@ std::vector<std::vector<AttentionRow>> token_attention(Context& cx, const Networ
 
 }  // namespace
 
-TokenizedPair tokenize_pair(const Codec& codec, const InputPair& text, Units units,
+TokenizedPair tokenize_pair(const ModelFile& model, const InputPair& text, Units units,
                             int most_tokens) {
+  const Codec codec = model.codec();
   TokenizedPair pair{codec.read(text.source, most_tokens)};
   if (pair.source.tokens.empty()) return pair;
   pair.target = codec.read_target(text.target, pair.source);
   pair.source_units = codec.source_units(text.source, pair.source, units.source);
   pair.target_units = codec.target_units(text.target, pair.source, units.target);
+  if (model.settings.foresight) {
+    leave_out_punctuation(pair.target_units, *model.target,
+                          codec.spell_target(text.target, pair.source));
+  }
   return pair;
 }
 

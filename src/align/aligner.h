@@ -23,7 +23,7 @@ struct TokenizedPair {
 };
 
 // Reads at most `most_tokens` of the source.
-TokenizedPair tokenize_pair(const Codec& codec, const InputPair& text, Units units,
+TokenizedPair tokenize_pair(const ModelFile& model, const InputPair& text, Units units,
                             int most_tokens);
 
 // A pair with an empty side gets no rows.

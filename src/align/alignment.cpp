@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "base/text_parts.h"
+
 namespace regard {
 
 Setting& declare_alignment_offset(SettingList& list, AlignmentOffset& offset) {
   return list.add(
       "alignment-offset", offset, {"auto", "0", "1"},
       "Align a token by the step that predicts it (0) or the next (1); auto is 1 for Luong's "
-      "content scores on a one-way encoder");
+      "content scores on a one-way encoder with no foresight");
 }
 
 int offset_for(const Network& network, AlignmentOffset choice) {
@@ -72,6 +74,21 @@ UnitAttention attention_between(std::span<const AttentionRow> rows, const UnitMa
     if (!of_unit[u].empty()) attention[u] = mean_attention(of_unit[u]);
   }
   return attention;
+}
+
+void leave_out_punctuation(UnitMap& target, const Tokenizer& tokenizer,
+                           std::span<const std::string> pieces) {
+  std::vector<bool> is_mark(pieces.size()), has_more(target.units);
+  for (size_t t = 0; t < pieces.size(); ++t) {
+    const std::string text = to_valid_utf8(tokenizer.surface(pieces[t]));
+    is_mark[t] = trim_punctuation("a" + std::string(trimmed(text))) == "a";
+    for (int u = target.tokens[t].first; u < target.tokens[t].end && !is_mark[t]; ++u)
+      has_more[u] = true;
+  }
+  for (size_t t = 0; t < pieces.size(); ++t) {
+    UnitMap::Range& range = target.tokens[t];
+    if (is_mark[t] && range.size() == 1 && has_more[range.first]) range = {};
+  }
 }
 
 Links best_links(const UnitAttention& attention, double least) {

@@ -29,6 +29,11 @@ using UnitAttention = std::vector<AttentionRow>;
 UnitAttention attention_between(std::span<const AttentionRow> rows, const UnitMap& source,
                                 const UnitMap& target);
 
+// Foresight links the full stop of "Rad." to the source's as surely as it links the word, so a word
+// is better judged without its punctuation. `pieces` are the tokens of `target`.
+void leave_out_punctuation(UnitMap& target, const Tokenizer& tokenizer,
+                           std::span<const std::string> pieces);
+
 // The weight that a link needs from foresight, as chosen on the Hansards' trial sentences.
 constexpr double kForesightThreshold = 0.4;
 

@@ -135,8 +135,9 @@ class TextRules : public Rules {
 
   void attention_guide() {
     if (!writes_sentences() || !s.guides.paths.empty() || (plain() && !is_fine_tuning())) return;
+    if (s.hyper.guided_alignment_weight == 0) return;
     choose(s.hyper.guide_attention, true).because("so that it points at the word being translated");
-    if (!s.hyper.guide_attention || !s.network.can_have_foresight()) return;
+    if (!s.is_guided() || !s.network.can_have_foresight()) return;
     choose(s.network.foresight, true)
         .because("so that heat maps and links know the word that came");
   }

@@ -65,13 +65,17 @@ void reconcile_limits(TrainSpec& spec) {
   }
 }
 
-// The configuration that `info` prints may be used with --no-guide-attention.
-void reconcile_foresight(TrainSpec& spec) {
+// What the configuration that `info` prints has unasked gives way to the user's other choices.
+void reconcile_guidance(TrainSpec& spec) {
+  bool& guide = spec->hyper.guide_attention;
+  const bool has_no_place = !spec->guides.paths.empty() || !spec->network.attends();
+  if (has_no_place && spec.is_given(guide) && !spec.is_deliberate(guide)) guide = false;
+
   bool& foresight = spec->network.foresight;
-  if (!foresight || !spec.is_given(foresight) || spec->is_guided() || !spec->fine_tune.empty())
-    return;
+  const bool learns = spec->is_guided() && spec->hyper.guided_alignment_weight > 0;
+  if (!foresight || !spec.is_given(foresight) || learns || !spec->fine_tune.empty()) return;
   if (spec.is_deliberate(foresight))
-    refuse("--foresight learns from links; add --guide-attention, or leave it out");
+    refuse("--foresight learns from links; add --guide-attention with a weight, or leave it out");
   foresight = false;
 }
 
@@ -176,7 +180,7 @@ void reconcile(TrainSpec& spec) {
   if (hyper.valid_metric == ValidationMetric::bleu && is_chinese(spec->text.target_language)) {
     spec.set(hyper.valid_tokenize, MetricTokenizer::zh, Origin::built_in);
   }
-  reconcile_foresight(spec);
+  reconcile_guidance(spec);
   spec->network.reconcile(spec);
   check_kind_of_source(*spec);
 }

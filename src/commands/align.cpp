@@ -25,7 +25,7 @@ struct AlignSettings {
         "model", model, "FILE",
         "A model from the source to the target; without one, the links are learnt from the pairs");
     list.add("reverse-model", reverse_model, "FILE",
-             "One from the target to the source, to combine with it; best with --posterior");
+             "One from the target to the source, to combine with it");
     list.add("input", input, "PAIRS", "Two line-aligned files, or one table");
     list.add("train", train, "PAIRS",
              "With no model, more pairs to learn from, which are not printed; repeat it for more");

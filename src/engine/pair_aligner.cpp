@@ -88,9 +88,9 @@ std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
   std::vector<TokenizedPair> there(pairs.size()), back(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
     const auto& [source, target] = pairs[i];
-    there[i] = tokenize_pair(model.codec(), pairs[i], units, most_tokens);
+    there[i] = tokenize_pair(model, pairs[i], units, most_tokens);
     if (reverse != nullptr) {
-      back[i] = tokenize_pair(reverse->codec(), {{target, source.tags}, source.text},
+      back[i] = tokenize_pair(*reverse, {{target, source.tags}, source.text},
                               {units.target, units.source}, most_tokens);
     }
     if (is_too_long(there[i]) || is_too_long(back[i])) {
@@ -102,8 +102,9 @@ std::vector<AlignedPair> align_pairs(Backend& backend, const ModelFile& model,
     aligned[i].source_tokens = there[i].source_units.tokens.size();
   }
 
-  const LinkWeights plain =
-      model.settings.foresight ? LinkWeights::foresight : LinkWeights::attention;
+  const bool foresees =
+      model.settings.foresight || (reverse != nullptr && reverse->settings.foresight);
+  const LinkWeights plain = foresees ? LinkWeights::foresight : LinkWeights::attention;
   const double threshold = settings.threshold_for(
       settings.method.posterior ? LinkWeights::posterior : plain, reverse != nullptr);
   const auto weigh = [&](const ModelFile& by, std::span<const TokenizedPair> read) {

@@ -54,7 +54,8 @@ void SearchSettings::declare(SettingList& list) {
       .offered_if(translates)
       .over_http();
   list.add("posterior", posterior,
-           "Find the alignments by the posterior, as `align` can: slower, and far more accurate")
+           "Find the alignments by the posterior, as `align` can: slower, and far more accurate "
+           "unless the model has foresight")
       .offered_if(translates)
       .over_http();
   units.declare(list, translates);

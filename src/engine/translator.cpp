@@ -264,9 +264,12 @@ void Translator::present(const Input& input, const SearchInput& searched,
     // Replacing unknown words can make two texts the same.
     if (std::ranges::count(outputs, output.text, &Hypothesis::text) > 0) continue;
     if (settings_.alignments) {
-      const UnitMap target =
-          map_units(*models_.front()->target, output.tokens, settings_.units.target);
-      const double plain = attending_model().settings.foresight ? kForesightThreshold : 0;
+      const Tokenizer& tokenizer = *models_.front()->target;
+      UnitMap target = map_units(tokenizer, output.tokens, settings_.units.target);
+      const bool foresees =
+          std::ranges::any_of(attending_, [&](size_t n) { return models_[n]->settings.foresight; });
+      if (foresees) leave_out_punctuation(target, tokenizer, output.tokens);
+      const double plain = foresees ? kForesightThreshold : 0;
       output.alignment = best_links(
           attention_between(rows_to_align(path, searched, backend), source_units, target),
           settings_.posterior ? kPosteriorThreshold : plain);

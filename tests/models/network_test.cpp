@@ -140,7 +140,7 @@ TEST_P(NetworksOnDevice, ForesightLearnsLinksAndSpreadsATokenWithNone) {
     const std::vector<AttentionRow> rows = expected.forward(batch, {}).attention(0);
     double sum = (std::log(rows[0].weights[1]) + std::log(rows[0].weights[4])) / 2;
     for (const double weight : rows[1].weights) sum += std::log(weight) / 6;
-    return -3 * sum;
+    return -3 * 3 * sum;  // foresight has three times the weight
   };
   const auto& weights = expected.network->weights().all();
   const auto own = std::ranges::find(weights, "foresight.weight", &Weight::name);

@@ -179,6 +179,26 @@ def test_an_ending_is_shown_to_come_from_its_word():
     assert min(row[t] for pair in found for t, row in enumerate(pair["attention"])) > 0.75
 
 
+def test_a_full_stop_does_not_take_its_words_link():
+    pairs = [(f"{source} .", f"{target}.") for source, target in phrases(3000, 3)[0]]
+    train(write("train.tsv", pairs), max_steps=600, schedule="linear", tokens="subword", **QUICK)
+    for (source, _), links in zip(pairs[:50], align(pairs[:50], model="m.regard"), strict=True):
+        assert f" {len(source.split()) - 1}-" not in links
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [{"attention": "none"}, {"guided_alignment": "links"}, {"guide_attention": False}],
+    ids=str,
+)
+def test_a_guided_models_configuration_gives_way(guided, flags):
+    write("links", LINKS)
+    config = write("m.toml", [run("info", model=guided).stdout])
+    pairs = write("pairs.tsv", PAIRS)
+    run("train", config=config, train=pairs, model="m.regard", max_steps=2, **flags)
+    assert "guide-attention" not in info("m.regard")["settings"]
+
+
 def test_a_guided_model_with_no_foresight_aligns_by_the_posterior():
     train(write("train.tsv", PAIRS), max_steps=50, foresight=False, **QUICK)
     found = align(PAIRS, model="m.regard")
@@ -212,7 +232,14 @@ def test_a_model_of_subwords_gives_a_dictionary_of_words(guided):
 
 
 @pytest.mark.parametrize(
-    "flags", [{"preset": "reference"}, {"score": "concat"}, {"guide_attention": False}], ids=str
+    "flags",
+    [
+        {"preset": "reference"},
+        {"score": "concat"},
+        {"guide_attention": False},
+        {"guided_alignment_weight": 0},
+    ],
+    ids=str,
 )
 def test_other_models_are_not_guided_nor_become_so(flags):
     pairs = write("pairs.tsv", sentences(200, 1))
