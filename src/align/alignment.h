@@ -35,7 +35,7 @@ void leave_out_punctuation(UnitMap& target, const Tokenizer& tokenizer,
                            std::span<const std::string> pieces);
 
 // The weight that a link needs from foresight, as chosen on the Hansards' trial sentences.
-constexpr double kForesightThreshold = 0.4;
+constexpr double kForesightThreshold = 0.45;
 
 // Links each target unit to the source unit with the most weight, if that is at least `least`.
 Links best_links(const UnitAttention& attention, double least = 0);

@@ -25,7 +25,8 @@ std::vector<Example> BatchFeed::batch(int step, int epoch) {
     examples.push_back((*corpus_)[i]);
   }
   if (!noise_.is_silent()) add_noise(examples, step);
-  if (guide_ && (step - 1) % kGuidePeriod == 0) guide_->add_links(examples);
+  // In every update, links and foresight would take 6% of the time.
+  if (guide_ && step % 2 == 1) guide_->add_links(examples);
   return examples;
 }
 

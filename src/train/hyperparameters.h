@@ -33,10 +33,6 @@ struct DataSettings {
   }
 };
 
-// Links that training finds itself guide one update in so many, with as many times the weight.
-// In every update, they and foresight would take 6% of the time.
-constexpr int kGuidePeriod = 2;
-
 // The settings that decide what each update does. A resumed run must have the same.
 struct Hyperparameters {
   int batch_size = 64;

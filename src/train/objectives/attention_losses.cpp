@@ -7,7 +7,7 @@
 namespace regard {
 namespace {
 
-// Relative to the guide of the attention itself. It aligned the Hansards better than 1 did.
+// Relative to the guide of the attention itself. More aligns better, and translates worse.
 constexpr double kForesightWeight = 3;
 
 // One step's weights for all its rows, and the gradients of their logarithms.

@@ -35,9 +35,8 @@ class MaximumLikelihood final : public Objective {
     if (const double weight = guide_weight(hyper_, state_.step); weight > 0) {
       add_window_guide(cx, batch, weight * scale);
     }
-    const int period = hyper_.guide_attention ? kGuidePeriod : 1;
     add_guided_alignment(cx, batch, part, network_.alignment_offset(),
-                         period * hyper_.guided_alignment_weight * scale);
+                         hyper_.guided_alignment_weight * scale);
     const auto [penalty, reward] =
         add_attention_losses(batch, hyper_.attention_losses, state_.baseline, scale);
     stats.penalty += penalty;

@@ -188,7 +188,11 @@ def test_a_full_stop_does_not_take_its_words_link():
 
 @pytest.mark.parametrize(
     "flags",
-    [{"attention": "none"}, {"guided_alignment": "links"}, {"guide_attention": False}],
+    [
+        {"attention": "none", "tie_embeddings": False},
+        {"guided_alignment": "links"},
+        {"guide_attention": False},
+    ],
     ids=str,
 )
 def test_a_guided_models_configuration_gives_way(guided, flags):
