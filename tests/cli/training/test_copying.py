@@ -58,10 +58,10 @@ def test_unseen_symbols_and_missing_tags_are_warned_of_by_line(inflector):
 
 def test_an_unseen_name_is_copied(train):
     model = train(sentences(2000, 1, names=0.15), epochs=20, subwords=400)
-    ((source, target),) = sentences(1, 5)
-    first, rest = source.split(" ", 1)
     for name in ["BALDOKE", "MŌGLI", "北京"]:
-        assert translate(model, [f"{first} {name} {rest}"]) == [target.replace(" ", f" {name} ", 1)]
+        named = [[side.replace(" ", f" {name} ", 1) for side in pair] for pair in sentences(20, 5)]
+        sources, targets = zip(*named, strict=True)
+        assert sum(map(str.__eq__, translate(model, sources), targets)) >= 16, name
 
 
 def test_no_letter_enters_a_phone_inventory(train):

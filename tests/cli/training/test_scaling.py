@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -43,6 +44,19 @@ SGD = {
 
 def on_ranks(count, pairs, model, **flags):
     return [*MPIRUN, "-n", str(count), *command("train", **training(pairs, model, **flags))]
+
+
+def by_rank(*lines):
+    """A command for each rank. Debian 13's mpirun crashes on its own way to say so, with colons."""
+    cases = "".join(f"{n}) exec {shlex.join(map(str, line))};; " for n, line in enumerate(lines))
+    return [
+        *MPIRUN,
+        "-n",
+        str(len(lines)),
+        "sh",
+        "-c",
+        f"case $OMPI_COMM_WORLD_RANK in {cases}esac",
+    ]
 
 
 def finish(line):
@@ -126,7 +140,7 @@ def test_a_killed_rank_ends_the_job_and_another_number_of_ranks_resumes_it(pairs
 @needs_mpi
 def test_ranks_with_other_pairs_are_refused(pairs):
     other = command("train", **training(write("other.tsv", TRAIN[1:]), max_steps=1))
-    line = [*on_ranks(1, pairs, "m.regard", max_steps=1), ":", "-n", "1", *other]
+    line = by_rank(command("train", **training(pairs, max_steps=1)), other)
     with pytest.raises(AssertionError, match="the ranks differ"):
         finish(line)
 
@@ -138,12 +152,10 @@ def test_ranks_with_other_pairs_are_refused(pairs):
     [({"valid": "absent.tsv"}, "absent.tsv"), ({"no_such_flag": 1}, "--no-such-flag")],
 )
 def test_an_error_on_any_ranks_is_printed_once(pairs, failing, fault, said):
-    line = list(MPIRUN)
-    for rank in range(3):
-        flags = training(pairs, max_steps=1, **(fault if rank in failing else {}))
-        line += ["-n", "1", *command("train", **flags), ":"]
+    flags = [training(pairs, max_steps=1, **(fault if n in failing else {})) for n in range(3)]
+    line = by_rank(*(command("train", **own) for own in flags))
     done = subprocess.run(
-        line[:-1], capture_output=True, text=True, timeout=TIMEOUT, stdin=subprocess.DEVNULL
+        line, capture_output=True, text=True, timeout=TIMEOUT, stdin=subprocess.DEVNULL
     )
     assert done.returncode == 2
     assert done.stderr.count("regard: ") == 1 and said in done.stderr
