@@ -64,8 +64,9 @@ def test_a_model_that_reverses_words_links_them_crosswise(flags):
     assert align("m.regard", [("river stone apple", "apple stone river")], posterior=True) == [
         "0-2 1-1 2-0"
     ]
-    # Whether so small a model slips in a word depends on the libraries, so its own output is used.
     (printed,) = translate("m.regard", ["river  stone apple"], alignments=True)
+    # With subwords, so small a model slips in a word on some systems.
+    assert printed == "apple stone river ||| 0-2 1-1 2-0" or flags.get("tokens") == "subword"
     output, links = printed.split(" ||| ")
     assert [links] == align("m.regard", [("river stone apple", output)])
     assert {"0-2", "1-1", "2-0"} <= set(links.split())

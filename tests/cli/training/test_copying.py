@@ -57,6 +57,14 @@ def test_unseen_symbols_and_missing_tags_are_warned_of_by_line(inflector):
 
 
 def test_an_unseen_name_is_copied(train):
+    model = train(sentences(2000, 1, names=0.15), epochs=20, subwords=400, guide_attention=False)
+    ((source, target),) = sentences(1, 5)
+    first, rest = source.split(" ", 1)
+    for name in ["BALDOKE", "MŌGLI", "北京"]:
+        assert translate(model, [f"{first} {name} {rest}"]) == [target.replace(" ", f" {name} ", 1)]
+
+
+def test_a_guided_model_copies_most_unseen_names(train):
     model = train(sentences(2000, 1, names=0.15), epochs=20, subwords=400)
     for name in ["BALDOKE", "MŌGLI", "北京"]:
         named = [[side.replace(" ", f" {name} ", 1) for side in pair] for pair in sentences(20, 5)]
