@@ -28,20 +28,25 @@ regard_layer(backend    USES regard_tensor
                         HIDES PkgConfig::Highway OneDNN OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 regard_layer(ops        USES regard_tensor)
 regard_layer(nn         USES regard_ops)
-regard_layer(tokenize   USES regard_settings regard_io HIDES SentencePiece ICU::uc)
+regard_layer(documents  USES regard_io HIDES ICU::uc)
+regard_layer(faithful   USES regard_base
+                        HIDES regard_documents ICU::uc ICU::i18n nlohmann_json::nlohmann_json)
+regard_layer(tokenize   USES regard_settings regard_io regard_faithful HIDES SentencePiece ICU::uc)
 regard_layer(models     USES regard_nn regard_tokenize)
 regard_layer(model_file USES regard_models)
 regard_layer(search     USES regard_models)
 regard_layer(align      USES regard_search regard_model_file)
-regard_layer(documents  USES regard_io HIDES ICU::uc)
-regard_layer(engine     USES regard_align regard_documents nlohmann_json::nlohmann_json
-                        HIDES regard_backend)
-# The decoder library ends here.
-get_property(REGARD_DECODER_LAYERS GLOBAL PROPERTY REGARD_LAYERS)
-regard_layer(metrics    USES regard_base HIDES regard_align ICU::uc nlohmann_json::nlohmann_json)
 regard_layer(tables     USES regard_settings regard_io
                         HIDES LibArchive::LibArchive LibCSV pugixml::pugixml
                               nlohmann_json::nlohmann_json ICU::uc)
+regard_layer(engine     USES regard_align regard_documents nlohmann_json::nlohmann_json
+                              regard_tables
+                        HIDES regard_backend)
+# The decoder library ends here. In place of the tables, it has a reader of plain TSV.
+get_property(REGARD_DECODER_LAYERS GLOBAL PROPERTY REGARD_LAYERS)
+list(REMOVE_ITEM REGARD_DECODER_LAYERS regard_tables)
+regard_layer(metrics    USES regard_base HIDES regard_align regard_faithful
+                        ICU::uc nlohmann_json::nlohmann_json)
 regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
 regard_layer(data       USES regard_align regard_tables HIDES SentencePiece ICU::uc)
 regard_layer(train      USES regard_data regard_metrics HIDES regard_engine ${CMAKE_DL_LIBS})
@@ -53,7 +58,8 @@ regard_layer(commands   HIDES regard_pipeline regard_report regard_serve
                               tomlplusplus::tomlplusplus)
 # The back end comes with oneDNN, for AMX and pictures, and in the decoder library without it.
 regard_backend_part(onednn OneDNN)
-regard_backend_part(lean)
+regard_backend_part(lean regard_io)
+target_sources(regard_lean PRIVATE src/tables/lean/without_tables.cpp)
 target_sources(regard_backend PRIVATE $<TARGET_OBJECTS:regard_onednn>)
 # Boost's headers are slow to compile, so they get a unit of their own.
 file(GLOB_RECURSE serve_sources src/serve/*.cpp)

@@ -24,7 +24,7 @@ list(TRANSFORM REGARD_DECODER_LAYERS REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT
 add_library(regard_decoder STATIC ${objects} $<TARGET_OBJECTS:regard_lean>)
 set_target_properties(regard_decoder PROPERTIES LINKER_LANGUAGE CXX)
 install(TARGETS regard_decoder ARCHIVE COMPONENT development)
-set(REGARD_DECODER_NEEDS sentencepiece icuuc hwy fmt z ${OpenMP_CXX_LIB_NAMES} m)
+set(REGARD_DECODER_NEEDS sentencepiece icui18n icuuc hwy fmt z ${OpenMP_CXX_LIB_NAMES} m)
 if(REGARD_USES_ABSEIL)
   list(APPEND REGARD_DECODER_NEEDS absl_status)
 endif()

@@ -16,7 +16,8 @@ using Kind = OptionInfo::Kind;
 constexpr int kMostWords = 1 << 20;
 
 void add_toggle(CLI::App& app, const OptionInfo& flag, Options& options) {
-  app.add_flag(fmt::format("--{0},!--no-{0}", flag.name))
+  const bool is_negative = flag.name.starts_with("no-");
+  app.add_flag(is_negative ? "--" + flag.name : fmt::format("--{0},!--no-{0}", flag.name))
       ->each([&](const std::string& word) { options.set(flag.name, word); })
       ->trigger_on_parse();
 }

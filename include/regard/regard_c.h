@@ -83,6 +83,8 @@ REGARD_API const regard_result* regard_results_at(const regard_results* results,
 REGARD_API const regard_hypothesis* regard_result_hypothesis(const regard_result* result,
                                                              size_t rank);
 REGARD_API const char* regard_result_warning(const regard_result* result, size_t index);
+// What looks wrong with the best output, as codes such as "lost".
+REGARD_API const char* regard_result_check(const regard_result* result, size_t index);
 // With "attention-weights": what the attention is over.
 REGARD_API const char* regard_result_source_token(const regard_result* result, size_t position);
 // The line that `--format jsonl` prints. It also has any "alignments".
@@ -91,6 +93,10 @@ REGARD_API const char* regard_result_json(const regard_result* result);
 REGARD_API const char* regard_hypothesis_text(const regard_hypothesis* hypothesis);
 REGARD_API double regard_hypothesis_score(const regard_hypothesis* hypothesis);
 REGARD_API double regard_hypothesis_log_probability(const regard_hypothesis* hypothesis);
+// From 0 to 1.
+REGARD_API double regard_hypothesis_confidence(const regard_hypothesis* hypothesis);
+// "model" or "memory".
+REGARD_API const char* regard_hypothesis_origin(const regard_hypothesis* hypothesis);
 REGARD_API const char* regard_hypothesis_token(const regard_hypothesis* hypothesis, size_t index);
 // With "attention-weights": a token's `*count` weights, for the source tokens from `*start` on. The
 // row after the last token's is EOS's. Either pointer may be NULL.

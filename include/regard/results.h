@@ -29,6 +29,11 @@ struct Link {
 // In rising order, each once.
 using Links = std::vector<Link>;
 
+enum class OutputOrigin {
+  model,
+  memory,  // it has no attention
+};
+
 struct Hypothesis {
   std::string text;
   double score = 0;                 // what ranks it: the log-probability, with the length penalty
@@ -37,6 +42,8 @@ struct Hypothesis {
   // With "attention-weights": a row for each token, and a last one for EOS.
   std::vector<AttentionRow> attention;
   std::optional<Links> alignment;  // with "alignments"
+  double confidence = 1;           // from 0 to 1
+  OutputOrigin origin = OutputOrigin::model;
 };
 
 enum class AttentionExtent {
@@ -59,6 +66,9 @@ struct Result {
   std::vector<std::string> source_tokens;         // the positions: text, then tags, then any EOS
   int grid_columns = 0;                           // of a picture, whose positions go row after row
   std::shared_ptr<const AttentionFigure> figure;  // for to_svg()
+
+  // What looks wrong with the best output: "lost", "repeat", "short", "long", "unknown" or "cut".
+  std::vector<std::string> checks;
 };
 
 struct PairScore {

@@ -84,14 +84,15 @@ nb::object to_python(const std::optional<Value>& value) {
 inline nb::object to_python(const Hypothesis& found) {
   return nb::make_tuple(to_python(found.text), found.score, found.log_probability,
                         to_python(found.tokens), to_python(found.alignment),
-                        to_python(found.attention));
+                        to_python(found.attention), found.confidence,
+                        found.origin == OutputOrigin::memory ? "memory" : "model");
 }
 
 inline nb::object to_python(const Result& result) {
   const bool has_attention = result.attention_extent != AttentionExtent::none;
   return nb::make_tuple(to_python(result.hypotheses), to_python(result.warnings),
                         has_attention ? to_python(result.source_tokens) : nb::none(),
-                        result.grid_columns);
+                        result.grid_columns, to_python(result.checks));
 }
 
 inline nb::object to_python(const PairScore& score) {

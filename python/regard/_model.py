@@ -75,7 +75,9 @@ class Model:
         Args:
             features: Feature tags such as "V;PST": a str for each source, or one for them all.
             **settings: Such as `beam_size`, `n_best`, `attention_weights` and `alignments`. With
-                `document=True`, each source is running text of any number of lines.
+                `document=True`, each source is running text of any number of lines. `glossary` and
+                `memory` name files, `terms` is a list of (source, target), and `prefix` is what
+                each output must start with.
         """
         texts = [sources] if isinstance(sources, str) else listed(sources, "sources")
         is_document = str(settings.get("document")).lower() == "true"
@@ -253,10 +255,10 @@ def _picture_of(picture: object, index: int) -> tuple[bytes, bytes | None]:
 
 
 def _result_of(source: str, found: _native.Result, draw: Callable[[str], str] | None) -> Result:
-    outputs, warnings, positions, grid_columns = found
+    outputs, warnings, positions, grid_columns, checks = found
     hypotheses = []
-    for text, score, log_probability, tokens, links, rows in outputs:
+    for text, score, log_probability, tokens, links, rows, confidence, origin in outputs:
         # The last row is EOS's.
         weights = None if positions is None else Weights(rows[: len(tokens)], len(positions))
-        hypotheses.append(Hypothesis(text, score, log_probability, tokens, links, weights))
-    return Result(source, hypotheses, warnings, positions, grid_columns or None, draw)
+        hypotheses.append(Hypothesis(text, score, log_probability, tokens, links, weights, confidence, origin))
+    return Result(source, hypotheses, warnings, positions, grid_columns or None, draw, checks)

@@ -6,10 +6,10 @@ Flags = list[tuple[bytes, list[bytes]]]  # each use of a flag, with its words
 Links = list[tuple[int, int]]
 Rows = list[tuple[int, bytes]]  # of attention: the first position, and doubles from there on
 
-# text, score, log-probability, tokens, alignment, attention
-Hypothesis = tuple[str, float, float, list[str], Links | None, Rows]
-# hypotheses, warnings, source tokens, grid columns
-Result = tuple[list[Hypothesis], list[str], list[str] | None, int]
+# text, score, log-probability, tokens, alignment, attention, confidence, origin
+Hypothesis = tuple[str, float, float, list[str], Links | None, Rows, float, str]
+# hypotheses, warnings, source tokens, grid columns, checks
+Result = tuple[list[Hypothesis], list[str], list[str] | None, int, list[str]]
 # value, warnings
 PairScore = tuple[float | None, list[str]]
 # links, warnings, attention, reverse attention

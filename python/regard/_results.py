@@ -43,6 +43,8 @@ class Hypothesis(Mapping[str, Any]):
         log_probability: Natural, with EOS.
         tokens: Without EOS.
         alignment: With `alignments=True`, its links as (source word, target word), from 0.
+        confidence: From 0 to 1.
+        origin: "model", or "memory" for a known answer, which has no attention.
     """
 
     text: str
@@ -51,16 +53,22 @@ class Hypothesis(Mapping[str, Any]):
     tokens: list[str]
     alignment: list[tuple[int, int]] | None = None
     _weights: Weights | None = field(default=None, repr=False)
+    confidence: float = 1.0
+    origin: str = "model"
 
     @property
     def attention(self) -> NDArray[numpy.float32]:
         """A new array, with a row for each token and a column for each of `source_tokens`."""
+        if self.origin == "memory":
+            raise NotKeptError("an answer from a memory has no attention")
         if self._weights is None:
             raise NotKeptError("the attention was not kept; ask for it with attention_weights=True")
         return self._weights.as_array()
 
     def __iter__(self) -> Iterator[str]:
-        yield from ("text", "score", "log_probability", "tokens")
+        yield from ("text", "score", "log_probability", "tokens", "confidence")
+        if self.origin == "memory":
+            yield "origin"
         if self.alignment is not None:
             yield "alignment"
         if self._weights is not None:
@@ -85,6 +93,7 @@ class Result:
         warnings: Such as that the source was cut, or has symbols that training never saw.
         source_tokens: With `attention_weights=True`, the positions that are attended to.
         grid_columns: For a picture, how many of those positions make a row.
+        checks: What looks wrong with the best output, as codes such as "lost" and "repeat".
     """
 
     source: str
@@ -93,11 +102,17 @@ class Result:
     source_tokens: list[str] | None = None
     grid_columns: int | None = None
     _draw: Callable[[str], str] | None = field(default=None, repr=False, compare=False)
+    checks: list[str] = field(default_factory=list)
 
     @property
     def text(self) -> str:
         """The best output."""
         return self.hypotheses[0].text
+
+    @property
+    def confidence(self) -> float:
+        """The best output's, from 0 to 1."""
+        return self.hypotheses[0].confidence
 
     @property
     def attention(self) -> NDArray[numpy.float32]:
@@ -119,7 +134,7 @@ class Result:
 
     def __reduce__(self) -> tuple[type[Result], tuple[object, ...]]:
         kept = self.source, self.hypotheses, self.warnings, self.source_tokens, self.grid_columns
-        return Result, kept
+        return Result, (*kept, None, self.checks)
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,7 @@ class TextRules : public Rules {
     const Budget budget = plan_budget(workload(), operations());
     sizes(budget);
     copying();
+    stand_ins();
     window_guide();
     attention_guide();
     regularizers(budget);
@@ -123,6 +124,15 @@ class TextRules : public Rules {
     }
     if (!s.network.copy) return;
     choose(s.hyper.noise.hiding, 0.02).because("so that it learns to copy what it has never seen");
+  }
+
+  void stand_ins() {
+    const bool translates =
+        writes_sentences() && !plain() && survey_.source.words + survey_.target.words > 3;
+    if (s.data.no_protect || !s.text.can_have_stand_ins() || (!translates && s.protect.empty()))
+      return;
+    choose(s.network.stand_ins, true)
+        .because("so that numbers, names and placeholders come through");
   }
 
   void window_guide() {

@@ -79,6 +79,19 @@ void reconcile_guidance(TrainSpec& spec) {
   foresight = false;
 }
 
+void reconcile_stand_ins(TrainSpec& spec) {
+  bool& stand_ins = spec->network.stand_ins;
+  const bool can_have = spec->text.can_have_stand_ins() && !spec->network.is_image_model();
+  if (!stand_ins || (can_have && !spec->data.no_protect)) return;
+  if (spec.origin(stand_ins) == Origin::model)
+    refuse(
+        "the model has learnt to read stand-ins; leave out --no-protect, and give it to "
+        "`translate`");
+  if (spec.is_deliberate(stand_ins))
+    refuse("--stand-ins needs text in subwords or characters, and no --no-protect; leave one out");
+  stand_ins = false;
+}
+
 void check_kind_of_source(const TrainSettings& s) {
   const bool reads_pictures = s.network.is_image_model();
   if (reads_pictures != s.captions.pictures.is_given()) {
@@ -93,6 +106,7 @@ void check_kind_of_source(const TrainSettings& s) {
     refuse(
         "--guide-attention learns its own links, and --guided-alignment gives yours; choose one");
   }
+  if (reads_pictures && s.remember) refuse("--remember is for text; leave it out for pictures");
   if (reads_pictures && is_guided) {
     refuse("{} links words to words; leave it out for pictures", guide);
   }
@@ -113,6 +127,8 @@ Options structure_of(const NetworkSettings& network, const TextSettings& text) {
 void apply_preset(TrainSpec& spec) {
   spec.apply(preset_for(spec), Origin::preset);
   const TrainSettings& s = *spec;
+  if (take_switch(spec->protect) == false)
+    spec.set(s.data.no_protect, true, spec.origin(s.protect));
   overrule_side(spec, s.network.layers, s.network.decoder_layers, 0);
   overrule_side(spec, s.network.cell, s.network.decoder_cell, CellKind::unset);
   if (!s.captions.pictures.is_given()) {
@@ -181,6 +197,7 @@ void reconcile(TrainSpec& spec) {
     spec.set(hyper.valid_tokenize, MetricTokenizer::zh, Origin::built_in);
   }
   reconcile_guidance(spec);
+  reconcile_stand_ins(spec);
   spec->network.reconcile(spec);
   check_kind_of_source(*spec);
 }

@@ -39,6 +39,10 @@ void TrainSettings::declare(SettingList& list) {
   text.declare(list);
   list.add("source-tokenizer", source_tokenizer, "FILE", "A SentencePiece model for the source");
   list.add("target-tokenizer", target_tokenizer, "FILE", "A SentencePiece model for the target");
+  list.add("protect", protect, "PATTERN",
+           "Regular expressions (ICU's) for more text that must come through unchanged");
+  list.add("remember", remember,
+           "Keep the pairs in the model, so that a known source gets its known answer");
   data.declare(list);
 
   network.declare(list);
@@ -65,7 +69,9 @@ void TrainSettings::declare(SettingList& list) {
 // What the first release did not have is left out unless it is used, so a seed keeps its bytes.
 Options TrainSettings::training_record() const {
   Options record = values_of(TrainingRecord{hyper, data});
-  if (!hyper.guide_attention) record.erase("guide-attention");
+  for (const char* name : kRecordedIfTrue) {
+    if (record.value(name) == "false") record.erase(name);
+  }
   return record;
 }
 
@@ -96,6 +102,8 @@ void TrainSettings::declare_dependencies(SettingList& list) {
   need(
       "--images", [this] { return network.is_image_model(); }, captions.encoder, captions.cache,
       captions.train_list, captions.valid_list, data.plain_captions);
+  need(
+      "--stand-ins", [this] { return network.stand_ins; }, protect);
   need(
       "--copy", [this] { return network.copy; }, hyper.noise.hiding);
   need(

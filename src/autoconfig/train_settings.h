@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct CaptionSources {
   void declare(SettingList& list);
 };
 
+inline constexpr std::array kRecordedIfTrue{"guide-attention", "no-protect"};
+
 // Everything that `train` is told.
 struct TrainSettings {
   std::vector<std::vector<std::string>> train, valid;
@@ -42,6 +45,8 @@ struct TrainSettings {
   TokenKind tokens = TokenKind::subword;
   TextSettings text;
   std::string source_tokenizer, target_tokenizer;
+  std::vector<std::string> protect;
+  bool remember = false;
   DataSettings data;
   NetworkSettings network;
   Hyperparameters hyper;

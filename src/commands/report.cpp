@@ -13,6 +13,7 @@
 #include "commands/common/outputs.h"
 #include "data/text_corpus.h"
 #include "engine/session.h"
+#include "engine/term_files.h"
 #include "metrics/advice.h"
 #include "metrics/evaluation/evaluation.h"
 #include "model_file/model_file.h"
@@ -214,6 +215,10 @@ Report::System translate_with(const Session& session, const std::string& name, c
   settings.inherit(search.model, model.search);
   search.attention_weights = session.has_attention();
   search.replace_unknown = search.replace_unknown && session.has_attention();
+  search.remember = false;  // a report is of what the network does
+  TermFiles()
+      .read_into(search, pair_table_options(model, settings->reading.table.text.encoding))
+      .send_to(listener);
   Report::System system{name, summarize(model),
                         offset_for(*model.network, search.alignment_offset)};
   std::optional<PictureReader> pictures;
@@ -233,7 +238,8 @@ Report::System translate_with(const Session& session, const std::string& name, c
       inputs.push_back(Input::of_line(sources[i], model.tags != nullptr));
     for (const Translation& found : session.translate(inputs, search)) {
       const Hypothesis& best = found.value.hypotheses.front();
-      system.outputs.push_back({best.text, best.log_probability, found.value.figure});
+      system.outputs.push_back({best.text, best.log_probability, found.value.figure,
+                                best.confidence, found.value.checks});
       cut += found.has(WarningCode::input_cut) ? 1 : 0;
     }
     progress.report(std::ssize(system.outputs), std::ssize(report.sources));
@@ -258,6 +264,8 @@ void run_report(const Options& options, Listener& listener) {
                              ? std::filesystem::path(inputs.front()).filename().string()
                              : settings.title};
   inputs.insert(inputs.end(), settings.models.begin(), settings.models.end());
+  inputs.insert(inputs.end(), settings.search.glossary_paths.begin(),
+                settings.search.glossary_paths.end());
   inputs.push_back(settings.reading.config);
   Output output(settings.output, inputs, listener);
 

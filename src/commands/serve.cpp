@@ -20,6 +20,7 @@ serve::ConnectionLimits limits_for(const serve::ServeSettings& settings, bool ta
 }
 
 void introduce(const serve::Catalog& catalog, Listener& listener) {
+  catalog.messages().send_to(listener);
   for (const serve::ServedModel& served : catalog.models()) {
     const bool is_listed = served.has_languages() || served.reads_pictures();
     listener.note(fmt::format(

@@ -35,7 +35,8 @@ std::vector<bool> mark_inner_pieces(const Tokenizer& tokenizer) {
 }  // namespace
 
 AttentionGuide::AttentionGuide(const Corpus& corpus, const Codec& codec, const Workers* workers)
-    : numbers_{number_tokens(sample_, *codec.source), number_tokens(sample_, *codec.target)},
+    : first_stand_in_(codec.token_of({})),
+      numbers_{number_tokens(sample_, *codec.source), number_tokens(sample_, *codec.target)},
       continues_word_(mark_inner_pieces(*codec.target)),
       aligner_(take_sample(corpus), workers) {}
 
@@ -46,6 +47,7 @@ BySide<std::vector<int32_t>> AttentionGuide::numbers_of(const Example& pair) con
   const auto& [of_source, of_target] = numbers_;
   for (const Token token : pair.source) {
     if (token < std::ssize(of_source)) numbers[kSourceSide].push_back(of_source[token]);
+    if (token >= first_stand_in_) numbers[kSourceSide].push_back(of_source[kUnk]);
   }
   for (const Token token : pair.target) {
     const size_t copied = std::ranges::find(pair.copies, token) - pair.copies.begin();
@@ -70,6 +72,17 @@ const Bitext& AttentionGuide::take_sample(const Corpus& corpus) {
     sample_.add(source, target);
   }
   return sample_;
+}
+
+// A stand-in is linked to itself, and to nothing else.
+void AttentionGuide::link_stand_ins(Links& links, const Example& pair) const {
+  for (int s = 0; s < std::ssize(pair.source); ++s) {
+    if (pair.source[s] < first_stand_in_) continue;
+    const auto t =
+        static_cast<int>(std::ranges::find(pair.target, pair.copies[s]) - pair.target.begin());
+    std::erase_if(links, [&](Link link) { return link.source == s || link.target == t; });
+    if (t < std::ssize(pair.target)) links.push_back({s, t});
+  }
 }
 
 // A piece with no link of its own, such as an ending, takes those of its neighbour in the word.
@@ -103,8 +116,9 @@ void AttentionGuide::add_links(std::span<Example> batch) {
   links_.assign(batch.size(), {});
   aligner_.align(pairs, [&](size_t b, const HmmAligner::Posteriors& posteriors) {
     // The mean keeps a link that only one direction can have, as for the pieces of one word.
-    const Links links =
+    Links links =
         combine_links(posteriors[kTargetSide], posteriors[kSourceSide], Combination::mean, 0.4);
+    link_stand_ins(links, batch[b]);
     links_[b] = spread_over_words(links, batch[b].target);
   });
   for (size_t b = 0; b < batch.size(); ++b) batch[b].links = links_[b];

@@ -25,9 +25,11 @@ class AttentionGuide {
  private:
   BySide<std::vector<int32_t>> numbers_of(const Example& pair) const;
   const Bitext& take_sample(const Corpus& corpus);
+  void link_stand_ins(Links& links, const Example& pair) const;
   std::vector<int32_t> spread_over_words(const Links& links, std::span<const Token> target) const;
 
   Bitext sample_;
+  Token first_stand_in_;
   BySide<std::vector<int32_t>> numbers_;  // by token
   std::vector<bool> continues_word_;      // by target token
   HmmAligner aligner_;

@@ -40,7 +40,7 @@ bool could_be_read_by(const Codec& codec, const Example& pair) {
     return token >= 0 && (token < vocabulary || std::ranges::count(pair.copies, token) > 0);
   };
   return !pair.source.empty() && !pair.target.empty() &&
-         pair.copies.size() == (codec.copies ? pair.source.size() : 0) &&
+         pair.copies.size() == (codec.points() ? pair.source.size() : 0) &&
          are_within(pair.source, 0, codec.source_size()) &&
          are_within(pair.copies, kNoCopy, vocabulary + std::ssize(pair.copies)) &&
          std::ranges::all_of(pair.target, is_writable);

@@ -22,7 +22,7 @@ bool is_initial(std::string_view word) {
 // lists lack "Dr.", and match the ends of other words.
 constexpr std::string_view kAbbreviations =
     " Dr. Prof. Mr. Mrs. Ms. Mt. St. Rev. Gen. Col. Capt. Lt. Sgt. Sen. Rep. Gov. Hon. vs. cf. "
-    "Fig. "
+    "DR. PROF. MR. MRS. MT. ST. VS. Fig. "
     "fig. Eq. eq. Vol. vol. pp. approx. Hr. Fr. Nr. bzw. vgl. ca. sog. inkl. evtl. ggf. Abb. Abs. "
     "MM. Mme. Mlle. Me. Pr. Ste. Sr. Sra. Srta. Dra. Dña. Ud. Sig. Dott. Avv. Ing. dhr. mevr. dr. "
     "prof. ул. им. стр. рис. проф. ";
@@ -51,6 +51,14 @@ bool goes_on(std::string_view before, std::string_view after, bool dotted_ordina
   const bool is_capital = to_case(before, LetterCase::lower) != before;
   return is_initial(before) &&
          ((is_capital && before != "I.") || is_initial(after) || number_follows);
+}
+
+// As in `"Stop!" he said`.
+bool follows_quotation(std::string_view before, std::string_view after) {
+  const std::string_view last = split_characters(before).back();
+  const std::string_view first = split_characters(after).front();
+  return std::string_view("\"')”’“»«").find(last) != before.npos &&
+         to_case(first, LetterCase::upper) != first;
 }
 
 // Tokenised text is often in lower case too, where ICU ends no sentence.
@@ -87,9 +95,10 @@ std::vector<std::string_view> SentenceSplitter::split(std::string_view text) {
   for (int32_t start = 0, end = 0; (end = breaks.next()) != icu::BreakIterator::DONE; start = end) {
     for (bool first = true;
          const std::string_view word : split_words(text.substr(start, end - start))) {
-      const bool begins = first
-                              ? !goes_on(last_word, word, icu_->dotted_ordinals)
-                              : is_lone_stop(last_word) && has_only_letters(split_letters(word)[0]);
+      const bool begins =
+          first ? last_word.empty() || !(goes_on(last_word, word, icu_->dotted_ordinals) ||
+                                         follows_quotation(last_word, word))
+                : is_lone_stop(last_word) && has_only_letters(split_letters(word)[0]);
       if (begins) sentences.push_back(word);
       sentences.back() = spanning(sentences.back(), word);
       last_word = word;

@@ -47,6 +47,11 @@ Translation joined(TranslatedDocument document, double length_penalty) {
   for (Translation& sentence : document.segments) {
     Hypothesis& best = sentence.value.hypotheses.front();
     output.log_probability += best.log_probability;
+    output.confidence = std::min(output.confidence, best.confidence);
+    for (std::string& check : sentence.value.checks) {
+      if (std::ranges::count(whole.value.checks, check) == 0)
+        whole.value.checks.push_back(std::move(check));
+    }
     std::ranges::move(best.tokens, std::back_inserter(output.tokens));
     std::ranges::move(sentence.warnings, std::back_inserter(whole.warnings));
   }
@@ -118,6 +123,7 @@ std::vector<Result> Model::translate(std::span<const std::string> sources,
   session.expect_text();
   auto [search, files] = read_settings(options, TranslateOptions{{session.model().search}});
   search.read_files(files);
+  state_->term_files.read_into(search, pair_table_options(session.model(), files.encoding));
   std::vector<Input> inputs(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) {
     check_text(sources[i], "source", i);

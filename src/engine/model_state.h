@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/session.h"
+#include "engine/term_files.h"
 #include "regard/model.h"
 
 namespace regard {
@@ -12,6 +13,7 @@ struct __attribute__((visibility("hidden"))) Model::State {
   Session session;
   Wording wording;
   ModelInfo info;
+  mutable TermFiles term_files;
 };
 
 }  // namespace regard

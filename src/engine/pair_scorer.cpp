@@ -1,8 +1,35 @@
 #include "engine/pair_scorer.h"
 
-#include "search/beam_search.h"
+#include "engine/line.h"
 
 namespace regard {
+namespace {
+
+struct Sentence {
+  SourceTokens source;
+  std::vector<Token> target;
+  size_t pair = 0;
+};
+
+// As search would have them.
+std::vector<Sentence> read_sentences(const ModelFile& model, const InputPair& pair,
+                                     int most_tokens) {
+  const Codec codec = model.codec();
+  std::vector<Sentence> sentences;
+  const auto add = [&](const Input& source, std::string_view target) {
+    Sentence& sentence = sentences.emplace_back(Sentence{codec.read(source, most_tokens)});
+    sentence.target = codec.read_target(target, sentence.source);
+  };
+  if (!model.masker) {
+    add(pair.source, pair.target);
+    return sentences;
+  }
+  for (const auto& [source, target] : split_pair(pair, *model.masker))
+    add({source, pair.source.tags}, target);
+  return sentences;
+}
+
+}  // namespace
 
 void ScoringSettings::declare(SettingList& list) {
   list.group("Scoring");
@@ -18,33 +45,45 @@ void ScoringSettings::declare(SettingList& list) {
 std::vector<Answer<PairScore>> score_pairs(Backend& backend, const ModelFile& model,
                                            std::span<const InputPair> pairs,
                                            const ScoringSettings& settings) {
-  const Codec codec = model.codec();
   const int most_tokens =
       settings.max_input_length > 0 ? settings.max_input_length : model.search.max_input_length;
   std::vector<Answer<PairScore>> scores(pairs.size());
-  std::vector<SourceTokens> sources(pairs.size());
-  std::vector<std::vector<Token>> targets(pairs.size());
-  std::vector<Example> examples(pairs.size());  // one with no source gets no score
+  std::vector<Sentence> sentences;
+  std::vector<size_t> lengths(pairs.size());  // of the targets, with each sentence's EOS
   for (size_t i = 0; i < pairs.size(); ++i) {
-    const SourceTokens& source = sources[i] = codec.read(pairs[i].source, most_tokens);
-    const std::vector<Token>& target = targets[i] = codec.read_target(pairs[i].target, source);
+    std::vector<Sentence> own = read_sentences(model, pairs[i], most_tokens);
     std::vector<Warning>& warnings = scores[i].warnings;
-    if (std::ssize(target) > settings.max_output_length) {
-      warnings.push_back({WarningCode::target_too_long, static_cast<int>(target.size())});
+    for (const Sentence& sentence : own) lengths[i] += sentence.target.size() + 1;
+    const auto tokens = static_cast<int>(lengths[i] - own.size());
+    if (tokens > settings.max_output_length) {
+      warnings.push_back({WarningCode::target_too_long, tokens});
       continue;
     }
-    if (source.empty() && !target.empty()) warnings.push_back({WarningCode::source_empty});
-    if (source.was_cut) warnings.push_back({WarningCode::source_cut, most_tokens});
-    check_vocabulary(source, model, warnings);
-    examples[i] = {source.tokens, target, 0, source.copies};
+    if (!own.empty() && own.front().source.empty()) {
+      if (tokens > 0) warnings.push_back({WarningCode::source_empty});
+      continue;
+    }
+    scores[i].value.value = 0;
+    for (Sentence& sentence : own) {
+      if (sentence.source.was_cut) warnings.push_back({WarningCode::source_cut, most_tokens});
+      check_vocabulary(sentence.source, model, warnings);
+      sentence.pair = i;
+      sentences.push_back(std::move(sentence));
+    }
   }
 
+  std::vector<Example> examples;
+  examples.reserve(sentences.size());
+  for (const auto& [source, target, pair] : sentences)
+    examples.push_back({source.tokens, target, 0, source.copies});
   Context cx(backend);
-  const std::vector<double> totals =
-      log_probabilities(cx, *model.network, examples, settings.batch_size);
+  std::vector<double> totals(pairs.size());
+  for (size_t s = 0;
+       const double found : log_probabilities(cx, *model.network, examples, settings.batch_size))
+    totals[sentences[s++].pair] += found;
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (examples[i].source.empty()) continue;
-    scores[i].value.value = normalized_score(totals[i], targets[i].size(), settings.length_penalty);
+    if (scores[i].value.value && lengths[i] > 0)
+      scores[i].value.value = normalized_score(totals[i], lengths[i] - 1, settings.length_penalty);
   }
   return scores;
 }

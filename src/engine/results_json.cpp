@@ -20,8 +20,9 @@ void add_attention(Json& object, const std::string& key, std::span<const Attenti
   std::vector<std::vector<double>> weights;
   std::vector<int> starts;
   for (const AttentionRow& row : rows) {
-    std::ranges::transform(
-        row.weights, weights.emplace_back(std::max(width, row.weights.size())).begin(), six_places);
+    const int start = with_starts ? 0 : row.start;
+    weights.emplace_back(std::max(width, start + row.weights.size()));
+    std::ranges::transform(row.weights, weights.back().begin() + start, six_places);
     starts.push_back(row.start);
   }
   object[key] = weights;
@@ -32,7 +33,9 @@ Json as_json(const Hypothesis& output, size_t source_tokens, AttentionExtent ext
   Json hypothesis{{"text", output.text},
                   {"score", six_places(output.score)},
                   {"log_probability", six_places(output.log_probability)},
-                  {"tokens", output.tokens}};
+                  {"tokens", output.tokens},
+                  {"confidence", six_places(output.confidence)}};
+  if (output.origin == OutputOrigin::memory) hypothesis["origin"] = "memory";
   if (output.alignment) hypothesis["alignment"] = to_pharaoh(*output.alignment);
   if (extent == AttentionExtent::none) return hypothesis;
   const auto rows = std::span(output.attention).first(output.tokens.size());
@@ -55,6 +58,9 @@ Json as_json(const Result& result) {
   for (const Hypothesis& output : result.hypotheses) {
     line["hypotheses"].push_back(as_json(output, result.source_tokens.size(), extent));
   }
+  line["checks"] = result.checks;
+  if (!result.hypotheses.empty() && result.hypotheses[0].origin == OutputOrigin::memory)
+    line["origin"] = "memory";
   return line;
 }
 

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/fail.h"
+#include "base/wording.h"
+
 namespace regard {
 
 void SearchSettings::declare(SettingList& list) {
@@ -39,6 +42,24 @@ void SearchSettings::declare(SettingList& list) {
   list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample")
       .offered_if(captions);
 
+  list.group("What the output must say");
+  list.add("glossary", glossary_paths, "FILE",
+           "Tables of source and target terms that the output obeys")
+      .offered_if(!captions);
+  list.add("terms", terms, "SOURCE TARGET", "More such terms, which beat the files'")
+      .offered_if(translates);
+  list.add("memory", memory_paths, "FILE", "Tables of pairs: a known source gets its known answer")
+      .offered_if(translates || serves);
+  list.add("remember", remember,
+           "Answer from the pairs of a model that was trained with --remember")
+      .offered_if(translates || serves);
+  list.add("prefix", prefix, "TEXT", "The output starts with this").offered_if(translates);
+  list.add("protect", protect, "PATTERN",
+           "Regular expressions (ICU's) for more text that must come through unchanged")
+      .offered_if(!captions);
+  list.add("no-protect", no_protect, "Leave numbers, names, addresses and the like to the network")
+      .offered_if(!captions);
+
   list.group("Unknown words");
   list.add("allow-unknown", allow_unknown, "Let the output hold <unk>")
       .offered_if(translates || serves);
@@ -66,6 +87,17 @@ void SearchSettings::declare(SettingList& list) {
 void SearchSettings::read_files(const ReadOptions& options) {
   if (dictionary_path.empty()) return;
   dictionary = std::make_shared<Dictionary>(Dictionary::read(dictionary_path, options));
+}
+
+void SearchSettings::add_terms() {
+  if (take_switch(protect) == false) no_protect = true;
+  if (no_protect && !protect.empty()) refuse("--no-protect turns --protect off too; leave one out");
+  if (terms.size() % 2 != 0)
+    refuse("the term {} has no target; give a source and then its target", excerpt(terms.back()));
+  if (terms.empty()) return;
+  auto all = std::make_shared<Glossary>(glossary);
+  for (size_t i = 0; i < terms.size(); i += 2) all->add(terms[i], terms[i + 1]);
+  glossary = std::move(all);
 }
 
 namespace {

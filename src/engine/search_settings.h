@@ -5,6 +5,8 @@
 
 #include "align/alignment.h"
 #include "align/dictionary.h"
+#include "faithful/glossary.h"
+#include "faithful/translation_memory.h"
 #include "model_file/search_defaults.h"
 #include "tensor/kernels/softmax.h"
 
@@ -32,11 +34,21 @@ struct SearchSettings {
   bool posterior = false;
   Units units;
   int seed = 1;  // of HardAttentionMode::sample
+  std::vector<std::string> protect;
+  bool no_protect = false;
+  std::vector<std::string> glossary_paths, memory_paths;
+  std::vector<std::string> terms;  // a source, its target, a source...
+  bool remember = true;
+  std::string prefix;
 
   std::shared_ptr<const Dictionary> dictionary;  // from read_files()
+  std::shared_ptr<const Glossary> glossary;      // from TermFiles, and add_terms()
+  std::shared_ptr<const TranslationMemory> memory;
 
   void declare(SettingList& list);
   void read_files(const ReadOptions& options);
+  // Puts the `terms` in the glossary.
+  void add_terms();
   bool operator==(const SearchSettings&) const = default;
 
   bool replaces_unknown() const { return replace_unknown || dictionary; }

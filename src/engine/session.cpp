@@ -118,18 +118,19 @@ const ModelFile& Session::aligning_model() const {
   return only_text_model("align");
 }
 
-Translator& Session::translator_in(Workspace& space, const SearchSettings& settings) const {
-  if (space.translator && space.translator->settings() == settings) return *space.translator;
+LineTranslator& Session::translator_in(Workspace& space, const SearchSettings& settings) const {
+  if (space.translator && space.translator->translator().settings() == settings)
+    return *space.translator;
   std::vector<const ModelFile*> models;
   models.reserve(state_->members.size());
   for (const auto& member : state_->members) models.push_back(member.get());
-  return space.translator.emplace(*space.backend, std::move(models), settings);
+  return space.translator.emplace(*space.backend, models, settings);
 }
 
 std::vector<Translation> Session::translate(std::span<const Input> inputs,
                                             const SearchSettings& settings) const {
   const Workspaces::Loan space = workspaces().borrow();
-  Translator& translator = translator_in(*space, settings);
+  LineTranslator& translator = translator_in(*space, settings);
   return in_groups(inputs, [&](std::span<const Input> group) { return translator(group); });
 }
 
@@ -138,6 +139,7 @@ std::vector<TranslatedDocument> Session::translate(std::span<const Document> doc
   if (model().tags) {
     refuse("this model reads feature tags, which running text has none of; leave out --document");
   }
+  if (!settings.prefix.empty()) refuse("a prefix is for one line; leave it out with --document");
   std::vector<Input> inputs;
   for (const Document& document : documents) {
     for (const std::string& segment : document.segments()) inputs.push_back({segment});
@@ -156,7 +158,7 @@ std::vector<TranslatedDocument> Session::translate(std::span<const Document> doc
 }
 
 bool Session::uses_shortlist(const SearchSettings& settings) const {
-  return translator_in(*workspaces().borrow(), settings).uses_shortlist();
+  return translator_in(*workspaces().borrow(), settings).translator().uses_shortlist();
 }
 
 std::vector<Answer<PairScore>> Session::score(std::span<const InputPair> pairs,

@@ -61,7 +61,7 @@ class Session {
   struct State;
 
   explicit Session(std::shared_ptr<State> state) : state_(std::move(state)) {}
-  Translator& translator_in(Workspace& space, const SearchSettings& settings) const;
+  LineTranslator& translator_in(Workspace& space, const SearchSettings& settings) const;
   // Refuses an ensemble, which cannot do this `job`, and a model of pictures.
   const ModelFile& only_text_model(std::string_view job) const;
   const ModelFile& aligning_model() const;

@@ -1,11 +1,14 @@
 #include "engine/translator.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "align/posterior.h"
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "engine/attention_figure.h"
+#include "engine/sentence_constraints.h"
 #include "search/batching.h"
 
 namespace regard {
@@ -18,7 +21,7 @@ bool same_tokens(const Tokenizer& a, const Tokenizer& b) {
 // Whether two models find the same positions in a line.
 bool same_source(const ModelFile& a, const ModelFile& b) {
   return same_tokens(*a.source, *b.source) && a.text.fold_case == b.text.fold_case &&
-         a.fold_language == b.fold_language;
+         a.fold_language == b.fold_language && a.settings.stand_ins == b.settings.stand_ins;
 }
 
 std::string how_to_share_tokens(const ModelFile& a, const ModelFile& b) {
@@ -27,6 +30,9 @@ std::string how_to_share_tokens(const ModelFile& a, const ModelFile& b) {
     return "only one has --copy, which learns its subwords from both sides together, so train all "
            "members with --copy or all with --no-copy";
   }
+  if (a.settings.stand_ins != b.settings.stand_ins)
+    return "only one has --stand-ins, which learns its tokens from other text, so train all "
+           "members with that or all with --no-stand-ins";
   const Options ours = a.all_settings();
   const Options theirs = b.all_settings();
   const char* size = a.target->kind() == TokenKind::subword ? "subwords" : "min-count";
@@ -77,24 +83,28 @@ BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchS
               [codec](std::span<const Token> tokens, const SearchInput& input) {
                 return codec.write(tokens, input.sources.front());
               },
-          .shares_extended_vocab = std::ranges::all_of(
-              models,
-              [&](const ModelFile* model) {
-                return model->settings.copy && same_source(*model, *models.front());
-              }),
+          .shares_extended_vocab = can_point_together(models),
           .look = settings.model.look,
           .seed = static_cast<uint64_t>(settings.seed)};
 }
 
 }  // namespace
 
+bool can_point_together(std::span<const ModelFile* const> models) {
+  const ModelFile& first = *models.front();
+  return std::ranges::all_of(models, [&](const ModelFile* model) {
+    return model->codec().points() && model->settings.copy == first.settings.copy &&
+           (model->settings.copy ? same_source(*model, first) : first.settings.stand_ins);
+  });
+}
+
 Translator::Translator(Backend& backend, std::vector<const ModelFile*> models,
-                       const SearchSettings& settings)
+                       const SearchSettings& settings, const Masker* masker)
     : backend_(&backend),
       models_(std::move(models)),
       attending_(attending_models(models_)),
       settings_(settings),
-
+      masker_(masker),
       options_(beam_options(models_, settings)),
       search_(backend, networks_of(models_), options_),
       searchers_(backend.workers ? backend.workers->size() : 0) {
@@ -196,7 +206,7 @@ bool Translator::uses_shortlist() const {
   return settings_.model.shortlist && !backend_->device &&
          std::ranges::none_of(models_, [&](const ModelFile* model) {
            return model->shortlist.empty() ||
-                  (model->settings.copy && !options_.shares_extended_vocab);
+                  (model->codec().points() && !options_.shares_extended_vocab);
          });
 }
 
@@ -213,14 +223,27 @@ Candidates Translator::shortlist_for(const SearchInput& input) const {
   std::erase_if(tokens, [&](Token token) {
     return token == kNoCopy || std::ranges::count(options_.banned, token) > 0;
   });
+  if (input.constraints.prefix.empty()) return {std::move(tokens)};
+  for (const auto& arcs : input.constraints.prefix) {
+    for (const Constraints::Arc& arc : arcs) tokens.push_back(arc.token);
+  }
+  std::ranges::sort(tokens);
+  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
   return {std::move(tokens)};
+}
+
+Codec Translator::codec_for(const ModelFile& model, const Input& input) const {
+  Codec codec = model.codec();
+  if (input.masked != nullptr) codec.masker = masker_;
+  return codec;
 }
 
 // A blank input gives no sources.
 SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnings) const {
   SearchInput searched;
   for (const ModelFile* model : models_) {
-    searched.sources.push_back(model->codec().read(input, settings_.model.max_input_length));
+    searched.sources.push_back(
+        codec_for(*model, input).read(input, settings_.model.max_input_length));
     if (searched.sources.back().empty()) return {};
   }
   if (std::ranges::any_of(searched.sources, &SourceTokens::was_cut)) {
@@ -229,7 +252,10 @@ SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnin
   const SourceTokens& first = searched.sources.front();
   check_vocabulary(first, *models_.front(), warnings);
   searched.min_length = settings_.shortest_output(first.size());
-  searched.max_length = settings_.longest_output(first.size());
+  searched.constraints = constraints_for(codec_for(*models_.front(), input), first, input.prefix,
+                                         options_.shares_extended_vocab);
+  searched.max_length =
+      settings_.longest_output(first.size()) + static_cast<int>(searched.constraints.prefix.size());
   return searched;
 }
 
@@ -260,7 +286,7 @@ void Translator::present(const Input& input, const SearchInput& searched,
   std::vector<Hypothesis>& outputs = result.hypotheses;
   for (const TokenPath& path : paths) {
     if (std::ssize(outputs) == settings_.n_best) break;
-    Hypothesis output = present(path, searched, source);
+    Hypothesis output = present(input, path, searched, source);
     // Replacing unknown words can make two texts the same.
     if (std::ranges::count(outputs, output.text, &Hypothesis::text) > 0) continue;
     if (settings_.alignments) {
@@ -278,27 +304,41 @@ void Translator::present(const Input& input, const SearchInput& searched,
   }
 
   if (!settings_.attention_weights) return;
-  result.attention_extent = has_windows() ? AttentionExtent::window : AttentionExtent::source;
   const auto reads_eos = [&](size_t n) { return models_[n]->network->reads_eos(); };
   if (!paths.empty() && std::ranges::any_of(attending_, reads_eos)) source.emplace_back(kEosPiece);
   result.source_tokens = std::move(source);
+  add_figure(result, text_tokens);
+}
+
+void Translator::add_figure(Result& result, int text_tokens) const {
+  result.attention_extent = has_windows() ? AttentionExtent::window : AttentionExtent::source;
   result.figure = std::make_shared<AttentionFigure>(
       result, attending_model(), text_tokens,
       offset_for(*attending_model().network, settings_.alignment_offset));
 }
 
-Hypothesis Translator::present(const TokenPath& path, const SearchInput& searched,
+Hypothesis Translator::present(const Input& input, const TokenPath& path,
+                               const SearchInput& searched,
                                std::span<const std::string> source) const {
-  const Codec codec = models_.front()->codec();
-  Hypothesis output{.score = path.score, .log_probability = path.log_probability};
+  const Codec codec = codec_for(*models_.front(), input);
+  const SourceTokens& read = searched.sources.front();
+  Hypothesis output{.score = path.score,
+                    .log_probability = path.log_probability,
+                    .tokens = codec.pieces(path.tokens, read),
+                    .confidence = std::exp(std::min(
+                        0.0, normalized_score(path.log_probability, path.tokens.size(), 1)))};
+  const std::vector<std::string> typed = input.prefix.empty()
+                                             ? std::vector<std::string>()
+                                             : codec.spell_target(trimmed(input.prefix), read);
   for (size_t t = 0; t < path.tokens.size(); ++t) {
-    output.tokens.push_back(codec.piece(path.tokens[t], searched.sources.front()));
-    if (settings_.replaces_unknown() && path.tokens[t] == kUnk) {
+    if (path.tokens[t] == kUnk && t < typed.size()) {
+      output.tokens[t] = typed[t];
+    } else if (settings_.replaces_unknown() && path.tokens[t] == kUnk) {
       // Luong et al. (2015), section 4.1, after Jean et al. (2015).
       const AttentionRow row = attention_at(path, t, settings_.alignment_offset);
       const std::string& word =
           source[aligned_position(row, searched.sources[attending_.front()].text_tokens)];
-      output.tokens.back() = settings_.dictionary ? settings_.dictionary->translate(word) : word;
+      output.tokens[t] = settings_.dictionary ? settings_.dictionary->translate(word) : word;
     }
   }
   for (size_t t = 0; settings_.attention_weights && t <= path.tokens.size(); ++t) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "engine/line_translator.h"
 #include "engine/machine.h"
-#include "engine/translator.h"
 
 namespace regard {
 
@@ -15,8 +15,8 @@ class PictureReader;
 // The scratch memory of one call. It is kept, so that the next call allocates next to nothing.
 struct Workspace {
   std::shared_ptr<Backend> backend;
-  std::optional<Translator> translator;     // for the last settings
-  std::shared_ptr<PictureReader> pictures;  // for src/vision to fill
+  std::optional<LineTranslator> translator;  // for the last settings
+  std::shared_ptr<PictureReader> pictures;   // for src/vision to fill
 };
 
 // Lends each call a workspace. The first has the machine's threads, and calls that overlap its use

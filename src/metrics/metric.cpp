@@ -37,6 +37,8 @@ constexpr std::array kKnownMetrics{
     KnownMetric{"bleu-4", make_bleu_of<4>},
     KnownMetric{"rouge-l", make_rouge_l},
     KnownMetric{"cider", make_cider},
+    KnownMetric{"kept", make_kept},
+    KnownMetric{"looped", make_looped},
 };
 
 }  // namespace
@@ -53,6 +55,12 @@ std::unique_ptr<Metric> make_metric(std::string_view name, const MetricOptions& 
     if (known.name == name) return known.make(options);
   }
   refuse("unknown metric '{}'; choose from {}", name, fmt::join(metric_names(), ", "));
+}
+
+References with_sources(std::span<const std::string> sources, References references) {
+  for (size_t i = 0; i < references.size(); ++i)
+    references[i].insert(references[i].begin(), sources[i]);
+  return references;
 }
 
 std::vector<Statistics> sentence_statistics(const Metric& metric,

@@ -55,6 +55,8 @@ class Metric {
   virtual bool higher_is_better() const { return true; }
   // Whether it is defined over distinct sources, so that a source with several rows counts once.
   virtual bool counts_sources_once() const { return false; }
+  // Whether it takes a sentence's source before its references, as with_sources() puts it.
+  virtual bool reads_source() const { return false; }
 
   // A metric may weigh words by the whole test set. Call this for each sentence before
   // `statistics`.
@@ -72,6 +74,8 @@ std::vector<std::string_view> metric_names();
 std::unique_ptr<Metric> make_metric(std::string_view name, const MetricOptions& options = {});
 
 using References = std::vector<std::vector<std::string>>;  // [sentence][reference]
+
+References with_sources(std::span<const std::string> sources, References references);
 
 // Refuses an empty corpus, unequal counts, and a sentence with no reference.
 std::vector<Statistics> sentence_statistics(const Metric& metric,

@@ -17,6 +17,8 @@ namespace {
 constexpr const char* kSourceTokenizer = "tokenizer.source";
 constexpr const char* kTargetTokenizer = "tokenizer.target";
 constexpr const char* kTagTokenizer = "tokenizer.tags";
+constexpr const char* kConventions = "text.conventions";
+constexpr const char* kMemory = "text.memory";
 constexpr const char* kEncoderKey = "image.encoder";
 constexpr const char* kCommonTokens = "shortlist.common";
 constexpr const char* kPartnerTokens = "shortlist.partners";
@@ -110,6 +112,14 @@ std::unique_ptr<Tokenizer> read_tokenizer(const SafetensorsFile& file, const cha
   return load_tokenizer(kind, as_chars(found->bytes));
 }
 
+std::unique_ptr<Masker> read_masker(const SafetensorsFile& file, const ModelFile& model) {
+  const StoredTensor* found = file.find(kConventions);
+  if (found == nullptr) refuse("it has no {}", kConventions);
+  if (!model.text.can_have_stand_ins() || model.settings.is_image_model())
+    refuse("its tokens cannot have stand-ins");
+  return std::make_unique<Masker>(Conventions::load(as_chars(found->bytes)));
+}
+
 std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
                                         const NetworkSettings& network) {
   if (network.is_image_model() && network.feature_size == 0) refuse("it has no size of features");
@@ -145,7 +155,9 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
                    {"search", values_of(model.search)},
                    {"training", model.training},
                    {"outcome", model.outcome}});
-  if (!model.settings.foresight) sections["network"].erase("foresight");  // version 1 has none
+  for (const char* name : {"foresight", "stand-ins"}) {  // version 1 has neither
+    if (sections["network"].value(name) == "false") sections["network"].erase(name);
+  }
   if (!model.fold_language.empty()) sections["text"].set("fold-language", model.fold_language);
   std::map<std::string, std::string> metadata{
       {"format", "regard"}, {"format_version", std::to_string(model.format_version())}};
@@ -162,6 +174,9 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
   if (model.tags) tensors.push_back(stored_text(kTagTokenizer, tags));
   tensors.push_back(stored_text(kSourceTokenizer, source));
   tensors.push_back(stored_text(kTargetTokenizer, target));
+  const std::string conventions = model.masker ? model.masker->conventions().save() : "";
+  if (model.masker) tensors.push_back(stored_text(kConventions, conventions));
+  if (model.memory.size() > 0) tensors.push_back(stored_text(kMemory, model.memory.text()));
   std::deque<Int8Weight> rounded;
   const auto add = [&](const auto& parts) {
     tensors.insert(tensors.end(), parts.begin(), parts.end());
@@ -246,6 +261,9 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
     if (file.find(kTagTokenizer) != nullptr) {
       model.tags = read_tokenizer(file, kTagTokenizer, TokenKind::word);
     }
+    if (model.settings.stand_ins) model.masker = read_masker(file, model);
+    if (const StoredTensor* memory = file.find(kMemory))
+      model.memory = TranslationMemory(std::string(as_chars(memory->bytes)));
     model.image_encoder = declare_encoder(file, model.settings);
     model.network = make_network(model.settings, model.vocabulary_sizes());
   } catch (const InputError& error) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "faithful/translation_memory.h"
 #include "io/safetensors.h"
 #include "model_file/search_defaults.h"
 #include "model_file/shortlist.h"
@@ -26,6 +27,10 @@ struct TextSettings {
 
   void declare(SettingList& list);
 
+  // A word token would hold a stand-in together with its punctuation.
+  bool can_have_stand_ins() const {
+    return source_tokens != TokenKind::word && target_tokens != TokenKind::word;
+  }
   bool has_subwords() const {
     return source_tokens == TokenKind::subword || target_tokens == TokenKind::subword;
   }
@@ -37,6 +42,8 @@ struct ModelFile {
   TextSettings text;
   std::unique_ptr<Tokenizer> source, target;
   std::unique_ptr<Tokenizer> tags;  // only if it reads feature tags
+  std::unique_ptr<Masker> masker;   // only if it has stand-ins
+  TranslationMemory memory;         // of --remember
   std::unique_ptr<Network> network;
   std::unique_ptr<ResNet> image_encoder;  // only if it reads pictures, and not their features
   Shortlist shortlist;
@@ -54,17 +61,25 @@ struct ModelFile {
   // The oldest that can hold it, so that older releases open all that they can.
   int format_version() const {
     const bool is_symmetric = settings.encoder() == settings.decoder();
-    return is_symmetric && !settings.foresight && fold_language.empty() ? 1 : 2;
+    const bool has_new_parts = settings.foresight || settings.stand_ins || memory.size() > 0 ||
+                               !fold_language.empty() || training.contains("no-protect");
+    return is_symmetric && !has_new_parts ? 1 : 2;
   }
   bool has_word_tokens() const {
     return source->kind() == TokenKind::word && target->kind() == TokenKind::word;
+  }
+  // Whether it has the network that sentences get by default, with stand-ins or from before them.
+  bool has_sentence_defaults() const {
+    return source->kind() == TokenKind::subword && text.can_have_stand_ins() &&
+           settings.layer_norm && !training.contains("no-protect");
   }
   // Whether its attention was drawn to links that training learnt.
   bool is_guided() const { return training.value("guide-attention") == "true"; }
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
   Codec codec() const {
-    return {source.get(), target.get(), tags.get(), text.fold_case, settings.copy, fold_language};
+    return {source.get(),  target.get(),  tags.get(),   text.fold_case,
+            settings.copy, fold_language, masker.get(), settings.stand_ins};
   }
   VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
 };

@@ -31,6 +31,7 @@ std::vector<std::string> summarize(const ModelFile& model) {
   if (network.is_image_model() && !network.attends()) attention = "uniformly";
   if (network.foresight) attention += ", foresight";
   if (network.copy) attention += "; copies";
+  if (network.stand_ins) attention += "; points at stand-ins";
   const bool by_tokens = all.contains("batch-tokens") && flag("batch-tokens") != "0";
   const std::string batch = by_tokens ? flag("batch-tokens") + " tokens" : flag("batch-size");
   const std::string source =

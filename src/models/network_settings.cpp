@@ -47,6 +47,10 @@ void NetworkSettings::declare(SettingList& list) {
   list.add("layer-norm", layer_norm, "Normalise the gates of every cell").from_data();
   list.add("tie-embeddings", tie_embeddings, "Use the target embeddings as the output layer too")
       .from_data();
+  list.add("stand-ins", stand_ins,
+           "Read numbers, names, addresses and the like as stand-ins, which come out whole, and "
+           "each word in its usual case")
+      .from_data();
   list.add("copy", copy, "Let the output copy source tokens, also those never seen in training")
       .from_data();
   list.add("gru-reset", gru_reset, {"before", "after"},
@@ -219,7 +223,7 @@ CellShape NetworkSettings::decoder_cell_shape() const {
 }
 
 ReadoutShape NetworkSettings::readout_shape() const {
-  return {output_size(), Bias{bias}, copy ? source_size() : 0};
+  return {output_size(), Bias{bias}, copy || stand_ins ? source_size() : 0};
 }
 
 ScoreShape NetworkSettings::score_shape() const {

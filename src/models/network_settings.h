@@ -43,6 +43,7 @@ struct NetworkSettings {
   bool layer_norm = false;
   bool tie_embeddings = false;
   bool copy = false;
+  bool stand_ins = false;
   GruReset gru_reset = GruReset::before;
   StepOrder step_order = StepOrder::body;
   int maxout_size = 0;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include "base/wording.h"
+#include "metrics/metric.h"
 #include "pipeline/preparation.h"
 
 namespace regard {
@@ -53,12 +54,39 @@ void announce(const PreparedRun& run, const TrainSettings& settings, const Backe
                   ranks.size() > 1 ? fmt::format(", on each of {} ranks", ranks.size()) : ""));
 }
 
+void show_faithfulness(const Session& session, const TextCorpus& valid, Listener& listener) {
+  constexpr size_t kMostPairs = 1200;
+  const ModelFile& model = session.model();
+  if (!model.has_sentence_defaults() && !model.masker) return;
+  std::vector<Input> inputs;
+  References texts;
+  for (size_t i = 0; i < valid.size(); i += valid.size() / kMostPairs + 1) {
+    inputs.push_back(valid.input(i));
+    texts.push_back({std::string(inputs.back().text), std::string(valid.target(i))});
+  }
+  std::vector<std::string> outputs;
+  for (Translation& found : session.translate(inputs, {.model = model.search, .remember = false}))
+    outputs.push_back(std::move(found.value.hypotheses.front().text));
+  const auto lines = [&](std::string_view name) {
+    return sum_statistics(sentence_statistics(*make_metric(name), outputs, texts));
+  };
+  const Statistics kept = lines("kept"), looped = lines("looped");
+  listener.note(
+      fmt::format("Kept:     numbers, placeholders, tags and addresses in {} of the {} validation "
+                  "lines that have any",
+                  kept[0], kept[1]));
+  listener.note(fmt::format("Looped:   {} of {} validation lines", looped[0], looped[1]));
+}
+
 void show_samples(const Session& session, const std::string& path, const TextCorpus& samples,
                   Listener& listener) {
   const ModelFile& model = session.model();
   for (size_t i = 0; i < samples.size(); ++i) {
     const std::string output =
-        session.translate(std::array{samples.input(i)}, {model.search})[0].value.hypotheses[0].text;
+        session
+            .translate(std::array{samples.input(i)}, {.model = model.search, .remember = false})[0]
+            .value.hypotheses[0]
+            .text;
     listener.note("Source:   " + shortened(samples.source(i), kMostBytesShown));
     listener.note("  Output: " + shortened(output, kMostBytesShown));
     if (output != samples.target(i))

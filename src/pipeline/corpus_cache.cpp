@@ -47,9 +47,14 @@ std::optional<SafetensorsFile> open_if_whole(const std::string& path) try {
   refuse("{} is not a sample of these pairs; delete it", path);
 }
 
+std::string conventions_of(const ModelFile& model) {
+  return model.masker ? model.masker->conventions().save() : "";
+}
+
 bool has_tokenizers_of(const SafetensorsFile& file, const ModelFile& model) {
   return bytes_in(file, "source") == model.source->save() &&
          bytes_in(file, "target") == model.target->save() &&
+         bytes_in(file, "conventions") == conventions_of(model) &&
          bytes_in(file, "tags") == (model.tags ? model.tags->save() : "");
 }
 
@@ -216,9 +221,9 @@ void CorpusCache::write_tokens(const std::string& path, const ModelFile& model,
       writer.push_back(*pair);
   });
   const std::array tokenizers{model.source->save(), model.target->save(),
-                              model.tags ? model.tags->save() : ""};
+                              model.tags ? model.tags->save() : "", conventions_of(model)};
   writer.commit({stored_text("source", tokenizers[0]), stored_text("target", tokenizers[1]),
-                 stored_text("tags", tokenizers[2])},
+                 stored_text("tags", tokenizers[2]), stored_text("conventions", tokenizers[3])},
                 {{"skipped", encode.skipped(corpora_[0].name())}});
 }
 
@@ -228,6 +233,8 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
       with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))
           .at(settings.network.copy ? "copies" : "");
   if (!model.fold_language.empty()) key = key.at(model.fold_language);
+  if (settings.network.stand_ins) key = key.at("stand-ins");
+  for (const std::string& pattern : settings.protect) key = key.at(pattern);
   for (const std::string& other :
        {settings.source_tokenizer, settings.target_tokenizer, settings.fine_tune}) {
     key = with_file(key.at("file"), other);
@@ -249,6 +256,8 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
     model.target = load_tokenizer(model.text.target_tokens, bytes_in(*file, "target"));
     if (!bytes_in(*file, "tags").empty())
       model.tags = load_tokenizer(TokenKind::word, bytes_in(*file, "tags"));
+    if (settings.network.stand_ins)
+      model.masker = std::make_unique<Masker>(Conventions::load(bytes_in(*file, "conventions")));
   } else if (!model.source) {
     learn([&](const PairVisitor& visit) {
       read([&](std::string_view source, std::string_view target) {

@@ -111,7 +111,12 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
 
 void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
   Options saved = read_model_outline(file).all_settings();
-  spec.set(spec->hyper.guide_attention, false, Origin::model);  // it is recorded only if true
+  const auto complete = [](Options& options) {
+    for (const char* name : kRecordedIfTrue) {
+      if (!options.contains(name)) options.set(name, "false");
+    }
+  };
+  complete(saved);
   spec.apply(saved, Origin::model);
   const Limits& limits = spec->limits;
   const Origin ending = std::max(
@@ -126,9 +131,7 @@ void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
                           .training = asked->training_record()}
                     .all_settings();
   name_both_sides(saved, now);
-  for (Options* options : {&saved, &now}) {
-    if (!options->contains("guide-attention")) options->set("guide-attention", "false");
-  }
+  complete(now);
   if (const auto name = first_difference(saved, now)) {
     refuse(
         "{} was made with --{} '{}', and this command has '{}'; repeat the original command, or "

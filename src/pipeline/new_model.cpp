@@ -22,15 +22,21 @@ void transplant_weights(ModelFile& grown, const ModelFile& base) {
   for (const Weight& weight : grown.network->weights().all()) {
     assert(weight.name == old->name);
     const Tensor from = (old++)->value;
-    if (!base.tags || weight.name != "encoder.embedding.weight") {
+    if (weight.name != "encoder.embedding.weight") {
       copy(weight.value, from);
       continue;
     }
-    // The tags' rows come after those of the source's tokens, so new tokens move them.
+    // The rows of tags and of stand-ins come after the source's tokens, so new tokens move them.
     const int tokens = base.source->size();
     copy(weight.value, from.slice_rows(0, tokens));
-    copy(weight.value.slice_rows(grown.source->size(), grown.tags->size()),
-         from.slice_rows(tokens, base.tags->size()));
+    if (base.tags) {
+      copy(weight.value.slice_rows(grown.source->size(), grown.tags->size()),
+           from.slice_rows(tokens, base.tags->size()));
+    }
+    if (base.masker) {
+      copy(weight.value.slice_rows(grown.codec().token_of({}), kStandInKinds),
+           from.slice_rows(base.codec().token_of({}), kStandInKinds));
+    }
   }
 }
 
@@ -68,6 +74,28 @@ SearchDefaults fit_search(const TrainSpec& spec, const Corpus& corpus) {
   return search;
 }
 
+std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const ForEachPair& pairs,
+                                     const ModelFile* base) {
+  Conventions earlier{{{}, settings.text.source_language}, {{}, settings.text.target_language}};
+  if (base != nullptr) earlier = base->masker->conventions();
+  for (const std::string& pattern : settings.protect) {
+    if (std::ranges::count(earlier.patterns, pattern) == 0) earlier.patterns.push_back(pattern);
+  }
+  return std::make_unique<Masker>(learn_conventions(
+      [&](const auto& visit) {
+        pairs([&](const Input& source, std::string_view target) { visit(source.text, target); });
+      },
+      earlier));
+}
+
+// The text between its stand-ins.
+void visit_unmasked(std::string_view text, const LineVisitor& visit) {
+  for (size_t start = 0, end = 0; start < text.size(); start = end + kStandInBytes) {
+    end = std::min(find_stand_in(text, start), text.size());
+    visit(text.substr(start, end - start));
+  }
+}
+
 }  // namespace
 
 void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TextCorpus& text,
@@ -79,9 +107,15 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tex
            base->tags ? "name them with" : "leave out");
   }
 
+  if (model.settings.stand_ins) model.masker = learn_masker(settings, pairs, base);
   const auto lines_of = [&](auto line) -> ForEachLine {
-    return [&pairs, line](const LineVisitor& visit) {
-      pairs([&](const Input& source, std::string_view target) { visit(line(source, target)); });
+    return [&pairs, line, masker = model.masker.get()](const LineVisitor& visit) {
+      pairs([&](const Input& source, std::string_view target) {
+        if (masker == nullptr) return visit(line(source, target));
+        const MaskedText masked = masker->mask_shared(source.text, target);
+        visit_unmasked(
+            line(Input{masked.text, source.tags}, masker->mask_target(target, masked).text), visit);
+      });
     };
   };
   const auto plan_for = [&](TokenKind kind, const std::string& existing_model) {

@@ -63,6 +63,19 @@ void tokenize(PreparedRun& run, const TrainSettings& settings, const ModelFile* 
   run.messages.warnings.push_back("skipped training pairs: " + run.encoded.skipped);
 }
 
+// Those that are held out too, since validation never looks here.
+TranslationMemory remember(const TrainingData& data, const TranslationMemory& earlier) {
+  TranslationMemory::Builder memory(earlier);
+  const auto add = [&](std::string_view line, std::string_view target) {
+    const Input source = Input::of_line(line, data.train.has_tags());
+    memory.add(source.text, spaced_tags(source.tags), target);
+  };
+  if (data.cache) data.cache->read(add);
+  for (size_t i = 0; !data.cache && i < data.train.size(); ++i)
+    add(data.train.source(i), data.train.target(i));
+  return memory.build();
+}
+
 }  // namespace
 
 PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
@@ -86,11 +99,14 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
   choose_settings(run, spec, speed);
   run.setting_warnings = setting_warnings(spec);
   reconcile(spec);
-  hold_out_validation(run.data, *spec);
-
-  if (!checkpoint)
+  if (!checkpoint) {
     run.model = {
         .settings = spec->network, .text = spec->text, .training = spec->training_record()};
+    if (spec->remember)
+      run.model.memory = remember(run.data, base ? base->memory : TranslationMemory());
+  }
+  hold_out_validation(run.data, *spec);
+
   if (!checkpoint && has_own_case_rules(spec->text.source_language, spec->text.fold_case)) {
     run.model.fold_language = spec->text.source_language;
   }

@@ -47,7 +47,9 @@ void announce(const PreparedRun& run, const TrainSettings& settings, const Backe
               const Ranks& ranks, Listener& listener);
 // Up to three of the pairs, from all over the text.
 TextCorpus pick_samples(const TextCorpus& text);
-// What it ends with: the model's outputs for those, and if it has a `path`, the command to run
+// What it ends with: for a model of sentences, how much of `valid` comes through.
+void show_faithfulness(const Session& session, const TextCorpus& valid, Listener& listener);
+// And then the model's outputs for those, and if it has a `path`, the command to run
 // next.
 void show_samples(const Session& session, const std::string& path, const TextCorpus& samples,
                   Listener& listener);

@@ -118,6 +118,11 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   const Session kept(result.path.empty() ? SafetensorsFile::in_memory(result.bytes, "the model")
                                          : SafetensorsFile(result.path),
                      spec->machine);
+  if (valid != nullptr) show_faithfulness(kept, *valid, listener);
+  if (spec->data.hold_out > 0) {
+    listener.note(
+        "The validation pairs came from the training file, so other text will score lower.");
+  }
   show_samples(kept, result.path, samples, listener);
   report_profile(backend, listener);
   return result;

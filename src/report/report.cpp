@@ -37,7 +37,10 @@ Json packed(std::span<const ShownToken> tokens) {
 }
 
 Json packed(const Report::Output& result) {
-  Json packet{{"text", result.text}, {"logProbability", rounded(result.log_probability)}};
+  Json packet{{"text", result.text},
+              {"logProbability", rounded(result.log_probability)},
+              {"confidence", rounded(result.confidence, 1000)}};
+  if (!result.checks.empty()) packet["checks"] = result.checks;
   if (!result.figure || result.figure->rows.empty()) return packet;
   const AttentionFigure& figure = *result.figure;
   if (figure.grid_columns > 0) {
@@ -106,7 +109,10 @@ Json packed(const Report::System& system, const Report& report, const Lengths& l
         rounded(chrf->score(chrf->statistics(outputs[i], report.references[i])), 10);
   }
   for (const auto& metric : report.metrics) {
-    const auto statistics = sentence_statistics(*metric, outputs, report.references);
+    const auto statistics =
+        sentence_statistics(*metric, outputs,
+                            metric->reads_source() ? with_sources(report.sources, report.references)
+                                                   : report.references);
     Json by_length = Json::array();
     for (const LengthBucket& bucket : lengths.buckets) {
       by_length.push_back(rounded(metric->score(sum_statistics(bucket.select(statistics)))));
@@ -159,10 +165,12 @@ Json packed(const Report& report) {
 
 std::string pack_for_page(const Result& result) {
   const Hypothesis& best = result.hypotheses.front();
-  const Report::Output shown{best.text, best.log_probability, result.figure};
+  const Report::Output shown{best.text, best.log_probability, result.figure, best.confidence,
+                             result.checks};
   Json packet{{"source", result.source},
               {"offset", result.figure ? result.figure->alignment_offset : 0},
               {"best", packed(shown)}};
+  if (best.origin == OutputOrigin::memory) packet["best"]["isRemembered"] = true;
   for (const Hypothesis& output : result.hypotheses) {
     packet["outputs"].push_back({{"text", output.text}, {"score", rounded(output.score)}});
   }

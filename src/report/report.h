@@ -28,6 +28,8 @@ struct Report {
     std::string text;
     double log_probability = 0;
     std::shared_ptr<const AttentionFigure> figure;
+    double confidence = 1;
+    std::vector<std::string> checks;
   };
   struct System {
     std::string name;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/network.h"
+#include "search/constraints.h"
 #include "tokenize/codec.h"
 
 namespace regard {
@@ -18,6 +19,7 @@ struct SearchInput {
   // If there are any, for all inputs: the only tokens that may be written. They include the end
   // mark and whatever the sources would copy, but none that is banned.
   Candidates shortlist;
+  Constraints constraints;  // whose tokens are in any shortlist
 };
 
 struct BeamOptions {
@@ -56,6 +58,9 @@ class StepPolicy {
                                                     int length) = 0;
 };
 
+// The likeliest continuations, whatever the constraints.
+std::unique_ptr<StepPolicy> make_top_k_policy(const BeamOptions& options);
+// The likeliest that obey them.
 std::unique_ptr<StepPolicy> make_step_policy(const BeamOptions& options);
 
 }  // namespace regard

@@ -12,7 +12,9 @@ constexpr size_t kLongItemBytes = 400;
 constexpr size_t kLongBatchBytes = 2000;
 constexpr std::chrono::milliseconds kLongestLinger{2};
 
-size_t bytes_of(const Item& item) { return item.source.size() + item.target.size(); }
+size_t bytes_of(const Item& item) {
+  return item.source.size() + item.target.size() + item.prefix.size();
+}
 
 }  // namespace
 

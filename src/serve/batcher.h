@@ -18,8 +18,11 @@
 
 namespace regard::serve {
 
-// A sentence or a picture's bytes, with a target if it is to be aligned.
-using Item = SourceAndTarget;
+struct Item {
+  std::string source;  // a sentence, or a picture's bytes
+  std::string target;  // if it is to be aligned
+  std::string prefix;  // of its output
+};
 using Outcome = std::variant<Result, Alignment>;
 
 // One request's work. Its functions are called on the batcher's threads.

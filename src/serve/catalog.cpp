@@ -13,6 +13,7 @@
 #include "base/ascii.h"
 #include "base/fail.h"
 #include "base/wording.h"
+#include "engine/term_files.h"
 #include "vision/pictures.h"
 
 namespace regard::serve {
@@ -23,7 +24,8 @@ bool is_language_code(std::string_view text) {
                               "abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
 }
 
-ServedModel load_served(const std::string& argument, Layered<ServeSettings> settings) {
+ServedModel load_served(const std::string& argument, Layered<ServeSettings> settings,
+                        Messages& messages) {
   const std::string languages = argument.substr(0, argument.find('='));
   const std::string source = languages.substr(0, languages.find(':'));
   const std::string target = languages.substr(std::min(languages.size(), source.size() + 1));
@@ -41,6 +43,13 @@ ServedModel load_served(const std::string& argument, Layered<ServeSettings> sett
   search.use = SearchUse::translate;
   if (model.settings.is_image_model()) search = {search.model, SearchUse::caption};
   search.document = search.document && !model.tags;
+  if (!model.settings.is_image_model()) {
+    PairTableOptions files = pair_table_options(model, "utf-8");
+    if (overrides)
+      std::tie(files.source_language, files.target_language) = std::pair(source, target);
+    const Messages said = TermFiles().read_into(search, files);
+    messages.add(said.notes, said.warnings);
+  }
   // Settings that it cannot serve are refused now, and not in every request.
   try {
     session.translate(std::span<const Input>(), search);
@@ -84,7 +93,7 @@ std::string ServedModel::description() const {
 
 Catalog::Catalog(const Layered<ServeSettings>& settings) {
   for (const std::string& argument : settings->models) {
-    ServedModel served = load_served(argument, settings);
+    ServedModel served = load_served(argument, settings, messages_);
     const std::string stem = served.name;
     for (int n = 2; std::ranges::count(models_, served.name, &ServedModel::name) > 0; ++n) {
       served.name = fmt::format("{}-{}", stem, n);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/messages.h"
 #include "engine/results_json.h"
 #include "engine/session.h"
 #include "serve/serve_settings.h"
@@ -50,7 +51,11 @@ class Catalog {
   Json languages_json() const;
   Json models_json() const;
 
+  // What there is to say of the glossaries and memories.
+  const Messages& messages() const { return messages_; }
+
  private:
+  Messages messages_;
   std::vector<ServedModel> models_;
 };
 

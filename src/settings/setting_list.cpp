@@ -302,6 +302,11 @@ void require(bool given, std::string_view what, std::string_view usage) {
   if (!given) refuse("name {} with {}", what, usage);
 }
 
+std::optional<bool> take_switch(std::vector<std::string>& words) {
+  if (words.size() != 1 || (words[0] != "true" && words[0] != "false")) return std::nullopt;
+  return std::exchange(words, {})[0] == "true";
+}
+
 std::optional<std::string> first_difference(const Options& a, const Options& b) {
   for (const Options either = Options(a).override_with(b);
        const auto& [name, uses] : either.all()) {

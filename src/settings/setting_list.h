@@ -183,6 +183,9 @@ class SettingList {
 // Refuses a call without a flag that it needs. `usage` is the flag with its placeholder.
 void require(bool given, std::string_view what, std::string_view usage);
 
+// TOML and Python say "none" of a list with false. This takes such a word, or true, out of it.
+std::optional<bool> take_switch(std::vector<std::string>& words);
+
 // The first name whose value differs, or that only one has.
 std::optional<std::string> first_difference(const Options& a, const Options& b);
 

@@ -37,7 +37,7 @@ struct TableLayout {
   size_t width = 0;
 
   size_t source = 0;
-  std::optional<size_t> target, features;
+  std::optional<size_t> target, features, prefix;
   std::vector<std::string> doubts;  // signs that these are the wrong columns
 
   // For messages: its name in quotes, or "column 3".

@@ -42,6 +42,7 @@ struct TableOptions {
   // Each is a number from 1, a header name, or empty for the default.
   std::string source_column, target_column;
   std::string features_column;  // or "none"
+  std::string prefix_column;    // of `translate`
   // Whether the model reads feature tags, where there is a model already.
   std::optional<bool> model_has_tags;
   std::string sheet;  // of a workbook: a name, a number from 1, or empty for the first

@@ -119,6 +119,7 @@ bool TableReader::next(TableRow& result) {
   result.was_cut = row.was_cut;
   if (result.kind == RowKind::data) {
     if (!row.was_cut) take_sides(row, result);
+    if (!row.was_cut && layout_.prefix) result.prefix = text_in(row, *layout_.prefix);
     tally_.padded += is_padded(result) ? 1 : 0;
     if (tally_.data++ == 0) tally_.first = static_cast<const TextPair&>(result);
   }

@@ -16,6 +16,7 @@ namespace regard {
 struct TableRow : TextPair {
   std::vector<std::string> cells;  // all of them, as the file has them
   int64_t number = 0;              // as RawRow's
+  std::string prefix;
 };
 
 // Streams a table in any format, and says of every row what it is.

@@ -80,10 +80,11 @@ std::vector<std::string> TableWriter::added_names() const {
   std::string name = "output";
   while (!columns_named(table_.layout().names, name).empty()) name.insert(0, "new ");
   std::vector<std::string> names;
-  for (int output = 1; names.size() < added_columns_; ++output) {
+  for (int output = 1; names.size() + (with_confidence_ ? 2 : 0) < added_columns_; ++output) {
     names.push_back(output == 1 ? name : fmt::format("{} {}", name, output));
     if (with_links_) names.push_back(names.back() + " links");
   }
+  if (with_confidence_) names.insert(names.end(), {"confidence", "checks"});
   return names;
 }
 

@@ -14,13 +14,15 @@ namespace regard {
 // become CSV.
 class TableWriter {
  public:
-  // With links, each output's column is followed by one for those.
+  // With links, each output's column is followed by one for those. With `confidence`, two more
+  // end the row: for that, and for the checks.
   TableWriter(const TableReader& table, size_t outputs, bool with_links = false,
-              std::string_view path = "-")
+              std::string_view path = "-", bool with_confidence = false)
       : table_(table),
         named_format_(format_by_extension(path)),
-        added_columns_(outputs * (with_links ? 2 : 1)),
-        with_links_(with_links) {}
+        added_columns_(outputs * (with_links ? 2 : 1) + (with_confidence ? 2 : 0)),
+        with_links_(with_links),
+        with_confidence_(with_confidence) {}
 
   // Whole lines. Call it for every row, in order; a row that is not data gets no `outputs`.
   std::string write(const TableRow& row, std::span<const std::string> outputs);
@@ -35,7 +37,7 @@ class TableWriter {
   const TableReader& table_;
   TableFormat named_format_;
   size_t added_columns_;
-  bool with_links_;
+  bool with_links_, with_confidence_;
   bool wrote_a_line_ = false, wrote_beginning_ = false;
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "tokenize/subwords.h"
+#include "tokenize/unmasking.h"
 
 namespace regard {
 namespace {
@@ -41,8 +42,12 @@ struct Spelling {
 // Subwords spell an unseen character as several bytes. This makes one unknown token of them.
 Spelling in_whole_characters(const Tokenizer& tokenizer, const Spelling& spelt) {
   const auto is_byte = [&](size_t s) {
-    return s < spelt.tokens.size() && spelt.tokens[s] != kUnk &&
-           tokenizer.is_unk_or_byte(spelt.tokens[s]);
+    if (s == spelt.tokens.size()) return false;
+    // With no bytes to fall back on, it makes one unknown token of a run.
+    if (spelt.tokens[s] == kUnk)
+      return tokenizer.kind() == TokenKind::subword &&
+             find_stand_in(spelt.pieces[s]) != std::string::npos;
+    return tokenizer.is_unk_or_byte(spelt.tokens[s]);
   };
   Spelling whole;
   for (size_t s = 0, end = 1; s < spelt.tokens.size(); s = end++) {
@@ -71,7 +76,11 @@ void plan_copies(SourceTokens& read, const Codec& codec, std::span<const std::st
   for (size_t s = 0; s < read.tokens.size(); ++s) {
     const Token token = read.tokens[s];
     const std::string piece = token == kUnk ? pieces[s] : codec.source->piece(token);
-    if (const std::optional<Token> known = codec.target->find(piece)) {
+    const std::optional<StandIn> stand_in = read.masked ? leading_stand_in(piece) : std::nullopt;
+    if (stand_in && codec.has_stand_ins) read.tokens[s] = codec.token_of(stand_in->kind);
+    if (stand_in ? stand_in->kind == SpanKind::term_end : !codec.copies) {
+      read.copies.push_back(kNoCopy);
+    } else if (const std::optional<Token> known = codec.target->find(piece)) {
       read.copies.push_back(*known);
     } else if (codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
       read.copies.push_back(kNoCopy);
@@ -89,7 +98,7 @@ void add_tags(SourceTokens& read, const Codec& codec, const std::string& tags, i
   for (size_t i = 0; i < tokens.size(); ++i) {
     if (tokens[i] == kUnk) unseen.of(pieces[i]);
     read.tokens.push_back(codec.source->size() + tokens[i]);
-    if (codec.copies) read.copies.push_back(kNoCopy);
+    if (codec.points()) read.copies.push_back(kNoCopy);
   }
 }
 
@@ -113,6 +122,19 @@ std::vector<std::string> spell_text(const Codec& codec, std::string_view text) {
   return pieces;
 }
 
+// What the source's tokeniser is given, but for folding.
+std::string text_to_read(const Codec& codec, const Input& input, const SourceTokens& read) {
+  return read.masked ? spaced_for(*codec.source, *read.masked, MaskedSide::source)
+                     : std::string(input.text);
+}
+
+std::vector<std::string> spell_output(const Codec& codec, std::string_view text,
+                                      const SourceTokens& read) {
+  const Tokenizer& target = *codec.target;
+  if (read.extended_vocab.empty()) return target.spell(text);
+  return in_whole_characters(target, {target.encode(text), target.spell(text)}).pieces;
+}
+
 }  // namespace
 
 std::string spaced_tags(std::string_view tags) {
@@ -124,42 +146,59 @@ std::string spaced_tags(std::string_view tags) {
 
 SourceTokens Codec::read(const Input& input, int most_tokens) const {
   if (input.features != nullptr) return {.features = input.features};
-  SourceTokens read{.tokens = source->encode(to_case(input.text, fold, fold_language))};
+  SourceTokens read;
+  if (masker != nullptr)
+    read.masked = input.masked != nullptr ? *input.masked : masker->mask(input.text);
+  const std::string text = text_to_read(*this, input, read);
+  read.tokens = source->encode(to_case(text, fold, fold_language));
   if (read.tokens.empty()) return read;
   Spelling whole;
   if (has_unk_or_bytes(*source, read.tokens)) {
-    whole = in_whole_characters(*source, {read.tokens, spell_text(*this, input.text)});
+    whole = in_whole_characters(*source, {read.tokens, spell_text(*this, text)});
     // A network that copies has learnt nothing of bytes, but knows UNK from hiding.
-    if (copies) read.tokens = whole.tokens;
+    if (points()) read.tokens = whole.tokens;
     cut_to(whole.tokens, most_tokens);
   }
   if (read.tokens.empty()) return read;  // its bytes spelt only the space before a text
   Places unseen(read.unseen);
   for (size_t s = 0; s < whole.tokens.size(); ++s) {
-    if (whole.tokens[s] == kUnk) unseen.of(whole.pieces[s]);
+    if (whole.tokens[s] == kUnk && !(read.masked && leading_stand_in(whole.pieces[s])))
+      unseen.of(whole.pieces[s]);
   }
-  read.was_cut = cut_to(read.tokens, most_tokens);
+  read.was_cut = cut_to(read.tokens, most_tokens) || (read.masked && read.masked->was_cut);
   read.text_tokens = static_cast<int>(read.tokens.size());
-  if (copies) plan_copies(read, *this, whole.pieces);
+  if (points()) plan_copies(read, *this, whole.pieces);
   if (tags != nullptr) add_tags(read, *this, spaced_tags(input.tags), most_tokens);
   return read;
 }
 
+SourceTokens Codec::read(const InputPair& pair, int most_tokens) const {
+  if (masker == nullptr) return read(pair.source, most_tokens);
+  const MaskedText masked = masker->mask_shared(pair.source.text, pair.target);
+  return read({.text = pair.source.text, .tags = pair.source.tags, .masked = &masked}, most_tokens);
+}
+
 std::vector<std::string> Codec::spell(const Input& input, const SourceTokens& read) const {
   if (read.features != nullptr) return spell_places(*read.features);
-  std::vector<std::string> pieces = spell_text(*this, input.text);
-  if (copies)
-    pieces = in_whole_characters(*source,
-                                 {source->encode(to_case(input.text, fold, fold_language)), pieces})
-                 .pieces;
+  const std::string text = text_to_read(*this, input, read);
+  std::vector<std::string> pieces = spell_text(*this, text);
+  if (points())
+    pieces =
+        in_whole_characters(*source, {source->encode(to_case(text, fold, fold_language)), pieces})
+            .pieces;
   pieces.resize(read.text_tokens);
+  if (read.masked) pieces = unmask(std::move(pieces), *source, *read.masked, MaskedSide::source);
   if (tags != nullptr)
     std::ranges::move(tags->spell(spaced_tags(input.tags)), std::back_inserter(pieces));
   pieces.resize(read.tokens.size());
   return pieces;
 }
 
-std::vector<Token> Codec::read_target(std::string_view text, const SourceTokens& read) const {
+std::vector<Token> Codec::read_target(std::string_view given, const SourceTokens& read) const {
+  const std::string text =
+      read.masked
+          ? spaced_for(*target, masker->mask_target(given, *read.masked), MaskedSide::target)
+          : std::string(given);
   std::vector<Token> tokens = target->encode(text);
   if (read.extended_vocab.empty() || !has_unk_or_bytes(*target, tokens)) return tokens;
   const Spelling whole = in_whole_characters(*target, {tokens, target->spell(text)});
@@ -176,8 +215,10 @@ std::vector<Token> Codec::read_target(std::string_view text, const SourceTokens&
 
 std::vector<std::string> Codec::spell_target(std::string_view text,
                                              const SourceTokens& read) const {
-  if (read.extended_vocab.empty()) return target->spell(text);
-  return in_whole_characters(*target, {target->encode(text), target->spell(text)}).pieces;
+  if (!read.masked) return spell_output(*this, text, read);
+  const MaskedText masked = masker->mask_target(text, *read.masked);
+  return unmask(spell_output(*this, spaced_for(*target, masked, MaskedSide::target), read), *target,
+                masked, MaskedSide::target);
 }
 
 std::string Codec::piece(Token output, const SourceTokens& read) const {
@@ -185,16 +226,25 @@ std::string Codec::piece(Token output, const SourceTokens& read) const {
                                  : read.extended_vocab.at(output - target->size());
 }
 
+std::vector<std::string> Codec::pieces(std::span<const Token> output,
+                                       const SourceTokens& read) const {
+  std::vector<std::string> all;
+  all.reserve(output.size());
+  for (const Token token : output) all.push_back(piece(token, read));
+  return read.masked ? unmask(std::move(all), *target, *read.masked, MaskedSide::output) : all;
+}
+
 std::string Codec::write(std::span<const Token> output, const SourceTokens& read) const {
-  if (read.extended_vocab.empty()) return target->decode(output);
-  std::vector<std::string> pieces;
-  pieces.reserve(output.size());
-  for (const Token token : output) pieces.push_back(piece(token, read));
-  return target->join(pieces);
+  if (read.extended_vocab.empty() && !read.masked) return target->decode(output);
+  return target->join(pieces(output, read));
 }
 
 UnitMap Codec::source_units(const Input& input, const SourceTokens& read, Unit unit) const {
   const std::vector<std::string> pieces = spell(input, read);
+  if (read.masked) {
+    return as_given(map_units(*source, std::span(pieces).first(read.text_tokens), unit), input.text,
+                    unit);
+  }
   return map_units_of(input.text, fold, fold_language, *source,
                       std::span(pieces).first(read.text_tokens), unit);
 }

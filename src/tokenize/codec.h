@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/unicode.h"
+#include "faithful/masker.h"
 #include "tokenize/input.h"
 #include "tokenize/tokenizer.h"
 #include "tokenize/units.h"
@@ -29,6 +30,7 @@ struct SourceTokens {
   int text_tokens = 0;
   bool was_cut = false;
   const FeatureMap* features = nullptr;  // of a picture, which has no tokens
+  std::optional<MaskedText> masked;      // what the tokens spell, if there is a masker
 };
 
 // With spaces between them, as their tokeniser reads them.
@@ -43,10 +45,20 @@ struct Codec {
   bool copies = false;
   std::string fold_language;
 
-  int source_size() const { return source->size() + (tags != nullptr ? tags->size() : 0); }
+  const Masker* masker = nullptr;
+  bool has_stand_ins = false;  // their tokens follow the tags'. Without, a stand-in is unknown
+
+  int source_size() const { return token_of({}) + (has_stand_ins ? kStandInKinds : 0); }
+  Token token_of(SpanKind kind) const {
+    return source->size() + (tags != nullptr ? tags->size() : 0) + static_cast<int>(kind);
+  }
+  // Whether the network can write by pointing at its source.
+  bool points() const { return copies || has_stand_ins; }
 
   // Reads at most `most_tokens` of the text, and as many tags; 0 for any number.
   SourceTokens read(const Input& input, int most_tokens = 0) const;
+  // The same for a pair, in which only what the target keeps is masked.
+  SourceTokens read(const InputPair& pair, int most_tokens = 0) const;
   // A piece for each position of what `input` gave, unknown ones as the text has them.
   std::vector<std::string> spell(const Input& input, const SourceTokens& read) const;
 
@@ -55,7 +67,10 @@ struct Codec {
   std::vector<Token> read_target(std::string_view text, const SourceTokens& read) const;
   // A piece for each of those.
   std::vector<std::string> spell_target(std::string_view text, const SourceTokens& read) const;
+  // As the network has it, so perhaps a stand-in.
   std::string piece(Token output, const SourceTokens& read) const;
+  // As the user gets them.
+  std::vector<std::string> pieces(std::span<const Token> output, const SourceTokens& read) const;
   std::string write(std::span<const Token> output, const SourceTokens& read) const;
 
   // For the tokens of the text that `read` gave, and for those of `read_target`.

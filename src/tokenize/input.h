@@ -6,6 +6,8 @@
 
 namespace regard {
 
+struct MaskedText;
+
 // What a model is given: a text with any feature tags, or a picture. It only views them.
 struct Input {
   // In a line of a file, tags follow the text after a tab: "gehen\tV;PST".
@@ -17,6 +19,8 @@ struct Input {
   std::string_view text;
   std::string_view tags;  // parted by white space or any of ; | ,
   const FeatureMap* features = nullptr;
+  std::string_view prefix;             // what the output must start with
+  const MaskedText* masked = nullptr;  // the text, if it is not to be masked in the usual way
 };
 
 struct InputPair {

@@ -2,7 +2,27 @@
 
 #include <algorithm>
 
+#include "faithful/characters.h"
+
 namespace regard {
+namespace {
+
+// Counts the `given` units, each of which became as many of the map's as `becomes` says.
+UnitMap renumbered(UnitMap map, std::span<const std::string_view> given, const auto& becomes) {
+  if (std::ssize(given) == map.units) return map;
+  std::vector<int> origins;
+  for (int u = 0; u < std::ssize(given) && std::ssize(origins) < map.units; ++u)
+    origins.insert(origins.end(), becomes(given[u]), u);
+  map.units = static_cast<int>(given.size());
+  for (UnitMap::Range& range : map.tokens) {
+    const int end = std::min(range.end, static_cast<int>(origins.size()));
+    range = range.first < end ? UnitMap::Range{origins[range.first], origins[end - 1] + 1}
+                              : UnitMap::Range{};
+  }
+  return map;
+}
+
+}  // namespace
 
 std::vector<std::string_view> split_units(std::string_view text, Unit unit) {
   return unit == Unit::word ? split_words(text) : split_letters(text);
@@ -42,26 +62,20 @@ UnitMap map_units(const Tokenizer& tokenizer, std::span<const std::string> piece
   return map;
 }
 
+UnitMap as_given(UnitMap map, std::string_view text, Unit unit) {
+  return renumbered(std::move(map), split_units(text, unit), [&](std::string_view given) {
+    return split_units(without_invisibles(given), unit).size();
+  });
+}
+
 // Folding makes "SS" of "ß", and another toolkit's subwords may part or drop words. So each unit of
 // the text is spelt alone, to see how many it becomes.
 UnitMap map_units_of(std::string_view text, LetterCase fold, const std::string& language,
                      const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit) {
-  UnitMap map = map_units(tokenizer, pieces, unit);
-  const std::vector<std::string_view> given = split_units(text, unit);
-  if (std::ssize(given) == map.units) return map;
-
-  std::vector<int> origins;
-  for (int u = 0; u < std::ssize(given) && std::ssize(origins) < map.units; ++u) {
-    const std::vector<std::string> alone = tokenizer.spell(to_case(given[u], fold, language));
-    origins.insert(origins.end(), map_units(tokenizer, alone, unit).units, u);
-  }
-  map.units = static_cast<int>(given.size());
-  for (UnitMap::Range& range : map.tokens) {
-    const int end = std::min(range.end, static_cast<int>(origins.size()));
-    range = range.first < end ? UnitMap::Range{origins[range.first], origins[end - 1] + 1}
-                              : UnitMap::Range{};
-  }
-  return map;
+  return renumbered(
+      map_units(tokenizer, pieces, unit), split_units(text, unit), [&](std::string_view given) {
+        return map_units(tokenizer, tokenizer.spell(to_case(given, fold, language)), unit).units;
+      });
 }
 
 }  // namespace regard

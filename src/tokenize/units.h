@@ -43,6 +43,9 @@ struct UnitMap {
 // For the text that these pieces spell.
 UnitMap map_units(const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit);
 
+// For `text`, from a map for the same without its invisible characters, or for the start of that.
+UnitMap as_given(UnitMap map, std::string_view text, Unit unit);
+
 // For the text that they were read from, perhaps only its start, after folding it to `fold`.
 UnitMap map_units_of(std::string_view text, LetterCase fold, const std::string& language,
                      const Tokenizer& tokenizer, std::span<const std::string> pieces, Unit unit);

@@ -10,7 +10,8 @@ BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparame
                      .tokens = hyper.tokens_in_update(),
                      .pool = hyper.sort_batches}),
       noise_(codec, hyper.noise) {
-  if (hyper.guide_attention) guide_.emplace(corpus, codec, workers);
+  if (hyper.guide_attention || codec.has_stand_ins) guide_.emplace(corpus, codec, workers);
+  if (codec.has_stand_ins) phrase_noise_.emplace(codec);
 }
 
 double BatchFeed::usual_size() const {
@@ -24,10 +25,36 @@ std::vector<Example> BatchFeed::batch(int step, int epoch) {
   for (const int32_t i : plan_.batch(order, (step - 1) % steps_per_epoch())) {
     examples.push_back((*corpus_)[i]);
   }
+  if (phrase_noise_) vary_phrases(examples, step);
   if (!noise_.is_silent()) add_noise(examples, step);
   // In every update, links and foresight would take 6% of the time.
-  if (guide_ && step % 2 == 1) guide_->add_links(examples);
+  if (hyper_.guide_attention && step % 2 == 1) guide_->add_links(examples);
   return examples;
+}
+
+void BatchFeed::vary_phrases(std::vector<Example>& examples, int step) {
+  const Random random = Random(hyper_.seed).at("phrases").at(step);
+  std::vector<size_t> places;
+  std::vector<Example> chosen;
+  for (size_t b = 0; b < examples.size(); ++b) {
+    if (!PhraseNoise::wants(random.at(examples[b].id))) continue;
+    places.push_back(b);
+    chosen.push_back(examples[b]);
+  }
+  guide_->add_links(chosen);
+  with_phrases_ = {};
+  std::vector<size_t> ends;
+  for (const Example& pair : chosen) {
+    phrase_noise_->vary(pair, random.at(pair.id), with_phrases_);
+    ends.push_back(with_phrases_.size());
+  }
+  for (size_t c = 0, next = 0; c < chosen.size(); ++c) {
+    for (const size_t first = next; next < ends[c]; ++next) {
+      Example& example = next == first ? examples[places[c]] : examples.emplace_back();
+      example = with_phrases_[next];
+      example.id = chosen[c].id;
+    }
+  }
 }
 
 void BatchFeed::add_noise(std::vector<Example>& examples, int step) {

@@ -6,6 +6,7 @@
 #include "data/attention_guide.h"
 #include "data/batch_plan.h"
 #include "data/noise/noise.h"
+#include "data/noise/phrase_noise.h"
 #include "train/hyperparameters.h"
 
 namespace regard {
@@ -25,13 +26,15 @@ class BatchFeed {
   std::vector<Example> batch(int step, int epoch);
 
  private:
+  void vary_phrases(std::vector<Example>& examples, int step);
   void add_noise(std::vector<Example>& examples, int step);
 
   const Corpus* corpus_;
   Hyperparameters hyper_;
   BatchPlan plan_;
   Noise noise_;
-  Corpus varied_;
+  std::optional<PhraseNoise> phrase_noise_;
+  Corpus with_phrases_, varied_;
   std::optional<AttentionGuide> guide_;
 };
 

@@ -21,6 +21,8 @@ void DataSettings::declare(SettingList& list) {
   list.add("max-length", max_length, {1, kMostTokens},
            "Skip training pairs with more tokens than this on a side")
       .from_data();
+  list.add("no-protect", no_protect,
+           "Leave numbers, names, addresses and case to the network alone");
   list.group("Validation");
   list.add("hold-out", hold_out, {0, kAny},
            "With no --valid, validate on about this many training pairs, and do not train on them")

@@ -24,6 +24,7 @@ struct DataSettings {
   int max_length = 250;
   int hold_out = 0;
   bool plain_captions = true;
+  bool no_protect = false;
 
   void declare(SettingList& list);
 

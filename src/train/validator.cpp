@@ -95,7 +95,7 @@ double Validator::loss() const {
 
 double Validator::score() const {
   const std::vector<Translation> translations =
-      Session(*model_, *backend_).translate(sources_, {model_->search});
+      Session(*model_, *backend_).translate(sources_, {.model = model_->search, .remember = false});
   std::vector<std::string> outputs;
   outputs.reserve(asked_.size());
   for (const size_t source : asked_)

@@ -44,7 +44,8 @@ void EvaluateSettings::declare(SettingList& list) {
   list.add("reference", reference_paths, "FILE",
            "Right answers: a table, or a file of lines for each alternative");
   list.add("source", files.source.name, "FILE",
-           "The text that was translated, for --by-length, word-error and phone-error");
+           "The text that was translated, which adds kept and looped to the usual metrics; also "
+           "for --by-length, word-error and phone-error");
   list.add("format", format, {"text", "json"}, "How to print the scores");
   list.add("output-column", files.output_column, "COLUMN",
            "Read the output, and any baseline, from this column of a table");
@@ -98,6 +99,8 @@ void EvaluateSettings::reconcile(const SettingList& list) {
   if (!list.is_given(tokenize) && is_chinese(reading.table.target_language))
     tokenize = MetricTokenizer::zh;
   if (captions && !list.is_given(metrics)) metrics = "bleu-1,bleu-2,bleu-3,bleu-4,rouge-l,cider";
+  if (!captions && !list.is_given(metrics) && !files.source.name.empty() && !evaluation.by_length)
+    metrics += ",kept,looped";
   if (list.is_given(plain_captions) && !captions)
     refuse("--plain-captions is for --captions; add that");
   if (files.references.empty()) {
@@ -157,10 +160,12 @@ std::vector<MetricResult> read_and_evaluate(const EvaluateSettings& settings, Li
       : settings.captions
           ? read_caption_set(settings.files, table, settings.plain_captions, listener)
           : read_test_set(settings.files, table, listener);
-  const bool groups_sources = std::ranges::any_of(
-      metrics, [](const auto& metric) { return metric->counts_sources_once(); });
-  if (!settings.files.source.name.empty() && !settings.evaluation.by_length && !groups_sources) {
-    listener.warn("--source is not used; it serves --by-length, word-error and phone-error");
+  const bool uses_sources = std::ranges::any_of(metrics, [](const auto& metric) {
+    return metric->counts_sources_once() || metric->reads_source();
+  });
+  if (!settings.files.source.name.empty() && !settings.evaluation.by_length && !uses_sources) {
+    listener.warn(
+        "--source is not used; it serves --by-length, word-error, phone-error, kept and looped");
   }
   const auto finds_words = [](const std::string& name) {
     return name.starts_with("bleu") || name == "rouge-l" || name == "cider";

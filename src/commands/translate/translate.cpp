@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include "base/fail.h"
 #include "commands/commands.h"
@@ -8,6 +9,7 @@
 #include "data/pair_source.h"
 #include "documents/running_text.h"
 #include "engine/session.h"
+#include "engine/term_files.h"
 #include "report/heat_maps.h"
 #include "tables/table_settings.h"
 #include "tables/table_writer.h"
@@ -23,7 +25,7 @@ struct TranslateSettings {
   std::string input = "-";
   std::string output = "-";
   OutputFormat format = OutputFormat::text;
-
+  bool confidence = false;
   bool draw_attention = false;
   std::string attention_svg;
   TableSettings reading;
@@ -39,9 +41,13 @@ struct TranslateSettings {
     list.add("format", format, {"text", "moses", "jsonl", "table"},
              "The best text alone, every output with its scores, or the input table with an output "
              "column; moses by default if --n-best is above 1");
+    list.add("confidence", confidence,
+             "Add columns for each row's confidence and checks to a table");
     list.add("draw-attention", draw_attention, "Follow each translation with a heat map");
     list.add("attention-svg", attention_svg, "FILE", "Draw the heat maps into this picture");
     reading.declare(list);
+    list.add("prefix-column", reading.table.prefix_column, "COLUMN",
+             "In a table: what each row's output must start with");
     reading.declare_languages(list);
     search.declare(list);
     machine.declare(list);
@@ -59,6 +65,11 @@ struct TranslateSettings {
     }
     if (search.attention_weights && format != OutputFormat::jsonl) {
       refuse("--attention-weights adds to --format jsonl; use that format, or --draw-attention");
+    }
+    if (confidence && format != OutputFormat::table && format != OutputFormat::jsonl) {
+      refuse(
+          "only a table and jsonl have room for --confidence; add --format table or --format "
+          "jsonl");
     }
     if (draw_attention && format != OutputFormat::text) {
       refuse("--draw-attention would break lines that are meant for programs; use --format text");
@@ -79,8 +90,9 @@ struct TranslateSettings {
 
   bool reads_table() const {
     const TableOptions& table = reading.table;
-    return format == OutputFormat::table || table.names_columns() || !table.sheet.empty() ||
-           table.format != TableFormat::automatic || table.header != HeaderRow::automatic;
+    return format == OutputFormat::table || table.names_columns() || !table.prefix_column.empty() ||
+           !table.sheet.empty() || table.format != TableFormat::automatic ||
+           table.header != HeaderRow::automatic;
   }
 
   // As the translator needs them, since figures need the attention too.
@@ -105,7 +117,7 @@ std::string as_moses(int64_t id, const Result& translation) {
 std::string as_heat_map(const Result& translation) {
   constexpr size_t kWidest = 500;  // tokens
   const Hypothesis& best = translation.hypotheses.front();
-  if (best.tokens.empty()) return "";
+  if (best.tokens.empty() || best.attention.empty()) return "";
   if (translation.source_tokens.size() > kWidest) {
     return "(too wide for a terminal; draw it with --attention-svg FILE)\n\n";
   }
@@ -123,7 +135,7 @@ class Renderer {
   Renderer(const TranslateSettings& settings, const SourceReader& reader) : settings_(settings) {
     if (settings.format == OutputFormat::table) {
       table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments,
-                     settings.output);
+                     settings.output, settings.confidence);
     }
   }
 
@@ -137,6 +149,14 @@ class Renderer {
       for (const Hypothesis& found : translation.hypotheses) {
         texts.push_back(found.text);
         if (with_links) texts.push_back(to_pharaoh(*found.alignment));
+      }
+      if (settings_.confidence && row.is_answered()) {
+        texts.resize(static_cast<size_t>(settings_.search.n_best) * (with_links ? 2 : 1));
+        const Hypothesis& best = translation.hypotheses.front();
+        texts.push_back(fmt::format("{:.2f}", best.confidence));
+        texts.push_back(best.origin == OutputOrigin::memory
+                            ? "memory"
+                            : fmt::format("{}", fmt::join(translation.checks, " ")));
       }
       return table_->write(row, texts);
     }
@@ -187,6 +207,10 @@ class Diagnostics {
         first_at_limit_ = place();
       }
     }
+    // A line with a warning of its own needs no second.
+    const std::vector<std::string>& checks = translation.value.checks;
+    if (translation.warnings.empty() && !checks.empty() && doubtful_++ == 0)
+      first_doubt_ = fmt::format("{} ({})", place(), fmt::join(checks, ", "));
     if (picture_ && !translation.value.source_tokens.empty() && drawable_++ < kMostFigures) {
       figures_.push_back(*translation.value.figure);
     }
@@ -199,6 +223,13 @@ class Diagnostics {
           "the output reached its length limit on {} of {} {}, first on {}; "
           "--max-output-length sets another",
           at_limit_, seen_, settings_.search.document ? "sentences" : "lines", first_at_limit_));
+    }
+    const bool shows_checks = settings_.format == OutputFormat::jsonl || settings_.confidence;
+    if (doubtful_ > 0 && !shows_checks) {
+      listener_.warn(fmt::format(
+          "the output may not say what the source says on {} of {} {}, first on {}; --format jsonl "
+          "has the checks of each",
+          doubtful_, seen_, settings_.search.document ? "sentences" : "lines", first_doubt_));
     }
     if (!picture_) return;
     picture_->write(draw_svg(figures_));
@@ -215,8 +246,8 @@ class Diagnostics {
 
   Listener& listener_;
   LineWarnings warnings_;
-  int64_t seen_ = 0, at_limit_ = 0, drawable_ = 0;
-  std::string first_at_limit_;
+  int64_t seen_ = 0, at_limit_ = 0, doubtful_ = 0, drawable_ = 0;
+  std::string first_at_limit_, first_doubt_;
   std::optional<OutputFile> picture_;
   std::vector<AttentionFigure> figures_;
 };
@@ -229,8 +260,10 @@ void translate_rows(const TranslateSettings& settings, const TableOptions& table
   Renderer render(settings, reader);
   const auto answer = [&](const std::vector<SourceRow>& rows) {
     std::vector<Input> inputs(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i)
+    for (size_t i = 0; i < rows.size(); ++i) {
       inputs[i] = Input::of_line(rows[i].source, session.model().tags != nullptr);
+      inputs[i].prefix = rows[i].prefix;
+    }
     std::vector<Translation> translations = session.translate(inputs, settings.for_translator());
     std::string answers;
     for (size_t i = 0; i < rows.size(); ++i) {
@@ -285,6 +318,10 @@ void run_translate(const Options& options, Listener& listener) {
   parsed.inherit(settings.search.model, session.model().search);
   const TableOptions table = table_options_for(session.model(), settings.reading.table);
   parsed->search.read_files(table.text);
+  TermFiles()
+      .read_into(parsed->search, {table.text.encoding, table.source_language, table.target_language,
+                                  session.model().tags != nullptr})
+      .send_to(listener);
   const bool& shortlist = settings.search.model.shortlist;
   if (!session.uses_shortlist(settings.for_translator()) && shortlist &&
       parsed.is_given(shortlist)) {
@@ -296,6 +333,8 @@ void run_translate(const Options& options, Listener& listener) {
   std::vector<std::string> inputs = settings.models;
   inputs.insert(inputs.end(),
                 {settings.input, settings.search.dictionary_path, settings.reading.config});
+  for (const auto* paths : {&settings.search.glossary_paths, &settings.search.memory_paths})
+    inputs.insert(inputs.end(), paths->begin(), paths->end());
   Diagnostics diagnostics(settings, inputs, listener);
   Output output(settings.output, inputs, listener);
   (settings.search.document ? translate_document : translate_rows)(settings, table, session,

@@ -9,6 +9,7 @@ Noise::Noise(const Codec& codec, const NoiseRates& rates)
   if (is_silent()) return;
   source_ = pieces_of(*codec.source, *codec.target);
   target_ = pieces_of(*codec.target, *codec.target);
+  for (Piece& piece : source_) piece.copy = codec.copies ? piece.copy : kNoCopy;
   if (rates_.hiding > 0 && !source_.empty() && codec.tags == nullptr &&
       codec.source->save() == codec.target->save()) {
     names_.emplace(*codec.source);

@@ -153,6 +153,10 @@ const char* regard_result_warning(const regard_result* result, size_t index) {
   return c_text(item_at(unwrapped(result), &regard::Result::warnings, index));
 }
 
+const char* regard_result_check(const regard_result* result, size_t index) {
+  return c_text(item_at(unwrapped(result), &regard::Result::checks, index));
+}
+
 const char* regard_result_source_token(const regard_result* result, size_t position) {
   return c_text(item_at(unwrapped(result), &regard::Result::source_tokens, position));
 }
@@ -169,6 +173,15 @@ double regard_hypothesis_score(const regard_hypothesis* hypothesis) {
 
 double regard_hypothesis_log_probability(const regard_hypothesis* hypothesis) {
   return hypothesis != nullptr ? unwrapped(hypothesis)->log_probability : NAN;
+}
+
+double regard_hypothesis_confidence(const regard_hypothesis* hypothesis) {
+  return hypothesis != nullptr ? unwrapped(hypothesis)->confidence : NAN;
+}
+
+const char* regard_hypothesis_origin(const regard_hypothesis* hypothesis) {
+  if (hypothesis == nullptr) return nullptr;
+  return unwrapped(hypothesis)->origin == regard::OutputOrigin::memory ? "memory" : "model";
 }
 
 const char* regard_hypothesis_token(const regard_hypothesis* hypothesis, size_t index) {

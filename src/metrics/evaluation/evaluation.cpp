@@ -103,7 +103,13 @@ std::vector<TestSet::Item> TestSet::items_for(const Metric& metric) const {
 }
 
 MetricResult evaluate(const TestSet& set, Metric& metric, const EvaluationSettings& settings) {
-  const std::vector<TestSet::Item> items = set.items_for(metric);
+  std::vector<TestSet::Item> items = set.items_for(metric);
+  if (metric.reads_source() && set.sources.empty())
+    refuse("{} compares with the text that was translated; name that with --source FILE",
+           metric.name());
+  const References texts =
+      metric.reads_source() ? with_sources(set.sources, set.references) : References();
+  for (size_t row = 0; row < texts.size(); ++row) items[row].references = texts[row];
   for (const TestSet::Item& item : items) metric.expect(item.references);
   const std::vector<Statistics> output = statistics_of(metric, set.output, items);
   const std::vector<Statistics> baseline = statistics_of(metric, set.baseline, items);

@@ -11,15 +11,21 @@ class SentenceList {
     this.element = byId('list');
     const scored = report.references.length > 0;
     const score = i => this.scoreOf(i);
+    const sureness = i => this.meanOf(i, ({confidence}) => confidence);
     const spread = i => {
       const scores = report.systems.map(({results}) => results[i].chrf);
       return Math.max(...scores) - Math.min(...scores);
     };
     this.orders = new Map([
       ['In order', i => i],
-      [scored ? 'Worst first' : 'Least sure', score],
-      [scored ? 'Best first' : 'Most sure', i => -score(i)],
+      ...scored ? [['Worst first', score], ['Best first', i => -score(i)]] : [],
+      ['Least sure', sureness],
+      ['Most sure', i => -sureness(i)],
     ]);
+    if (report.systems.some(({results}) => results.some(({checks}) => checks))) {
+      this.orders.set(
+          'Failed checks first', i => -this.meanOf(i, ({checks}) => checks?.length ?? 0));
+    }
     if (report.lengths.length > 0) this.orders.set('Longest first', i => -report.lengths[i]);
     if (scored && report.systems.length > 1) this.orders.set('Most unlike', i => -spread(i));
     fill(byId('order'), [...this.orders.keys()].map(name => html('option', {}, name)));
@@ -44,12 +50,14 @@ class SentenceList {
     this.arrange();
   }
 
-  // chrF, or with no references the log-probability for each letter. Several models give their
-  // mean.
   scoreOf(index) {
+    return this.meanOf(index, ({chrf}) => chrf);
+  }
+
+  // Over the models that are shown.
+  meanOf(index, of) {
     const {systems} = this.report;
     const shown = this.view.model === null ? systems : [systems[this.view.model]];
-    const of = ({chrf, logProbability, text}) => chrf ?? logProbability / (text.length + 1);
     return shown.reduce((sum, {results}) => sum + of(results[index]), 0) / shown.length;
   }
 

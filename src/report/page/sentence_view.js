@@ -37,18 +37,30 @@ function textRow(name, text) {
 const SHIFT_NOTE = 'This model finds a word’s source as it reads that word back, ' +
     'so links come from the row below the word’s own.';
 
+const CHECKS = {
+  lost: 'something is lost',
+  repeat: 'it repeats itself',
+  short: 'far too short',
+  long: 'far too long',
+  unknown: 'unknown words',
+  cut: 'cut off',
+};
+
 function resultPanel(system, index, {report, byWords, asLinks}) {
   const picture = report.pictures[index];
   const result = system.results[index];
   const scores = [`log-probability ${result.logProbability.toFixed(2)}`];
+  scores.push(`confidence ${result.confidence.toFixed(2)}`);
+  if (result.checks) scores.push(`check: ${result.checks.map(code => CHECKS[code]).join(', ')}`);
   if ('chrf' in result) scores.unshift(`chrF ${result.chrf.toFixed(1)}`);
   const heading = html(
       'div', {class: 'heading'}, html('h2', {dir: 'auto'}, system.name),
       html('span', {class: 'muted'}, scores.join(' · ')));
   const panel = (...children) => html('article', {class: 'panel card'}, heading, children);
   if (!result.rows) {
-    const reason =
+    let reason =
         result.text === '' ? 'There is no output.' : 'This model has no attention to show.';
+    if (result.isRemembered) reason = 'This answer is from a memory, so it has no attention.';
     return panel(
         picture ? pictureOf(picture, 320) : null, html('dl', {}, textRow('Output', result.text)),
         html('p', {class: 'muted'}, reason));

@@ -32,7 +32,7 @@ Plan plan_alignment(const Call& call) {
   check_attention(plan.items, 1);
   plan.run = [&served, reverse, settings = *settings](std::span<const Item> items) {
     std::vector<InputPair> pairs;
-    for (const auto& [source, target] : items)
+    for (const auto& [source, target, prefix] : items)
       pairs.push_back({Input::of_line(source, served.reads_tags()), target});
     return as_outcomes(
         served.session.align(pairs, settings, reverse != nullptr ? &reverse->session : nullptr));

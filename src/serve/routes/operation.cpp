@@ -50,7 +50,7 @@ std::string kind_of(std::string_view job, const ServedModel& model, const Option
 void check_characters(const Call& call) {
   const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
   int64_t characters = 0;
-  for (const char* name : {"q", "translation", "features"}) {
+  for (const char* name : {"q", "translation", "features", "prefix", "terms"}) {
     for (const std::string& text : call.fields.texts(name)) {
       characters += std::ranges::count_if(text, starts_character);
     }
@@ -75,8 +75,8 @@ void check_sentences(const Call& call, size_t count) {
 void check_attention(std::span<const Item> items, int outputs) {
   constexpr size_t kMostCells = 2'000'000;
   size_t cells = 0;
-  for (const auto& [source, target] : items) {
-    cells += outputs * source.size() * (target.empty() ? source : target).size();
+  for (const auto& [source, target, prefix] : items) {
+    cells += outputs * source.size() * ((target.empty() ? source : target).size() + prefix.size());
   }
   if (cells > kMostCells) {
     reject(kTooLarge,

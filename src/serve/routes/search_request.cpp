@@ -49,6 +49,12 @@ SearchRequest::SearchRequest(const Call& call, const ServedModel& model)
                   call.options);
 }
 
+void SearchRequest::add_terms(std::span<const std::string> terms) {
+  settings_.terms.assign(terms.begin(), terms.end());
+  settings_.add_terms();
+  for (const std::string& term : terms) kind_ += fmt::format("/{:?}", term);
+}
+
 Json SearchRequest::present(const char* best_name, bool is_list, std::span<const Document> texts,
                             std::span<const Outcome> segments) const {
   Json best = Json::array(), alternatives = Json::array(), results = Json::array();

@@ -16,6 +16,9 @@ class SearchRequest {
  public:
   SearchRequest(const Call& call, const ServedModel& model);
 
+  // A source, its target, a source...
+  void add_terms(std::span<const std::string> terms);
+
   const SearchSettings& settings() const { return settings_; }
   // As in Job.
   const std::string& kind() const { return kind_; }

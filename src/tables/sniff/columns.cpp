@@ -78,6 +78,7 @@ class ColumnChoice {
 
   void choose() {
     source_ = by_flag(options_.source_column);
+    table_.prefix = by_flag(options_.prefix_column);
     if (options_.names_features()) features_ = by_flag(options_.features_column);
     if (needs_target_ || has_column(options_.target_column))
       target_ = by_flag(options_.target_column);
@@ -101,7 +102,7 @@ class ColumnChoice {
 
   bool is_tmx() const { return table_.dialect.format == TableFormat::tmx; }
   bool is_free(size_t column) const {
-    return source_ != column && target_ != column && features_ != column;
+    return source_ != column && target_ != column && features_ != column && table_.prefix != column;
   }
 
   // Where only sources are read, the table need not have its targets yet.

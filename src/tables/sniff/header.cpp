@@ -53,8 +53,9 @@ struct HeaderSearch {
 
   bool is_named_by_flags(size_t row) const {
     int found = 0;
-    for (const std::string& flag : {options.source_column, options.target_column,
-                                    options.names_features() ? options.features_column : ""}) {
+    for (const std::string& flag :
+         {options.source_column, options.target_column,
+          options.names_features() ? options.features_column : "", options.prefix_column}) {
       if (!flag.empty() && !column_number(flag) && !columns_named(rows[row].cells, flag).empty()) {
         ++found;
       }

@@ -123,7 +123,7 @@ class TopK final : public StepPolicy {
 
 }  // namespace
 
-std::unique_ptr<StepPolicy> make_step_policy(const BeamOptions& options) {
+std::unique_ptr<StepPolicy> make_top_k_policy(const BeamOptions& options) {
   return std::make_unique<TopK>(options);
 }
 

@@ -1,0 +1,102 @@
+#include "engine/line.h"
+
+#include <algorithm>
+
+#include "base/text_parts.h"
+#include "faithful/segments.h"
+
+namespace regard {
+namespace {
+
+std::vector<Segment> segments_of(std::string_view text, const Masker& masker,
+                                 const WordList& words) {
+  return split_line(text, masker.finder().find(text), words, masker.conventions().most_sentences);
+}
+
+// Sentences that the prefix has finished are as it gives them, and the next one takes the rest.
+void share_out_prefix(Line& line, const Masker& masker) {
+  const std::string_view prefix = line.input.prefix;
+  const std::vector<Segment> typed = segments_of(prefix, masker, masker.conventions().target_words);
+  for (size_t i = 0; i < std::min(typed.size(), line.parts.size()); ++i) {
+    Line::Part& part = line.parts[i];
+    const std::string_view rest(typed[i].text.begin(), prefix.end());
+    if (part.is_markup && !rest.starts_with(line.text_of(part))) {
+      // It is written otherwise than the source, so the sentence that follows must hold it all.
+      if (i + 1 < line.parts.size()) {
+        line.parts[i + 1].prefix = rest;
+        line.parts[i + 1].size += line.parts[i + 1].start - part.start;
+        line.parts[i + 1].start = part.start;
+        line.parts.erase(line.parts.begin() + static_cast<ptrdiff_t>(i));
+      }
+      return;
+    }
+    if (part.is_markup) continue;
+    const bool is_finished = i + 1 < std::min(typed.size(), line.parts.size()) &&
+                             !typed[i].is_markup &&
+                             typed[i + 1].is_markup == line.parts[i + 1].is_markup;
+    if (!is_finished) {
+      part.prefix = rest;
+      return;
+    }
+    part.known_output = typed[i].text;
+  }
+}
+
+}  // namespace
+
+Line whole_line(const Input& input) {
+  return {input,
+          std::string(input.text),
+          {{.size = input.text.size(), .prefix = std::string(input.prefix)}}};
+}
+
+Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options) {
+  Line line{input, without_invisibles(to_nfc(input.text))};
+  if (is_blank(line.text)) return whole_line({});
+  const std::vector<Segment> segments =
+      input.tags.empty() ? segments_of(line.text, masker, masker.conventions().source_words)
+                         : std::vector<Segment>{{trimmed(line.text)}};
+  for (const auto& [text, is_markup] : segments)
+    line.parts.push_back(
+        {static_cast<size_t>(text.data() - line.text.data()), text.size(), is_markup});
+  share_out_prefix(line, masker);
+
+  for (Line::Part& part : line.parts) {
+    if (part.is_markup) part.known_output = line.text_of(part);
+    if (part.known_output) continue;
+    MaskedText& masked = part.masked.emplace(masker.mask(line.text_of(part), options));
+    if (!part.prefix.empty()) {  // whose numbers stay as they were typed
+      const std::vector<MaskedSpan> typed = masker.mask_target(part.prefix, masked).spans;
+      for (size_t i = 0; i < typed.size(); ++i) {
+        if (!typed[i].given.empty()) masked.spans[i].written = typed[i].given;
+      }
+    }
+    if (masked.has_text) continue;
+    std::string output = with_terms_alone(line.text_of(part), masked);
+    if (output.starts_with(part.prefix)) part.known_output = std::move(output);
+  }
+  return line;
+}
+
+std::vector<std::pair<std::string, std::string>> split_pair(const InputPair& pair,
+                                                            const Masker& masker) {
+  const auto sentences = [&](std::string_view text, const WordList& words) {
+    std::vector<Segment> segments = segments_of(text, masker, words);
+    std::erase_if(segments, [](const Segment& segment) { return segment.is_markup; });
+    return segments;
+  };
+  const std::string source = without_invisibles(to_nfc(pair.source.text)),
+                    target = to_nfc(pair.target);
+  const std::vector<Segment> sources = sentences(source, masker.conventions().source_words);
+  const std::vector<Segment> targets = sentences(target, masker.conventions().target_words);
+  if (sources.size() != targets.size() || !pair.source.tags.empty() || is_blank(source))
+    return {{source, target}};
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (sources[i].text != targets[i].text || masker.mask(sources[i].text).has_text)
+      pairs.emplace_back(sources[i].text, targets[i].text);
+  }
+  return pairs;
+}
+
+}  // namespace regard

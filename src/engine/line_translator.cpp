@@ -1,0 +1,203 @@
+#include "engine/line_translator.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/fail.h"
+#include "base/text_parts.h"
+
+namespace regard {
+namespace {
+
+// A model that was not trained with stand-ins takes them for unknown characters, which it can copy.
+std::optional<Masker> masker_for(std::span<const ModelFile* const> models,
+                                 const SearchSettings& settings) {
+  const ModelFile& first = *models.front();
+  const bool is_asked = settings.glossary || !settings.protect.empty();
+  if (is_asked && (!can_point_together(models) || !first.text.can_have_stand_ins())) {
+    refuse(
+        "--{} needs {} that can point at a span of its source; train with --stand-ins, as a model "
+        "of "
+        "sentences is by default",
+        settings.glossary ? "glossary" : "protect", models.size() > 1 ? "an ensemble" : "a model");
+  }
+  const auto has_masker = [](const ModelFile* model) { return model->masker != nullptr; };
+  if (std::ranges::all_of(models, has_masker)) return first.masker->with_patterns(settings.protect);
+  const bool is_due =
+      !settings.no_protect && std::ranges::all_of(models, &ModelFile::has_sentence_defaults);
+  if (!is_asked && (!is_due || std::ranges::any_of(models, has_masker))) return std::nullopt;
+  if (first.masker) return first.masker->with_patterns(settings.protect);
+  return Masker(Conventions::assumed(first.text.source_language, first.text.target_language))
+      .with_patterns(settings.protect);
+}
+
+// The search has written the prefix, but perhaps in another case or with other spaces.
+std::string with_prefix(const std::string& text, std::string_view prefix) {
+  const std::vector<std::string_view> letters = split_letters(text);
+  const size_t count = std::min(split_letters(prefix).size(), letters.size());
+  if (count == 0 || text.starts_with(prefix)) return text;
+  std::string_view rest(letters[count - 1].end(), text.data() + text.size());
+  if (trimmed(prefix).end() != prefix.end() && rest.starts_with(' ')) rest.remove_prefix(1);
+  return std::string(prefix).append(rest);
+}
+
+}  // namespace
+
+LineTranslator::LineTranslator(Backend& backend, const std::vector<const ModelFile*>& models,
+                               const SearchSettings& settings)
+    : model_(*models.front()),
+      masker_(masker_for(models, settings)),
+      options_{.protects = !settings.no_protect && can_point_together(models),
+               .shows_terms = model_.settings.stand_ins,
+               .glossary = settings.glossary.get()},
+      translator_(backend, models, settings, masker_ ? &*masker_ : nullptr) {
+  if (!is_valid_utf8(settings.prefix))
+    refuse("--prefix is not UTF-8 text; give it in that encoding");
+}
+
+std::optional<Translation> LineTranslator::recall(const Input& input) const {
+  const SearchSettings& asked = settings();
+  for (const TranslationMemory* memory :
+       {asked.memory.get(), asked.remember ? &model_.memory : nullptr}) {
+    if (memory == nullptr) continue;
+    Translation known;
+    std::vector<Hypothesis>& outputs = known.value.hypotheses;
+    for (const std::string_view text : memory->find(input.text, spaced_tags(input.tags))) {
+      if (std::ssize(outputs) == asked.n_best || !text.starts_with(input.prefix)) continue;
+      outputs.push_back({.text = std::string(text),
+                         .tokens = model_.target->spell(text),
+                         .alignment = asked.alignments ? std::optional(Links()) : std::nullopt,
+                         .origin = OutputOrigin::memory});
+    }
+    if (!outputs.empty()) return known;
+  }
+  return std::nullopt;
+}
+
+// Whether a model that was trained with no masker is better off with the text as it is. Its own
+// subwords tell whether it knows these spaces and capitals.
+bool LineTranslator::is_ordinary(const Input& input) const {
+  if (!model_.has_sentence_defaults() && !options_.glossary && settings().protect.empty())
+    return true;
+  const auto tokens = [&](std::string_view text) {
+    return static_cast<double>(model_.source->encode(to_case(text, model_.text.fold_case)).size());
+  };
+  MaskOptions bare = options_;
+  bare.protects = false;
+  const MaskedText plain = masker_->mask(input.text, bare);
+  const auto is_own = [](const Span& span) { return span.shape == SpanShape::own; };
+  if (!plain.spans.empty() || std::ranges::any_of(masker_->finder().find(input.text), is_own))
+    return false;
+  // It may be meant to rewrite a number, so only a line with no more than a small one is spared.
+  const std::vector<Atom> atoms = split_atoms(input.text);
+  if (std::ranges::none_of(atoms, &Atom::has_letters) && digits_of(input.text).size() <= 1)
+    return false;
+  if (plain.text == trimmed(input.text)) return true;
+  const double as_given = tokens(trimmed(input.text));
+  const double tidied = tokens(with_plain_marks(trimmed(without_invisibles(input.text))));
+  return as_given <= tidied &&
+         (as_given < 1.5 * tokens(plain.text) || as_given < tokens(plain.text) + 4);
+}
+
+Line LineTranslator::plan(const Input& input, bool is_strict) const {
+  if (!masker_ || (!model_.masker && !is_strict && is_ordinary(input))) return whole_line(input);
+  MaskOptions options = options_;
+  options.is_strict = is_strict;
+  return masked_line(input, *masker_, options);
+}
+
+std::vector<Line> LineTranslator::translate(std::span<const Input> inputs, bool is_strict) {
+  std::vector<Line> lines(inputs.size());
+  translator_.each(inputs.size(),
+                   [&](int i, int /*worker*/) { lines[i] = plan(inputs[i], is_strict); });
+  std::vector<Input> sentences;
+  std::vector<Translation*> answers;
+  for (Line& line : lines) {
+    for (Line::Part& part : line.parts) {
+      if (part.known_output) continue;
+      sentences.push_back({line.text_of(part), line.input.tags, line.input.features, part.prefix,
+                           part.masked ? &*part.masked : nullptr});
+      answers.push_back(&part.translation);
+    }
+  }
+  for (size_t i = 0; Translation & found : translator_(sentences)) *answers[i++] = std::move(found);
+  translator_.each(lines.size(), [&](int i, int /*worker*/) { check(lines[i]); });
+  return lines;
+}
+
+void LineTranslator::check(Line& line) const {
+  Checks& checks = line.findings.checks;
+  for (Line::Part& part : line.parts) {
+    const MaskedText* masked = part.masked ? &*part.masked : nullptr;
+    if (part.known_output) {
+      checks.add(Check::unknown, masked != nullptr && *part.known_output == line.text_of(part) &&
+                                     2 * masked->unknown_words > masked->words);
+      continue;
+    }
+    Translation& translation = part.translation;
+    checks.add(Check::cut, translation.has(WarningCode::input_cut) ||
+                               translation.has(WarningCode::output_at_limit));
+    checks.add(Check::unknown, masked == nullptr && translation.has(WarningCode::unseen_symbols));
+    if (!masker_ || is_blank(line.text_of(part)) || translation.has(WarningCode::input_cut))
+      continue;
+    const Findings found =
+        check_sentence(*masker_, line.text_of(part), masked, translation.value.hypotheses[0].text);
+    checks.add(found.checks);
+    line.findings.may_mend = line.findings.may_mend || found.may_mend;
+    // The network is sure of a word that it only passes on.
+    if (masked == nullptr || masked->words == 0) continue;
+    for (Hypothesis& output : translation.value.hypotheses)
+      output.confidence *= 1 - 0.5 * masked->unknown_words / masked->words;
+  }
+}
+
+Translation LineTranslator::finish(Line& line) const {
+  Translation translation = join_parts(line, translator_);
+  const Checks& checks = line.findings.checks;
+  translation.value.checks = checks.codes();
+  std::vector<Hypothesis> outputs;
+  for (Hypothesis& output : translation.value.hypotheses) {
+    output.confidence *= std::pow(0.5, checks.count());
+    if (!line.input.prefix.empty()) output.text = with_prefix(output.text, line.input.prefix);
+    if (std::ranges::count(outputs, output.text, &Hypothesis::text) == 0)
+      outputs.push_back(std::move(output));
+  }
+  translation.value.hypotheses = std::move(outputs);
+  return translation;
+}
+
+std::vector<Translation> LineTranslator::operator()(std::span<const Input> inputs) {
+  std::vector<Translation> translations(inputs.size());
+  std::vector<Input> unknown;
+  std::vector<size_t> places;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    Input input = inputs[i];
+    if (input.prefix.empty()) input.prefix = settings().prefix;
+    if (input.prefix.find_first_of("\r\n") != input.prefix.npos)
+      refuse("a prefix has a line break, and an output is one line; take it out");
+    if (std::optional<Translation> known = recall(input)) {
+      translations[i] = *std::move(known);
+    } else {
+      unknown.push_back(input);
+      places.push_back(i);
+    }
+  }
+
+  std::vector<Line> lines = translate(unknown, false);
+  std::vector<Line*> doubtful;
+  unknown.clear();
+  for (Line& line : lines) {
+    if (!line.findings.may_mend) continue;
+    doubtful.push_back(&line);
+    unknown.push_back(line.input);
+  }
+  for (size_t i = 0; Line & again : translate(unknown, true)) {
+    Line& line = *doubtful[i++];
+    if (again.findings.checks.count() < line.findings.checks.count()) line = std::move(again);
+  }
+  translator_.each(lines.size(),
+                   [&](int i, int /*worker*/) { translations[places[i]] = finish(lines[i]); });
+  return translations;
+}
+
+}  // namespace regard

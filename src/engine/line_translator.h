@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/line.h"
+
+namespace regard {
+
+// Answers lines as users write them. It looks in the memories, masks and splits what is left, has a
+// Translator search, and checks what comes back. A line that fails a check gets a stricter search.
+class LineTranslator {
+ public:
+  // Refuses settings that these models cannot serve.
+  LineTranslator(Backend& backend, const std::vector<const ModelFile*>& models,
+                 const SearchSettings& settings);
+  LineTranslator(const LineTranslator&) = delete;
+  LineTranslator& operator=(const LineTranslator&) = delete;
+
+  std::vector<Translation> operator()(std::span<const Input> inputs);
+
+  const Translator& translator() const { return translator_; }
+
+ private:
+  const SearchSettings& settings() const { return translator_.settings(); }
+  std::optional<Translation> recall(const Input& input) const;
+  bool is_ordinary(const Input& input) const;
+  Line plan(const Input& input, bool is_strict) const;
+  std::vector<Line> translate(std::span<const Input> inputs, bool is_strict);
+  void check(Line& line) const;
+  Translation finish(Line& line) const;
+
+  const ModelFile& model_;  // the first
+  std::optional<Masker> masker_;
+  MaskOptions options_;
+  Translator translator_;
+};
+
+}  // namespace regard

@@ -1,0 +1,64 @@
+#include "engine/term_files.h"
+
+#include <filesystem>
+
+#include "base/fail.h"
+
+namespace regard {
+namespace {
+
+std::string stamp_of(std::span<const std::string> paths, const PairTableOptions& options) {
+  std::string stamp = options.encoding;
+  for (const std::string& path : paths) {
+    if (path == "-")
+      refuse("a glossary or a memory is a file, and cannot be standard input; name one");
+    std::error_code ignored;
+    stamp +=
+        fmt::format("\n{} {} {}", std::filesystem::absolute(path, ignored).string(),
+                    std::filesystem::file_size(path, ignored),
+                    std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
+  }
+  return stamp;
+}
+
+}  // namespace
+
+Messages TermFiles::read_into(SearchSettings& settings, const PairTableOptions& options) {
+  Messages messages;
+  const auto read = [&](std::span<const std::string> paths, const auto& visit) {
+    for (const std::string& path : paths) {
+      const Messages more = read_pair_table(path, options, visit);
+      messages.add(more.notes, more.warnings);
+    }
+  };
+  const std::lock_guard lock(mutex_);
+  if (const auto& paths = settings.glossary_paths; !paths.empty()) {
+    if (const std::string stamp = stamp_of(paths, options); stamp != glossary_.stamp) {
+      auto glossary = std::make_shared<Glossary>();
+      read(paths, [&](std::string_view source, std::string_view target) {
+        glossary->add(source, target);
+      });
+      glossary_ = {stamp, std::move(glossary)};
+    }
+    settings.glossary = glossary_.content;
+  }
+  if (const auto& paths = settings.memory_paths; !paths.empty()) {
+    if (const std::string stamp = stamp_of(paths, options); stamp != memory_.stamp) {
+      TranslationMemory::Builder memory;
+      read(paths, [&](std::string_view line, std::string_view target) {
+        const Input source = Input::of_line(line, options.has_tags);
+        memory.add(source.text, spaced_tags(source.tags), target);
+      });
+      memory_ = {stamp, std::make_shared<TranslationMemory>(memory.build())};
+    }
+    settings.memory = memory_.content;
+  }
+  settings.add_terms();
+  return messages;
+}
+
+PairTableOptions pair_table_options(const ModelFile& model, const std::string& encoding) {
+  return {encoding, model.text.source_language, model.text.target_language, model.tags != nullptr};
+}
+
+}  // namespace regard

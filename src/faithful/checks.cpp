@@ -1,0 +1,104 @@
+#include "faithful/checks.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/unicode.h"
+#include "faithful/faults.h"
+#include "faithful/segments.h"
+
+namespace regard {
+namespace {
+
+bool has_in_any_case(std::string_view text, std::string_view part) {
+  return to_case(text, LetterCase::upper).find(to_case(part, LetterCase::upper)) !=
+         std::string::npos;
+}
+
+void check_spans(Findings& findings, const Masker& masker, std::string_view source,
+                 const MaskedText* masked, std::string_view output) {
+  const Conventions& conventions = masker.conventions();
+  std::vector<Span> wanted = masker.finder().find(source);
+  for (size_t i = 0; masked != nullptr && i < masked->spans.size(); ++i) {
+    const MaskedSpan& term = masked->spans[i];
+    if (term.kind != SpanKind::term) continue;
+    findings.checks.add(Check::lost, output.find(term.written) == output.npos &&
+                                         !has_in_any_case(output, term.written));
+    std::erase_if(
+        wanted, [&](const Span& span) { return term.given.find(span.text) != std::string::npos; });
+  }
+  if (wanted.empty()) return;
+
+  const std::vector<Span> found = masker.finder().find(output);
+  const std::vector<int> matches = match_spans(wanted, found);
+  const std::vector<int> origins = match_spans(found, wanted);
+  bool has_new_number = false;
+  for (size_t i = 0; i < found.size(); ++i)
+    has_new_number = has_new_number || (origins[i] < 0 && zero_of(found[i].text) != 0);
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const Span& span = wanted[i];
+    if (matches[i] >= 0) continue;
+    const std::optional<std::string_view> word = conventions.word_for(span);
+    if (word ? has_in_any_case(output, *word) : conventions.is_changed(span)) continue;
+    // Its new neighbours may hide it from the patterns.
+    const bool was_masked =
+        masked != nullptr && std::ranges::count(masked->spans, span.text, &MaskedSpan::given) > 0;
+    if (was_masked && output.find(span.text) != output.npos) continue;
+    findings.checks.add(Check::lost);
+    // Of a model that has no conventions, only garbled digits show that it means to keep numbers.
+    findings.may_mend =
+        findings.may_mend || span.kind != SpanKind::number || word || has_new_number;
+  }
+}
+
+bool stutters(const Conventions& conventions, std::string_view source, std::string_view output) {
+  const std::vector<Repeat> repeats = find_repeats(output);
+  const auto is_fault = [&](const Repeat& repeat) {
+    return repeat.times > 2 ||
+           !(conventions.repeats_freely || conventions.repeats.contains(repeat.unit));
+  };
+  return std::ranges::any_of(repeats, is_fault) && find_repeats(source).empty();
+}
+
+}  // namespace
+
+std::vector<std::string> Checks::codes() const {
+  constexpr std::array kCodes{"lost", "repeat", "short", "long", "unknown", "cut"};
+  std::vector<std::string> codes;
+  for (size_t i = 0; i < kCodes.size(); ++i) {
+    if (bits_[i]) codes.emplace_back(kCodes.at(i));
+  }
+  return codes;
+}
+
+Findings check_sentence(const Masker& masker, std::string_view source, const MaskedText* masked,
+                        std::string_view output) {
+  const Conventions& conventions = masker.conventions();
+  Findings findings;
+  check_spans(findings, masker, source, masked, output);
+  if (stutters(conventions, source, output)) {
+    findings.checks.add(Check::repeat);
+    findings.may_mend = true;
+  }
+
+  constexpr double kSlack = 8;  // characters, since one word may be any length
+  const double expected = conventions.length_ratio * reading_length(source);
+  const double length = reading_length(output);
+  findings.checks.add(Check::too_short, length == 0 || length + kSlack < 0.5 * expected);
+  findings.checks.add(Check::too_long, length > 2.2 * (expected + kSlack));
+  if (masked != nullptr) {
+    findings.checks.add(Check::unknown, 2 * masked->unknown_words > masked->words);
+    return findings;
+  }
+  const auto sentences = [&](std::string_view text, const WordList& words) {
+    return find_sentences(text, masker.finder().find(text), words).size();
+  };
+  if (length < 0.85 * expected &&
+      sentences(output, conventions.target_words) < sentences(source, conventions.source_words)) {
+    findings.checks.add(Check::too_short);
+    findings.may_mend = true;
+  }
+  return findings;
+}
+
+}  // namespace regard

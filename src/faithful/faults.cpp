@@ -1,0 +1,71 @@
+#include "faithful/faults.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/text_map.h"
+#include "base/text_parts.h"
+
+namespace regard {
+namespace {
+
+// Calls visit(a stretch's first period, how often that stands there) for each that repeats.
+template <class Visit>
+void for_each_run(std::span<const std::string_view> items, size_t longest, const Visit& visit) {
+  for (size_t period = 1; period <= std::min(longest, items.size() / 2); ++period) {
+    for (size_t i = period, same = 0; i <= items.size(); ++i) {
+      if (i < items.size() && items[i] == items[i - period]) {
+        ++same;
+        continue;
+      }
+      if (same >= period)
+        visit(items.subspan(i - same - period, period), static_cast<int>(1 + same / period));
+      same = 0;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<int> match_spans(std::span<const Span> wanted, std::span<const Span> found) {
+  const auto key_of = [](const Span& span) {
+    return span.kind == SpanKind::number ? ' ' + digits_of(span.text) : std::string(span.text);
+  };
+  TextMap<std::deque<int>> places;
+  for (int i = 0; i < std::ssize(found); ++i) places[key_of(found[i])].push_back(i);
+  std::vector<int> matches;
+  for (const Span& span : wanted) {
+    const auto same = places.find(key_of(span));
+    const bool is_there = same != places.end() && !same->second.empty();
+    matches.push_back(is_there ? same->second.front() : -1);
+    if (is_there) same->second.pop_front();
+  }
+  return matches;
+}
+
+std::vector<Repeat> find_repeats(std::string_view text) {
+  constexpr size_t kLongestPhrase = 12, kLongestSyllables = 12;
+  const std::string folded = to_case(text, LetterCase::lower);
+  std::vector<Repeat> repeats;
+  const auto add = [&](std::span<const std::string_view> unit, int times) {
+    repeats.push_back({std::string(spanning(unit.front(), unit.back())), times});
+  };
+  std::vector<std::string_view> words;
+  for (const Atom& atom : split_atoms(folded)) {
+    words.push_back(atom.text);
+    if (!atom.is_word() || atom.text.size() < 6) continue;
+    for_each_run(split_characters(atom.text), kLongestSyllables, [&](auto letters, int times) {
+      if (letters.size() > 1 && (times > 2 || letters.size() > 3)) add(letters, times);
+    });
+  }
+  for_each_run(words, kLongestPhrase, [&](std::span<const std::string_view> unit, int times) {
+    const std::vector<Atom> atoms = split_atoms(spanning(unit.front(), unit.back()));
+    // A sentence may be said again, a list may name a thing twice, and Chinese doubles its verbs.
+    const bool is_plain = std::ranges::all_of(atoms, &Atom::has_letters) &&
+                          (atoms.size() > 2 || atoms.front().is_word());
+    if (std::ranges::any_of(atoms, &Atom::has_letters) && (is_plain || times > 2)) add(unit, times);
+  });
+  return repeats;
+}
+
+}  // namespace regard

@@ -1,0 +1,175 @@
+#include "faithful/source_words.h"
+
+#include <algorithm>
+
+#include "base/text_parts.h"
+
+namespace regard {
+
+SourceWords::SourceWords(std::string_view text, std::span<const Span> spans,
+                         const Conventions& conventions)
+    : conventions_(conventions), atoms_(split_atoms(text)), words_(atoms_.size()) {
+  auto span = spans.begin();
+  for (size_t i = 0; i < atoms_.size(); ++i) {
+    const std::string_view atom = atoms_[i].text;
+    while (span != spans.end() && span->text.end() <= atom.begin()) ++span;
+    Word& word = words_[i];
+    word.is_free = span == spans.end() || atom.end() <= span->text.begin();
+    if (!word.is_free || !atoms_[i].is_word()) continue;
+    word.shape = case_of_word(atom);
+    word.key = conventions.source_words.key_of(atom);
+    word.known = conventions.source_words.find(word.key);
+    word.is_first = begins_sentence(atoms_, i);
+  }
+  style_ = find_style();
+}
+
+// Names and acronyms alone make no title: there must be words that are usually small.
+SourceWords::Style SourceWords::find_style() const {
+  const bool knows_words = !conventions_.source_words.empty();
+  int raised = 0, shouted = 0, small = 0, long_small = 0;
+  for (size_t i = 0; i < words_.size(); ++i) {
+    const Word& word = words_[i];
+    if (word.shape == WordCase::none) continue;
+    const int letters = count_characters(atoms_[i].text);
+    const WordCase usual = word.known    ? case_of_word(word.known->form)
+                           : knows_words ? word.shape
+                                         : WordCase::lower;
+    if (word.shape == WordCase::upper) {
+      shouted += usual != WordCase::upper ? 1 : 0;
+    } else if (word.shape == WordCase::lower || letters > 1) {
+      ++small;
+    }
+    long_small += word.shape == WordCase::lower && letters >= 4 ? 1 : 0;
+    raised += word.shape == WordCase::initial && usual == WordCase::lower && !word.is_first ? 1 : 0;
+  }
+  if (small == 0 && shouted > 0) return Style::capitals;
+  return long_small == 0 && raised >= 2 ? Style::title : Style::plain;
+}
+
+std::optional<KnownWord> SourceWords::relative_of(const Word& word) const {
+  // Many a short name looks like a word, and here no capital tells them apart.
+  const bool may_be_name = word.shape == WordCase::initial && word.is_first;
+  return conventions_.source_words.find_relative(word.key, kShortestStem + (may_be_name ? 1 : 0));
+}
+
+bool SourceWords::is_strange(std::string_view characters) const {
+  return std::ranges::any_of(split_characters(characters), [&](std::string_view character) {
+    return !conventions_.characters.contains(character);
+  });
+}
+
+std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
+  const Word& word = words_[atom];
+  if (!word.is_free || atoms_[atom].kind == Atom::Kind::digits) return std::nullopt;
+  if (!atoms_[atom].is_word()) {
+    if (!is_strange(with_plain_marks(atoms_[atom].text))) return std::nullopt;
+    return atoms_[atom].is_mark() ? SpanKind::symbol : SpanKind::word;
+  }
+  const bool is_small = word.shape <= WordCase::lower;
+  const SpanKind kind = is_small ? SpanKind::word : SpanKind::name;
+  if (word.known) return word.known->passes ? std::optional(kind) : std::nullopt;
+  if (is_strange(word.key)) return kind;
+  if (!conventions_.keeps_names) return std::nullopt;
+  const bool shows_name = !is_small && !hides_case(word);
+  const bool is_kept = word.shape == WordCase::mixed ||
+                       (shows_name && conventions_.keeps_wordlike_names) || !relative_of(word);
+  return is_kept ? std::optional(kind) : std::nullopt;
+}
+
+// A surname is often a word too, as in "Maria Baker".
+size_t SourceWords::end_of_name(size_t atom) const {
+  for (size_t next = atom + 1; next < atoms_.size(); next = atom + 1) {
+    const std::string mark = with_plain_marks(atoms_[next].text);
+    if ((mark == "-" || mark == "'") && words_[next].is_free && next + 1 < atoms_.size() &&
+        atoms_[atom].touches(atoms_[next]) && atoms_[next].touches(atoms_[next + 1])) {
+      ++next;
+    }
+    const Word& word = words_[next];
+    const bool is_raised = style_ == Style::plain && word.shape == WordCase::initial &&
+                           word.key.size() > 1 && word.known && word.known->form == word.key;
+    if (!is_raised && kind_of(next) != SpanKind::name) break;
+    atom = next;
+  }
+  return atom;
+}
+
+std::vector<Span> SourceWords::find_spans() const {
+  std::vector<Span> spans;
+  for (size_t i = 0; i < atoms_.size() && !conventions_.characters.empty(); ++i) {
+    std::optional<SpanKind> kind = kind_of(i);
+    const Word& word = words_[i];
+    // What might have been a word is a name if one follows, and so is the O of O'Neill.
+    const bool may_lead = style_ == Style::plain && word.shape == WordCase::initial &&
+                          (!word.known || (word.key.size() == 1 && i + 1 < atoms_.size() &&
+                                           with_plain_marks(atoms_[i + 1].text) == "'"));
+    if (!kind && may_lead && conventions_.keeps_wordlike_names && end_of_name(i) > i)
+      kind = SpanKind::name;
+    if (!kind) continue;
+    const size_t first = i;
+    if (kind == SpanKind::name) i = end_of_name(i);
+    while (kind != SpanKind::name && i + 1 < atoms_.size() && kind_of(i + 1) == kind &&
+           atoms_[i].touches(atoms_[i + 1])) {
+      ++i;
+    }
+    spans.push_back({spanning(atoms_[first].text, atoms_[i].text), *kind});
+  }
+  return spans;
+}
+
+std::string SourceWords::usual_form(size_t atom) const {
+  const Word& word = words_[atom];
+  const std::string_view typed = atoms_[atom].text;
+  if (word.shape == WordCase::none) return with_plain_marks(typed);
+  if (word.known) {
+    const bool tells =
+        word.known->has_two_cases && (word.shape == WordCase::lower || !hides_case(word));
+    return std::string(tells ? typed : word.known->form);
+  }
+  if (word.shape == WordCase::lower) return word.key;
+  const std::string capitalized = with_capital(word.key, conventions_.source_words.language());
+  // A model with no list of words learnt from text as it was typed.
+  if (conventions_.source_words.empty())
+    return style_ == Style::plain ? std::string(typed) : word.is_first ? capitalized : word.key;
+  if (!hides_case(word)) return std::string(typed);
+  const std::optional<KnownWord> relative = relative_of(word);
+  return relative && relative->form == relative->key ? word.key : capitalized;
+}
+
+std::string SourceWords::plain(std::string_view part) const {
+  std::string text;
+  const char* end = part.data();
+  auto atom = std::ranges::upper_bound(atoms_, part.begin(), {},
+                                       [](const Atom& other) { return other.text.end(); });
+  for (; atom != atoms_.end() && atom->text.begin() < part.end(); ++atom) {
+    // A user's pattern may end inside a word.
+    const std::string_view inside(std::max(atom->text.begin(), part.begin()),
+                                  std::min(atom->text.end(), part.end()));
+    if (inside.data() > end) text += ' ';
+    text += inside.size() == atom->text.size() ? usual_form(atom - atoms_.begin())
+                                               : std::string(inside);
+    end = inside.data() + inside.size();
+  }
+  return end < part.data() + part.size() ? text + ' ' : text;
+}
+
+int SourceWords::words() const {
+  int count = 0;
+  for (size_t i = 0; i < atoms_.size(); ++i)
+    count += words_[i].is_free && atoms_[i].has_letters() ? 1 : 0;
+  return count;
+}
+
+// A name is no fault, unless there is nothing else.
+int SourceWords::unknown_words() const {
+  int count = 0;
+  for (size_t i = 0; i < atoms_.size() && !conventions_.characters.empty(); ++i) {
+    const Word& word = words_[i];
+    if (!word.is_free || !atoms_[i].has_letters() || word.known) continue;
+    const bool is_name = word.shape > WordCase::lower && !hides_case(word);
+    count += (atoms_[i].is_word() ? !is_name : is_strange(atoms_[i].text)) ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace regard

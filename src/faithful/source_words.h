@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "faithful/conventions.h"
+
+namespace regard {
+
+// A source's words in the light of the training pairs: which case each would usually have, and
+// which are names or unknown.
+class SourceWords {
+ public:
+  // It looks at the text outside the `spans`. All three must outlive it.
+  SourceWords(std::string_view text, std::span<const Span> spans, const Conventions& conventions);
+
+  bool is_in_capitals() const { return style_ == Style::capitals; }
+  // The names, unknown words and strange characters, which are better kept than translated.
+  std::vector<Span> find_spans() const;
+  // A part of the text, with plain marks and each word in its usual case.
+  std::string plain(std::string_view part) const;
+
+  int words() const;
+  int unknown_words() const;
+
+ private:
+  enum class Style { plain, title, capitals };
+  struct Word {
+    WordCase shape = WordCase::none;
+    std::string key;
+    std::optional<KnownWord> known;
+    bool is_free = false;  // in no span
+    bool is_first = false;
+  };
+
+  Style find_style() const;
+  // Whether its capital tells nothing.
+  bool hides_case(const Word& word) const { return word.is_first || style_ != Style::plain; }
+  std::optional<KnownWord> relative_of(const Word& word) const;
+  bool is_strange(std::string_view characters) const;
+  std::optional<SpanKind> kind_of(size_t atom) const;
+  // The last atom of the name that this one starts.
+  size_t end_of_name(size_t atom) const;
+  std::string usual_form(size_t atom) const;
+
+  const Conventions& conventions_;
+  std::vector<Atom> atoms_;
+  std::vector<Word> words_;  // for each atom
+  Style style_ = Style::plain;
+};
+
+}  // namespace regard
