@@ -67,7 +67,8 @@ struct Result {
   int grid_columns = 0;                           // of a picture, whose positions go row after row
   std::shared_ptr<const AttentionFigure> figure;  // for to_svg()
 
-  // What looks wrong with the best output: "lost", "repeat", "short", "long", "unknown" or "cut".
+  // What looks wrong with the best output: "lost", "added", "repeat", "short", "long", "unknown",
+  // "invented" or "cut".
   std::vector<std::string> checks;
 };
 

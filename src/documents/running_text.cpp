@@ -9,21 +9,10 @@
 namespace regard {
 namespace {
 
-// "-", "##", ">", "3." or "12)".
-bool is_marker(std::string_view word) {
-  if (word == "•" || word == "–" || word == "—" || word == "-" || word == "*" || word == "+") {
-    return true;
-  }
-  if (word.find_first_not_of("#>") == word.npos) return true;
-  const size_t digits = word.find_first_not_of("0123456789");
-  return digits > 0 && digits <= 2 && digits + 1 == word.size() &&
-         (word.back() == '.' || word.back() == ')');
-}
-
 struct Line {
   explicit Line(std::string_view line) : margin(line) {
     const std::vector<std::string_view> words = split_words(line);
-    const auto first = std::ranges::find_if_not(words, is_marker);
+    const auto first = std::ranges::find_if_not(words, is_list_marker);
     is_marked = first != words.begin();
     if (first == words.end()) return;
     text = spanning(*first, words.back());
@@ -68,6 +57,16 @@ void add_passage(Document& document, std::string_view opening, SentenceSplitter&
 }
 
 }  // namespace
+
+bool is_list_marker(std::string_view word) {
+  if (word == "•" || word == "–" || word == "—" || word == "-" || word == "*" || word == "+") {
+    return true;
+  }
+  if (word.find_first_not_of("#>") == word.npos) return true;
+  const size_t digits = word.find_first_not_of("0123456789");
+  return digits > 0 && digits <= 2 && digits + 1 == word.size() &&
+         (word.back() == '.' || word.back() == ')');
+}
 
 Document read_running_text(std::string_view text, const std::string& language) {
   const Document plain = Document::of_lines(text);

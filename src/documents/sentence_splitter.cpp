@@ -66,6 +66,8 @@ bool is_lone_stop(std::string_view word) { return word == "."; }
 
 }  // namespace
 
+bool is_common_abbreviation(std::string_view word) { return is_listed(kAbbreviations, word); }
+
 struct SentenceSplitter::Icu {
   std::unique_ptr<icu::BreakIterator> breaks;
   bool dotted_ordinals = false;

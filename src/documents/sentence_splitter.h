@@ -7,6 +7,9 @@
 
 namespace regard {
 
+// Such as "Dr.", which a name or a number follows.
+bool is_common_abbreviation(std::string_view word);
+
 // Unicode's sentence boundaries, less those after common abbreviations and initials.
 class SentenceSplitter {
  public:

@@ -152,8 +152,12 @@ Translation join_parts(Line& line, const Translator& translator) {
   Translation whole;
   Result& result = whole.value;
   for (Line::Part& part : line.parts) {
-    if (part.known_output)
+    if (part.known_output) {
       part.translation = as_translation(line.text_of(part), *part.known_output, translator);
+      // Words that were taken for names, or looked up, may have needed more.
+      if (part.masked && part.masked->words > 0)
+        part.translation.value.hypotheses[0].confidence = 0.6;
+    }
     for (Warning& warning : part.translation.warnings) {
       if (!whole.has(warning.code)) whole.warnings.push_back(std::move(warning));
     }

@@ -147,7 +147,8 @@ void LineTranslator::check(Line& line) const {
     // The network is sure of a word that it only passes on.
     if (masked == nullptr || masked->words == 0) continue;
     for (Hypothesis& output : translation.value.hypotheses)
-      output.confidence *= 1 - 0.5 * masked->unknown_words / masked->words;
+      output.confidence *=
+          1 - (0.5 * masked->unknown_words + 0.25 * masked->rare_words) / masked->words;
   }
 }
 

@@ -20,6 +20,20 @@ std::vector<Constraints::Required> required_by(const Codec& codec, const SourceT
   return required;
 }
 
+// Those with which a network could spell a number or a placeholder of its own.
+std::vector<Token> tokens_of_spans(const Tokenizer& target, const MaskedText& masked) {
+  std::string signs = "%#{}<>$";
+  std::erase_if(signs, [&](char sign) { return masked.text.find(sign) != std::string::npos; });
+  const bool has_number = std::ranges::count(masked.spans, SpanKind::number, &MaskedSpan::kind) > 0;
+  if (has_number && zero_of(masked.text) == 0) signs += "0123456789";
+  std::vector<Token> tokens;
+  for (Token token = kSpecialTokens; token < target.size(); ++token) {
+    if (target.surface(target.piece(token)).find_first_of(signs) != std::string::npos)
+      tokens.push_back(token);
+  }
+  return tokens;
+}
+
 // States for each byte of `rest`, which any subwords may spell, and the last of them run past.
 void add_unfinished_word(std::vector<std::vector<Constraints::Arc>>& states,
                          const Tokenizer& target, std::string_view rest) {
@@ -73,8 +87,9 @@ Constraints constraints_for(const Codec& codec, const SourceTokens& source, std:
   if (!is_blank(prefix)) constraints.prefix = prefix_states(codec, source, prefix, can_point);
   if (!source.masked) return constraints;
   if (can_point) constraints.required = required_by(codec, source);
-  if (source.masked->is_strict)
-    constraints.shortest_banned_repeat = codec.target->kind() == TokenKind::subword ? 1 : 3;
+  if (!source.masked->is_strict) return constraints;
+  constraints.shortest_banned_repeat = codec.target->kind() == TokenKind::subword ? 1 : 3;
+  constraints.banned = tokens_of_spans(*codec.target, *source.masked);
   return constraints;
 }
 

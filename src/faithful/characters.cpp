@@ -141,6 +141,14 @@ std::string with_capital(std::string_view text, const std::string& language) {
                                    to_case(letter, LetterCase::upper, language));
 }
 
+bool is_unit_sign(std::string_view character) {
+  bool is_sign = false;
+  for_each_character(character, [&](UChar32 code, std::string_view /*bytes*/) {
+    is_sign = is_in_category(code, U_GC_SC_MASK) || is_in(U"%‰°", code);
+  });
+  return is_sign;
+}
+
 int count_characters(std::string_view text) {
   return static_cast<int>(std::ranges::count_if(text, [](char c) { return !U8_IS_TRAIL(c); }));
 }

@@ -42,6 +42,9 @@ WordCase case_of_word(std::string_view word);
 // With a capital for its first letter, unless its first word has one already, as "iPod" has.
 std::string with_capital(std::string_view text, const std::string& language);
 
+// Such as $, % and °.
+bool is_unit_sign(std::string_view character);
+
 int count_characters(std::string_view text);
 // The same, but a character of Chinese or the like says as much as three letters.
 int reading_length(std::string_view text);

@@ -15,6 +15,20 @@ bool has_in_any_case(std::string_view text, std::string_view part) {
          std::string::npos;
 }
 
+// Of a span of the output that answers none of the source. A word may well become a number.
+bool is_added(const Span& span, std::span<const Span> wanted, std::string_view source,
+              const MaskedText& masked) {
+  const auto holds_it = [&](const MaskedSpan& other) {
+    return other.kind == SpanKind::term && other.written.find(span.text) != std::string::npos;
+  };
+  if (std::ranges::any_of(masked.spans, holds_it)) return false;
+  if (span.shape != SpanShape::number && span.shape != SpanShape::placeholder &&
+      span.shape != SpanShape::tag)
+    return false;
+  if (match_spans({&span, 1}, wanted).front() >= 0) return !masked.spans.empty();
+  return span.shape != SpanShape::number && source.find(span.text) == source.npos;
+}
+
 void check_spans(Findings& findings, const Masker& masker, std::string_view source,
                  const MaskedText* masked, std::string_view output) {
   const Conventions& conventions = masker.conventions();
@@ -27,19 +41,22 @@ void check_spans(Findings& findings, const Masker& masker, std::string_view sour
     std::erase_if(
         wanted, [&](const Span& span) { return term.given.find(span.text) != std::string::npos; });
   }
-  if (wanted.empty()) return;
-
   const std::vector<Span> found = masker.finder().find(output);
   const std::vector<int> matches = match_spans(wanted, found);
   const std::vector<int> origins = match_spans(found, wanted);
   bool has_new_number = false;
-  for (size_t i = 0; i < found.size(); ++i)
-    has_new_number = has_new_number || (origins[i] < 0 && zero_of(found[i].text) != 0);
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (origins[i] >= 0) continue;
+    has_new_number = has_new_number || zero_of(found[i].text) != 0;
+    if (masked == nullptr || !is_added(found[i], wanted, source, *masked)) continue;
+    findings.checks.add(Check::added);
+    findings.may_mend = true;
+  }
   for (size_t i = 0; i < wanted.size(); ++i) {
     const Span& span = wanted[i];
     if (matches[i] >= 0) continue;
     const std::optional<std::string_view> word = conventions.word_for(span);
-    if (word ? has_in_any_case(output, *word) : conventions.is_changed(span)) continue;
+    if (word ? has_in_any_case(output, *word) : conventions.is_changed(span, source)) continue;
     // Its new neighbours may hide it from the patterns.
     const bool was_masked =
         masked != nullptr && std::ranges::count(masked->spans, span.text, &MaskedSpan::given) > 0;
@@ -60,10 +77,27 @@ bool stutters(const Conventions& conventions, std::string_view source, std::stri
   return std::ranges::any_of(repeats, is_fault) && find_repeats(source).empty();
 }
 
+// Whether there is a word that is neither the source's, nor like any of the training targets'.
+bool invents(const Conventions& conventions, std::string_view source, const MaskedText& masked,
+             std::string_view output) {
+  const WordList& words = conventions.target_words;
+  if (words.empty() || !conventions.keeps_names) return false;
+  return std::ranges::any_of(split_atoms(output), [&](const Atom& atom) {
+    if (!atom.is_word() || count_characters(atom.text) < kShortestStem) return false;
+    const std::string key = words.key_of(atom.text);
+    const auto is_in_word = [&](const MaskedSpan& span) {
+      return has_in_any_case(atom.text, span.written) || has_in_any_case(span.written, atom.text);
+    };
+    return !words.find(key) && !words.find_relative(key, kShortestStem) &&
+           !has_in_any_case(source, atom.text) && std::ranges::none_of(masked.spans, is_in_word);
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> Checks::codes() const {
-  constexpr std::array kCodes{"lost", "repeat", "short", "long", "unknown", "cut"};
+  constexpr std::array kCodes{"lost", "added",   "repeat",   "short",
+                              "long", "unknown", "invented", "cut"};
   std::vector<std::string> codes;
   for (size_t i = 0; i < kCodes.size(); ++i) {
     if (bits_[i]) codes.emplace_back(kCodes.at(i));
@@ -88,6 +122,12 @@ Findings check_sentence(const Masker& masker, std::string_view source, const Mas
   findings.checks.add(Check::too_long, length > 2.2 * (expected + kSlack));
   if (masked != nullptr) {
     findings.checks.add(Check::unknown, 2 * masked->unknown_words > masked->words);
+    if (invents(conventions, source, *masked, output)) {
+      findings.checks.add(Check::invented);
+      findings.may_mend =
+          findings.may_mend ||
+          masker.mask(source, {.is_strict = true}).spans.size() > masker.mask(source).spans.size();
+    }
     return findings;
   }
   const auto sentences = [&](std::string_view text, const WordList& words) {

@@ -10,7 +10,7 @@
 namespace regard {
 
 // A plain fact about an output, which suggests that it is wrong.
-enum class Check { lost, repeat, too_short, too_long, unknown, cut };
+enum class Check { lost, added, repeat, too_short, too_long, unknown, invented, cut };
 
 class Checks {
  public:

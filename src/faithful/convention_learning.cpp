@@ -115,8 +115,12 @@ class WordCounter {
     std::vector<std::string> lines;
     for (size_t row = 0; row < earlier_.table().size(); ++row) {
       KnownWord word = earlier_.at(row);
-      if (const auto now = counts_.find(word.key); now != counts_.end())
-        word.passes = word.passes && judge(now->first, now->second).passes;
+      if (const auto now = counts_.find(word.key); now != counts_.end()) {
+        const KnownWord judged = judge(now->first, now->second);
+        word.passes = word.passes && judged.passes;
+        word.is_rare = word.is_rare && judged.is_rare;
+        word.translation = {};
+      }
       lines.push_back(word.line());
     }
     for (const auto& [key, count] : counts_) {
@@ -132,7 +136,7 @@ class WordCounter {
 
  private:
   static KnownWord judge(std::string_view key, const Count& count) {
-    constexpr int kRareWord = 3, kRareName = 20;
+    constexpr int kRareWord = 4, kRareName = 10, kPassingName = 20;
     const auto [kept, seen] = count.kept;
     // A word that only ever began a sentence is a name if it is kept, or has capitals inside.
     const bool is_capitalized =
@@ -143,9 +147,10 @@ class WordCounter {
     return {.key = key,
             .form = is_capitalized ? std::string_view(count.form) : key,
             .has_two_cases = fewer >= 3 && 5 * fewer >= count.small + count.capitalized,
-            .passes = seen <= (is_capitalized ? kRareName : kRareWord) && 4 * kept >= 3 * seen &&
+            .passes = seen <= (is_capitalized ? kPassingName : kRareWord) && 4 * kept >= 3 * seen &&
                       count_characters(key) >= (is_capitalized ? 2 : 3),
-            .is_abbreviation = count.stops >= 2 && 3 * int64_t{count.stops} >= 2 * seen};
+            .is_abbreviation = count.stops >= 2 && 3 * int64_t{count.stops} >= 2 * seen,
+            .is_rare = seen <= (is_capitalized ? kRareName : kRareWord)};
   }
 
   void forget_the_rarest() {
@@ -160,7 +165,10 @@ class WordCounter {
 
 class SpanCounter {
  public:
+  explicit SpanCounter(const WordList& words) : words_(words) {}
+
   void add(const Side& source, const Side& target) {
+    ++lines_;
     const std::vector<int> matches = match_spans(source.spans, target.spans);
     for (size_t i = 0; i < matches.size(); ++i) {
       const Span& span = source.spans[i];
@@ -170,7 +178,15 @@ class SpanCounter {
       const bool is_small = is_number && span.text.size() <= 2 && as_count(span.text) <= 20;
       if (!is_small) classes_[class_of(span)].add(is_kept);
       if (is_number && is_kept) add_format(span.text, target.spans[matches[i]].text);
-      if (span.text.size() > kLongestChangedBytes) continue;
+      if (is_number) {
+        const Atom next = atom_after(span, source.text);
+        const std::string key = words_.key_of(next.text);
+        if (is_small) followers_[key].add(is_kept);
+        if (next.is_word() && next.text.begin() == span.text.end()) ++endings_[key];
+      }
+      const bool may_be_word =
+          is_number || span.shape == SpanShape::entity || span.shape == SpanShape::identifier;
+      if (!may_be_word || span.text.size() > kLongestChangedBytes) continue;
       Text& text = texts_[std::string(span.text)];
       text.kept.add(is_kept);
       if (!is_small || is_kept || text.kept.seen - text.kept.held > kEnoughPairs) continue;
@@ -183,7 +199,15 @@ class SpanCounter {
   void conclude(Conventions& learnt, const WordCounter& target_words) const {
     for (const auto& [name, kept] : classes_) {
       learnt.changed_classes.erase(name);
-      if (!kept.may_reach(0.4, 10)) learnt.changed_classes.insert(name);
+      // Only where the pairs have so many that the network can learn what becomes of them.
+      if (20 * kept.seen >= std::min<int64_t>(lines_, 100'000) && !kept.may_reach(0.4, 10))
+        learnt.changed_classes.insert(name);
+    }
+    for (const auto& [next, kept] : followers_) {
+      if (!kept.may_reach(0.5, 1)) learnt.counted.insert(next);
+    }
+    for (const auto& [ending, count] : endings_) {
+      if (count >= 30) learnt.number_endings.insert(ending);
     }
     for (const auto& [text, count] : texts_) {
       if (count.kept.may_reach(0.5, 8)) continue;
@@ -229,7 +253,10 @@ class SpanCounter {
     return letters.size() > 3 ? std::string(spanning(letters[0], letters[2])) : word;
   }
 
-  std::map<std::string, Share> classes_;
+  const WordList& words_;
+  int64_t lines_ = 0;
+  std::map<std::string, Share> classes_, followers_;
+  Votes endings_;
   TextMap<Text> texts_;
   std::map<std::string, Votes> groups_, decimals_;
   std::map<char32_t, int> zeros_;
@@ -331,7 +358,7 @@ void judge_names(Conventions& learnt, const WordCounter& words) {
 Conventions learn_conventions(const ForEachTextPair& pairs, const Conventions& earlier) {
   const SpanFinder finder(earlier.patterns);
   WordCounter source_words(earlier.source_words), target_words(earlier.target_words);
-  SpanCounter spans;
+  SpanCounter spans(earlier.source_words);
   LineCounter lines(earlier);
   pairs([&](std::string_view source_text, std::string_view target_text) {
     const Side source(source_text, finder), target(target_text, finder);

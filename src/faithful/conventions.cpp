@@ -14,6 +14,8 @@ void for_each_field(auto& of, const auto& visit) {
   visit("patterns", of.patterns);
   visit("changed_classes", of.changed_classes);
   visit("changed_texts", of.changed_texts);
+  visit("counted", of.counted);
+  visit("number_endings", of.number_endings);
   visit("group_marks", of.numbers.groups);
   visit("decimal_marks", of.numbers.decimals);
   visit("zero", of.numbers.zero);
@@ -43,10 +45,21 @@ std::string class_of(const Span& span) {
   return kNames.at(static_cast<size_t>(span.shape));
 }
 
-bool Conventions::is_changed(const Span& span) const {
-  return span.shape != SpanShape::own &&
-         (changed_texts.contains(span.text) ||
-          (!changed_classes.empty() && changed_classes.contains(class_of(span))));
+Atom atom_after(const Span& span, std::string_view text) {
+  constexpr size_t kMostBytes = 100;
+  std::string_view rest(span.text.end(), text.end());
+  size_t end = std::min(rest.size(), kMostBytes);
+  while (end < rest.size() && (rest[end] & 0xC0) == 0x80) ++end;
+  const std::vector<Atom> atoms = split_atoms(rest.substr(0, end));
+  return atoms.empty() ? Atom{rest.substr(0, 0)} : atoms.front();
+}
+
+bool Conventions::is_changed(const Span& span, std::string_view text) const {
+  if (span.shape == SpanShape::own) return false;
+  if (!changed_classes.empty() && changed_classes.contains(class_of(span))) return true;
+  return changed_texts.contains(span.text) &&
+         (span.shape != SpanShape::number || source_words.empty() ||
+          counted.contains(source_words.key_of(atom_after(span, text).text)));
 }
 
 std::optional<std::string_view> Conventions::word_for(const Span& span) const {

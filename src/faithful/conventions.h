@@ -25,6 +25,8 @@ struct Conventions {
   // class_of(), and single texts. For a number, the value is how its word begins.
   TextSet changed_classes;
   std::map<std::string, std::string, std::less<>> changed_texts;
+  TextSet counted;         // what follows such a number where it is written out, as "dogs" may
+  TextSet number_endings;  // that the network has learnt, as "th" may be
   NumberFormat numbers;
 
   // Whether targets keep rare words with a capital: those like no other word, and those like one.
@@ -37,7 +39,8 @@ struct Conventions {
   TextSet repeats;              // that targets have of their own, as find_repeats() gives them
   bool repeats_freely = false;  // the language doubles words, so only a third time is a fault
 
-  bool is_changed(const Span& span) const;
+  // `text` is that which the span is in.
+  bool is_changed(const Span& span, std::string_view text) const;
   // How a number's word begins, if it is one of a few that targets write out.
   std::optional<std::string_view> word_for(const Span& span) const;
 
@@ -50,6 +53,8 @@ struct Conventions {
 };
 
 std::string class_of(const Span& span);
+// The first atom of `text` after one of its spans, or an empty one.
+Atom atom_after(const Span& span, std::string_view text);
 
 // Visits every training pair.
 using ForEachTextPair =

@@ -28,6 +28,32 @@ std::vector<Span> find_false_stand_ins(std::string_view text) {
   return spans;
 }
 
+// "$5" and "100m" stay in one piece, unless the network has learnt what becomes of the unit.
+void take_in_units(std::vector<Span>& spans, std::string_view text,
+                   const Conventions& conventions) {
+  constexpr int kLongestUnit = 4;
+  const auto is_new_sign = [&](std::string_view character) {
+    return is_unit_sign(character) && !conventions.characters.contains(character);
+  };
+  for (size_t i = 0; i < spans.size(); ++i) {
+    Span& span = spans[i];
+    if (span.shape != SpanShape::number) continue;
+    const std::string_view number = span.text;
+    const std::string_view before(i > 0 ? spans[i - 1].text.end() : text.begin(), number.begin());
+    if (!before.empty() && is_new_sign(split_characters(before).back()))
+      span.text = spanning(split_characters(before).back(), span.text);
+    const Atom next = atom_after(
+        span, {text.begin(), i + 1 < spans.size() ? spans[i + 1].text.begin() : text.end()});
+    const bool is_unit =
+        case_of_word(next.text) != WordCase::none
+            ? count_characters(next.text) <= kLongestUnit &&
+                  !conventions.number_endings.contains(conventions.source_words.key_of(next.text))
+            : is_new_sign(next.text);
+    if (is_unit && next.text.begin() == number.end()) span.text = spanning(span.text, next.text);
+    if (span.text.size() > number.size()) span.kind = SpanKind::code;
+  }
+}
+
 // Elements stay nested, and what takes its meaning from its order keeps that.
 void set_order(std::span<const Span> spans, std::vector<MaskedSpan>& masked) {
   const std::vector<int> partners = pair_tags(spans);
@@ -108,8 +134,9 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   std::vector<Span> found = finder_.find(text);
   std::erase_if(found, [&](const Span& span) {
     if (!options.protects) return true;
-    return conventions.is_changed(span) && !(options.is_strict && conventions.word_for(span));
+    return conventions.is_changed(span, text) && !(options.is_strict && conventions.word_for(span));
   });
+  if (!conventions.source_words.empty()) take_in_units(found, text, conventions);
   add_where_free(found, find_false_stand_ins(text));
   const SourceWords words(text, found, conventions);
 
@@ -123,11 +150,21 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
     }
   }
   add_where_free(spans, found);
-  if (options.protects) add_where_free(spans, words.find_spans());
+  if (options.protects) add_where_free(spans, words.find_spans(options.is_strict));
+  const size_t others = spans.size();
+  if (options.protects) {
+    std::vector<Span> rare;
+    for (const auto& [word, translation] : words.find_rare_words()) {
+      rare.push_back({word, SpanKind::term});
+      terms.emplace(word.data(), translation);
+    }
+    add_where_free(spans, rare);
+  }
 
   MaskedText masked{.language = conventions.target_words.language(),
                     .words = words.words(),
                     .unknown_words = words.unknown_words(),
+                    .rare_words = static_cast<int>(spans.size() - others),
                     .was_cut = spans.size() > kMostStandIns,
                     .shows_terms = options.shows_terms,
                     .is_strict = options.is_strict};
@@ -137,9 +174,9 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   }
   for (const Span& span : spans) {
     masked.spans.push_back({span.kind, std::string(span.text),
-                            span.kind == SpanKind::term     ? std::string(terms[span.text.data()])
-                            : span.kind == SpanKind::number ? conventions.numbers.write(span.text)
-                                                            : std::string(span.text)});
+                            span.kind == SpanKind::term       ? std::string(terms[span.text.data()])
+                            : span.shape == SpanShape::number ? conventions.numbers.write(span.text)
+                                                              : std::string(span.text)});
   }
   if (target) {
     const std::vector<std::string_view> places = locate(masked.spans, *target);

@@ -33,6 +33,7 @@ struct MaskedText {
   Capitals capitals = Capitals::none;
   std::string language;  // of the output, for its capitals
   int words = 0, unknown_words = 0;
+  int rare_words = 0;                           // whose translations are not the network's
   bool has_text = false;                        // to translate
   bool was_cut = false;                         // for want of stand-ins
   bool shows_terms = false, is_strict = false;  // as in its MaskOptions

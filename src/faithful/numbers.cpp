@@ -62,6 +62,7 @@ std::string NumberFormat::write(std::string_view number) const {
                                                   : changed(decimals, groups, marks->decimal);
       written += parts.runs[i];
     }
+    written.append(parts.runs.back().end(), number.end());
     // A mark must not be lost between a number's whole and its fraction.
     if (!marks->decimal.empty() && marks_of(written).value_or(NumberMarks{}).decimal.empty())
       written = number;

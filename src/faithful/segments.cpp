@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text_parts.h"
-#include "documents/sentence_splitter.h"
+#include "documents/running_text.h"
 
 namespace regard {
 namespace {
@@ -93,6 +93,13 @@ std::string_view without_outer_tags(std::string_view text, std::span<const Span>
   return trimmed(text);
 }
 
+// Those of a list or a heading, if text follows.
+const char* end_of_markers(std::string_view line) {
+  const std::vector<std::string_view> words = split_words(line);
+  const auto first = std::ranges::find_if_not(words, is_list_marker);
+  return first != words.end() ? first->data() : line.data();
+}
+
 // As in "the <p> element".
 bool is_mentioned(const Span& tag, std::string_view line) {
   const std::string_view before(line.begin(), tag.text.begin()), after(tag.text.end(), line.end());
@@ -109,7 +116,7 @@ std::vector<std::string_view> find_sentences(std::string_view line, std::span<co
   Shadow shadow(line);
   show_spans(shadow, spans);
   std::vector<std::string_view> blocks;
-  const char* start = line.data();
+  const char* start = end_of_markers(line);
   for (const Span& span : spans) {
     if (!span.is_block() || is_mentioned(span, line)) continue;
     blocks.emplace_back(start, span.text.data());

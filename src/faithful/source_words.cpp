@@ -3,8 +3,16 @@
 #include <algorithm>
 
 #include "base/text_parts.h"
+#include "documents/sentence_splitter.h"
 
 namespace regard {
+namespace {
+
+bool is_bracket(const Atom& atom) {
+  return atom.text.size() == 1 && atom.text.find_first_of("()[]") == 0;
+}
+
+}  // namespace
 
 SourceWords::SourceWords(std::string_view text, std::span<const Span> spans,
                          const Conventions& conventions)
@@ -19,7 +27,11 @@ SourceWords::SourceWords(std::string_view text, std::span<const Span> spans,
     word.shape = case_of_word(atom);
     word.key = conventions.source_words.key_of(atom);
     word.known = conventions.source_words.find(word.key);
-    word.is_first = begins_sentence(atoms_, i);
+    word.follows_title = i >= 2 && atoms_[i - 1].text == "." &&
+                         words_[i - 2].shape == WordCase::initial &&
+                         is_common_abbreviation(spanning(atoms_[i - 2].text, atoms_[i - 1].text));
+    word.is_first = !word.follows_title && begins_sentence(atoms_, i);
+    has_small_words_ = has_small_words_ || word.shape == WordCase::lower;
   }
   style_ = find_style();
 }
@@ -59,6 +71,11 @@ bool SourceWords::is_strange(std::string_view characters) const {
   });
 }
 
+bool SourceWords::is_raised(const Word& word) const {
+  return !hides_case(word) && word.shape == WordCase::initial && word.key.size() > 1 &&
+         word.known && word.known->form == word.key;
+}
+
 std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
   const Word& word = words_[atom];
   if (!word.is_free || atoms_[atom].kind == Atom::Kind::digits) return std::nullopt;
@@ -68,7 +85,11 @@ std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
   }
   const bool is_small = word.shape <= WordCase::lower;
   const SpanKind kind = is_small ? SpanKind::word : SpanKind::name;
-  if (word.known) return word.known->passes ? std::optional(kind) : std::nullopt;
+  if (word.known) {
+    const bool is_name = is_raised(word) && conventions_.keeps_wordlike_names &&
+                         (word.follows_title || (word.known->is_rare && has_small_words_));
+    return word.known->passes || is_name ? std::optional(kind) : std::nullopt;
+  }
   if (is_strange(word.key)) return kind;
   if (!conventions_.keeps_names) return std::nullopt;
   const bool shows_name = !is_small && !hides_case(word);
@@ -85,36 +106,53 @@ size_t SourceWords::end_of_name(size_t atom) const {
         atoms_[atom].touches(atoms_[next]) && atoms_[next].touches(atoms_[next + 1])) {
       ++next;
     }
-    const Word& word = words_[next];
-    const bool is_raised = style_ == Style::plain && word.shape == WordCase::initial &&
-                           word.key.size() > 1 && word.known && word.known->form == word.key;
-    if (!is_raised && kind_of(next) != SpanKind::name) break;
+    if (!is_raised(words_[next]) && kind_of(next) != SpanKind::name) break;
     atom = next;
   }
   return atom;
 }
 
-std::vector<Span> SourceWords::find_spans() const {
+std::vector<Span> SourceWords::find_spans(bool is_strict) const {
   std::vector<Span> spans;
   for (size_t i = 0; i < atoms_.size() && !conventions_.characters.empty(); ++i) {
     std::optional<SpanKind> kind = kind_of(i);
     const Word& word = words_[i];
     // What might have been a word is a name if one follows, and so is the O of O'Neill.
-    const bool may_lead = style_ == Style::plain && word.shape == WordCase::initial &&
-                          (!word.known || (word.key.size() == 1 && i + 1 < atoms_.size() &&
-                                           with_plain_marks(atoms_[i + 1].text) == "'"));
+    const bool may_lead =
+        style_ == Style::plain && word.shape == WordCase::initial &&
+        ((!word.known && has_small_words_) || (word.key.size() == 1 && i + 1 < atoms_.size() &&
+                                               with_plain_marks(atoms_[i + 1].text) == "'"));
     if (!kind && may_lead && conventions_.keeps_wordlike_names && end_of_name(i) > i)
       kind = SpanKind::name;
+    const bool is_guess = !word.key.empty() &&
+                          (!word.known || (word.known->is_rare && word.known->translation.empty()));
+    if (!kind && is_strict && is_guess && conventions_.keeps_names) kind = SpanKind::word;
     if (!kind) continue;
     const size_t first = i;
+    if (is_bracket(atoms_[i])) {
+      const bool opens = atoms_[i].text == "(" || atoms_[i].text == "[";
+      spans.push_back(
+          {atoms_[i].text, opens ? SpanKind::opening_tag : SpanKind::closing_tag, SpanShape::tag});
+      continue;
+    }
     if (kind == SpanKind::name) i = end_of_name(i);
     while (kind != SpanKind::name && i + 1 < atoms_.size() && kind_of(i + 1) == kind &&
-           atoms_[i].touches(atoms_[i + 1])) {
+           !is_bracket(atoms_[i + 1]) && atoms_[i].touches(atoms_[i + 1])) {
       ++i;
     }
     spans.push_back({spanning(atoms_[first].text, atoms_[i].text), *kind});
   }
   return spans;
+}
+
+std::vector<Glossary::Match> SourceWords::find_rare_words() const {
+  std::vector<Glossary::Match> matches;
+  for (size_t i = 0; i < atoms_.size(); ++i) {
+    const std::optional<KnownWord>& known = words_[i].known;
+    if (known && !known->translation.empty())
+      matches.push_back({atoms_[i].text, known->translation});
+  }
+  return matches;
 }
 
 std::string SourceWords::usual_form(size_t atom) const {

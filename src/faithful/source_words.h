@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "faithful/conventions.h"
+#include "faithful/glossary.h"
 
 namespace regard {
 
@@ -18,7 +19,10 @@ class SourceWords {
 
   bool is_in_capitals() const { return style_ == Style::capitals; }
   // The names, unknown words and strange characters, which are better kept than translated.
-  std::vector<Span> find_spans() const;
+  // If `is_strict`, so is any word that the network would have to guess at.
+  std::vector<Span> find_spans(bool is_strict) const;
+  // The rare words whose translation is known.
+  std::vector<Glossary::Match> find_rare_words() const;
   // A part of the text, with plain marks and each word in its usual case.
   std::string plain(std::string_view part) const;
 
@@ -33,6 +37,7 @@ class SourceWords {
     std::optional<KnownWord> known;
     bool is_free = false;  // in no span
     bool is_first = false;
+    bool follows_title = false;  // such as "Dr."
   };
 
   Style find_style() const;
@@ -40,6 +45,8 @@ class SourceWords {
   bool hides_case(const Word& word) const { return word.is_first || style_ != Style::plain; }
   std::optional<KnownWord> relative_of(const Word& word) const;
   bool is_strange(std::string_view characters) const;
+  // Whether it has a capital that it usually lacks.
+  bool is_raised(const Word& word) const;
   std::optional<SpanKind> kind_of(size_t atom) const;
   // The last atom of the name that this one starts.
   size_t end_of_name(size_t atom) const;
@@ -49,6 +56,7 @@ class SourceWords {
   std::vector<Atom> atoms_;
   std::vector<Word> words_;  // for each atom
   Style style_ = Style::plain;
+  bool has_small_words_ = false;
 };
 
 }  // namespace regard

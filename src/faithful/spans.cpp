@@ -210,6 +210,7 @@ bool Span::is_positional() const {
 }
 
 std::string Span::element() const {
+  if (text.size() == 1) return text == "(" || text == ")" ? "()" : "[]";
   const std::string_view rest = text.substr(text.find_first_not_of("<[/"));
   return ascii_lower(rest.substr(0, rest.find_first_of(" \t=/>]")));
 }

@@ -35,7 +35,7 @@ struct Span {
   bool is_block() const;
   // Such as %s, which takes its value by its place among the others.
   bool is_positional() const;
-  // Of a tag, in lower case.
+  // Of a tag, in lower case. A bracket may count as one.
   std::string element() const;
 };
 

@@ -8,16 +8,23 @@
 namespace regard {
 
 std::string KnownWord::line() const {
-  return fmt::format("{}\t{}{}\n", key,
-                     (has_two_cases ? 1 : 0) + (passes ? 2 : 0) + (is_abbreviation ? 4 : 0),
-                     form == key ? "" : form);
+  return fmt::format("{}\t{:c}{}{}{}\n", key,
+                     '0' + (has_two_cases ? 1 : 0) + (passes ? 2 : 0) + (is_abbreviation ? 4 : 0) +
+                         (is_rare ? 8 : 0),
+                     form == key ? "" : form, translation.empty() ? "" : "\t", translation);
 }
 
 KnownWord WordList::at(size_t row) const {
   const auto [key, value] = table_[row];
   const int flags = value.empty() ? 0 : value.front();
-  return {key, value.size() > 1 ? value.substr(1) : key, (flags & 1) != 0, (flags & 2) != 0,
-          (flags & 4) != 0};
+  const size_t tab = std::min(value.find('\t'), value.size());
+  return {key,
+          tab > 1 ? value.substr(1, tab - 1) : key,
+          (flags & 1) != 0,
+          (flags & 2) != 0,
+          (flags & 4) != 0,
+          (flags & 8) != 0,
+          value.substr(std::min(tab + 1, value.size()))};
 }
 
 std::string WordList::key_of(std::string_view word) const {

@@ -17,6 +17,8 @@ struct KnownWord {
   bool has_two_cases = false;  // like "may" and "May"
   bool passes = false;         // it is rare, and the other side had it as it is
   bool is_abbreviation = false;
+  bool is_rare = false;          // too rare for a network to learn
+  std::string_view translation;  // of some that are rare
 
   // For a WordList's table.
   std::string line() const;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include "base/fail.h"
 #include "base/platform.h"
+#include "data/rare_words.h"
 #include "data/shortlist_learning.h"
 #include "data/tokenizers/tokenizer_learning.h"
 #include "tokenize/vocabulary.h"
@@ -81,11 +82,12 @@ std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const ForEac
   for (const std::string& pattern : settings.protect) {
     if (std::ranges::count(earlier.patterns, pattern) == 0) earlier.patterns.push_back(pattern);
   }
-  return std::make_unique<Masker>(learn_conventions(
-      [&](const auto& visit) {
-        pairs([&](const Input& source, std::string_view target) { visit(source.text, target); });
-      },
-      earlier));
+  const ForEachTextPair texts = [&](const auto& visit) {
+    pairs([&](const Input& source, std::string_view target) { visit(source.text, target); });
+  };
+  Conventions learnt = learn_conventions(texts, earlier);
+  translate_rare_words(learnt, texts);
+  return std::make_unique<Masker>(std::move(learnt));
 }
 
 // The text between its stand-ins.

@@ -46,7 +46,7 @@ std::vector<Token> Fulfilment::due() const {
 
 bool Fulfilment::allows(Token token) const {
   constexpr int kLongestRepeat = 60;
-  if (index_of(token) >= 0) return false;
+  if (index_of(token) >= 0 || std::ranges::binary_search(constraints_->banned, token)) return false;
   const int length = static_cast<int>(tokens_.size());
   for (int period = std::max(1, constraints_->shortest_banned_repeat);
        period <= kLongestRepeat && 2 * period <= length + 1; ++period) {

@@ -26,8 +26,11 @@ struct Constraints {
   std::vector<std::vector<Arc>> prefix;
   // If not 0, no run of this many tokens or more may follow itself.
   int shortest_banned_repeat = 0;
+  std::vector<Token> banned;  // sorted
 
-  bool empty() const { return required.empty() && prefix.empty() && shortest_banned_repeat == 0; }
+  bool empty() const {
+    return required.empty() && prefix.empty() && shortest_banned_repeat == 0 && banned.empty();
+  }
 };
 
 // How far a hypothesis has come with its constraints, which must outlive it.

@@ -29,6 +29,14 @@ def short_numbers(count, seed):
     return [tuple(" ".join(side.split()[:3]) for side in pair) for pair in numbers(count, seed)]
 
 
+def with_digits(count, seed):
+    """As with names, but the digits stay."""
+    return [
+        (f"{source} {7 * n + 100}", f"{target}, {7 * n + 100}")
+        for n, (source, target) in enumerate(short_numbers(count, seed), start=1000 * seed)
+    ]
+
+
 def accents(count, seed):
     """An acute accent becomes a grave one."""
     words = [word[:4] for word in made_up_words(count, seed, "áébdk")]
@@ -45,6 +53,7 @@ def with_rare_words(count, seed):
 TASKS = {
     "numbers": short_numbers,
     "names": with_names,
+    "counts": with_digits,
     "accents": accents,
     "forms": lambda count, seed: inflections(count, seed, letters="abdeg"),
     "rare": with_rare_words,
@@ -53,6 +62,7 @@ TASKS = {
 UNUSUAL = {
     "numbers": ["one  seven two", "three seven"],
     "names": ["ab one", "AŁ two three"],
+    "counts": ["ONE TWO 4,711", "three\u00a0%s"],
     "accents": ["ba\u0301d", "kéx"],
     "forms": ["BAŁE\tN PL", "geda\tV|PST"],
     "rare": ["one seven two", "dog"],
@@ -92,6 +102,9 @@ KINDS = {
     "sides": Kind("numbers", "--preset reference --encoder-layers 2 --decoder-cell gru"),
     "turkish": Kind("numbers", "--preset reference --fold-case upper --source-language tr"),
     "foresight": Kind("numbers", "--preset reference --guide-attention --foresight"),
+    "stand-ins": Kind(
+        "counts", "--preset reference --tokens subword --subwords 300 --stand-ins --remember"
+    ),
     "int8": Kind("rare", "--preset reference --min-count 1", quantized=True),
     "soft": Kind("grids", "--preset show-attend-tell --attention soft --attention-size 8"),
     "hard": Kind(

@@ -1,5 +1,6 @@
 // The other files that users give, and requests to the server. An input's first line names its
 // reader.
+#include <fmt/ranges.h>
 #include <sentencepiece_trainer.h>
 
 #include <algorithm>
@@ -7,10 +8,12 @@
 
 #include "align/dictionary.h"
 #include "base/fail.h"
-#include "base/unicode.h"
+#include "base/text_parts.h"
 #include "commands/common/config_file.h"
 #include "data/link_file.h"
 #include "documents/running_text.h"
+#include "faithful/checks.h"
+#include "faithful/segments.h"
 #include "fuzz/request.h"
 #include "fuzz/target.h"
 #include "metrics/metric.h"
@@ -55,6 +58,35 @@ void try_document(const std::string& path) {
     const std::string line = passage->document.rebuild(passage->document.segments());
     expect(is_valid_utf8(line) && line.find('\n') == line.size() - 1,
            "a passage is one line of UTF-8");
+  }
+}
+
+// The first line is a term, and the rest is text, which is also all that the masker learns from.
+void try_masking(const std::string& path) {
+  const std::vector<std::string> lines = read_lines(path);
+  if (lines.empty()) return;
+  Glossary glossary;
+  glossary.add(lines[0], "term");
+  const Conventions learnt = learn_conventions(
+      [&](const auto& visit) {
+        for (size_t i = 1; i + 1 < lines.size(); i += 2) visit(lines[i], lines[i + 1]);
+      },
+      {});
+  const Masker masker(Conventions::load(learnt.save()));
+  for (const std::string& line : lines) {
+    const MaskedText masked = masker.mask(line, {.glossary = &glossary});
+    expect(is_valid_utf8(masked.text), "masked text is UTF-8");
+    expect(is_valid_utf8(masker.mask_target(lines.back(), masked).text),
+           "a masked target is UTF-8");
+    check_sentence(masker, line, &masked, lines.back());
+    std::string parts;
+    for (const Segment& segment :
+         split_line(line, masker.finder().find(line), learnt.source_words, 1))
+      parts += segment.text;
+    const auto letters = [](std::string_view text) {
+      return fmt::format("{}", fmt::join(split_words(text), ""));
+    };
+    expect(letters(parts) == letters(line), "a line's segments hold all of it");
   }
 }
 
@@ -121,6 +153,7 @@ constexpr auto kReaders = std::to_array<Reader>({{".toml", try_config},
                                                  {".safetensors", try_grids},
                                                  {".md", try_document},
                                                  {".list", try_list},
+                                                 {".masks", try_masking},
                                                  {".log", try_log},
                                                  {".scores", try_scores},
                                                  {".model", try_subwords}});
@@ -139,6 +172,10 @@ std::vector<std::string> seeds() {
       ".safetensors\n" + foreign_safetensors(),
       ".md\n# Titel\n\n- Dr. A. Meier kam, z. B. heute,\n  und ging. \"Ja?\" 他走了。好\n12) "
       "Ende\n---\n",
+      ".masks\nhot dog\n2 hot dogs cost $1,000.5. Dr. O'Neill (Jo) <b>won</b> %1$s 😀\nZwei kosten "
+      "1.000,5 $.\n"
+      "- {n, plural, one {# A} other {# B}} a@b.org<br>ÉTÉ 100m\n他走了。&amp; {x}\n<p>Last "
+      "(one.</p>\n",
       ".list\na.jpg#0\tA dog\n b.png \n\na.jpg#1\n",
       ".log\n{\"step\": 1, \"seconds\": 0.5, \"loss\": 2, \"valid_bleu\": 3}\n{\"step\": 2",
       ".scores\nA cat, 3.5-2 &amp; 猫。\nthe Cat sat, a 3.5\nİ &quot;x\n",

@@ -1,0 +1,191 @@
+"""What a default model of sentences does with text as users write it."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+from program import (
+    as_text,
+    decoding,
+    lines,
+    refusal,
+    run,
+    score,
+    search,
+    translate,
+    write,
+)
+from server import serving
+from tasks import QUICK
+
+NOUNS = {"dog": "Hund", "man": "Mann", "bird": "Vogel", "fish": "Fisch", "baker": "Koch"}
+KINDS = {"small": "kleiner", "young": "junger", "quiet": "stiller", "white": "heller"}
+VERBS = {"sees": "sieht", "hears": "hoert", "follows": "jagt", "paints": "malt"}
+
+
+def pairs(count, seed):
+    """The verb goes last."""
+    draw = random.Random(seed)
+
+    def phrase():
+        words = [draw.choice(list(KINDS))] * draw.randint(0, 1) + [draw.choice(list(NOUNS))]
+        return " ".join(["the", *words]), " ".join(["der", *((NOUNS | KINDS)[w] for w in words)])
+
+    drawn = [(phrase(), draw.choice(list(VERBS)), phrase()) for _ in range(count)]
+    return [
+        (f"T{one[0][1:]} {verb} {two[0]}.", f"D{one[1][1:]} {two[1]} {VERBS[verb]}.")
+        for one, verb, two in drawn
+    ]
+
+
+SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 12}
+SOURCE, TARGET = "The small dog sees the man.", "Der kleiner Hund der Mann sieht."
+KNOWN = ("The fish sees the fish.", "Ein ganz anderer Satz.")
+
+
+@pytest.fixture(scope="module")
+def training(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("faithful")
+    rows = [row for row in pairs(2000, 1) if row[0] != KNOWN[0]] + [KNOWN]
+    model = folder / "m.regard"
+    table = write(folder / "t.tsv", rows)
+    return model, run("train", train=table, model=model, remember=True, **SMALL).stderr
+
+
+@pytest.fixture(scope="module")
+def model(training):
+    return training[0]
+
+
+def own(model, sources, **flags):
+    """The network's outputs, and never the memory's."""
+    return translate(model, sources, remember=False, **flags)
+
+
+def results(model, sources, **flags):
+    return [json.loads(line) for line in translate(model, sources, format="jsonl", **flags)]
+
+
+def test_training_ends_with_what_was_kept_and_a_caution(training):
+    assert "--stand-ins" in training[1]
+    assert re.search(r"Looped: +0 of \d+ validation lines", training[1])
+    assert "other text will score lower" in training[1]
+
+
+@pytest.mark.parametrize("beam", [1, 5])
+def test_spans_come_through_once_wherever_they_stand(model, beam):
+    spans = ["4711", "anna@example.org", "%1$s", "{ $n }", "[X12X]", "😀", "Zoë O'Brien", "$3.50"]
+    words = SOURCE.split()
+    cases = [(" ".join([*words[:n], span, *words[n:]]), span) for span in spans for n in (0, 2, 4)]
+    outputs = own(model, [source for source, _ in cases], beam_size=beam)
+    assert [out.count(span) for out, (_, span) in zip(outputs, cases, strict=True)] == [1] * 24
+
+
+def test_tags_stay_nested_and_positional_placeholders_in_order(model):
+    tagged, ordered = own(model, ["The <a><b>dog</b> sees</a> the man.", "The %s sees the %d."])
+    assert re.findall("<.*?>", tagged) == ["<a>", "<b>", "</b>", "</a>"]
+    assert re.findall("%.", ordered) == ["%s", "%d"]
+
+
+def test_case_and_odd_characters_do_not_decide(model):
+    asked = [SOURCE, SOURCE.upper(), SOURCE.title(), "The\u00a0sm\u00adall  dog\u200b sees the man."]
+    assert own(model, asked) == [TARGET, TARGET.upper(), TARGET, TARGET]
+
+
+def test_one_word_gives_one_and_no_words_come_back(model):
+    bare = ["1", "-", "…", "https://example.org", "<br/> %s"]
+    assert own(model, ["dog", *bare]) == ["Hund", *bare]
+
+
+def test_a_line_of_several_sentences_has_one_result(model):
+    line = f"- <p>{SOURCE} {SOURCE}</p>"
+    (one,), (two,) = (
+        results(model, [text], remember=False, attention_weights=True) for text in (SOURCE, line)
+    )
+    best = two["hypotheses"][0]
+    assert best["text"] == f"- <p>{TARGET} {TARGET}</p>"
+    wanted = pytest.approx(2 * one["hypotheses"][0]["log_probability"], abs=1e-4)
+    assert best["log_probability"] == wanted
+    assert score(model, [(line, best["text"])]) == [wanted]
+    assert [len(row) for row in best["attention"]] == [len(two["source_tokens"])] * len(best["tokens"])
+
+
+def test_a_users_pattern_is_protected_and_protection_can_be_turned_off(model):
+    assert "small dog" in own(model, [SOURCE], protect=["small dog"])[0]
+    assert "4711" not in own(model, ["The 4711 sees the man."], protect=False)[0]
+    assert "regular expression" in refusal("translate", model=model, protect=["(a"], stdin="a\n")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "dog\tKöter\nsmall dog\tWelpe\n",
+        "\ufeffSource,Target\r\ndog,Köter\r\n\r\nsmall dog,Welpe\r\n",
+        "Our terms\n\nsource;target\ndog;Köter\nsmall dog;Welpe\n",
+    ],
+)
+def test_a_glossary_is_obeyed_however_it_was_saved(model, table):
+    Path("terms.csv").write_bytes(table.encode())
+    asked = [SOURCE, "The man hears the dog.", "Dog"]
+    wanted = ["Der Welpe der Mann sieht.", "Der Mann der Köter hoert.", "Köter"]
+    assert own(model, asked, glossary="terms.csv") == wanted
+
+
+def test_a_model_that_cannot_point_refuses_a_glossary(trained):
+    terms = write("terms.tsv", [("one", "uno")])
+    assert "--stand-ins" in refusal("translate", model=trained(tokens="word"), glossary=terms)
+
+
+def test_a_known_source_gets_its_known_answer_and_says_so(model):
+    ((known,),) = search(model, [KNOWN[0].replace(" ", "\u00a0")])
+    assert (known["text"], known["origin"], known["confidence"]) == (KNOWN[1], "memory", 1)
+    assert "origin" not in search(model, [KNOWN[0]], remember=False)[0][0]
+    memory = write("memory.tsv", [(KNOWN[0], "Aus der Datei.")])
+    assert translate(model, [KNOWN[0]], memory=memory) == ["Aus der Datei."]
+
+
+def test_validation_never_looks_in_the_memory():
+    table = write("t.tsv", pairs(50, 1))
+    flags = SMALL | {"epochs": None, "max_steps": 1, "valid_metric": "accuracy"}
+    said = run("train", train=table, valid=table, model="m", remember=True, **flags).stderr
+    assert "accuracy 0.00" in said
+
+
+def test_an_output_starts_with_its_prefix(model):
+    assert own(model, [SOURCE], prefix="Der kleiner Hu") == [TARGET]
+    for prefix in ["Der junger ", "Ωx, 12 ", "der  Vogel"]:
+        assert own(model, [SOURCE], prefix=prefix)[0].startswith(prefix)
+    rows = [("source", "start"), (SOURCE, "Der Koch"), (SOURCE, "")]
+    first, second = own(model, rows, source_column="source", prefix_column="start")
+    assert first.startswith("Der Koch") and second == TARGET
+
+
+def test_doubt_shows_in_results_tables_and_a_warning(model):
+    asked = [SOURCE, "The gnu yak emu."]
+    sure, unsure = results(model, asked, remember=False)
+    assert sure["checks"] == [] and "unknown" in unsure["checks"]
+    assert 0 <= unsure["hypotheses"][0]["confidence"] < 0.5 < sure["hypotheses"][0]["confidence"]
+    rows = own(model, ["source", *asked], format="table", confidence=True)
+    assert rows[0].split("\t") == ["source", "output", "confidence", "checks"]
+    assert "unknown" in rows[2].split("\t")[3]
+    said = run("translate", stdin=as_text(asked), **decoding(model)).stderr
+    assert re.search(r"warning.*1 of 2 lines, first on line 2", said)
+
+
+def test_evaluate_counts_what_was_kept_and_what_looped():
+    source = write("s.txt", ["He is 47", "Hi %s", "A dog", "2 dogs"])
+    reference = write("r.txt", ["Er ist 47", "Hallo %s", "Ein Hund", "Zwei Hunde"])
+    outputs = as_text(["Er ist 4", "Hallo %s", "Hund Hund Hund", "Hunde"])
+    said = lines(run("evaluate", source=source, reference=reference, stdin=outputs).stdout)
+    assert "Kept = 50.0000" in said and "Looped = 25.0000" in said
+
+
+def test_the_server_takes_terms_and_a_prefix(model):
+    with serving(model, remember=False) as server:
+        assert "Köter" in server.post(q=SOURCE, terms=["dog", "Köter"])["translatedText"]
+        first, second = server.post(q=[SOURCE] * 2, prefix=["Der Koch", ""])["translatedText"]
+        assert first.startswith("Der Koch") and second == TARGET
+        assert "no target" in server.error(400, q=SOURCE, terms=["dog"])
+        assert server.post(q="gnu yak", n_best=1)["results"][0]["checks"] == ["unknown"]
