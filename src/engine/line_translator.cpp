@@ -141,7 +141,8 @@ void LineTranslator::check(Line& line) const {
     if (!masker_ || is_blank(line.text_of(part)) || translation.has(WarningCode::input_cut))
       continue;
     const Findings found =
-        check_sentence(*masker_, line.text_of(part), masked, translation.value.hypotheses[0].text);
+        check_sentence(*masker_, line.text_of(part), masked, translation.value.hypotheses[0].text,
+                       translation.value.hypotheses[0].confidence);
     checks.add(found.checks);
     line.findings.may_mend = line.findings.may_mend || found.may_mend;
     // The network is sure of a word that it only passes on.
@@ -194,7 +195,7 @@ std::vector<Translation> LineTranslator::operator()(std::span<const Input> input
   }
   for (size_t i = 0; Line & again : translate(unknown, true)) {
     Line& line = *doubtful[i++];
-    if (again.findings.checks.count() < line.findings.checks.count()) line = std::move(again);
+    if (again.findings.checks.gravity() < line.findings.checks.gravity()) line = std::move(again);
   }
   translator_.each(lines.size(),
                    [&](int i, int /*worker*/) { translations[places[i]] = finish(lines[i]); });

@@ -81,7 +81,7 @@ bool stutters(const Conventions& conventions, std::string_view source, std::stri
 bool invents(const Conventions& conventions, std::string_view source, const MaskedText& masked,
              std::string_view output) {
   const WordList& words = conventions.target_words;
-  if (words.empty() || !conventions.keeps_names) return false;
+  if (words.empty()) return false;
   return std::ranges::any_of(split_atoms(output), [&](const Atom& atom) {
     if (!atom.is_word() || count_characters(atom.text) < kShortestStem) return false;
     const std::string key = words.key_of(atom.text);
@@ -91,6 +91,11 @@ bool invents(const Conventions& conventions, std::string_view source, const Mask
     return !words.find(key) && !words.find_relative(key, kShortestStem) &&
            !has_in_any_case(source, atom.text) && std::ranges::none_of(masked.spans, is_in_word);
   });
+}
+
+// Whether a strict search would spare the network any words.
+bool has_guesses(const Masker& masker, std::string_view source) {
+  return masker.mask(source, {.is_strict = true}).spans.size() > masker.mask(source).spans.size();
 }
 
 }  // namespace
@@ -106,7 +111,7 @@ std::vector<std::string> Checks::codes() const {
 }
 
 Findings check_sentence(const Masker& masker, std::string_view source, const MaskedText* masked,
-                        std::string_view output) {
+                        std::string_view output, double confidence) {
   const Conventions& conventions = masker.conventions();
   Findings findings;
   check_spans(findings, masker, source, masked, output);
@@ -122,11 +127,15 @@ Findings check_sentence(const Masker& masker, std::string_view source, const Mas
   findings.checks.add(Check::too_long, length > 2.2 * (expected + kSlack));
   if (masked != nullptr) {
     findings.checks.add(Check::unknown, 2 * masked->unknown_words > masked->words);
-    if (invents(conventions, source, *masked, output)) {
-      findings.checks.add(Check::invented);
-      findings.may_mend =
-          findings.may_mend ||
-          masker.mask(source, {.is_strict = true}).spans.size() > masker.mask(source).spans.size();
+    // Where new words are spelt out, only the network's doubt tells a guess from a transliteration.
+    constexpr double kLeastConfidence = 0.4;
+    const bool guesses =
+        conventions.keeps_names
+            ? invents(conventions, source, *masked, output)
+            : confidence < kLeastConfidence && !masked->is_strict && has_guesses(masker, source);
+    if (guesses) {
+      findings.checks.add(conventions.keeps_names ? Check::invented : Check::unknown);
+      findings.may_mend = findings.may_mend || has_guesses(masker, source);
     }
     return findings;
   }

@@ -20,6 +20,11 @@ class Checks {
   void add(const Checks& others) { bits_ |= others.bits_; }
   bool has(Check check) const { return bits_[static_cast<size_t>(check)]; }
   int count() const { return static_cast<int>(bits_.count()); }
+  // Higher for more, and for those that change the meaning.
+  int gravity() const {
+    return count() + (has(Check::lost) ? 3 : 0) + (has(Check::added) ? 2 : 0) +
+           (has(Check::repeat) ? 1 : 0);
+  }
   // As users see them.
   std::vector<std::string> codes() const;
 
@@ -34,6 +39,6 @@ struct Findings {
 
 // `masked` is null if the network read the sentence as it is.
 Findings check_sentence(const Masker& masker, std::string_view source, const MaskedText* masked,
-                        std::string_view output);
+                        std::string_view output, double confidence = 1);
 
 }  // namespace regard

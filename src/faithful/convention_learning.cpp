@@ -188,6 +188,7 @@ class SpanCounter {
           is_number || span.shape == SpanShape::entity || span.shape == SpanShape::identifier;
       if (!may_be_word || span.text.size() > kLongestChangedBytes) continue;
       Text& text = texts_[std::string(span.text)];
+      text.is_number = is_number;
       text.kept.add(is_kept);
       if (!is_small || is_kept || text.kept.seen - text.kept.held > kEnoughPairs) continue;
       for (const Atom& atom : target.atoms) {
@@ -210,7 +211,9 @@ class SpanCounter {
       if (count >= 30) learnt.number_endings.insert(ending);
     }
     for (const auto& [text, count] : texts_) {
-      if (count.kept.may_reach(0.5, 8)) continue;
+      // An entity is changed only where it is the corpus's way to spell a common mark.
+      const int64_t enough = count.is_number ? 8 : std::clamp<int64_t>(lines_ / 200, 8, 500);
+      if (count.kept.may_reach(0.5, static_cast<int>(enough))) continue;
       learnt.changed_texts[text] = word_for(count, target_words);
     }
     for (const auto& [votes, marks] : {std::pair(&groups_, &learnt.numbers.groups),
@@ -228,6 +231,7 @@ class SpanCounter {
   using Votes = std::map<std::string, int>;
   struct Text {
     Share kept;
+    bool is_number = false;
     Votes partners;  // the words of the targets that lack it
   };
 
@@ -324,7 +328,7 @@ class LineCounter {
 
     // Typing slips repeat words too.
     for (const auto& [unit, count] : repeats_) {
-      if (count >= 2) learnt.repeats.insert(unit);
+      if (count >= std::max<int64_t>(2, lines / 3000)) learnt.repeats.insert(unit);
     }
     const auto once = std::ranges::count(repeats_, 1, [](const auto& unit) { return unit.second; });
     learnt.repeats_freely = 100 * once > lines || 10 * repeating_.held > lines;
@@ -339,7 +343,8 @@ class LineCounter {
 };
 
 // A word that was seen once shows what becomes of one that was never seen.
-void judge_names(Conventions& learnt, const WordCounter& words) {
+// Transliterating takes many examples, and more than sentences give if the script has no alphabet.
+void judge_names(Conventions& learnt, const WordCounter& words, bool writes_words) {
   Share strange, wordlike;
   for (const auto& [key, count] : words.counts()) {
     if (count.kept.seen > 1 || count.capitalized == 0 ||
@@ -349,8 +354,11 @@ void judge_names(Conventions& learnt, const WordCounter& words) {
     (learnt.source_words.find_relative(key, kShortestStem) ? wordlike : strange)
         .add(count.kept.held > 0);
   }
-  learnt.keeps_names = strange.may_reach(0.15, 10);
-  learnt.keeps_wordlike_names = learnt.keeps_names && wordlike.may_reach(0.25, 20);
+  const bool keeps_strange = strange.may_reach(0.15, 10);
+  learnt.keeps_names = !writes_words || strange.may_reach(0.15, 100);
+  learnt.keeps_wordlike_names =
+      learnt.keeps_names &&
+      (keeps_strange ? wordlike.may_reach(0.25, 20) : wordlike.seen < strange.seen);
 }
 
 }  // namespace
@@ -360,6 +368,7 @@ Conventions learn_conventions(const ForEachTextPair& pairs, const Conventions& e
   WordCounter source_words(earlier.source_words), target_words(earlier.target_words);
   SpanCounter spans(earlier.source_words);
   LineCounter lines(earlier);
+  Share in_words;  // of the targets' atoms with letters
   pairs([&](std::string_view source_text, std::string_view target_text) {
     const Side source(source_text, finder), target(target_text, finder);
     if (source.atoms.empty() || target.atoms.empty()) return;
@@ -367,13 +376,16 @@ Conventions learn_conventions(const ForEachTextPair& pairs, const Conventions& e
     target_words.add(target, source);
     spans.add(source, target);
     lines.add(source, target);
+    for (const Atom& atom : target.atoms) {
+      if (atom.has_letters()) in_words.add(atom.is_word());
+    }
   });
   Conventions learnt = earlier;
   learnt.source_words = source_words.list();
   learnt.target_words = target_words.list();
   spans.conclude(learnt, target_words);
   lines.conclude(learnt);
-  judge_names(learnt, source_words);
+  judge_names(learnt, source_words, in_words.may_reach(0.5, 1));
   return learnt;
 }
 

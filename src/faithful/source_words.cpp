@@ -12,6 +12,9 @@ bool is_bracket(const Atom& atom) {
   return atom.text.size() == 1 && atom.text.find_first_of("()[]") == 0;
 }
 
+// The mark that closes the sentence says as much.
+bool is_inverted_mark(std::string_view text) { return text == "¿" || text == "¡"; }
+
 }  // namespace
 
 SourceWords::SourceWords(std::string_view text, std::span<const Span> spans,
@@ -80,7 +83,8 @@ std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
   const Word& word = words_[atom];
   if (!word.is_free || atoms_[atom].kind == Atom::Kind::digits) return std::nullopt;
   if (!atoms_[atom].is_word()) {
-    if (!is_strange(with_plain_marks(atoms_[atom].text))) return std::nullopt;
+    if (!is_strange(with_plain_marks(atoms_[atom].text)) || is_inverted_mark(atoms_[atom].text))
+      return std::nullopt;
     return atoms_[atom].is_mark() ? SpanKind::symbol : SpanKind::word;
   }
   const bool is_small = word.shape <= WordCase::lower;
@@ -124,9 +128,13 @@ std::vector<Span> SourceWords::find_spans(bool is_strict) const {
                                                with_plain_marks(atoms_[i + 1].text) == "'"));
     if (!kind && may_lead && conventions_.keeps_wordlike_names && end_of_name(i) > i)
       kind = SpanKind::name;
+    if (!kind && has_small_words_ && is_raised(word) && i + 1 < atoms_.size() &&
+        kind_of(i + 1) == SpanKind::name)
+      kind = SpanKind::name;
     const bool is_guess = !word.key.empty() &&
                           (!word.known || (word.known->is_rare && word.known->translation.empty()));
-    if (!kind && is_strict && is_guess && conventions_.keeps_names) kind = SpanKind::word;
+    if (!kind && is_strict && is_guess && (conventions_.keeps_names || !word.known))
+      kind = SpanKind::word;
     if (!kind) continue;
     const size_t first = i;
     if (is_bracket(atoms_[i])) {
@@ -158,6 +166,7 @@ std::vector<Glossary::Match> SourceWords::find_rare_words() const {
 std::string SourceWords::usual_form(size_t atom) const {
   const Word& word = words_[atom];
   const std::string_view typed = atoms_[atom].text;
+  if (is_inverted_mark(typed) && !conventions_.characters.empty() && is_strange(typed)) return "";
   if (word.shape == WordCase::none) return with_plain_marks(typed);
   if (word.known) {
     const bool tells =

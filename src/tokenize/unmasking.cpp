@@ -57,9 +57,10 @@ class Unmasker {
       const MaskedSpan* span = spans_[i];
       if (span != nullptr && (span->is_tag || span->kind == SpanKind::symbol)) continue;
       const std::optional<Token> token = tokenizer_.find(pieces_[i]);
-      const bool is_text = span != nullptr ? span->kind == SpanKind::term
-                                           : pieces_[i] != kUnkPiece &&
-                                                 !(token && tokenizer_.is_unk_or_byte(*token));
+      const bool is_text =
+          span != nullptr
+              ? span->kind == SpanKind::term || span->kind == SpanKind::word
+              : pieces_[i] != kUnkPiece && !(token && tokenizer_.is_unk_or_byte(*token));
       if (masked_.capitals == Capitals::all) {
         if (is_text) pieces_[i] = to_case(pieces_[i], LetterCase::upper, masked_.language);
       } else if (!std::ranges::all_of(split_atoms(surface(i)), &Atom::is_mark)) {

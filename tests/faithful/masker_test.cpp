@@ -37,9 +37,12 @@ TEST(Masker, NamesAndUnknownWordsAreKept) {
 
 TEST(Masker, NamesAreLeftToTheNetworkWhereThePairsTransliterateThem) {
   TextPairs pairs;
-  for (char letter = 'a'; letter <= 'z'; ++letter)
-    pairs.emplace_back(fmt::format("The dog sees Ko{}ra.", letter), "Der Hund sieht Кора.");
+  for (int n = 0; n < 200; ++n)
+    pairs.emplace_back(fmt::format("The dog sees K{:c}{:c}ra.", 'a' + n / 20, 'a' + n % 20),
+                       "Der Hund sieht Кора.");
   EXPECT_EQ(shown(masker_of(pairs).mask("The dog sees Mira.")), "the dog sees Mira.");
+  pairs.resize(20);
+  EXPECT_EQ(shown(masker_of(pairs).mask("The dog sees Mira.")), "the dog sees ⟦Mira⟧.");
 }
 
 TEST(Masker, ARareWordGetsTheTranslationThatThePairsGaveIt) {

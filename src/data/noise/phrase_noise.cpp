@@ -136,7 +136,8 @@ class PhraseNoise::Variant {
       edits.push_back({range, spaced(shapes.has_space(tokens[range.first]), item)});
     }
     void insert(Range range, Item item, bool is_after) {
-      const bool is_spaced = shapes.spells_spaces() || shapes.has_space(tokens[range.first]);
+      const bool is_spaced = shapes.spells_spaces() ? !shapes.is_unspaced(tokens[range.first])
+                                                    : shapes.has_space(tokens[range.first]);
       const int at = is_after ? range.end : range.first;
       edits.push_back({{at, at}, spaced(is_spaced, item)});
       if (shapes.spells_spaces() && !is_after) std::ranges::reverse(edits.back().items);

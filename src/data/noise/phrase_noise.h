@@ -33,6 +33,7 @@ class PhraseNoise {
     int letters(std::span<const Token> tokens) const;
     bool is_mark(Token token) const { return at(token).is_mark; }
     bool has_space(Token token) const { return at(token).has_space; }
+    bool is_unspaced(Token token) const { return at(token).is_unspaced; }
     std::optional<Token> space() const { return space_; }
     bool spells_spaces() const { return spells_spaces_; }
 
