@@ -26,7 +26,7 @@ std::vector<std::vector<AttentionRow>> token_attention(Context& cx, const Networ
 TokenizedPair tokenize_pair(const ModelFile& model, const InputPair& text, Units units,
                             int most_tokens) {
   const Codec codec = model.codec();
-  TokenizedPair pair{codec.read(text, most_tokens)};
+  TokenizedPair pair{codec.read_pair(text, most_tokens)};
   if (pair.source.tokens.empty()) return pair;
   pair.target = codec.read_target(text.target, pair.source);
   pair.source_units = codec.source_units(text.source, pair.source, units.source);

@@ -127,8 +127,8 @@ class TextRules : public Rules {
   }
 
   void stand_ins() {
-    const bool translates =
-        writes_sentences() && !plain() && survey_.source.words + survey_.target.words > 3;
+    const bool translates = writes_sentences() && (!plain() || s.network.copy) &&
+                            survey_.source.words + survey_.target.words > 3;
     if (s.data.no_protect || !s.text.can_have_stand_ins() || (!translates && s.protect.empty()))
       return;
     choose(s.network.stand_ins, true)

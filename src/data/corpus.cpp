@@ -33,7 +33,7 @@ void Corpus::push_back(const Example& pair) {
 }
 
 std::optional<Example> PairEncoder::operator()(const Input& source, std::string_view target) {
-  source_ = codec_.read(InputPair{source, target});
+  source_ = codec_.read_pair({source, target});
   target_ = codec_.read_target(target, source_);
   const size_t length = std::max(source_.size(), target_.size());
   if (source_.empty() || target_.empty()) {
@@ -78,7 +78,7 @@ EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_
 
 void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units) {
   for (const size_t i : encoded.kept) {
-    const SourceTokens read = codec.read(InputPair{text.input(i), text.target(i)});
+    const SourceTokens read = codec.read_pair({text.input(i), text.target(i)});
     const auto source = tokens_by_unit(codec.source_units(text.input(i), read, units.source));
     const auto target = tokens_by_unit(codec.target_units(text.target(i), read, units.target));
     Links links;

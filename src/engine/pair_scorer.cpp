@@ -17,7 +17,8 @@ std::vector<Sentence> read_sentences(const ModelFile& model, const InputPair& pa
   const Codec codec = model.codec();
   std::vector<Sentence> sentences;
   const auto add = [&](const Input& source, std::string_view target) {
-    Sentence& sentence = sentences.emplace_back(Sentence{codec.read(source, most_tokens)});
+    Sentence& sentence =
+        sentences.emplace_back(Sentence{codec.read_pair({source, target}, most_tokens)});
     sentence.target = codec.read_target(target, sentence.source);
   };
   if (!model.masker) {

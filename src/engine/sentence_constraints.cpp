@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text_map.h"
 #include "base/text_parts.h"
 
 namespace regard {
@@ -21,17 +22,18 @@ std::vector<Constraints::Required> required_by(const Codec& codec, const SourceT
 }
 
 // Those with which a network could spell a number or a placeholder of its own.
-std::vector<Token> tokens_of_spans(const Tokenizer& target, const MaskedText& masked) {
-  std::string signs = "%#{}<>$";
-  std::erase_if(signs, [&](char sign) { return masked.text.find(sign) != std::string::npos; });
-  const bool has_number = std::ranges::count(masked.spans, SpanKind::number, &MaskedSpan::kind) > 0;
-  if (has_number && zero_of(masked.text) == 0) signs += "0123456789";
-  std::vector<Token> tokens;
-  for (Token token = kSpecialTokens; token < target.size(); ++token) {
-    if (target.surface(target.piece(token)).find_first_of(signs) != std::string::npos)
-      tokens.push_back(token);
-  }
-  return tokens;
+constexpr std::string_view kSigns = "%#{}<>$0123456789";
+
+// Those that are only in the source's spans.
+std::string banned_signs(const MaskedText& masked) {
+  const bool bans_digits =
+      zero_of(masked.text) == 0 &&
+      std::ranges::count(masked.spans, SpanKind::number, &MaskedSpan::kind) > 0;
+  std::string signs(kSigns);
+  std::erase_if(signs, [&](char sign) {
+    return sign >= '0' && sign <= '9' ? !bans_digits : masked.text.find(sign) != std::string::npos;
+  });
+  return signs;
 }
 
 // States for each byte of `rest`, which any subwords may spell, and the last of them run past.
@@ -81,15 +83,38 @@ std::vector<std::vector<Constraints::Arc>> prefix_states(const Codec& codec,
 
 }  // namespace
 
-Constraints constraints_for(const Codec& codec, const SourceTokens& source, std::string_view prefix,
-                            bool can_point) {
+const SentenceConstraints::Vocabulary& SentenceConstraints::vocabulary_of(
+    const Tokenizer& target) const {
+  std::call_once(once_, [&] {
+    TextMap<Token> firsts;
+    for (Token token = 0; token < target.size(); ++token) {
+      const std::string text = token < kSpecialTokens ? "" : target.surface(target.piece(token));
+      if (text.find_first_of(kSigns) != text.npos) vocabulary_.with_signs.emplace_back(token, text);
+      // As "▁Stück" and "stück" are. Short pieces meet by chance.
+      const bool is_long = text.size() > 3 && is_valid_utf8(text);
+      vocabulary_.alike.push_back(
+          is_long
+              ? firsts.try_emplace(to_case(trimmed(text), LetterCase::lower), token).first->second
+              : token);
+    }
+  });
+  return vocabulary_;
+}
+
+Constraints SentenceConstraints::operator()(const Codec& codec, const SourceTokens& source,
+                                            std::string_view prefix, bool can_point) const {
   Constraints constraints;
   if (!is_blank(prefix)) constraints.prefix = prefix_states(codec, source, prefix, can_point);
   if (!source.masked) return constraints;
   if (can_point) constraints.required = required_by(codec, source);
   if (!source.masked->is_strict) return constraints;
   constraints.shortest_banned_repeat = codec.target->kind() == TokenKind::subword ? 1 : 3;
-  constraints.banned = tokens_of_spans(*codec.target, *source.masked);
+  const Vocabulary& vocabulary = vocabulary_of(*codec.target);
+  constraints.alike = vocabulary.alike;
+  const std::string signs = banned_signs(*source.masked);
+  for (const auto& [token, text] : vocabulary.with_signs) {
+    if (text.find_first_of(signs) != text.npos) constraints.banned.push_back(token);
+  }
   return constraints;
 }
 

@@ -25,9 +25,11 @@ std::string stamp_of(std::span<const std::string> paths, const PairTableOptions&
 
 Messages TermFiles::read_into(SearchSettings& settings, const PairTableOptions& options) {
   Messages messages;
-  const auto read = [&](std::span<const std::string> paths, const auto& visit) {
+  const auto read = [&](std::span<const std::string> paths, bool has_tags, const auto& visit) {
+    PairTableOptions table = options;
+    table.has_tags = has_tags;
     for (const std::string& path : paths) {
-      const Messages more = read_pair_table(path, options, visit);
+      const Messages more = read_pair_table(path, table, visit);
       messages.add(more.notes, more.warnings);
     }
   };
@@ -35,7 +37,7 @@ Messages TermFiles::read_into(SearchSettings& settings, const PairTableOptions& 
   if (const auto& paths = settings.glossary_paths; !paths.empty()) {
     if (const std::string stamp = stamp_of(paths, options); stamp != glossary_.stamp) {
       auto glossary = std::make_shared<Glossary>();
-      read(paths, [&](std::string_view source, std::string_view target) {
+      read(paths, false, [&](std::string_view source, std::string_view target) {
         glossary->add(source, target);
       });
       glossary_ = {stamp, std::move(glossary)};
@@ -45,7 +47,7 @@ Messages TermFiles::read_into(SearchSettings& settings, const PairTableOptions& 
   if (const auto& paths = settings.memory_paths; !paths.empty()) {
     if (const std::string stamp = stamp_of(paths, options); stamp != memory_.stamp) {
       TranslationMemory::Builder memory;
-      read(paths, [&](std::string_view line, std::string_view target) {
+      read(paths, options.has_tags, [&](std::string_view line, std::string_view target) {
         const Input source = Input::of_line(line, options.has_tags);
         memory.add(source.text, spaced_tags(source.tags), target);
       });

@@ -8,7 +8,6 @@
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "engine/attention_figure.h"
-#include "engine/sentence_constraints.h"
 #include "search/batching.h"
 
 namespace regard {
@@ -252,8 +251,8 @@ SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnin
   const SourceTokens& first = searched.sources.front();
   check_vocabulary(first, *models_.front(), warnings);
   searched.min_length = settings_.shortest_output(first.size());
-  searched.constraints = constraints_for(codec_for(*models_.front(), input), first, input.prefix,
-                                         options_.shares_extended_vocab);
+  searched.constraints = constraints_for_(codec_for(*models_.front(), input), first, input.prefix,
+                                          options_.shares_extended_vocab);
   searched.max_length =
       settings_.longest_output(first.size()) + static_cast<int>(searched.constraints.prefix.size());
   return searched;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/search_settings.h"
+#include "engine/sentence_constraints.h"
 #include "engine/warnings.h"
 #include "model_file/model_file.h"
 #include "search/beam_search.h"
@@ -67,6 +68,7 @@ class Translator {
   std::vector<size_t> attending_;  // the models whose weights are over the same source tokens
   SearchSettings settings_;
   const Masker* masker_;
+  SentenceConstraints constraints_for_;
   BeamOptions options_;
   BeamSearch search_;                                 // on the whole back end
   std::vector<std::unique_ptr<Searcher>> searchers_;  // one for each worker, made on first use

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text_map.h"
 #include "base/unicode.h"
 #include "faithful/faults.h"
 #include "faithful/segments.h"
@@ -74,7 +75,10 @@ bool stutters(const Conventions& conventions, std::string_view source, std::stri
     return repeat.times > 2 ||
            !(conventions.repeats_freely || conventions.repeats.contains(repeat.unit));
   };
-  return std::ranges::any_of(repeats, is_fault) && find_repeats(source).empty();
+  if (std::ranges::any_of(repeats, is_fault)) return find_repeats(source).empty();
+  // A model with no conventions keeps its answer to such a line.
+  return !conventions.source_words.empty() && has_phrase_twice(output, 5) &&
+         !has_phrase_twice(source, 2);
 }
 
 // Whether there is a word that is neither the source's, nor like any of the training targets'.
@@ -91,6 +95,34 @@ bool invents(const Conventions& conventions, std::string_view source, const Mask
     return !words.find(key) && !words.find_relative(key, kShortestStem) &&
            !has_in_any_case(source, atom.text) && std::ranges::none_of(masked.spans, is_in_word);
   });
+}
+
+// Whether the network wrote its own word for a term, beside the term.
+bool doubles_term(const WordList& words, std::string_view source, const MaskedText& masked,
+                  std::string_view output) {
+  TextMap<int> spare;  // how often each translation is due
+  const auto count = [&](std::string_view text, int step, bool is_source) {
+    for (const Atom& atom : split_atoms(text)) {
+      const std::optional<KnownWord> known =
+          is_source ? words.find(words.key_of(atom.text)) : std::nullopt;
+      entry(spare, to_case(known ? known->translation : atom.text, LetterCase::lower)) += step;
+    }
+  };
+  std::vector<std::string> own;
+  for (const MaskedSpan& span : masked.spans) {
+    if (span.kind != SpanKind::term) continue;
+    count(span.given, -1, true);
+    count(span.written, 1, false);
+    for (const Atom& atom : split_atoms(span.given)) {
+      const std::optional<KnownWord> known = words.find(words.key_of(atom.text));
+      if (known && !known->translation.empty())
+        own.push_back(to_case(known->translation, LetterCase::lower));
+    }
+  }
+  if (own.empty()) return false;
+  count(source, 1, true);
+  count(output, -1, false);
+  return std::ranges::any_of(own, [&](const std::string& word) { return spare[word] < 0; });
 }
 
 // Whether a strict search would spare the network any words.
@@ -127,6 +159,10 @@ Findings check_sentence(const Masker& masker, std::string_view source, const Mas
   findings.checks.add(Check::too_long, length > 2.2 * (expected + kSlack));
   if (masked != nullptr) {
     findings.checks.add(Check::unknown, 2 * masked->unknown_words > masked->words);
+    if (doubles_term(conventions.source_words, source, *masked, output)) {
+      findings.checks.add(Check::added);
+      findings.may_mend = true;
+    }
     // Where new words are spelt out, only the network's doubt tells a guess from a transliteration.
     constexpr double kLeastConfidence = 0.4;
     const bool guesses =

@@ -201,7 +201,8 @@ class SpanCounter {
     for (const auto& [name, kept] : classes_) {
       learnt.changed_classes.erase(name);
       // Only where the pairs have so many that the network can learn what becomes of them.
-      if (20 * kept.seen >= std::min<int64_t>(lines_, 100'000) && !kept.may_reach(0.4, 10))
+      const int share = name == "number" || name == "time or date" ? 20 : 4;
+      if (share * kept.seen >= std::min<int64_t>(lines_, 100'000) && !kept.may_reach(0.4, 10))
         learnt.changed_classes.insert(name);
     }
     for (const auto& [next, kept] : followers_) {

@@ -43,6 +43,17 @@ std::vector<int> match_spans(std::span<const Span> wanted, std::span<const Span>
   return matches;
 }
 
+bool has_phrase_twice(std::string_view text, int words) {
+  const std::string folded = to_case(text, LetterCase::lower);
+  std::vector<Atom> atoms = split_atoms(folded);
+  std::erase_if(atoms, [](const Atom& atom) { return !atom.is_word(); });
+  std::vector<std::string_view> phrases;
+  for (size_t end = words; end <= atoms.size(); ++end)
+    phrases.push_back(spanning(atoms[end - words].text, atoms[end - 1].text));
+  std::ranges::sort(phrases);
+  return std::ranges::adjacent_find(phrases) != phrases.end();
+}
+
 std::vector<Repeat> find_repeats(std::string_view text) {
   constexpr size_t kLongestPhrase = 12, kLongestSyllables = 12;
   const std::string folded = to_case(text, LetterCase::lower);

@@ -22,4 +22,7 @@ struct Repeat {
 // three of them three times, or more of them twice. Numbers and punctuation may repeat.
 std::vector<Repeat> find_repeats(std::string_view text);
 
+// Whether some run of this many words is in two places.
+bool has_phrase_twice(std::string_view text, int words);
+
 }  // namespace regard

@@ -166,7 +166,7 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
                     .unknown_words = words.unknown_words(),
                     .rare_words = static_cast<int>(spans.size() - others),
                     .was_cut = spans.size() > kMostStandIns,
-                    .shows_terms = options.shows_terms,
+                    .shows_terms = options.shows_terms && !options.is_strict,
                     .is_strict = options.is_strict};
   if (masked.was_cut) {
     text = {text.begin(), spans[kMostStandIns].text.begin()};
@@ -212,8 +212,8 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
     const bool is_words = span.kind <= SpanKind::word || span.kind == SpanKind::term;
     if (!is_small && !span.is_tag && span.kind != SpanKind::symbol)
       is_small = is_words && starts_small(span.given);
-    masked.text += StandIn{i, span.kind}.text();
-    if (span.kind == SpanKind::term && options.shows_terms)
+    masked.text += masked.stand_in(i);
+    if (span.kind == SpanKind::term && masked.shows_terms)
       masked.text += words.plain(spans[i].text) + StandIn{i, SpanKind::term_end}.text();
     end = spans[i].text.data() + spans[i].text.size();
   }
@@ -289,7 +289,7 @@ MaskedText Masker::mask_target(std::string_view given, const MaskedText& source)
     masked.text.append(end, start);
     if (index < 0) break;
     const MaskedSpan& span = source.spans[index];
-    masked.text += StandIn{index, span.kind}.text();
+    masked.text += source.stand_in(index);
     is_first = is_first && (span.is_tag || span.kind == SpanKind::symbol);
     end = start + places[index].size();
   }

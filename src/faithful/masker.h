@@ -37,11 +37,17 @@ struct MaskedText {
   bool has_text = false;                        // to translate
   bool was_cut = false;                         // for want of stand-ins
   bool shows_terms = false, is_strict = false;  // as in its MaskOptions
+
+  // A term whose words are not shown is read as an unknown word.
+  std::string stand_in(int span) const {
+    const SpanKind kind = spans[span].kind;
+    return StandIn{span, kind == SpanKind::term && !shows_terms ? SpanKind::word : kind}.text();
+  }
 };
 
 struct MaskOptions {
   bool protects = true;
-  bool is_strict = false;   // for a second try: no number becomes a word, and nothing repeats
+  bool is_strict = false;   // for a second try: nothing is guessed at, shown twice, or repeated
   bool shows_terms = true;  // the network has learnt to read a term's words after its stand-in
   const Glossary* glossary = nullptr;
 };

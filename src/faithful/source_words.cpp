@@ -65,7 +65,10 @@ SourceWords::Style SourceWords::find_style() const {
 std::optional<KnownWord> SourceWords::relative_of(const Word& word) const {
   // Many a short name looks like a word, and here no capital tells them apart.
   const bool may_be_name = word.shape == WordCase::initial && word.is_first;
-  return conventions_.source_words.find_relative(word.key, kShortestStem + (may_be_name ? 1 : 0));
+  const std::optional<KnownWord> relative =
+      conventions_.source_words.find_relative(word.key, kShortestStem + (may_be_name ? 1 : 0));
+  return relative && may_be_name && relative->key.size() > word.key.size() + 1 ? std::nullopt
+                                                                               : relative;
 }
 
 bool SourceWords::is_strange(std::string_view characters) const {
@@ -102,16 +105,29 @@ std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
   return is_kept ? std::optional(kind) : std::nullopt;
 }
 
+// Past what may stand between two parts of a name: a hyphen, an initial, an O' or a "van".
+size_t SourceWords::next_part_of_name(size_t atom) const {
+  constexpr std::string_view kParticles = " van von de del di da du bin ibn al ter ";
+  const auto text = [&](size_t i) {
+    return i < atoms_.size() && words_[i].is_free ? with_plain_marks(atoms_[i].text) : "";
+  };
+  size_t next = atom + 1;
+  if (next + 1 >= atoms_.size()) return next;
+  if (text(next) == "-" || text(next) == "'")
+    return atoms_[atom].touches(atoms_[next]) && atoms_[next].touches(atoms_[next + 1]) ? next + 1
+                                                                                        : next;
+  if (text(next) == "." && words_[next + 1].follows_title) return next + 1;
+  if (words_[next].shape == WordCase::initial && count_characters(text(next)) == 1 &&
+      (text(next + 1) == "." || text(next + 1) == "'") && atoms_[next].touches(atoms_[next + 1])) {
+    return next + 2;
+  }
+  return kParticles.find(' ' + text(next) + ' ') != kParticles.npos ? next + 1 : next;
+}
+
 // A surname is often a word too, as in "Maria Baker".
 size_t SourceWords::end_of_name(size_t atom) const {
-  for (size_t next = atom + 1; next < atoms_.size(); next = atom + 1) {
-    const std::string mark = with_plain_marks(atoms_[next].text);
-    if ((mark == "-" || mark == "'") && words_[next].is_free && next + 1 < atoms_.size() &&
-        atoms_[atom].touches(atoms_[next]) && atoms_[next].touches(atoms_[next + 1])) {
-      ++next;
-    }
+  for (size_t next = 0; (next = next_part_of_name(atom)) < atoms_.size(); atom = next) {
     if (!is_raised(words_[next]) && kind_of(next) != SpanKind::name) break;
-    atom = next;
   }
   return atom;
 }
@@ -131,6 +147,11 @@ std::vector<Span> SourceWords::find_spans(bool is_strict) const {
     if (!kind && has_small_words_ && is_raised(word) && i + 1 < atoms_.size() &&
         kind_of(i + 1) == SpanKind::name)
       kind = SpanKind::name;
+    // A title that the network has hardly seen is safer with its name.
+    if (!kind && i + 2 < atoms_.size() && words_[i + 2].follows_title &&
+        (!word.known || word.known->is_rare) && kind_of(i + 2) == SpanKind::name) {
+      kind = SpanKind::name;
+    }
     const bool is_guess = !word.key.empty() &&
                           (!word.known || (word.known->is_rare && word.known->translation.empty()));
     if (!kind && is_strict && is_guess && (conventions_.keeps_names || !word.known))
@@ -144,6 +165,12 @@ std::vector<Span> SourceWords::find_spans(bool is_strict) const {
       continue;
     }
     if (kind == SpanKind::name) i = end_of_name(i);
+    // As in "isn't".
+    if (kind == SpanKind::word && atoms_[i].is_word() && next_part_of_name(i) == i + 2 &&
+        with_plain_marks(atoms_[i + 1].text) == "'" && !words_[i + 2].key.empty() &&
+        words_[i + 2].key.size() <= 2) {
+      i += 2;
+    }
     while (kind != SpanKind::name && i + 1 < atoms_.size() && kind_of(i + 1) == kind &&
            !is_bracket(atoms_[i + 1]) && atoms_[i].touches(atoms_[i + 1])) {
       ++i;
@@ -157,7 +184,7 @@ std::vector<Glossary::Match> SourceWords::find_rare_words() const {
   std::vector<Glossary::Match> matches;
   for (size_t i = 0; i < atoms_.size(); ++i) {
     const std::optional<KnownWord>& known = words_[i].known;
-    if (known && !known->translation.empty())
+    if (known && known->is_rare && !known->translation.empty())
       matches.push_back({atoms_[i].text, known->translation});
   }
   return matches;

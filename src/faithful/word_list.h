@@ -18,7 +18,7 @@ struct KnownWord {
   bool passes = false;         // it is rare, and the other side had it as it is
   bool is_abbreviation = false;
   bool is_rare = false;          // too rare for a network to learn
-  std::string_view translation;  // of some that are rare
+  std::string_view translation;  // if the pairs mostly link it to one word
 
   // For a WordList's table.
   std::string line() const;

@@ -5,9 +5,9 @@
 #include <cmath>
 #include "base/fail.h"
 #include "base/platform.h"
-#include "data/rare_words.h"
 #include "data/shortlist_learning.h"
 #include "data/tokenizers/tokenizer_learning.h"
+#include "data/word_translations.h"
 #include "tokenize/vocabulary.h"
 
 namespace regard {
@@ -86,7 +86,7 @@ std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const ForEac
     pairs([&](const Input& source, std::string_view target) { visit(source.text, target); });
   };
   Conventions learnt = learn_conventions(texts, earlier);
-  translate_rare_words(learnt, texts);
+  learn_word_translations(learnt, texts);
   return std::make_unique<Masker>(std::move(learnt));
 }
 

@@ -13,7 +13,7 @@ int Fulfilment::index_of(Token token) const {
 void Fulfilment::write(Token token) {
   if (const auto* from = arcs())
     state_ = std::ranges::find(*from, token, &Constraints::Arc::token)->next;
-  if (constraints_->shortest_banned_repeat > 0) tokens_.push_back(token);
+  if (constraints_->shortest_banned_repeat > 0) tokens_.push_back(first_alike(token));
   const int index = index_of(token);
   if (index < 0 || is_written_[index]) return;
   is_written_[index] = true;
@@ -48,6 +48,15 @@ bool Fulfilment::allows(Token token) const {
   constexpr int kLongestRepeat = 60;
   if (index_of(token) >= 0 || std::ranges::binary_search(constraints_->banned, token)) return false;
   const int length = static_cast<int>(tokens_.size());
+  token = first_alike(token);
+  // All of a long run but its last token.
+  const int run =
+      5 * constraints_->shortest_banned_repeat * constraints_->shortest_banned_repeat - 1;
+  for (int end = run; run > 0 && end < length; ++end) {
+    if (tokens_[end] == token &&
+        std::equal(tokens_.end() - run, tokens_.end(), tokens_.begin() + (end - run)))
+      return false;
+  }
   for (int period = std::max(1, constraints_->shortest_banned_repeat);
        period <= kLongestRepeat && 2 * period <= length + 1; ++period) {
     const auto second = tokens_.end() - (period - 1);

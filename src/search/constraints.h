@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "tokenize/tokenizer.h"
@@ -24,9 +25,10 @@ struct Constraints {
   std::vector<Required> required;
   // An automaton for the output's start: each state's arcs. Beyond the last state, it is free.
   std::vector<std::vector<Arc>> prefix;
-  // If not 0, no run of this many tokens or more may follow itself.
+  // If not 0, no run of this many tokens or more may follow itself, and no long one come again.
   int shortest_banned_repeat = 0;
-  std::vector<Token> banned;  // sorted
+  std::span<const Token> alike;  // for each token, the first that reads the same. It may be empty
+  std::vector<Token> banned;     // sorted
 
   bool empty() const {
     return required.empty() && prefix.empty() && shortest_banned_repeat == 0 && banned.empty();
@@ -51,6 +53,9 @@ class Fulfilment {
 
  private:
   int index_of(Token token) const;
+  Token first_alike(Token token) const {
+    return token < std::ssize(constraints_->alike) ? constraints_->alike[token] : token;
+  }
 
   const Constraints* constraints_;
   std::vector<bool> is_written_;

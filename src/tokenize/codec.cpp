@@ -172,7 +172,7 @@ SourceTokens Codec::read(const Input& input, int most_tokens) const {
   return read;
 }
 
-SourceTokens Codec::read(const InputPair& pair, int most_tokens) const {
+SourceTokens Codec::read_pair(const InputPair& pair, int most_tokens) const {
   if (masker == nullptr) return read(pair.source, most_tokens);
   const MaskedText masked = masker->mask_shared(pair.source.text, pair.target);
   return read({.text = pair.source.text, .tags = pair.source.tags, .masked = &masked}, most_tokens);

@@ -58,7 +58,7 @@ struct Codec {
   // Reads at most `most_tokens` of the text, and as many tags; 0 for any number.
   SourceTokens read(const Input& input, int most_tokens = 0) const;
   // The same for a pair, in which only what the target keeps is masked.
-  SourceTokens read(const InputPair& pair, int most_tokens = 0) const;
+  SourceTokens read_pair(const InputPair& pair, int most_tokens = 0) const;
   // A piece for each position of what `input` gave, unknown ones as the text has them.
   std::vector<std::string> spell(const Input& input, const SourceTokens& read) const;
 

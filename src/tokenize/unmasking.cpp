@@ -73,16 +73,21 @@ class Unmasker {
   // Scripts with no case write small words and endings onto names and numbers, so they may touch.
   bool run_together(size_t left, size_t right) const {
     const MaskedSpan *before = spans_[left], *after = spans_[right];
-    const auto may_touch = [](const MaskedSpan* span) {
-      return span != nullptr && (span->is_tag || span->kind == SpanKind::symbol);
-    };
-    if (may_touch(before) || may_touch(after)) return false;
+    const auto is_tag = [](const MaskedSpan* span) { return span != nullptr && span->is_tag; };
+    if (is_tag(before) || is_tag(after)) return false;
+    if (before != nullptr && after != nullptr &&
+        (before->kind == SpanKind::symbol || after->kind == SpanKind::symbol))
+      return false;
     if (before != nullptr && after != nullptr) return !before->touches_after || after != before + 1;
     const std::string text = surface(before != nullptr ? right : left);
     if (text.empty()) return false;
     const std::vector<std::string_view> characters = split_characters(text);
     const std::string_view near = before != nullptr ? characters.front() : characters.back();
     const bool is_digit = zero_of(near) != 0, is_letter = case_of_word(near) != WordCase::none;
+    if (before != nullptr && before->kind == SpanKind::symbol)
+      return before->has_space_after && (is_digit || is_letter);
+    if (after != nullptr && after->kind == SpanKind::symbol)
+      return !after->touches_before && is_letter;
     if (after != nullptr)
       return !after->touches_before && (is_digit || is_letter || near == "." || near == ",");
     const bool is_ending = characters.size() <= 3 &&

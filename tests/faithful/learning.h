@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "data/rare_words.h"
+#include "data/word_translations.h"
 #include "faithful/masker.h"
 
 namespace regard::testing {
@@ -35,7 +35,7 @@ inline Masker masker_of(const TextPairs& more = {}, int times = 1) {
     }
   };
   Conventions learnt = learn_conventions(pairs, {});
-  translate_rare_words(learnt, pairs);
+  learn_word_translations(learnt, pairs);
   return Masker(Conventions::load(learnt.save()));
 }
 

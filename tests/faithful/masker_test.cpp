@@ -30,7 +30,10 @@ TEST(Masker, JoinersOfAScriptsSpellingStay) {
 TEST(Masker, NamesAndUnknownWordsAreKept) {
   const Masker masker = masker_of();
   EXPECT_EQ(shown(masker.mask("Maria Baker sees a gnu.")), "⟦Maria Baker⟧ sees a ⟦gnu⟧.");
-  EXPECT_EQ(shown(masker.mask("A dog sees Dr. Baker")), "a dog sees ⟦Dr⟧. ⟦Baker⟧");
+  EXPECT_EQ(shown(masker.mask("A dog sees Dr. Baker")), "a dog sees ⟦Dr. Baker⟧");
+  for (const std::string name :
+       {"Jo O'Neill", "Ludwig van Beethoven", "John F. Kennedy", "Li-Wei Ng"})
+    EXPECT_EQ(shown(masker.mask("A dog sees " + name)), "a dog sees ⟦" + name + "⟧");
   EXPECT_EQ(shown(masker.mask("The bakers")), "the bakers");
   EXPECT_EQ(shown(masker.mask("The bakers", {.is_strict = true})), "the ⟦bakers⟧");
 }
@@ -81,7 +84,7 @@ TEST(Masker, TrainingMasksOnlyWhatBothSidesHave) {
   const Masker masker = masker_of();
   const MaskedText source = masker.mask_shared("47 sees 48", "Etwas sieht 48");
   EXPECT_EQ(shown(source), "47 sees ⟦48⟧");
-  EXPECT_EQ(shown(masker.mask_target("Etwas sieht 48", source)), "Etwas sieht ⟦48⟧");
+  EXPECT_EQ(shown(masker.mask_target("Etwas sieht 48", source)), "etwas sieht ⟦48⟧");
 }
 
 TEST(Masker, TextThatLooksLikeAStandInGetsOne) {
@@ -117,6 +120,9 @@ TEST(Checks, EachIsAPlainFact) {
   EXPECT_THAT(checks_of("A man sees 47.", "Ein Mann sieht 4."), ElementsAre("lost"));
   EXPECT_THAT(checks_of("A man sees %s.", "Ein %s sieht %s."), ElementsAre("added"));
   EXPECT_THAT(checks_of("The dog runs.", "Der Hund Hund rennt."), ElementsAre("repeat"));
+  EXPECT_THAT(checks_of("A man sees the dog, quickly a woman jumps.",
+                        "Ein Mann sieht den Hund, ein Mann sieht den Hund."),
+              ElementsAre("repeat"));
   EXPECT_THAT(checks_of("The dog dog runs.", "Der Hund Hund rennt."), IsEmpty());
   EXPECT_THAT(checks_of("A man sees the dog, a woman sees the man.", "Ein"), ElementsAre("short"));
   EXPECT_THAT(checks_of("dog", "Ein Mann sieht den Hund der Frau."), ElementsAre("long"));

@@ -40,7 +40,7 @@ def pairs(count, seed):
     ]
 
 
-SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 12}
+SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 15}
 SOURCE, TARGET = "The small dog sees the man.", "Der kleiner Hund der Mann sieht."
 KNOWN = ("The fish sees the fish.", "Ein ganz anderer Satz.")
 
@@ -134,8 +134,8 @@ def test_a_glossary_is_obeyed_however_it_was_saved(model, table):
 
 
 def test_a_model_that_cannot_point_refuses_a_glossary(trained):
-    terms = write("terms.tsv", [("one", "uno")])
-    assert "--stand-ins" in refusal("translate", model=trained(tokens="word"), glossary=terms)
+    said = refusal("translate", model=trained(tokens="word"), terms=["one", "uno"], stdin="one\n")
+    assert "--stand-ins" in said
 
 
 def test_a_known_source_gets_its_known_answer_and_says_so(model):
@@ -167,7 +167,7 @@ def test_doubt_shows_in_results_tables_and_a_warning(model):
     sure, unsure = results(model, asked, remember=False)
     assert sure["checks"] == [] and "unknown" in unsure["checks"]
     assert 0 <= unsure["hypotheses"][0]["confidence"] < 0.5 < sure["hypotheses"][0]["confidence"]
-    rows = own(model, ["source", *asked], format="table", confidence=True)
+    rows = own(model, ["source", *asked], source_column="source", format="table", confidence=True)
     assert rows[0].split("\t") == ["source", "output", "confidence", "checks"]
     assert "unknown" in rows[2].split("\t")[3]
     said = run("translate", stdin=as_text(asked), **decoding(model)).stderr

@@ -18,9 +18,9 @@ def with_attention(model, text, **flags):
 def test_jsonl_has_one_object_a_line(model):
     first, *rest = map(json.loads, translate(model, TEXTS, format="jsonl"))
     assert len(rest) == 2
-    assert first.keys() == {"source", "hypotheses"}
+    assert first.keys() == {"source", "hypotheses", "checks"}
     (output,) = first["hypotheses"]
-    assert output.keys() == {"text", "score", "log_probability", "tokens"}
+    assert output.keys() == {"text", "score", "log_probability", "tokens", "confidence"}
     assert (output["text"], output["tokens"]) == ("eins zwei", ["eins", "zwei"])
 
 

@@ -1,4 +1,4 @@
-#include "data/rare_words.h"
+#include "data/word_translations.h"
 
 #include <algorithm>
 
@@ -68,8 +68,9 @@ std::string partner_of(int source, const Links& links, const std::vector<Atom>& 
 
 }  // namespace
 
-void translate_rare_words(Conventions& conventions, const ForEachTextPair& pairs) {
+void learn_word_translations(Conventions& conventions, const ForEachTextPair& pairs) {
   constexpr double kLeastWeight = 0.45;
+  constexpr size_t kEnoughVotes = 20;
   const AtomSample sample(pairs);
   Bitext bitext;
   sample.for_each([&](const AtomSample::Atoms& atoms) {
@@ -80,12 +81,14 @@ void translate_rare_words(Conventions& conventions, const ForEachTextPair& pairs
   const HmmAligner aligner(bitext, nullptr);
 
   const WordList& words = conventions.source_words;
-  TextMap<std::vector<std::string>> partners;  // of each time that a rare word occurs
+  TextMap<std::vector<std::string>> partners;  // of each time that a word occurs
   sample.for_each([&](const AtomSample::Atoms& atoms) {
     std::optional<Links> links;
     for (int s = 0; s < std::ssize(atoms[kSourceSide]); ++s) {
       const std::optional<KnownWord> known = words.find(words.key_of(atoms[kSourceSide][s].text));
-      if (!known || !known->is_rare || known->passes || count_characters(known->key) < 3) continue;
+      if (!known || known->passes || count_characters(known->key) < 3 ||
+          entry(partners, known->key).size() >= kEnoughVotes)
+        continue;
       if (!links) {
         const auto [source, target] = numbers_of(atoms, bitext);
         aligner.align(std::array{Bitext::Pair{.spellings = {source, target}}},
