@@ -90,7 +90,9 @@ def glossary(model: Program, train: list[Path], valid: Pairs, metric: str) -> It
     usual = {i: term for i, term in terms.items() if inputs.count_word(term[1], own[i]) == 1}
     replaced: list[bool] = []
     for lines in inputs.without_clashes(usual, sources):
-        found = model.texts([sources[i] for i in lines], terms=[(usual[i][0], "Zorbel") for i in lines])
+        found = model.texts(
+            [sources[i] for i in lines], terms=[(usual[i][0], "Zorbel") for i in lines]
+        )
         replaced += [
             output.lower().count("zorbel") == 1 and inputs.count_word(usual[i][1], output) == 0
             for i, output in zip(lines, found, strict=True)
@@ -108,7 +110,10 @@ def decoding_time(model: Program, sources: list[str], baseline: Program) -> Iter
             seconds.append(time.perf_counter() - began)
         ratios.append(seconds[0] / seconds[1])
     ratios.sort()
-    yield "Decoding time over the baseline's", f"{ratios[3]:.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+    yield (
+        "Decoding time over the baseline's",
+        f"{ratios[3]:.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+    )
 
 
 def multi30k(arguments: argparse.Namespace) -> Iterator[Row]:
@@ -153,7 +158,10 @@ def mozilla(language: str, arguments: argparse.Namespace) -> Iterator[Row]:
         model.score([outputs[i] for i in fifth], [references[i] for i in fifth], "chrf")
         for fifth in (order[: len(order) // 5], order[-(len(order) // 5) :])
     )
-    yield "chrF of the least and the most confident fifth", f"{least:.1f}, {most:.1f} ({100 * least / most:.0f}%)"
+    yield (
+        "chrF of the least and the most confident fifth",
+        f"{least:.1f}, {most:.1f} ({100 * least / most:.0f}%)",
+    )
     yield from glossary(model, [train], read_table(valid), "chrf")
 
 
@@ -167,7 +175,9 @@ def main() -> None:
     arguments.models.mkdir(parents=True, exist_ok=True)
     print("| Set | Probe | Result |\n|---|---|---:|")
     for name in arguments.sets:
-        for probe, result in multi30k(arguments) if name == "multi30k" else mozilla(name, arguments):
+        for probe, result in (
+            multi30k(arguments) if name == "multi30k" else mozilla(name, arguments)
+        ):
             print(f"| {name} | {probe} | {result} |", flush=True)
 
 

@@ -10,9 +10,9 @@ from probes.program import Pairs
 Term = tuple[str, str]
 
 GIVEN = """Jane Maria Olumide Priya Chen Fatima Lars Ingrid Mateo Aisha Dmitri Keiko Siobhan Kwame
-    Leila Tomasz Nadia Rafael Hannah Yusuf Björn Zoë Carter Martha Peter Walter Sandra Marina""".split()
+    Leila Tomasz Nadia Rafael Hannah Yusuf Björn Zoë Carter Martha Peter Walter Sandra Marina"""
 FAMILY = """Schneider Okonkwo Nakamura Kowalski Fernández O'Brien Lindqvist Patel Nguyen Dubois
-    Papadopoulos McAllister Baker Johnson Müller-Lang Haddad Fisher Sanders Carpenter Manning""".split()
+    Papadopoulos McAllister Baker Johnson Müller-Lang Haddad Fisher Sanders Carpenter Manning"""
 ADDRESSES = [
     "anna@example.org",
     "j.smith+news@mail.example.co.uk",
@@ -46,11 +46,11 @@ def with_spans(
     sources: list[str], known: set[str], random: Random
 ) -> dict[str, list[tuple[str, str]]]:
     """Lines, each with the span that was put into it. No given name is among the `known` words."""
-    given = [name for name in GIVEN if name.lower() not in known]
+    given = [name for name in GIVEN.split() if name.lower() not in known]
 
     def name() -> str:
         first = random.choice(given)
-        return random.choice([first, f"{first} {random.choice(FAMILY)}"])
+        return random.choice([first, f"{first} {random.choice(FAMILY.split())}"])
 
     def number() -> str:
         digits = random.randint(1, 6)
@@ -71,7 +71,9 @@ def with_spans(
     cases = {}
     for kind, (draw, put) in ways.items():
         spans = [draw() for _ in lines]
-        cases[kind] = [(put(line, span, random), span) for line, span in zip(lines, spans, strict=True)]
+        cases[kind] = [
+            (put(line, span, random), span) for line, span in zip(lines, spans, strict=True)
+        ]
     return cases
 
 
@@ -118,7 +120,10 @@ def without_clashes(terms: dict[int, Term], sources: list[str]) -> Iterator[list
     while left:
         group: list[int] = []
         for i in left:
-            if all(terms[i][0].lower() not in words[j] and terms[j][0].lower() not in words[i] for j in group):
+            if all(
+                terms[i][0].lower() not in words[j] and terms[j][0].lower() not in words[i]
+                for j in group
+            ):
                 group.append(i)
         left = [i for i in left if i not in group]
         yield group

@@ -45,12 +45,16 @@ class Program:
             limits = ["--max-time", data_sets.time_allowed(minutes), "--threads", "1"]
             run(["train", "--train", *train, "--valid", *valid, "--model", self.model, *limits], [])
 
-    def texts(self, lines: list[str], *flags: str, terms: Sequence[tuple[str, str]] = ()) -> list[str]:
+    def texts(
+        self, lines: list[str], *flags: str, terms: Sequence[tuple[str, str]] = ()
+    ) -> list[str]:
         given = ["--terms", *(side for term in terms for side in term)] if terms else []
         return run(["translate", "--model", self.model, *flags, *given], lines)
 
     def best(self, lines: list[str]) -> list[dict[str, Any]]:
-        return [json.loads(line)["hypotheses"][0] for line in self.texts(lines, "--format", "jsonl")]
+        return [
+            json.loads(line)["hypotheses"][0] for line in self.texts(lines, "--format", "jsonl")
+        ]
 
     def score(self, outputs: list[str], references: list[str], metric: str, *flags: str) -> float:
         with tempfile.NamedTemporaryFile() as file:

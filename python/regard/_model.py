@@ -260,5 +260,7 @@ def _result_of(source: str, found: _native.Result, draw: Callable[[str], str] | 
     for text, score, log_probability, tokens, links, rows, confidence, origin in outputs:
         # The last row is EOS's.
         weights = None if positions is None else Weights(rows[: len(tokens)], len(positions))
-        hypotheses.append(Hypothesis(text, score, log_probability, tokens, links, weights, confidence, origin))
+        hypotheses.append(
+            Hypothesis(text, score, log_probability, tokens, links, weights, confidence, origin)
+        )
     return Result(source, hypotheses, warnings, positions, grid_columns or None, draw, checks)

@@ -68,9 +68,11 @@ std::string partner_of(int source, const Links& links, const std::vector<Atom>& 
 
 }  // namespace
 
-void learn_word_translations(Conventions& conventions, const ForEachTextPair& pairs) {
+void learn_word_translations(Conventions& conventions, const ForEachTextPair& pairs,
+                             const WordList& known_before) {
   constexpr double kLeastWeight = 0.45;
-  constexpr size_t kEnoughVotes = 20;
+  constexpr int64_t kPairsToAWord = 2000;
+  constexpr int64_t kEnoughVotes = 20;
   const AtomSample sample(pairs);
   Bitext bitext;
   sample.for_each([&](const AtomSample::Atoms& atoms) {
@@ -81,14 +83,14 @@ void learn_word_translations(Conventions& conventions, const ForEachTextPair& pa
   const HmmAligner aligner(bitext, nullptr);
 
   const WordList& words = conventions.source_words;
+  TextMap<int64_t> counts;
   TextMap<std::vector<std::string>> partners;  // of each time that a word occurs
   sample.for_each([&](const AtomSample::Atoms& atoms) {
     std::optional<Links> links;
     for (int s = 0; s < std::ssize(atoms[kSourceSide]); ++s) {
       const std::optional<KnownWord> known = words.find(words.key_of(atoms[kSourceSide][s].text));
-      if (!known || known->passes || count_characters(known->key) < 3 ||
-          entry(partners, known->key).size() >= kEnoughVotes)
-        continue;
+      if (!known || known->passes || count_characters(known->key) < 3) continue;
+      if (++entry(counts, known->key) > kEnoughVotes) continue;
       if (!links) {
         const auto [source, target] = numbers_of(atoms, bitext);
         aligner.align(std::array{Bitext::Pair{.spellings = {source, target}}},
@@ -113,6 +115,10 @@ void learn_word_translations(Conventions& conventions, const ForEachTextPair& pa
       };
       const std::string& best = *std::ranges::max_element(all, {}, votes);
       if (2 * votes(best) >= std::ssize(all)) word.translation = best;
+      // A larger corpus is gone over fewer times. Such a word is looked up if it hardly varies.
+      const bool is_uncommon = kPairsToAWord * entry(counts, word.key) <= bitext.size();
+      word.is_rare = word.is_rare || (is_uncommon && !known_before.find(word.key) &&
+                                      4 * votes(best) >= 3 * std::ssize(all));
     }
     table += word.line();
   }

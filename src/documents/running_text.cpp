@@ -63,6 +63,8 @@ bool is_list_marker(std::string_view word) {
     return true;
   }
   if (word.find_first_not_of("#>") == word.npos) return true;
+  if (word.starts_with('(') && word.ends_with(')')) word.remove_prefix(1);
+  if (word.size() == 2 && word[0] >= 'a' && word[0] <= 'z' && word[1] == ')') return true;
   const size_t digits = word.find_first_not_of("0123456789");
   return digits > 0 && digits <= 2 && digits + 1 == word.size() &&
          (word.back() == '.' || word.back() == ')');

@@ -12,7 +12,7 @@ namespace regard {
 // In running text, a segment is a sentence. A passage is a line with any that it wraps onto, and
 // comes back as one line that keeps its margin: white space, and any mark of a list or a heading.
 
-// "-", "##", ">", "3." or "12)".
+// "-", "##", ">", "3.", "12)" or "(a)".
 bool is_list_marker(std::string_view word);
 
 // `text` is valid UTF-8.

@@ -42,6 +42,27 @@ void share_out_prefix(Line& line, const Masker& masker) {
   }
 }
 
+// A prefix that ends with a span's first word, or its first digits, can only go on with the rest.
+void finish_span(std::string& prefix, const MaskedText& masked) {
+  const std::vector<Atom> atoms = split_atoms(prefix);
+  std::string_view rest;
+  size_t most = 0;
+  for (const MaskedSpan& span : masked.spans) {
+    const std::string_view whole = span.written;
+    if (span.is_tag || whole.empty()) continue;
+    if (prefix.ends_with(whole) && whole.size() >= most) return;
+    if (prefix.find(whole) != prefix.npos) continue;
+    const size_t least = span.kind == SpanKind::number ? 1 : split_atoms(whole).front().text.size();
+    for (const Atom& atom : atoms) {
+      const std::string_view tail(atom.text.begin(), std::string_view(prefix).end());
+      if (tail.size() < std::max(least, most + 1) || !whole.starts_with(tail)) continue;
+      rest = whole.substr(tail.size());
+      most = tail.size();
+    }
+  }
+  prefix += rest;
+}
+
 }  // namespace
 
 Line whole_line(const Input& input) {
@@ -66,6 +87,7 @@ Line masked_line(const Input& input, const Masker& masker, const MaskOptions& op
     if (part.known_output) continue;
     MaskedText& masked = part.masked.emplace(masker.mask(line.text_of(part), options));
     if (!part.prefix.empty()) {  // whose numbers stay as they were typed
+      finish_span(part.prefix, masked);
       const std::vector<MaskedSpan> typed = masker.mask_target(part.prefix, masked).spans;
       for (size_t i = 0; i < typed.size(); ++i) {
         if (!typed[i].given.empty()) masked.spans[i].written = typed[i].given;

@@ -64,10 +64,16 @@ std::optional<Translation> LineTranslator::recall(const Input& input) const {
     std::vector<Hypothesis>& outputs = known.value.hypotheses;
     for (const std::string_view text : memory->find(input.text, spaced_tags(input.tags))) {
       if (std::ssize(outputs) == asked.n_best || !text.starts_with(input.prefix)) continue;
-      outputs.push_back({.text = std::string(text),
-                         .tokens = model_.target->spell(text),
-                         .alignment = asked.alignments ? std::optional(Links()) : std::nullopt,
-                         .origin = OutputOrigin::memory});
+      // With the line's own margins, as any other answer has them.
+      const std::string_view bare = trimmed(input.text);
+      const bool has_margins = input.prefix.empty() && trimmed(text).size() == text.size();
+      outputs.push_back(
+          {.text = has_margins ? std::string(input.text)
+                                     .replace(bare.data() - input.text.data(), bare.size(), text)
+                               : std::string(text),
+           .tokens = model_.target->spell(text),
+           .alignment = asked.alignments ? std::optional(Links()) : std::nullopt,
+           .origin = OutputOrigin::memory});
     }
     if (!outputs.empty()) return known;
   }
@@ -96,7 +102,8 @@ bool LineTranslator::is_ordinary(const Input& input) const {
   const double as_given = tokens(trimmed(input.text));
   const double tidied = tokens(with_plain_marks(trimmed(without_invisibles(input.text))));
   return as_given <= tidied &&
-         (as_given < 1.5 * tokens(plain.text) || as_given < tokens(plain.text) + 4);
+         (as_given < 1.5 * tokens(plain.text) ||
+          as_given < tokens(plain.text) + (plain.capitals == Capitals::all ? 1 : 4));
 }
 
 Line LineTranslator::plan(const Input& input, bool is_strict) const {

@@ -53,6 +53,21 @@ void add_unfinished_word(std::vector<std::vector<Constraints::Arc>>& states,
   }
 }
 
+// The same `rest` may be the start of a span that is not among the `typed` tokens.
+void add_unfinished_spans(std::vector<std::vector<Constraints::Arc>>& states, const Codec& codec,
+                          const SourceTokens& source, std::string_view rest,
+                          std::span<const Token> typed) {
+  const std::string_view word = trimmed(rest);
+  const std::vector<Constraints::Required> required = required_by(codec, source);
+  for (size_t i = 0; i < required.size() && !word.empty(); ++i) {
+    const std::string span = to_case(source.masked->spans[i].written, LetterCase::lower);
+    if (span.starts_with(to_case(word, LetterCase::lower)) &&
+        std::ranges::count(typed, required[i].token) == 0)
+      states[states.size() - word.size()].push_back(
+          {required[i].token, static_cast<int>(states.size())});
+  }
+}
+
 std::vector<std::vector<Constraints::Arc>> prefix_states(const Codec& codec,
                                                          const SourceTokens& source,
                                                          std::string_view prefix, bool can_point) {
@@ -76,6 +91,8 @@ std::vector<std::vector<Constraints::Arc>> prefix_states(const Codec& codec,
   std::vector<std::vector<Constraints::Arc>> states;
   for (const Token token : tokens) states.push_back({{token, static_cast<int>(states.size()) + 1}});
   if (!rest.empty()) add_unfinished_word(states, target, rest);
+  if (source.masked && can_point && rest.size() > 1)
+    add_unfinished_spans(states, codec, source, rest, tokens);
   if (ends_word && !rest.empty() && (!source.masked || source.masked->spans.empty()))
     states.back().push_back({kEos});
   return states;

@@ -70,6 +70,7 @@ void check_spans(Findings& findings, const Masker& masker, std::string_view sour
 }
 
 bool stutters(const Conventions& conventions, std::string_view source, std::string_view output) {
+  if (output.find("......") != output.npos && source.find("....") == source.npos) return true;
   const std::vector<Repeat> repeats = find_repeats(output);
   const auto is_fault = [&](const Repeat& repeat) {
     return repeat.times > 2 ||

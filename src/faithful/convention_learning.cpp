@@ -5,6 +5,7 @@
 #include "base/text_map.h"
 #include "base/text_parts.h"
 #include "faithful/conventions.h"
+#include "faithful/enclosures.h"
 #include "faithful/faults.h"
 #include "faithful/segments.h"
 
@@ -169,6 +170,7 @@ class SpanCounter {
 
   void add(const Side& source, const Side& target) {
     ++lines_;
+    add_quotation(source, target);
     const std::vector<int> matches = match_spans(source.spans, target.spans);
     for (size_t i = 0; i < matches.size(); ++i) {
       const Span& span = source.spans[i];
@@ -182,7 +184,8 @@ class SpanCounter {
         const Atom next = atom_after(span, source.text);
         const std::string key = words_.key_of(next.text);
         if (is_small) followers_[key].add(is_kept);
-        if (next.is_word() && next.text.begin() == span.text.end()) ++endings_[key];
+        if (next.is_word() && (next.text.begin() == span.text.end() || key.size() <= 3))
+          ++endings_[key];
       }
       const bool may_be_word =
           is_number || span.shape == SpanShape::entity || span.shape == SpanShape::identifier;
@@ -223,6 +226,8 @@ class SpanCounter {
         if (const auto [other, count] = winner_of(others); count >= 2) (*marks)[mark] = other;
       }
     }
+    if (!quotations_.empty()) learnt.quotation_marks = winner_of(quotations_).first;
+    if (!quoted_.may_reach(0.4, 50)) learnt.changed_classes.insert("quotation mark");
     if (!zeros_.empty()) learnt.numbers.zero = winner_of(zeros_).first;
   }
 
@@ -235,6 +240,18 @@ class SpanCounter {
     bool is_number = false;
     Votes partners;  // the words of the targets that lack it
   };
+
+  void add_quotation(const Side& source, const Side& target) {
+    if (find_quotation_marks(source.text, source.spans).size() != 2) return;
+    const std::vector<std::string_view> marks = find_quotation_marks(target.text, target.spans);
+    quoted_.add(marks.size() == 2);
+    if (marks.size() != 2) return;
+    const auto is_plain = [](std::string_view mark) {
+      return count_characters(mark) <= 2 && mark.find_first_of("\t\r\n") == mark.npos;
+    };
+    if (std::ranges::all_of(marks, is_plain))
+      ++quotations_[{std::string(marks[0]), std::string(marks[1])}];
+  }
 
   void add_format(std::string_view source, std::string_view target) {
     ++zeros_[zero_of(source) != zero_of(target) ? zero_of(target) : 0];
@@ -262,6 +279,8 @@ class SpanCounter {
   int64_t lines_ = 0;
   std::map<std::string, Share> classes_, followers_;
   Votes endings_;
+  Share quoted_;
+  std::map<std::vector<std::string>, int> quotations_;
   TextMap<Text> texts_;
   std::map<std::string, Votes> groups_, decimals_;
   std::map<char32_t, int> zeros_;

@@ -18,6 +18,7 @@ void for_each_field(auto& of, const auto& visit) {
   visit("number_endings", of.number_endings);
   visit("group_marks", of.numbers.groups);
   visit("decimal_marks", of.numbers.decimals);
+  visit("quotation_marks", of.quotation_marks);
   visit("zero", of.numbers.zero);
   visit("keeps_names", of.keeps_names);
   visit("keeps_wordlike_names", of.keeps_wordlike_names);
@@ -32,7 +33,8 @@ void for_each_field(auto& of, const auto& visit) {
 [[noreturn]] void refuse_conventions() { refuse("what it knows of its languages is damaged"); }
 
 bool is_short_text(std::string_view text) {
-  return text.size() <= kStandInBytes && text.find_first_of("\r\n") == text.npos;
+  return text.size() <= 8 && text.find_first_of("\r\n") == text.npos &&
+         find_stand_in(text) == text.npos;
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ bool is_short_text(std::string_view text) {
 std::string class_of(const Span& span) {
   constexpr std::array kNames{"own",        "frame",       "tag",    "address",
                               "line break", "placeholder", "entity", "emoji",
-                              "identifier", "number",      "other"};
+                              "identifier", "number",      "other",  "quotation mark"};
   if (span.shape == SpanShape::number && !marks_of(span.text)) return "time or date";
   return kNames.at(static_cast<size_t>(span.shape));
 }
@@ -97,6 +99,8 @@ Conventions Conventions::load(std::string_view bytes) try {
     for (const auto& [from, to] : *marks)
       is_sound = is_sound && is_short_text(from) && is_short_text(to);
   }
+  is_sound = is_sound && (read.quotation_marks.empty() || read.quotation_marks.size() == 2) &&
+             std::ranges::all_of(read.quotation_marks, is_short_text);
   if (!is_sound || find_stand_in(bytes.substr(first)) != bytes.npos) refuse_conventions();
   return read;
 } catch (const nlohmann::json::exception&) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct Conventions {
   TextSet counted;         // what follows such a number where it is written out, as "dogs" may
   TextSet number_endings;  // that the network has learnt, as "th" may be
   NumberFormat numbers;
+  std::vector<std::string>
+      quotation_marks;  // the targets' opening and closing one, if they have any
 
   // Whether targets keep rare words with a capital: those like no other word, and those like one.
   bool keeps_names = true, keeps_wordlike_names = true;

@@ -1,10 +1,13 @@
 #include "faithful/faults.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 
 #include "base/text_map.h"
 #include "base/text_parts.h"
+#include "faithful/numbers.h"
 
 namespace regard {
 namespace {
@@ -25,11 +28,20 @@ void for_each_run(std::span<const std::string_view> items, size_t longest, const
   }
 }
 
+// The same for one number in any language's marks and digits.
+std::string value_of(std::string_view number) {
+  const std::optional<NumberMarks> marks = marks_of(number);
+  const bool has_fraction = !marks || !marks->decimal.empty();
+  const int fraction = has_fraction ? count_characters(split_atoms(number).back().text) : 0;
+  const bool is_negative = number.starts_with('-') || number.starts_with("−");
+  return fmt::format(" {}{} {}", is_negative ? "-" : "", digits_of(number), fraction);
+}
+
 }  // namespace
 
 std::vector<int> match_spans(std::span<const Span> wanted, std::span<const Span> found) {
   const auto key_of = [](const Span& span) {
-    return span.kind == SpanKind::number ? ' ' + digits_of(span.text) : std::string(span.text);
+    return span.kind == SpanKind::number ? value_of(span.text) : std::string(span.text);
   };
   TextMap<std::deque<int>> places;
   for (int i = 0; i < std::ssize(found); ++i) places[key_of(found[i])].push_back(i);
@@ -72,8 +84,9 @@ std::vector<Repeat> find_repeats(std::string_view text) {
   for_each_run(words, kLongestPhrase, [&](std::span<const std::string_view> unit, int times) {
     const std::vector<Atom> atoms = split_atoms(spanning(unit.front(), unit.back()));
     // A sentence may be said again, a list may name a thing twice, and Chinese doubles its verbs.
-    const bool is_plain = std::ranges::all_of(atoms, &Atom::has_letters) &&
-                          (atoms.size() > 2 || atoms.front().is_word());
+    const bool is_plain =
+        std::ranges::all_of(atoms, &Atom::has_letters) &&
+        (atoms.size() > 2 || (atoms.front().is_word() && unit.front().size() + unit.size() > 2));
     if (std::ranges::any_of(atoms, &Atom::has_letters) && (is_plain || times > 2)) add(unit, times);
   });
   return repeats;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text_parts.h"
+#include "faithful/enclosures.h"
 #include "faithful/faults.h"
 #include "faithful/source_words.h"
 
@@ -49,9 +50,31 @@ void take_in_units(std::vector<Span>& spans, std::string_view text,
             ? count_characters(next.text) <= kLongestUnit &&
                   !conventions.number_endings.contains(conventions.source_words.key_of(next.text))
             : is_new_sign(next.text);
-    if (is_unit && next.text.begin() == number.end()) span.text = spanning(span.text, next.text);
+    constexpr std::string_view kSpacedUnits =
+        " m mm cm km g mg kg l ml kB KB MB GB TB Hz kHz W kW V ";
+    const bool is_spaced_unit =
+        kSpacedUnits.find(' ' + std::string(next.text) + ' ') != kSpacedUnits.npos &&
+        !conventions.number_endings.contains(conventions.source_words.key_of(next.text));
+    if (is_spaced_unit || (is_unit && next.text.begin() == number.end()))
+      span.text = spanning(span.text, next.text);
+    const std::string_view rest(span.text.end(),
+                                i + 1 < spans.size() ? spans[i + 1].text.begin() : text.end());
+    if (span.text.ends_with("°") && (rest.starts_with('C') || rest.starts_with('F')))
+      span.text = spanning(span.text, rest.substr(0, 1));
     if (span.text.size() > number.size()) span.kind = SpanKind::code;
   }
+}
+
+// As an output is to have a span of `text` that is no term.
+std::string written_form(const Span& span, std::string_view text, const Conventions& conventions) {
+  if (span.shape == SpanShape::quotation_mark && !conventions.quotation_marks.empty())
+    return conventions.quotation_marks[span.kind == SpanKind::opening_tag ? 0 : 1];
+  if (span.shape != SpanShape::number) return std::string(span.text);
+  std::string_view before(text.begin(), span.text.begin());
+  if (before.ends_with(' ')) before.remove_suffix(1);
+  const std::string_view word = before.substr(before.rfind(' ') + 1);
+  return conventions.numbers.write(
+      span.text, case_of_word(word) > WordCase::lower || word.starts_with("versi"));
 }
 
 // Elements stay nested, and what takes its meaning from its order keeps that.
@@ -63,7 +86,11 @@ void set_order(std::span<const Span> spans, std::vector<MaskedSpan>& masked) {
     MaskedSpan& span = masked[i];
     if (spans[i].is_positional()) span.after = std::exchange(last_positional, i);
     if (span.kind == SpanKind::symbol) span.after = std::exchange(last_symbol, i);
-    span.is_tag = spans[i].shape == SpanShape::tag || spans[i].shape == SpanShape::frame;
+    span.is_tag = spans[i].shape == SpanShape::tag || spans[i].shape == SpanShape::frame ||
+                  span.is_quotation_mark;
+    const bool is_in_list = i > 0 && !masked[i - 1].is_tag &&
+                            trimmed({spans[i - 1].text.end(), spans[i].text.begin()}) == ",";
+    if (is_in_list && !span.is_tag && span.after < 0) span.after = i - 1;
     if (!span.is_tag) continue;
     span.partner = partners[i];
     if (span.partner >= 0 && span.partner < i) open.pop_back();
@@ -136,7 +163,11 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
     if (!options.protects) return true;
     return conventions.is_changed(span, text) && !(options.is_strict && conventions.word_for(span));
   });
-  if (!conventions.source_words.empty()) take_in_units(found, text, conventions);
+  if (options.protects && !conventions.source_words.empty()) {
+    take_in_units(found, text, conventions);
+    add_where_free(found, find_enclosures(text, found,
+                                          !conventions.changed_classes.contains("quotation mark")));
+  }
   add_where_free(found, find_false_stand_ins(text));
   const SourceWords words(text, found, conventions);
 
@@ -173,10 +204,12 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
     spans.resize(kMostStandIns);
   }
   for (const Span& span : spans) {
-    masked.spans.push_back({span.kind, std::string(span.text),
-                            span.kind == SpanKind::term       ? std::string(terms[span.text.data()])
-                            : span.shape == SpanShape::number ? conventions.numbers.write(span.text)
-                                                              : std::string(span.text)});
+    masked.spans.push_back({.kind = span.kind,
+                            .given = std::string(span.text),
+                            .written = span.kind == SpanKind::term
+                                           ? std::string(terms[span.text.data()])
+                                           : written_form(span, text, conventions),
+                            .is_quotation_mark = span.shape == SpanShape::quotation_mark});
   }
   if (target) {
     const std::vector<std::string_view> places = locate(masked.spans, *target);
@@ -240,14 +273,19 @@ std::vector<std::string_view> Masker::locate(std::span<const MaskedSpan> spans,
       std::fill_n(is_taken.begin() + (part.data() - target.data()), part.size(), true);
     return part;
   };
-  for (size_t i = 0; i < spans.size(); ++i) {
+  const bool has_quotation = std::ranges::any_of(spans, &MaskedSpan::is_quotation_mark);
+  const auto marks =
+      has_quotation ? find_quotation_marks(target, found) : std::vector<std::string_view>();
+  for (size_t i = 0, mark = 0; i < spans.size(); ++i) {
     if (matches[i] >= 0) places[i] = take(found[matches[i]].text);
+    if (spans[i].is_quotation_mark && mark < marks.size()) places[i] = take(marks[mark++]);
   }
   // What stands beside a span in the target may have hidden it from the patterns.
   constexpr size_t kMostSteps = 1'000'000;
   const std::vector<Atom> atoms = split_atoms(target);
   for (size_t i = 0; i < std::min(spans.size(), kMostSteps / (atoms.size() + 1)); ++i) {
-    if (matches[i] >= 0 || spans[i].kind == SpanKind::number) continue;
+    if (matches[i] >= 0 || spans[i].kind == SpanKind::number || spans[i].is_quotation_mark)
+      continue;
     places[i] =
         take(find_word(spans[i].written, spans[i].kind == SpanKind::name, atoms, target, is_taken));
   }

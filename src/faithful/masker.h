@@ -22,6 +22,7 @@ struct MaskedSpan {
   int parent = -1;      // of a tag: the opening tag of the element that it is in
   int partner = -1;     // of a tag: the other end of its element
   bool is_tag = false;
+  bool is_quotation_mark = false;
   bool has_space_after = false;
   bool touches_before = false, touches_after = false;  // a letter, a digit or another span
 };

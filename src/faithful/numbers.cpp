@@ -42,9 +42,12 @@ std::optional<NumberMarks> marks_of(std::string_view number) {
   return marks;
 }
 
-std::string NumberFormat::write(std::string_view number) const {
+std::string NumberFormat::write(std::string_view number, bool follows_name) const {
   std::string written(number);
-  if (const std::optional<NumberMarks> marks = marks_of(number)) {
+  const std::optional<NumberMarks> marks = marks_of(number);
+  // It may be a version or a section, so only the pairs' own example changes a lone mark.
+  if (marks && (!marks->group.empty() ||
+                (decimals.contains(marks->decimal) && !(follows_name && marks->decimal == ".")))) {
     // What the pairs did not show follows from what they did, since the two marks must differ.
     const auto changed = [](const auto& own, const auto& other, const std::string& mark) {
       if (const auto found = own.find(mark); found != own.end()) return found->second;

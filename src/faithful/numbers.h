@@ -20,7 +20,8 @@ struct NumberFormat {
   std::map<std::string, std::string> groups, decimals;  // by the source's mark
   char32_t zero = 0;                                    // if its digits are others
 
-  std::string write(std::string_view number) const;
+  // After a name, as in "Python 3.10", a lone point is no decimal mark.
+  std::string write(std::string_view number, bool follows_name = false) const;
 };
 
 }  // namespace regard

@@ -30,9 +30,13 @@ SourceWords::SourceWords(std::string_view text, std::span<const Span> spans,
     word.shape = case_of_word(atom);
     word.key = conventions.source_words.key_of(atom);
     word.known = conventions.source_words.find(word.key);
-    word.follows_title = i >= 2 && atoms_[i - 1].text == "." &&
-                         words_[i - 2].shape == WordCase::initial &&
-                         is_common_abbreviation(spanning(atoms_[i - 2].text, atoms_[i - 1].text));
+    if (i >= 2 && atoms_[i - 1].text == "." && words_[i - 2].shape == WordCase::initial) {
+      const bool may_be_name = !word.known || word.known->is_rare || count_characters(atom) == 1;
+      word.follows_title =
+          count_characters(atoms_[i - 2].text) == 1
+              ? may_be_name
+              : is_common_abbreviation(spanning(atoms_[i - 2].text, atoms_[i - 1].text));
+    }
     word.is_first = !word.follows_title && begins_sentence(atoms_, i);
     has_small_words_ = has_small_words_ || word.shape == WordCase::lower;
   }
@@ -42,7 +46,7 @@ SourceWords::SourceWords(std::string_view text, std::span<const Span> spans,
 // Names and acronyms alone make no title: there must be words that are usually small.
 SourceWords::Style SourceWords::find_style() const {
   const bool knows_words = !conventions_.source_words.empty();
-  int raised = 0, shouted = 0, small = 0, long_small = 0;
+  int raised = 0, shouted = 0, small = 0, long_small = 0, mixed = 0;
   for (size_t i = 0; i < words_.size(); ++i) {
     const Word& word = words_[i];
     if (word.shape == WordCase::none) continue;
@@ -52,19 +56,21 @@ SourceWords::Style SourceWords::find_style() const {
                                          : WordCase::lower;
     if (word.shape == WordCase::upper) {
       shouted += usual != WordCase::upper ? 1 : 0;
+    } else if (word.shape == WordCase::mixed) {
+      ++mixed;
     } else if (word.shape == WordCase::lower || letters > 1) {
       ++small;
     }
     long_small += word.shape == WordCase::lower && letters >= 4 ? 1 : 0;
     raised += word.shape == WordCase::initial && usual == WordCase::lower && !word.is_first ? 1 : 0;
   }
-  if (small == 0 && shouted > 0) return Style::capitals;
+  if (small == 0 && shouted > mixed) return Style::capitals;
   return long_small == 0 && raised >= 2 ? Style::title : Style::plain;
 }
 
 std::optional<KnownWord> SourceWords::relative_of(const Word& word) const {
   // Many a short name looks like a word, and here no capital tells them apart.
-  const bool may_be_name = word.shape == WordCase::initial && word.is_first;
+  const bool may_be_name = word.shape > WordCase::lower && hides_case(word);
   const std::optional<KnownWord> relative =
       conventions_.source_words.find_relative(word.key, kShortestStem + (may_be_name ? 1 : 0));
   return relative && may_be_name && relative->key.size() > word.key.size() + 1 ? std::nullopt
@@ -86,6 +92,15 @@ std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
   const Word& word = words_[atom];
   if (!word.is_free || atoms_[atom].kind == Atom::Kind::digits) return std::nullopt;
   if (!atoms_[atom].is_word()) {
+    // A network that writes "..." a dot at a time does not know when to stop.
+    const auto is_same = [&](size_t other) {
+      return other < atoms_.size() && words_[other].is_free &&
+             atoms_[other].text == atoms_[atom].text &&
+             atoms_[std::min(atom, other)].touches(atoms_[std::max(atom, other)]);
+    };
+    const bool may_run =
+        atoms_[atom].text.size() == 1 && atoms_[atom].text.find_first_of(".!?-=*_~") == 0;
+    if (may_run && (is_same(atom - 1) || is_same(atom + 1))) return SpanKind::symbol;
     if (!is_strange(with_plain_marks(atoms_[atom].text)) || is_inverted_mark(atoms_[atom].text))
       return std::nullopt;
     return atoms_[atom].is_mark() ? SpanKind::symbol : SpanKind::word;
@@ -116,10 +131,13 @@ size_t SourceWords::next_part_of_name(size_t atom) const {
   if (text(next) == "-" || text(next) == "'")
     return atoms_[atom].touches(atoms_[next]) && atoms_[next].touches(atoms_[next + 1]) ? next + 1
                                                                                         : next;
-  if (text(next) == "." && words_[next + 1].follows_title) return next + 1;
-  if (words_[next].shape == WordCase::initial && count_characters(text(next)) == 1 &&
-      (text(next + 1) == "." || text(next + 1) == "'") && atoms_[next].touches(atoms_[next + 1])) {
-    return next + 2;
+  if (text(next) == "." && words_[next + 1].follows_title) ++next;
+  constexpr size_t kMostAtoms = 10;
+  while (next + 1 < std::min(atoms_.size(), atom + kMostAtoms) &&
+         words_[next].shape == WordCase::initial && count_characters(text(next)) == 1 &&
+         (text(next + 1) == "." || text(next + 1) == "'") &&
+         atoms_[next].touches(atoms_[next + 1])) {
+    next += 2;
   }
   return kParticles.find(' ' + text(next) + ' ') != kParticles.npos ? next + 1 : next;
 }
@@ -127,9 +145,30 @@ size_t SourceWords::next_part_of_name(size_t atom) const {
 // A surname is often a word too, as in "Maria Baker".
 size_t SourceWords::end_of_name(size_t atom) const {
   for (size_t next = 0; (next = next_part_of_name(atom)) < atoms_.size(); atom = next) {
-    if (!is_raised(words_[next]) && kind_of(next) != SpanKind::name) break;
+    const bool is_joined = atoms_[next - 1].text == "-" && !words_[next].key.empty() &&
+                           (words_[next].key.size() <= 2 || kind_of(next) == SpanKind::word) &&
+                           next == atom + 2;
+    if (!is_joined && !is_raised(words_[next]) && kind_of(next) != SpanKind::name) break;
   }
   return atom;
+}
+
+// Whether what might have been a word is the start of the name that follows it.
+bool SourceWords::leads_name(size_t atom) const {
+  const Word& word = words_[atom];
+  if (style_ != Style::plain || word.shape != WordCase::initial ||
+      !conventions_.keeps_wordlike_names)
+    return false;
+  const size_t next = next_part_of_name(atom);
+  if (next >= atoms_.size()) return false;
+  const bool is_name = kind_of(next) == SpanKind::name;
+  const std::string mark = with_plain_marks(atoms_[atom + 1].text);
+  // As in "O'Neill" and "J. Ng", but not in "L'Afrique".
+  if (count_characters(word.key) == 1)
+    return (mark == "." && is_name) || (word.key == "o" && mark == "'" && end_of_name(atom) > atom);
+  if (!word.known) return has_small_words_ ? end_of_name(atom) > atom : is_name;
+  // As in "Jean-Luc", "New Zorbel", and a "Dr." that the network has hardly seen.
+  return is_name && (mark == "-" || word.known->is_rare || (has_small_words_ && is_raised(word)));
 }
 
 std::vector<Span> SourceWords::find_spans(bool is_strict) const {
@@ -137,21 +176,7 @@ std::vector<Span> SourceWords::find_spans(bool is_strict) const {
   for (size_t i = 0; i < atoms_.size() && !conventions_.characters.empty(); ++i) {
     std::optional<SpanKind> kind = kind_of(i);
     const Word& word = words_[i];
-    // What might have been a word is a name if one follows, and so is the O of O'Neill.
-    const bool may_lead =
-        style_ == Style::plain && word.shape == WordCase::initial &&
-        ((!word.known && has_small_words_) || (word.key.size() == 1 && i + 1 < atoms_.size() &&
-                                               with_plain_marks(atoms_[i + 1].text) == "'"));
-    if (!kind && may_lead && conventions_.keeps_wordlike_names && end_of_name(i) > i)
-      kind = SpanKind::name;
-    if (!kind && has_small_words_ && is_raised(word) && i + 1 < atoms_.size() &&
-        kind_of(i + 1) == SpanKind::name)
-      kind = SpanKind::name;
-    // A title that the network has hardly seen is safer with its name.
-    if (!kind && i + 2 < atoms_.size() && words_[i + 2].follows_title &&
-        (!word.known || word.known->is_rare) && kind_of(i + 2) == SpanKind::name) {
-      kind = SpanKind::name;
-    }
+    if (!kind && leads_name(i)) kind = SpanKind::name;
     const bool is_guess = !word.key.empty() &&
                           (!word.known || (word.known->is_rare && word.known->translation.empty()));
     if (!kind && is_strict && is_guess && (conventions_.keeps_names || !word.known))

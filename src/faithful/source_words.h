@@ -49,6 +49,7 @@ class SourceWords {
   bool is_raised(const Word& word) const;
   std::optional<SpanKind> kind_of(size_t atom) const;
   size_t next_part_of_name(size_t atom) const;
+  bool leads_name(size_t atom) const;
   // The last atom of the name that this one starts.
   size_t end_of_name(size_t atom) const;
   std::string usual_form(size_t atom) const;

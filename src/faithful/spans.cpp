@@ -39,7 +39,8 @@ constexpr std::array<std::string_view, 8> kShapes = {
     R"([^\s"<>“”‘’]{0,999}(?<![.,;:!?')]))"
     R"(|(?<![/.~)}>%])(?:~|\.\.?)?(?:/(?:<ALNUM>|[-+.@]){1,99}){1,99}/?(?<!\.))"
     R"(|(?:<ALNUM>|[-/]){2,200}+(?:\.(?:<ALNUM>|-){1,99}){0,9}\.(?:[a-z][A-Za-z0-9]{1,30}+|[A-Z]{2,4}+))"
-    R"((?!<ALNUM>)(?::\d{2,5}+)?(?:/<URL>{0,999}(?<![.,;:!?'…]))?))",
+    R"((?!<ALNUM>)(?::\d{2,5}+)?(?:/<URL>{0,999}(?<![.,;:!?'…]))?))"
+    R"(|(?<![^\s(])\*?\.[a-z][a-z0-9]{1,19}+)",
     // Escapes.
     R"((?:\\[nrt]){1,99}+)",
     // Placeholders of printf, Qt, Python, ICU, Fluent and shells; masks; handles, flags and code.
@@ -48,7 +49,7 @@ constexpr std::array<std::string_view, 8> kShapes = {
     R"((?:\.[\d*]{1,3})?(?:@|[A-Za-z_][A-Za-z0-9_]{0,99}+))"
     R"(|[$%#]?(?:\{\{\{?[^{}]{0,300}+\}?\}\}|\{(?:[^{}]|\{\w{0,99}+\}){0,300}+\}))"
     R"(|\$\(\w{1,99}+\)|(?<!<ALNUM>)\$(?:[A-Za-z_][A-Za-z0-9_]{0,99}+\$?|\d(?![.,]?\d)))"
-    R"(|\[X\d{1,9}+X\]|\[\[[^\]]{1,99}+\]\]|`[^`]{1,300}+`|#\d{1,9}+(?![.,]\d|<ALNUM>))"
+    R"(|@@\w{1,99}+@@|\[X\d{1,9}+X\]|\[\[[^\]]{1,99}+\]\]|`[^`]{1,300}+`|#\d{1,9}+(?![.,]\d|<ALNUM>))"
     R"(|(?<!<ALNUM>|-)(?:[@#]<ALNUM>|--[a-z])(?:-?<ALNUM>){0,99}+)",
     // Entities.
     R"(&(?:[A-Za-z][\w.]{0,99}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);)",
@@ -56,10 +57,11 @@ constexpr std::array<std::string_view, 8> kShapes = {
     R"([#*0-9]\uFE0F?\u20E3)"
     R"(|<EMOJI>(?:<EMOJI>|[\p{Emoji_Modifier}\uFE0E\uFE0F\u200D\x{E0020}-\x{E007F}]){0,999}+)",
     // Identifiers.
-    R"((?<!<ALNUM>)(?=[A-Za-z0-9_]{0,99}?(?:[A-Za-z]\d|[A-Za-z0-9]_[A-Za-z0-9_])))"
+    R"((?<!<ALNUM>)(?:[A-Z]{1,19}+|\d{1,9}(?:\.\d{1,19})?e)-\d{1,9}+[A-Z]?(?!<ALNUM>|-\p{Ll}|[.,:]\d))"
+    R"(|(?<!<ALNUM>)(?=[A-Za-z0-9_]{0,99}?(?:[A-Za-z]\d|[A-Za-z0-9]_[A-Za-z0-9_])))"
     R"([A-Za-z0-9_]{2,200}+(?:\.\d{1,9}+){0,9}+(?!<ALNUM>))",
     // Numbers, with times, dates and ranges.
-    R"((?:(?<![^\s(])[-+−](?=\d))?(?:\d{1,3}(?:\h\d{3}(?!\d)){1,9}+|\d{1,999}+))"
+    R"((?:(?<![^\s(\p{Sc}])[-+−]?\.?(?=\d))?(?:\d{1,3}(?:\h\d{3}(?!\d)){1,9}+|\d{1,999}+))"
     R"((?:[-.,:/'’–\u066B\u066C]\d{1,999}+){0,99}+)",
 };
 static_assert(static_cast<size_t>(SpanShape::other) - static_cast<size_t>(SpanShape::tag) ==
@@ -121,6 +123,22 @@ Span span_of(std::string_view text, SpanShape shape) {
   return span;
 }
 
+// So that no word goes between the two tags.
+void join_empty_elements(std::vector<Span>& spans) {
+  std::vector<Span> joined;
+  for (const Span& span : spans) {
+    Span* last = joined.empty() ? nullptr : &joined.back();
+    if (last != nullptr && last->kind == SpanKind::opening_tag &&
+        span.kind == SpanKind::closing_tag && last->text.end() == span.text.begin() &&
+        last->element() == span.element()) {
+      *last = {spanning(last->text, span.text), SpanKind::code, SpanShape::tag};
+    } else {
+      joined.push_back(span);
+    }
+  }
+  spans = std::move(joined);
+}
+
 }  // namespace
 
 class SpanFinder::Pattern {
@@ -180,6 +198,7 @@ std::vector<Span> SpanFinder::find(std::string_view text) const {
       spans = usual.find(text, true);
     }
   }
+  join_empty_elements(spans);
   // A user's pattern may take in a number, but must not break a tag or an address that holds it.
   std::vector<Span> own, whole;
   for (const auto& pattern : own_) add_where_free(own, pattern->find(text, false));
@@ -210,7 +229,8 @@ bool Span::is_positional() const {
 }
 
 std::string Span::element() const {
-  if (text.size() == 1) return text == "(" || text == ")" ? "()" : "[]";
+  if (shape == SpanShape::quotation_mark) return "\"";
+  if (text.size() <= 2) return text == ")" ? "(" : text == "]" ? "[" : std::string(text);
   const std::string_view rest = text.substr(text.find_first_not_of("<[/"));
   return ascii_lower(rest.substr(0, rest.find_first_of(" \t=/>]")));
 }

@@ -23,6 +23,7 @@ enum class SpanShape {
   identifier,  // such as MD5 or user_name
   number,
   other,  // not found by a pattern
+  quotation_mark,
 };
 
 // A part of a text that must come through.
@@ -35,7 +36,7 @@ struct Span {
   bool is_block() const;
   // Such as %s, which takes its value by its place among the others.
   bool is_positional() const;
-  // Of a tag, in lower case. A bracket may count as one.
+  // Of a tag, in lower case. A bracket or the like may count as one.
   std::string element() const;
 };
 

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/wording.h"
+
 namespace regard {
 namespace {
 
@@ -48,7 +50,7 @@ std::vector<std::string> summarize(const ModelFile& model) {
                               : network.is_image_model() ? "no"
                               : network.bidirectional    ? "two-way"
                                                          : "one-way";
-  return {
+  std::vector<std::string> lines{
       fmt::format(
           "Tokens:   {}{} to {}", source,
           model.tags ? fmt::format(" and {} tags", model.tags->size() - kSpecialTokens) : "",
@@ -61,6 +63,12 @@ std::vector<std::string> summarize(const ModelFile& model) {
       fmt::format("Attends:  {}", attention),
       fmt::format("Updates:  {} at {}, {} schedule, batches of {}, dropout {}", flag("optimizer"),
                   flag("learning-rate"), flag("schedule"), batch, flag("dropout"))};
+  if (model.memory.size() > 0)
+    lines.push_back(
+        fmt::format("Holds:    the text of {} pairs, from --remember", model.memory.size()));
+  for (size_t i = 0; model.masker && i < model.masker->conventions().patterns.size(); ++i)
+    lines.push_back("Protects: " + excerpt(model.masker->conventions().patterns[i]));
+  return lines;
 }
 
 }  // namespace regard

@@ -71,10 +71,11 @@ void show_faithfulness(const Session& session, const TextCorpus& valid, Listener
     return sum_statistics(sentence_statistics(*make_metric(name), outputs, texts));
   };
   const Statistics kept = lines("kept"), looped = lines("looped");
-  listener.note(
-      fmt::format("Kept:     numbers, placeholders, tags and addresses in {} of the {} validation "
-                  "lines that have any",
-                  kept[0], kept[1]));
+  constexpr std::string_view kSpans = "numbers, placeholders, tags or addresses";
+  listener.note(kept[1] > 0
+                    ? fmt::format("Kept:     {} in {} of the {} validation lines that have any",
+                                  kSpans, kept[0], kept[1])
+                    : fmt::format("Kept:     no validation line has {} to keep", kSpans));
   listener.note(fmt::format("Looped:   {} of {} validation lines", looped[0], looped[1]));
 }
 

@@ -86,7 +86,7 @@ std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const ForEac
     pairs([&](const Input& source, std::string_view target) { visit(source.text, target); });
   };
   Conventions learnt = learn_conventions(texts, earlier);
-  learn_word_translations(learnt, texts);
+  learn_word_translations(learnt, texts, earlier.source_words);
   return std::make_unique<Masker>(std::move(learnt));
 }
 

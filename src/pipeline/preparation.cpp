@@ -104,6 +104,10 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
         .settings = spec->network, .text = spec->text, .training = spec->training_record()};
     if (spec->remember)
       run.model.memory = remember(run.data, base ? base->memory : TranslationMemory());
+    if (!spec->remember && base && base->memory.size() > 0)
+      run.messages.warnings.emplace_back(
+          "the new model will not hold the pairs that the old one remembers; --remember keeps "
+          "them");
   }
   hold_out_validation(run.data, *spec);
 

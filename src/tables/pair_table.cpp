@@ -23,7 +23,14 @@ Messages read_pair_table(const std::string& path, const PairTableOptions& option
     }
   }
   if (!has_pairs) return {{}, {reader->why_empty() + ", so it changes nothing"}};
-  return {{reader->note()}, reader->warnings()};
+  // Those flags are for a command's input.
+  constexpr std::string_view kFlags = "--source-column and --target-column choose the columns";
+  std::vector<std::string> warnings = reader->warnings();
+  for (std::string& warning : warnings) {
+    if (const size_t at = warning.find(kFlags); at != warning.npos)
+      warning.replace(at, kFlags.size(), "to choose others, head them \"source\" and \"target\"");
+  }
+  return {{reader->note()}, std::move(warnings)};
 }
 
 }  // namespace regard

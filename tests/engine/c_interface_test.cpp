@@ -43,6 +43,9 @@ TEST_F(CInterface, GivesAllThatTheClassDoes) {
   EXPECT_EQ(regard_hypothesis_text(found), second.text);
   EXPECT_EQ(regard_hypothesis_score(found), second.score);
   EXPECT_EQ(regard_hypothesis_log_probability(found), second.log_probability);
+  EXPECT_EQ(regard_hypothesis_confidence(found), second.confidence);
+  EXPECT_STREQ(regard_hypothesis_origin(found), "model");
+  EXPECT_EQ(regard_result_check(result, 0), expected.checks.at(0));
   EXPECT_EQ(regard_hypothesis_token(found, 0), second.tokens.at(0));
   size_t start = 0, count = 0;
   const double* row = regard_hypothesis_attention(found, second.tokens.size(), &start, &count);

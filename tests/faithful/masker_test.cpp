@@ -31,8 +31,8 @@ TEST(Masker, NamesAndUnknownWordsAreKept) {
   const Masker masker = masker_of();
   EXPECT_EQ(shown(masker.mask("Maria Baker sees a gnu.")), "⟦Maria Baker⟧ sees a ⟦gnu⟧.");
   EXPECT_EQ(shown(masker.mask("A dog sees Dr. Baker")), "a dog sees ⟦Dr. Baker⟧");
-  for (const std::string name :
-       {"Jo O'Neill", "Ludwig van Beethoven", "John F. Kennedy", "Li-Wei Ng"})
+  for (const std::string name : {"Jo O'Neill", "Ludwig van Beethoven", "John F. Kennedy",
+                                 "Li-Wei Ng", "Kim Jong-un", "Dr. J. R. Tolkien"})
     EXPECT_EQ(shown(masker.mask("A dog sees " + name)), "a dog sees ⟦" + name + "⟧");
   EXPECT_EQ(shown(masker.mask("The bakers")), "the bakers");
   EXPECT_EQ(shown(masker.mask("The bakers", {.is_strict = true})), "the ⟦bakers⟧");
@@ -57,6 +57,18 @@ TEST(Masker, ANumberKeepsItsUnitAndTakesTheTargetsMarks) {
   const Masker masker = masker_of({{"A dog runs 2,500.25", "Ein Hund rennt 2.500,25"}}, 3);
   EXPECT_EQ(shown(masker.mask("$1,000.5 runs 100m")), "⟦$1.000,5⟧ runs ⟦100m⟧");
   EXPECT_EQ(shown(masker.mask("A dog runs 10.1.2")), "a dog runs ⟦10.1.2⟧");
+  EXPECT_EQ(shown(masker.mask("1.85 m runs -5°C")), "⟦1,85 m⟧ runs ⟦-5°C⟧");
+  EXPECT_EQ(shown(masker.mask("A dog sees Python 3.10")), "a dog sees ⟦Python⟧ ⟦3.10⟧");
+}
+
+TEST(Masker, QuotationMarksAreTheTargetsAndRunsOfMarksStayWhole) {
+  EXPECT_EQ(shown(masker_of().mask("A « dog » **runs**...")), "a ⟦„⟧dog⟦“⟧ ⟦**⟧runs⟦**⟧⟦...⟧");
+}
+
+TEST(Masker, AListKeepsItsOrder) {
+  const MaskedText masked = masker_of().mask("7, 8 sees 9");
+  EXPECT_EQ(masked.spans.at(1).after, 0);
+  EXPECT_EQ(masked.spans.at(2).after, -1);
 }
 
 TEST(Masker, ANumberIsWrittenOutOnlyWhereThePairsDoThat) {
@@ -118,6 +130,8 @@ std::vector<std::string> checks_of(std::string_view source, std::string_view out
 TEST(Checks, EachIsAPlainFact) {
   EXPECT_THAT(checks_of("Jo sees 47 %s.", "Jo sieht 47 %s."), IsEmpty());
   EXPECT_THAT(checks_of("A man sees 47.", "Ein Mann sieht 4."), ElementsAre("lost"));
+  EXPECT_THAT(checks_of("A man sees -5.", "Ein Mann sieht 5."), ElementsAre("lost"));
+  EXPECT_THAT(checks_of("A man sees 3.10.", "Ein Mann sieht 310."), ElementsAre("lost"));
   EXPECT_THAT(checks_of("A man sees %s.", "Ein %s sieht %s."), ElementsAre("added"));
   EXPECT_THAT(checks_of("The dog runs.", "Der Hund Hund rennt."), ElementsAre("repeat"));
   EXPECT_THAT(checks_of("A man sees the dog, quickly a woman jumps.",

@@ -56,7 +56,14 @@ TEST(Spans, EachKindIsFoundWholeAndWithoutTheFullStop) {
                                       "🇩🇪",
                                       "MD5",
                                       "user_name",
-                                      "--verbose"}) {
+                                      "--verbose",
+                                      ".5",
+                                      "B-52",
+                                      "1e-5",
+                                      "*.txt",
+                                      ".pdf",
+                                      "@@name@@",
+                                      "<b></b>"}) {
     const std::string line = "See " + std::string(span) + ".";
     EXPECT_THAT(spans_in(line), ElementsAre(span));
   }

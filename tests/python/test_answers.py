@@ -38,8 +38,16 @@ def assert_same_as_jsonl(results, printed):
             assert (ours.text, ours["tokens"]) == (theirs["text"], theirs["tokens"])
             assert ours.score == pytest.approx(theirs["score"], abs=1e-6)
             assert ours.log_probability == pytest.approx(theirs["log_probability"], abs=1e-6)
+            assert ours.confidence == pytest.approx(theirs["confidence"], abs=1e-3)
             assert ours.attention.shape == (len(ours.tokens), len(result.source_tokens))
             assert_rows_are(ours.attention, theirs["attention"], theirs.get("attention_start"))
+
+
+def test_a_memory_and_a_prefix_are_obeyed(model):
+    known = model.translate("one", memory=write("memory.tsv", [("one", "uno")])).hypotheses[0]
+    assert (known.text, known.origin, known.confidence) == ("uno", "memory", 1)
+    assert model.translate("one two", prefix="drei ").text.startswith("drei")
+    assert model.translate("one two").checks == []
 
 
 def test_text_has_the_same_bytes_however_it_is_chunked(file, model):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "faithful/faults.h"
 #include "metrics/scores/scores.h"
@@ -55,10 +56,15 @@ class Kept final : public SourceMetric {
       if (origins[i] < 0) spare.push_back(found[i]);
     }
     const std::vector<int> doubles = match_spans(wanted, spare);
+    const std::vector<int> partners = pair_tags(wanted);
+    int last_positional = -1;
     for (size_t i = 0; i < wanted.size(); ++i) {
+      const bool is_crossed =
+          (partners[i] > static_cast<int>(i) && matches[partners[i]] < matches[i]) ||
+          (wanted[i].is_positional() && matches[i] < std::exchange(last_positional, matches[i]));
       for (const size_t group : {size_t{0}, group_of(wanted[i])}) {
         const bool was_whole = counts[2 * group] == counts[2 * group + 1];
-        counts[2 * group] = was_whole && matches[i] >= 0 && doubles[i] < 0 ? 1 : 0;
+        counts[2 * group] = was_whole && matches[i] >= 0 && doubles[i] < 0 && !is_crossed ? 1 : 0;
         counts[2 * group + 1] = 1;
       }
     }

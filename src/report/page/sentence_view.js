@@ -39,10 +39,12 @@ const SHIFT_NOTE = 'This model finds a word’s source as it reads that word bac
 
 const CHECKS = {
   lost: 'something is lost',
+  added: 'something is added',
   repeat: 'it repeats itself',
   short: 'far too short',
   long: 'far too long',
   unknown: 'unknown words',
+  invented: 'a made-up word',
   cut: 'cut off',
 };
 

@@ -69,7 +69,7 @@ def results(model, sources, **flags):
 
 
 def test_training_ends_with_what_was_kept_and_a_caution(training):
-    assert "--stand-ins" in training[1]
+    assert "--stand-ins" in training[1] and "pairs, from --remember" in training[1]
     assert re.search(r"Looped: +0 of \d+ validation lines", training[1])
     assert "other text will score lower" in training[1]
 
@@ -90,7 +90,12 @@ def test_tags_stay_nested_and_positional_placeholders_in_order(model):
 
 
 def test_case_and_odd_characters_do_not_decide(model):
-    asked = [SOURCE, SOURCE.upper(), SOURCE.title(), "The\u00a0sm\u00adall  dog\u200b sees the man."]
+    asked = [
+        SOURCE,
+        SOURCE.upper(),
+        SOURCE.title(),
+        "The\u00a0sm\u00adall  dog\u200b sees the man.",
+    ]
     assert own(model, asked) == [TARGET, TARGET.upper(), TARGET, TARGET]
 
 
@@ -109,7 +114,9 @@ def test_a_line_of_several_sentences_has_one_result(model):
     wanted = pytest.approx(2 * one["hypotheses"][0]["log_probability"], abs=1e-4)
     assert best["log_probability"] == wanted
     assert score(model, [(line, best["text"])]) == [wanted]
-    assert [len(row) for row in best["attention"]] == [len(two["source_tokens"])] * len(best["tokens"])
+    assert [len(row) for row in best["attention"]] == [len(two["source_tokens"])] * len(
+        best["tokens"]
+    )
 
 
 def test_a_users_pattern_is_protected_and_protection_can_be_turned_off(model):
@@ -162,6 +169,13 @@ def test_an_output_starts_with_its_prefix(model):
     assert first.startswith("Der Koch") and second == TARGET
 
 
+@pytest.mark.parametrize("typed", ["Zoë", "Zoë Ok", "Zoë Okoro 47"])
+def test_a_prefix_that_ends_inside_a_span_does_not_double_it(model, typed):
+    (output,) = own(model, ["Zoë Okoro sees the 4711 man."], prefix=typed)
+    assert output.startswith(typed) and output.count("Zoë") == output.count("47") == 1
+    assert "Zoë Okoro" in output and "4711" in output
+
+
 def test_doubt_shows_in_results_tables_and_a_warning(model):
     asked = [SOURCE, "The gnu yak emu."]
     sure, unsure = results(model, asked, remember=False)
@@ -180,6 +194,12 @@ def test_evaluate_counts_what_was_kept_and_what_looped():
     outputs = as_text(["Er ist 4", "Hallo %s", "Hund Hund Hund", "Hunde"])
     said = lines(run("evaluate", source=source, reference=reference, stdin=outputs).stdout)
     assert "Kept = 50.0000" in said and "Looped = 25.0000" in said
+
+
+def test_evaluate_minds_the_order_that_matters():
+    source = write("s.txt", ["%s of %d", "<b>x</b>", "%1$s of %2$s"])
+    outputs = as_text(["%d von %s", "</b>x<b>", "%2$s von %1$s"])
+    assert "lines 1/3" in run("evaluate", source=source, reference=source, stdin=outputs).stdout
 
 
 def test_the_server_takes_terms_and_a_prefix(model):

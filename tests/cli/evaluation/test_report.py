@@ -88,6 +88,12 @@ def test_search_and_order(browser, models):
     assert browser.texts("#list .source")[:2] == [HOSTILE, "four five"]
 
 
+def test_doubtful_outputs_can_come_first(browser, models):
+    browser.open(report(models[:1]))
+    browser.all("#order")[0].send_keys("Failed")
+    assert browser.texts("#list .source")[0] == HOSTILE
+
+
 def test_models_stand_side_by_side_or_alone_with_their_windows(browser, models):
     browser.open(report(models), width=400)
     assert browser.texts("#panels h2") == ["global", "local"]
