@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "engine/attention_figure.h"
+#include "faithful/faults.h"
 #include "search/batching.h"
 
 namespace regard {
@@ -283,8 +284,17 @@ void Translator::present(const Input& input, const SearchInput& searched,
   }
 
   std::vector<Hypothesis>& outputs = result.hypotheses;
+  // Constraints see tokens, and miss a word that is repeated in other tokens or by a stand-in.
+  const auto stutters = [&](const TokenPath& path) {
+    return !find_repeats(
+                codec_for(*models_.front(), input).write(path.tokens, searched.sources.front()))
+                .empty();
+  };
+  const bool drops_stutters =
+      input.masked != nullptr && input.masked->is_strict && !std::ranges::all_of(paths, stutters);
   for (const TokenPath& path : paths) {
     if (std::ssize(outputs) == settings_.n_best) break;
+    if (drops_stutters && stutters(path)) continue;
     Hypothesis output = present(input, path, searched, source);
     // Replacing unknown words can make two texts the same.
     if (std::ranges::count(outputs, output.text, &Hypothesis::text) > 0) continue;

@@ -23,7 +23,7 @@ class Checks {
   // Higher for more, and for those that change the meaning.
   int gravity() const {
     return count() + (has(Check::lost) ? 3 : 0) + (has(Check::added) ? 2 : 0) +
-           (has(Check::repeat) ? 1 : 0);
+           (has(Check::repeat) ? 2 : 0);
   }
   // As users see them.
   std::vector<std::string> codes() const;

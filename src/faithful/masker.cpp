@@ -232,6 +232,10 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
     if (!is_small && !std::ranges::all_of(atoms, &Atom::is_mark)) is_small = starts_small(gap);
     const bool is_joint = gap.empty() && i > 0 && !is_last;
     if (i > 0) {
+      masked.spans[i - 1].has_capital_after = masked.spans[i - 1].kind == SpanKind::opening_tag &&
+                                              !atoms.empty() &&
+                                              case_of_word(atoms[0].text) == WordCase::initial &&
+                                              starts_small(words.plain(atoms[0].text));
       masked.spans[i - 1].has_space_after =
           !gap.empty() && (atoms.empty() || atoms[0].text.data() > end);
       masked.spans[i - 1].touches_after =

@@ -24,6 +24,7 @@ struct MaskedSpan {
   bool is_tag = false;
   bool is_quotation_mark = false;
   bool has_space_after = false;
+  bool has_capital_after = false;                      // of an opening tag, as in: Click "Open"
   bool touches_before = false, touches_after = false;  // a letter, a digit or another span
 };
 

@@ -37,6 +37,11 @@ class Unmasker {
       if (spans_[i] != nullptr) pieces_[i] = text_of(*spans_[i]);
     }
     restore_capitals();
+    for (size_t i = 1; i < pieces_.size(); ++i) {
+      if (spans_[i - 1] != nullptr && spans_[i - 1]->has_capital_after && spans_[i] == nullptr &&
+          is_plain_text(i))
+        pieces_[i] = with_capital(pieces_[i], masked_.language);
+    }
     if (side_ == MaskedSide::output) keep_spans_apart();
     if (tokenizer_.kind() == TokenKind::subword) move_spaces_back(openers);
     return std::move(pieces_);
@@ -52,15 +57,18 @@ class Unmasker {
 
   std::string surface(size_t i) const { return to_valid_utf8(tokenizer_.surface(pieces_[i])); }
 
+  bool is_plain_text(size_t i) const {
+    const std::optional<Token> token = tokenizer_.find(pieces_[i]);
+    return pieces_[i] != kUnkPiece && !(token && tokenizer_.is_unk_or_byte(*token));
+  }
+
   void restore_capitals() {
     for (size_t i = 0; i < pieces_.size() && masked_.capitals != Capitals::none; ++i) {
       const MaskedSpan* span = spans_[i];
       if (span != nullptr && (span->is_tag || span->kind == SpanKind::symbol)) continue;
-      const std::optional<Token> token = tokenizer_.find(pieces_[i]);
-      const bool is_text =
-          span != nullptr
-              ? span->kind == SpanKind::term || span->kind == SpanKind::word
-              : pieces_[i] != kUnkPiece && !(token && tokenizer_.is_unk_or_byte(*token));
+      const bool is_text = span != nullptr
+                               ? span->kind == SpanKind::term || span->kind == SpanKind::word
+                               : is_plain_text(i);
       if (masked_.capitals == Capitals::all) {
         if (is_text) pieces_[i] = to_case(pieces_[i], LetterCase::upper, masked_.language);
       } else if (!std::ranges::all_of(split_atoms(surface(i)), &Atom::is_mark)) {

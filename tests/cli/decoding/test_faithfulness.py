@@ -99,6 +99,10 @@ def test_case_and_odd_characters_do_not_decide(model):
     assert own(model, asked) == [TARGET, TARGET.upper(), TARGET, TARGET]
 
 
+def test_a_quoted_word_keeps_its_marks_and_its_capital(model):
+    assert own(model, ['The dog "Sees" the man.']) == ['Der Hund der Mann "Sieht".']
+
+
 def test_one_word_gives_one_and_no_words_come_back(model):
     bare = ["1", "-", "…", "https://example.org", "<br/> %s"]
     assert own(model, ["dog", *bare]) == ["Hund", *bare]
