@@ -99,9 +99,13 @@ void learn_word_translations(Conventions& conventions, const ForEachTextPair& pa
                                               Combination::geometric_mean, kLeastWeight);
                       });
       }
+      // "Saint-Jacques" says nothing of Jacques.
+      const bool is_part =
+          s > 0 && atoms[kSourceSide][s - 1].text == "-" && known->form != known->key;
       entry(partners, known->key)
-          .push_back(
-              partner_of(s, links.value_or(Links()), atoms[kTargetSide], conventions.target_words));
+          .push_back(is_part ? ""
+                             : partner_of(s, links.value_or(Links()), atoms[kTargetSide],
+                                          conventions.target_words));
     }
   });
 

@@ -110,7 +110,9 @@ std::optional<SpanKind> SourceWords::kind_of(size_t atom) const {
   if (word.known) {
     const bool is_name = is_raised(word) && conventions_.keeps_wordlike_names &&
                          (word.follows_title || (word.known->is_rare && has_small_words_));
-    return word.known->passes || is_name ? std::optional(kind) : std::nullopt;
+    const bool is_rare_name = word.known->is_rare && word.known->translation.empty() && !is_small &&
+                              word.known->form != word.key && conventions_.keeps_wordlike_names;
+    return word.known->passes || is_name || is_rare_name ? std::optional(kind) : std::nullopt;
   }
   if (is_strange(word.key)) return kind;
   if (!conventions_.keeps_names) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "tokenize/unmasking.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/unicode.h"
 #include "tokenize/subwords.h"
@@ -32,6 +33,7 @@ class Unmasker {
 
   std::vector<std::string> run() && {
     std::vector<bool> openers;
+    const std::vector<std::pair<size_t, size_t>> terms = shown_terms();
     for (size_t i = 0; i < pieces_.size(); ++i) {
       openers.push_back(opens(pieces_[i], masked_, side_));
       if (spans_[i] != nullptr) pieces_[i] = text_of(*spans_[i]);
@@ -44,10 +46,25 @@ class Unmasker {
     }
     if (side_ == MaskedSide::output) keep_spans_apart();
     if (tokenizer_.kind() == TokenKind::subword) move_spaces_back(openers);
+    // The output points at a term's stand-in, so that is where its words are shown.
+    for (const auto& [start, end] : terms) {
+      for (size_t i = start + 1; i < end; ++i) pieces_[start] += std::exchange(pieces_[i], "");
+    }
     return std::move(pieces_);
   }
 
  private:
+  // Where each term's stand-in is, and its end mark.
+  std::vector<std::pair<size_t, size_t>> shown_terms() const {
+    std::vector<std::pair<size_t, size_t>> terms;
+    for (size_t i = 0, start = 0; i < pieces_.size(); ++i) {
+      const std::optional<StandIn> stand_in = leading_stand_in(pieces_[i]);
+      if (stand_in && stand_in->kind == SpanKind::term) start = i;
+      if (stand_in && stand_in->kind == SpanKind::term_end) terms.emplace_back(start, i);
+    }
+    return terms;
+  }
+
   std::string text_of(const MaskedSpan& span) const {
     if (side_ == MaskedSide::source && span.kind == SpanKind::term && masked_.shows_terms)
       return "";

@@ -8,6 +8,7 @@
 #include "commands/translate/source_reader.h"
 #include "data/pair_source.h"
 #include "documents/running_text.h"
+#include "engine/attention_figure.h"
 #include "engine/session.h"
 #include "engine/term_files.h"
 #include "report/heat_maps.h"
@@ -114,7 +115,9 @@ std::string as_moses(int64_t id, const Result& translation) {
   return lines;
 }
 
-std::string as_heat_map(const Result& translation) {
+std::string as_heat_map(const Result& given) {
+  const Result translation =
+      given.figure && given.figure->joins_blanks ? without_blank_tokens(given) : given;
   constexpr size_t kWidest = 500;  // tokens
   const Hypothesis& best = translation.hypotheses.front();
   if (best.tokens.empty() || best.attention.empty()) return "";

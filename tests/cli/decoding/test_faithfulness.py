@@ -4,6 +4,7 @@ import json
 import random
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from program import (
@@ -121,6 +122,13 @@ def test_a_line_of_several_sentences_has_one_result(model):
     assert [len(row) for row in best["attention"]] == [len(two["source_tokens"])] * len(
         best["tokens"]
     )
+
+
+def test_a_picture_shows_a_span_or_a_term_as_one_token(model):
+    own(model, ["The 4711 sees the dog."], terms=["dog", "Köter"], attention_svg="a.svg")
+    labels = [text.text for text in ElementTree.parse("a.svg").findall(".//{*}text")]
+    assert labels.count("4711") == 2 and {"dog", "Köter"} <= set(labels)
+    assert all(label and label.strip("▁ ␣") for label in labels)
 
 
 def test_a_users_pattern_is_protected_and_protection_can_be_turned_off(model):
