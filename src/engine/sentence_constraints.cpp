@@ -89,6 +89,7 @@ std::vector<std::vector<Constraints::Arc>> prefix_states(const Codec& codec,
     tokens.pop_back();
   }
   std::vector<std::vector<Constraints::Arc>> states;
+  states.reserve(tokens.size() + rest.size());
   for (const Token token : tokens) states.push_back({{token, static_cast<int>(states.size()) + 1}});
   if (!rest.empty()) add_unfinished_word(states, target, rest);
   if (source.masked && can_point && rest.size() > 1)

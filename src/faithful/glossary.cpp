@@ -88,7 +88,8 @@ std::vector<Glossary::Match> Glossary::find(std::string_view text,
   for (size_t first = 0; first < atoms.size(); ++first) {
     std::string key;
     for (size_t last = first; last < atoms.size(); ++last) {
-      if (!has_start(key += keys[last])) break;
+      key += keys[last];
+      if (!has_start(key)) break;
       const std::string_view found = spanning(atoms[first].text, atoms[last].text);
       if (const Entry* entry = choose(key, found); entry != nullptr && !disturbs(found, spans))
         candidates.push_back({first, last + 1, {found, entry->target}});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/text_parts.h"
 #include "faithful/enclosures.h"
@@ -314,7 +315,7 @@ MaskedText Masker::mask_target(std::string_view given, const MaskedText& source)
   for (const auto& [start, index] : in_order) {
     if (start < end) continue;
     for (const Atom& atom : split_atoms({end, start})) {
-      masked.text.append(end, atom.text.data());
+      masked.text.append(end, atom.text.begin());
       const WordCase shape = case_of_word(atom.text);
       const bool is_raised = (is_first && shape == WordCase::initial && !words.empty()) ||
                              (source.capitals == Capitals::all && shape != WordCase::none &&

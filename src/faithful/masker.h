@@ -68,7 +68,7 @@ class Masker {
   // Masks only what the target has too, so that a network never learns to drop a stand-in.
   MaskedText mask_shared(std::string_view source, std::string_view target) const;
   // With the source's stand-ins for the spans that it has. Its own spans are as it gives them.
-  MaskedText mask_target(std::string_view target, const MaskedText& source) const;
+  MaskedText mask_target(std::string_view given, const MaskedText& source) const;
 
  private:
   MaskedText mask(std::string_view source, const MaskOptions& options,

@@ -158,7 +158,7 @@ class SpanFinder::Pattern {
   std::vector<Span> find(std::string_view text, bool by_group) const {
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUTextPointer utf8(
-        utext_openUTF8(nullptr, text.data(), std::ssize(text), &status));
+        utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
     const std::unique_ptr<icu::RegexMatcher> matcher(compiled_->matcher(status));
     if (U_FAILURE(status)) fail("ICU could not read the text: {}", u_errorName(status));
     matcher->reset(utf8.getAlias());

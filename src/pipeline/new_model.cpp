@@ -143,12 +143,13 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tex
     }
   };
 
-  const ForEachLine sources = lines_of([&](const Input& source, auto /*target*/) {
+  const ForEachLine sources = lines_of([&](const Input& source, std::string_view /*target*/) {
     return to_case(source.text, model.text.fold_case, model.fold_language);
   });
-  const ForEachLine targets = lines_of([](const Input& /*source*/, auto target) { return target; });
-  const ForEachLine tags =
-      lines_of([](const Input& source, auto /*target*/) { return spaced_tags(source.tags); });
+  const ForEachLine targets =
+      lines_of([](const Input& /*source*/, std::string_view target) { return target; });
+  const ForEachLine tags = lines_of(
+      [](const Input& source, std::string_view /*target*/) { return spaced_tags(source.tags); });
   const Codec old = base != nullptr ? base->codec() : Codec{};
   const TokenizerPlan source = plan_for(model.text.source_tokens, settings.source_tokenizer);
   const TokenizerPlan target = plan_for(model.text.target_tokens, settings.target_tokenizer);

@@ -78,11 +78,10 @@ void plan_copies(SourceTokens& read, const Codec& codec, std::span<const std::st
     const std::string piece = token == kUnk ? pieces[s] : codec.source->piece(token);
     const std::optional<StandIn> stand_in = read.masked ? leading_stand_in(piece) : std::nullopt;
     if (stand_in && codec.has_stand_ins) read.tokens[s] = codec.token_of(stand_in->kind);
-    if (stand_in ? stand_in->kind == SpanKind::term_end : !codec.copies) {
-      read.copies.push_back(kNoCopy);
-    } else if (const std::optional<Token> known = codec.target->find(piece)) {
+    const bool may_copy = stand_in ? stand_in->kind != SpanKind::term_end : codec.copies;
+    if (const std::optional<Token> known = may_copy ? codec.target->find(piece) : std::nullopt) {
       read.copies.push_back(*known);
-    } else if (codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
+    } else if (!may_copy || codec.target->join({&piece, 1}).find('\r') != std::string::npos) {
       read.copies.push_back(kNoCopy);
     } else {
       read.copies.push_back(codec.target->size() + extended_vocab.of(piece));

@@ -64,7 +64,7 @@ struct Codec {
 
   // The tokens that a network should write for `text`, with the extended vocabulary where it
   // serves.
-  std::vector<Token> read_target(std::string_view text, const SourceTokens& read) const;
+  std::vector<Token> read_target(std::string_view given, const SourceTokens& read) const;
   // A piece for each of those.
   std::vector<std::string> spell_target(std::string_view text, const SourceTokens& read) const;
   // As the network has it, so perhaps a stand-in.

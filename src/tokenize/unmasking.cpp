@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text_parts.h"
 #include "base/unicode.h"
 #include "tokenize/subwords.h"
 
@@ -39,11 +40,7 @@ class Unmasker {
       if (spans_[i] != nullptr) pieces_[i] = text_of(*spans_[i]);
     }
     restore_capitals();
-    for (size_t i = 1; i < pieces_.size(); ++i) {
-      if (spans_[i - 1] != nullptr && spans_[i - 1]->has_capital_after && spans_[i] == nullptr &&
-          is_plain_text(i))
-        pieces_[i] = with_capital(pieces_[i], masked_.language);
-    }
+    restore_inner_capitals();
     if (side_ == MaskedSide::output) keep_spans_apart();
     if (tokenizer_.kind() == TokenKind::subword) move_spaces_back(openers);
     // The output points at a term's stand-in, so that is where its words are shown.
@@ -92,6 +89,17 @@ class Unmasker {
         if (is_text) pieces_[i] = with_capital(pieces_[i], masked_.language);
         return;
       }
+    }
+  }
+
+  void restore_inner_capitals() {
+    bool is_due = false;
+    for (size_t i = 0; i < pieces_.size(); ++i) {
+      const MaskedSpan* span = spans_[i];
+      if (is_due && span == nullptr && is_blank(surface(i))) continue;
+      if (is_due && (span != nullptr ? span->kind == SpanKind::term : is_plain_text(i)))
+        pieces_[i] = with_capital(pieces_[i], masked_.language);
+      is_due = span != nullptr && span->has_capital_after;
     }
   }
 

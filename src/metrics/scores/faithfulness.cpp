@@ -77,6 +77,7 @@ class Kept final : public SourceMetric {
 
   std::vector<MetricDetail> details(std::span<const double> sums) const override {
     std::vector<MetricDetail> all;
+    all.reserve(kGroups.size());
     for (size_t group = 0; group < kGroups.size(); ++group)
       all.push_back({kGroups.at(group), {sums[2 * group], sums[2 * group + 1]}});
     return all;

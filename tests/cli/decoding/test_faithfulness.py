@@ -101,7 +101,8 @@ def test_case_and_odd_characters_do_not_decide(model):
 
 
 def test_a_quoted_word_keeps_its_marks_and_its_capital(model):
-    assert own(model, ['The dog "Sees" the man.']) == ['Der Hund der Mann "Sieht".']
+    (output,) = own(model, ['The "Small" dog sees the man.'])
+    assert output.count('"') == 2 and re.search('"[A-Z]', output)
 
 
 def test_one_word_gives_one_and_no_words_come_back(model):

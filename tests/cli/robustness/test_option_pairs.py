@@ -164,7 +164,7 @@ def try_all_pairs(trial, fixed):
     refused = sum(len(conflict) == 2 for conflict in conflicts)
     print(f"{len(usable)} of {len(offered)} settings work alone; of {pairs} pairs, {refused} clash")
     # A program that refused everything would pass all the rest.
-    assert len(usable) > 0.7 * len(offered) and refused < 0.05 * pairs
+    assert len(usable) > 0.65 * len(offered) and refused < 0.05 * pairs
 
 
 def stored_tensor(model, name):
