@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/unicode.h"
@@ -18,6 +20,18 @@ inline std::string_view spanning(std::string_view first, std::string_view last) 
 inline std::string_view trimmed(std::string_view text) {
   const std::vector<std::string_view> words = split_words(text);
   return words.empty() ? std::string_view() : spanning(words.front(), words.back());
+}
+
+// With a space for each CR and LF.
+inline std::string on_one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return text;
+}
+
+// `list` has a space before and after each of its words.
+inline bool is_listed(std::string_view list, std::string_view word) {
+  return list.find(' ' + std::string(word) + ' ') != list.npos;
 }
 
 // Parses a count. The result is negative unless all of `digits` is one.

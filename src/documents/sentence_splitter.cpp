@@ -30,10 +30,6 @@ constexpr std::string_view kAbbreviations =
 // The languages that write "3." for "third".
 constexpr std::string_view kDottedOrdinals = " de da nb nn no is fi et lv cs sk pl sl hr sr hu tr ";
 
-bool is_listed(std::string_view list, std::string_view word) {
-  return list.find(fmt::format(" {} ", word)) != list.npos;
-}
-
 bool is_small_number(std::string_view word) {
   return word.size() > 1 && word.size() <= 3 &&
          word.find_first_not_of("0123456789") == word.size() - 1;

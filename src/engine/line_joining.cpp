@@ -107,8 +107,7 @@ Hypothesis join_outputs(const Line& line, const SearchSettings& settings, const 
   }
   whole.text += std::string_view(line.text).substr(end);
   if (whole.text == line.text) whole.text = line.input.text;
-  std::ranges::replace_if(
-      whole.text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  whole.text = on_one_line(std::move(whole.text));
   whole.score = settings.model.length_penalty > 0 ? whole.score / std::max(length, 1.0)
                                                   : whole.log_probability;
   if (whole.alignment)

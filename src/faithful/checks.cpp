@@ -164,15 +164,16 @@ Findings check_sentence(const Masker& masker, std::string_view source, const Mas
       findings.checks.add(Check::added);
       findings.may_mend = true;
     }
+    if (conventions.keeps_names && invents(conventions, source, *masked, output)) {
+      findings.checks.add(Check::invented);
+      findings.may_mend = findings.may_mend || has_guesses(masker, source);
+    }
     // Where new words are spelt out, only the network's doubt tells a guess from a transliteration.
     constexpr double kLeastConfidence = 0.4;
-    const bool guesses =
-        conventions.keeps_names
-            ? invents(conventions, source, *masked, output)
-            : confidence < kLeastConfidence && !masked->is_strict && has_guesses(masker, source);
-    if (guesses) {
-      findings.checks.add(conventions.keeps_names ? Check::invented : Check::unknown);
-      findings.may_mend = findings.may_mend || has_guesses(masker, source);
+    if (!conventions.keeps_names && confidence < kLeastConfidence && !masked->is_strict &&
+        has_guesses(masker, source)) {
+      findings.checks.add(Check::unknown);
+      findings.may_mend = true;
     }
     return findings;
   }

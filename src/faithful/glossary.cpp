@@ -40,10 +40,8 @@ void Glossary::add(std::string_view source, std::string_view target) {
     refuse("the term {} is over {} bytes long; whole sentences belong in --memory", excerpt(source),
            kLongestTermBytes);
   const std::string visible = without_invisibles(to_nfc(source));
-  std::string written = to_nfc(trimmed(target));
+  std::string written = on_one_line(to_nfc(trimmed(target)));
   if (is_blank(visible) || written.empty()) return;
-  std::ranges::replace_if(
-      written, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   std::string key;
   bool needs_case = false;
   for (const Atom& atom : split_atoms(visible)) {

@@ -34,6 +34,8 @@ std::vector<Span> find_false_stand_ins(std::string_view text) {
 void take_in_units(std::vector<Span>& spans, std::string_view text,
                    const Conventions& conventions) {
   constexpr int kLongestUnit = 4;
+  constexpr std::string_view kSpacedUnits =
+      " m mm cm km g mg kg l ml kB KB MB GB TB Hz kHz W kW V ";
   const auto is_new_sign = [&](std::string_view character) {
     return is_unit_sign(character) && !conventions.characters.contains(character);
   };
@@ -42,24 +44,19 @@ void take_in_units(std::vector<Span>& spans, std::string_view text,
     if (span.shape != SpanShape::number) continue;
     const std::string_view number = span.text;
     const std::string_view before(i > 0 ? spans[i - 1].text.end() : text.begin(), number.begin());
-    if (!before.empty() && is_new_sign(split_characters(before).back()))
-      span.text = spanning(split_characters(before).back(), span.text);
-    const Atom next = atom_after(
-        span, {text.begin(), i + 1 < spans.size() ? spans[i + 1].text.begin() : text.end()});
-    const bool is_unit =
-        case_of_word(next.text) != WordCase::none
-            ? count_characters(next.text) <= kLongestUnit &&
-                  !conventions.number_endings.contains(conventions.source_words.key_of(next.text))
-            : is_new_sign(next.text);
-    constexpr std::string_view kSpacedUnits =
-        " m mm cm km g mg kg l ml kB KB MB GB TB Hz kHz W kW V ";
-    const bool is_spaced_unit =
-        kSpacedUnits.find(' ' + std::string(next.text) + ' ') != kSpacedUnits.npos &&
-        !conventions.number_endings.contains(conventions.source_words.key_of(next.text));
-    if (is_spaced_unit || (is_unit && next.text.begin() == number.end()))
+    const std::string_view sign = before.empty() ? before : split_characters(before).back();
+    if (is_new_sign(sign)) span.text = spanning(sign, span.text);
+    const auto limit = i + 1 < spans.size() ? spans[i + 1].text.begin() : text.end();
+    const Atom next = atom_after(span, {text.begin(), limit});
+    const bool is_learnt =
+        conventions.number_endings.contains(conventions.source_words.key_of(next.text));
+    const bool is_unit = case_of_word(next.text) != WordCase::none
+                             ? count_characters(next.text) <= kLongestUnit && !is_learnt
+                             : is_new_sign(next.text);
+    if ((is_listed(kSpacedUnits, next.text) && !is_learnt) ||
+        (is_unit && next.text.begin() == number.end()))
       span.text = spanning(span.text, next.text);
-    const std::string_view rest(span.text.end(),
-                                i + 1 < spans.size() ? spans[i + 1].text.begin() : text.end());
+    const std::string_view rest(span.text.end(), limit);
     if (span.text.ends_with("°") && (rest.starts_with('C') || rest.starts_with('F')))
       span.text = spanning(span.text, rest.substr(0, 1));
     if (span.text.size() > number.size()) span.kind = SpanKind::code;

@@ -141,7 +141,7 @@ size_t SourceWords::next_part_of_name(size_t atom) const {
          atoms_[next].touches(atoms_[next + 1])) {
     next += 2;
   }
-  return kParticles.find(' ' + text(next) + ' ') != kParticles.npos ? next + 1 : next;
+  return is_listed(kParticles, text(next)) ? next + 1 : next;
 }
 
 // A surname is often a word too, as in "Maria Baker".

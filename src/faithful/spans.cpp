@@ -102,10 +102,6 @@ bool may_have_spans(std::string_view text) {
   return false;
 }
 
-bool is_among(std::string_view names, const std::string& name) {
-  return names.find(fmt::format(" {} ", name)) != names.npos;
-}
-
 Span span_of(std::string_view text, SpanShape shape) {
   Span span{text, SpanKind::code, shape};
   if (shape == SpanShape::number) span.kind = SpanKind::number;
@@ -117,7 +113,7 @@ Span span_of(std::string_view text, SpanShape shape) {
   } else if (text[1] == '/') {
     span.kind = SpanKind::closing_tag;
   } else if (text[1] != '!' && !text.ends_with("/>") &&
-             !is_among(" area base col embed hr input link meta wbr ", span.element())) {
+             !is_listed(" area base col embed hr input link meta wbr ", span.element())) {
     span.kind = SpanKind::opening_tag;
   }
   return span;
@@ -218,7 +214,7 @@ std::vector<Span> SpanFinder::find(std::string_view text) const {
 bool Span::is_block() const {
   constexpr std::string_view kBlocks =
       " p div ul ol li dl dt dd h1 h2 h3 h4 h5 h6 table tr td th blockquote section hr ";
-  return shape == SpanShape::frame || (shape == SpanShape::tag && is_among(kBlocks, element()));
+  return shape == SpanShape::frame || (shape == SpanShape::tag && is_listed(kBlocks, element()));
 }
 
 bool Span::is_positional() const {

@@ -22,10 +22,7 @@ std::string key_of(std::string_view source, std::string_view tags) {
 void TranslationMemory::Builder::add(std::string_view source, std::string_view tags,
                                      std::string_view target) {
   if (is_blank(source) || is_blank(target)) return;
-  std::string line(target);
-  std::ranges::replace_if(
-      line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  pairs_.emplace_back(key_of(source, tags), std::move(line));
+  pairs_.emplace_back(key_of(source, tags), on_one_line(std::string(target)));
 }
 
 TranslationMemory TranslationMemory::Builder::build() {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "faithful/characters.h"
 
 namespace regard::serve {
 
@@ -48,11 +49,10 @@ std::string kind_of(std::string_view job, const ServedModel& model, const Option
 }
 
 void check_characters(const Call& call) {
-  const auto starts_character = [](char byte) { return (byte & 0xC0) != 0x80; };
   int64_t characters = 0;
   for (const char* name : {"q", "translation", "features", "prefix", "terms"}) {
     for (const std::string& text : call.fields.texts(name)) {
-      characters += std::ranges::count_if(text, starts_character);
+      characters += count_characters(text);
     }
   }
   if (characters > call.settings.request.characters) {
