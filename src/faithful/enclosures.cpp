@@ -7,12 +7,6 @@
 namespace regard {
 namespace {
 
-bool is_in_span(std::string_view part, std::span<const Span> spans) {
-  const auto next = std::ranges::upper_bound(spans, part.begin(), {},
-                                             [](const Span& span) { return span.text.end(); });
-  return next != spans.end() && next->text.begin() < part.end();
-}
-
 void add_in_turn(std::vector<Span>& all, std::span<const std::string_view> marks, SpanShape shape) {
   std::vector<Span> more;
   for (size_t i = 0; marks.size() % 2 == 0 && i < marks.size(); ++i)

@@ -170,7 +170,9 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   const SourceWords words(text, found, conventions);
 
   std::vector<Span> spans;
-  std::map<const char*, std::string_view> terms;
+  std::map<const char*, std::string> terms;
+  const std::string& language = conventions.target_words.language();
+  const bool is_in_capitals = words.is_in_capitals() && conventions.keeps_capitals;
   if (options.glossary != nullptr) {
     for (const auto& [term, translation] : options.glossary->find(text, found)) {
       if (find_stand_in(term) != term.npos) continue;
@@ -184,13 +186,16 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   if (options.protects) {
     std::vector<Span> rare;
     for (const auto& [word, translation] : words.find_rare_words()) {
-      rare.push_back({word, SpanKind::term});
-      terms.emplace(word.data(), translation);
+      if (is_in_span(word.text, spans)) continue;
+      rare.push_back(word);
+      terms[word.text.data()] = word.kind == SpanKind::name && is_in_capitals
+                                    ? to_case(translation, LetterCase::upper, language)
+                                    : translation;
     }
     add_where_free(spans, rare);
   }
 
-  MaskedText masked{.language = conventions.target_words.language(),
+  MaskedText masked{.language = language,
                     .words = words.words(),
                     .unknown_words = words.unknown_words(),
                     .rare_words = static_cast<int>(spans.size() - others),
@@ -204,8 +209,8 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   for (const Span& span : spans) {
     masked.spans.push_back({.kind = span.kind,
                             .given = std::string(span.text),
-                            .written = span.kind == SpanKind::term
-                                           ? std::string(terms[span.text.data()])
+                            .written = terms.contains(span.text.data())
+                                           ? terms[span.text.data()]
                                            : written_form(span, text, conventions),
                             .is_quotation_mark = span.shape == SpanShape::quotation_mark});
   }
@@ -252,7 +257,7 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
       masked.text += words.plain(spans[i].text) + StandIn{i, SpanKind::term_end}.text();
     end = spans[i].text.data() + spans[i].text.size();
   }
-  if (words.is_in_capitals() && conventions.keeps_capitals) {
+  if (is_in_capitals) {
     masked.capitals = Capitals::all;
   } else if (conventions.capitalizes && !is_small.value_or(true)) {
     masked.capitals = Capitals::first;
@@ -343,7 +348,8 @@ std::string with_terms_alone(std::string_view text, const MaskedText& masked) {
     if (start == text.npos) break;
     const bool is_first = written.empty() && masked.capitals == Capitals::first;
     written += text.substr(0, start);
-    written += span.kind != SpanKind::term ? span.given
+    written += span.kind == SpanKind::name   ? span.written
+               : span.kind != SpanKind::term ? span.given
                : masked.capitals == Capitals::all
                    ? to_case(span.written, LetterCase::upper, masked.language)
                : is_first ? with_capital(span.written, masked.language)

@@ -207,12 +207,16 @@ std::vector<Span> SourceWords::find_spans(bool is_strict) const {
   return spans;
 }
 
-std::vector<Glossary::Match> SourceWords::find_rare_words() const {
-  std::vector<Glossary::Match> matches;
+std::vector<std::pair<Span, std::string_view>> SourceWords::find_rare_words() const {
+  std::vector<std::pair<Span, std::string_view>> matches;
   for (size_t i = 0; i < atoms_.size(); ++i) {
     const std::optional<KnownWord>& known = words_[i].known;
-    if (known && known->is_rare && !known->translation.empty())
-      matches.push_back({atoms_[i].text, known->translation});
+    if (!known || !known->is_rare || known->translation.empty()) continue;
+    // A name takes other words around it than a noun does: "l'Afrique" is not "the Africa".
+    const bool is_name = !known->has_two_cases && case_of_word(known->form) == WordCase::initial &&
+                         case_of_word(known->translation) == WordCase::initial;
+    matches.emplace_back(Span{atoms_[i].text, is_name ? SpanKind::name : SpanKind::term},
+                         known->translation);
   }
   return matches;
 }

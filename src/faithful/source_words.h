@@ -3,10 +3,11 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "faithful/conventions.h"
-#include "faithful/glossary.h"
+#include "faithful/spans.h"
 
 namespace regard {
 
@@ -21,8 +22,8 @@ class SourceWords {
   // The names, unknown words and strange characters, which are better kept than translated.
   // If `is_strict`, so is any word that the network would have to guess at.
   std::vector<Span> find_spans(bool is_strict) const;
-  // The rare words whose translation is known.
-  std::vector<Glossary::Match> find_rare_words() const;
+  // The rare words whose translation is known. Each is a name or a term.
+  std::vector<std::pair<Span, std::string_view>> find_rare_words() const;
   // A part of the text, with plain marks and each word in its usual case.
   std::string plain(std::string_view part) const;
 

@@ -249,6 +249,12 @@ std::vector<int> pair_tags(std::span<const Span> spans) {
   return partners;
 }
 
+bool is_in_span(std::string_view part, std::span<const Span> spans) {
+  const auto next = std::ranges::upper_bound(spans, part.begin(), {},
+                                             [](const Span& span) { return span.text.end(); });
+  return next != spans.end() && next->text.begin() < part.end();
+}
+
 void add_where_free(std::vector<Span>& spans, std::span<const Span> more) {
   std::vector<Span> all;
   auto next = spans.begin();

@@ -58,6 +58,9 @@ class SpanFinder {
   std::vector<std::shared_ptr<const Pattern>> own_;
 };
 
+// Whether `part` overlaps one of the `spans`, which are in order and in its text.
+bool is_in_span(std::string_view part, std::span<const Span> spans);
+
 // Adds to `spans` those of `more` that overlap none of them. Both are in order, and in one text.
 void add_where_free(std::vector<Span>& spans, std::span<const Span> more);
 

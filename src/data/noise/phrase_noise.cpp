@@ -19,6 +19,8 @@ struct Choices {
         ending(random.uniform() < kWithOtherEnding),
         excerpt(random.uniform() < kWithExcerpt) {}
 
+  bool any() const { return stand_ins || ending || excerpt; }
+
   bool stand_ins, ending, excerpt;
 };
 
@@ -38,6 +40,7 @@ PhraseNoise::Shapes::Shapes(const Tokenizer& tokenizer)
     if (has_only_letters(bare)) shape.letters = count_characters(bare);
     shape.is_mark = shape.letters == 0 && std::ranges::all_of(atoms, &Atom::is_mark);
     shape.is_unspaced = atoms.front().kind == Atom::Kind::unspaced_letter;
+    shape.has_capital = case_of_word(atoms.front().text) == WordCase::initial;
   }
 }
 
@@ -55,6 +58,10 @@ std::vector<PhraseNoise::Range> PhraseNoise::Shapes::words_in(std::span<const To
     }
   }
   return words;
+}
+
+bool PhraseNoise::Shapes::has_capital(std::span<const Token> line, Range word) const {
+  return at(line[word.first + (line[word.first] == space_ ? 1 : 0)]).has_capital;
 }
 
 int PhraseNoise::Shapes::letters(std::span<const Token> tokens) const {
@@ -188,53 +195,72 @@ class PhraseNoise::Variant {
 PhraseNoise::PhraseNoise(const Codec& codec)
     : codec_(codec), source_(*codec.source), target_(*codec.target) {}
 
-bool PhraseNoise::wants(Random random) {
-  const Choices chosen(random);
-  return chosen.stand_ins || chosen.ending || chosen.excerpt;
+bool PhraseNoise::wants(Random random) { return Choices(random).any(); }
+
+std::optional<PhraseNoise::Phrase> PhraseNoise::phrase_of(const Example& pair,
+                                                          std::span<const Range> words) const {
+  constexpr int kFewestLetters = 3;
+  const auto is_in = [](Range range, int t) { return range.first <= t && t < range.end; };
+  const auto part = [](std::span<const Token> tokens, Range range) {
+    return tokens.subspan(range.first, range.end - range.first);
+  };
+  if (source_.letters(part(pair.source, words.back())) < kFewestLetters) return std::nullopt;
+
+  const Range source{words.front().first, words.back().end};
+  Range target{static_cast<int>(pair.target.size()), 0};
+  std::array<bool, 2> has_links{};  // at its two ends
+  for (size_t i = 0; i < pair.links.size(); i += 2) {
+    if (!is_in(source, pair.links[i])) continue;
+    has_links[0] = has_links[0] || is_in(words.front(), pair.links[i]);
+    has_links[1] = has_links[1] || is_in(words.back(), pair.links[i]);
+    target = {std::min(target.first, pair.links[i + 1]),
+              std::max(target.end, pair.links[i + 1] + 1)};
+  }
+  const std::vector<Range> target_words = target_.words_in(pair.target);
+  const auto word_at = [&](int t) {
+    return std::ranges::find_if(target_words, [&](Range word) { return is_in(word, t); });
+  };
+  const auto start = word_at(target.first), end = word_at(target.end - 1);
+  if (!has_links[0] || !has_links[1] || start == target_words.end() || end == target_words.end())
+    return std::nullopt;
+  target = {start->first, end->end};
+  bool is_clean = end - start <= std::ssize(words) + 1;
+  for (size_t i = 0; i < pair.links.size(); i += 2)
+    is_clean = is_clean && is_in(source, pair.links[i]) == is_in(target, pair.links[i + 1]);
+  // What only a copy can write must stay, on both sides.
+  const auto is_extended = [&](Token token) { return token >= codec_.target->size(); };
+  if (!is_clean || std::ranges::any_of(part(pair.copies, source), is_extended) ||
+      std::ranges::any_of(part(pair.target, target), is_extended)) {
+    return std::nullopt;
+  }
+  return Phrase{source, target};
 }
 
 std::optional<PhraseNoise::Phrase> PhraseNoise::draw_phrase(const Example& pair, int most_words,
                                                             Random& random) const {
-  constexpr int kTries = 4, kFewestLetters = 3;
+  constexpr int kTries = 4;
   const std::vector<Range> words = source_.words_in(pair.source);
-  const std::vector<Range> target_words = target_.words_in(pair.target);
-  const auto is_in = [](Range range, int t) { return range.first <= t && t < range.end; };
   for (int attempt = 0; attempt < kTries && !words.empty(); ++attempt) {
     const size_t last = random.below(words.size());
     const size_t first = last - random.below(std::min<size_t>(most_words, last + 1));
-    const Range source{words[first].first, words[last].end};
-    const auto part = [](std::span<const Token> tokens, Range range) {
-      return tokens.subspan(range.first, range.end - range.first);
-    };
-    if (source_.letters(part(pair.source, words[last])) < kFewestLetters) continue;
-
-    Range target{static_cast<int>(pair.target.size()), 0};
-    std::array<bool, 2> has_links{};  // at its two ends
-    for (size_t i = 0; i < pair.links.size(); i += 2) {
-      if (!is_in(source, pair.links[i])) continue;
-      has_links[0] = has_links[0] || is_in(words[first], pair.links[i]);
-      has_links[1] = has_links[1] || is_in(words[last], pair.links[i]);
-      target = {std::min(target.first, pair.links[i + 1]),
-                std::max(target.end, pair.links[i + 1] + 1)};
-    }
-    const auto word_at = [&](int t) {
-      return std::ranges::find_if(target_words, [&](Range word) { return is_in(word, t); });
-    };
-    const auto start = word_at(target.first), end = word_at(target.end - 1);
-    if (!has_links[0] || !has_links[1] || start == target_words.end() || end == target_words.end())
-      continue;
-    target = {start->first, end->end};
-    bool is_clean = end - start <= static_cast<ptrdiff_t>(last - first) + 2;
-    for (size_t i = 0; i < pair.links.size(); i += 2)
-      is_clean = is_clean && is_in(source, pair.links[i]) == is_in(target, pair.links[i + 1]);
-    // What only a copy can write must stay, on both sides.
-    const auto is_extended = [&](Token token) { return token >= codec_.target->size(); };
-    if (is_clean && std::ranges::none_of(part(pair.copies, source), is_extended) &&
-        std::ranges::none_of(part(pair.target, target), is_extended)) {
-      return Phrase{source, target};
-    }
+    if (const auto phrase = phrase_of(pair, std::span(words).subspan(first, last + 1 - first)))
+      return phrase;
   }
   return std::nullopt;
+}
+
+// Real names show best what goes with one, such as a verb in the singular.
+void PhraseNoise::hide_names(const Example& pair, Variant& variant) const {
+  const std::vector<Range> words = source_.words_in(pair.source);
+  const auto has_capital = [&](Range word) { return source_.has_capital(pair.source, word); };
+  for (auto first = words.begin(), end = first;
+       (first = std::find_if(end, words.end(), has_capital)) != words.end();) {
+    end = first + 1;
+    while (end != words.end() && end->first == (end - 1)->end && has_capital(*end)) ++end;
+    const std::optional<Phrase> name = phrase_of(pair, {first, end});
+    if (name && target_.has_capital(pair.target, name->target) && variant.claim(*name))
+      variant.replace(*name, SpanKind::name);
+  }
 }
 
 void PhraseNoise::add_stand_in(const Example& pair, Variant& variant, Random& random) const {
@@ -263,7 +289,12 @@ void PhraseNoise::add_stand_in(const Example& pair, Variant& variant, Random& ra
                                        {term, Change::make_term, 3}}};
   const Way way = kWays.at(random.below(kWays.size()));
   const std::optional<Phrase> phrase = draw_phrase(pair, way.most_words, random);
-  if (!phrase || !variant.claim(*phrase)) return;
+  // A first word is often a pronoun, which would teach a name the wrong person and number.
+  if (!phrase ||
+      (way.kind == name && way.change == Change::replace && phrase->source.first == 0 &&
+       source_.words_in(pair.source).front().end == phrase->source.end) ||
+      !variant.claim(*phrase))
+    return;
   switch (way.change) {
     case Change::replace:
       return variant.replace(*phrase, way.kind);
@@ -311,6 +342,7 @@ void PhraseNoise::vary(const Example& pair, Random random, Corpus& varied) const
   const Choices chosen(random);
   random = random.at("places");
   Variant variant(*this, pair);
+  if (chosen.any()) hide_names(pair, variant);
   if (chosen.ending) change_ending(pair, variant, random);
   for (size_t more = chosen.stand_ins ? 1 + random.below(2) : 0; more > 0; --more)
     add_stand_in(pair, variant, random);

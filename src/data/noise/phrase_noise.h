@@ -34,6 +34,7 @@ class PhraseNoise {
     bool is_mark(Token token) const { return at(token).is_mark; }
     bool has_space(Token token) const { return at(token).has_space; }
     bool is_unspaced(Token token) const { return at(token).is_unspaced; }
+    bool has_capital(std::span<const Token> line, Range word) const;
     std::optional<Token> space() const { return space_; }
     bool spells_spaces() const { return spells_spaces_; }
 
@@ -43,6 +44,7 @@ class PhraseNoise {
       bool has_space = false;  // at its start
       bool is_mark = false;    // punctuation alone
       bool is_unspaced = false;
+      bool has_capital = false;  // at its start
     };
     Shape at(Token token) const { return token < std::ssize(shapes_) ? shapes_[token] : Shape{}; }
 
@@ -55,8 +57,10 @@ class PhraseNoise {
   };
   class Variant;
 
-  // One of up to `most_words` whose words are linked to each other and to no others.
+  // These of the source's words and their translation, if those are linked to no others.
+  std::optional<Phrase> phrase_of(const Example& pair, std::span<const Range> words) const;
   std::optional<Phrase> draw_phrase(const Example& pair, int most_words, Random& random) const;
+  void hide_names(const Example& pair, Variant& variant) const;
   void add_stand_in(const Example& pair, Variant& variant, Random& random) const;
   void change_ending(const Example& pair, Variant& variant, Random& random) const;
   void add_excerpt(const Example& pair, Random& random, Corpus& varied) const;
