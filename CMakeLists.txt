@@ -36,15 +36,18 @@ regard_layer(models     USES regard_nn regard_tokenize)
 regard_layer(model_file USES regard_models)
 regard_layer(search     USES regard_models)
 regard_layer(align      USES regard_search regard_model_file)
-regard_layer(tables     USES regard_settings regard_io
+regard_layer(formats    USES regard_documents regard_faithful pugixml::pugixml
+                        HIDES LibArchive::LibArchive Gumbo MD4C
+                              nlohmann_json::nlohmann_json ICU::uc)
+regard_layer(tables     USES regard_settings regard_io regard_formats
                         HIDES LibArchive::LibArchive LibCSV pugixml::pugixml
                               nlohmann_json::nlohmann_json ICU::uc)
 regard_layer(engine     USES regard_align regard_documents nlohmann_json::nlohmann_json
                               regard_tables
                         HIDES regard_backend)
-# The decoder library ends here. In place of the tables, it has a reader of plain TSV.
+# The decoder library ends here. It has no formats, and for the tables a reader of plain TSV.
 get_property(REGARD_DECODER_LAYERS GLOBAL PROPERTY REGARD_LAYERS)
-list(REMOVE_ITEM REGARD_DECODER_LAYERS regard_tables)
+list(REMOVE_ITEM REGARD_DECODER_LAYERS regard_formats regard_tables)
 regard_layer(metrics    USES regard_base HIDES regard_align regard_faithful
                         ICU::uc nlohmann_json::nlohmann_json)
 regard_layer(vision     USES regard_engine regard_tables HIDES regard_backend ${CMAKE_DL_LIBS})
@@ -59,7 +62,8 @@ regard_layer(commands   HIDES regard_pipeline regard_report regard_serve
 # The back end comes with oneDNN, for AMX and pictures, and in the decoder library without it.
 regard_backend_part(onednn OneDNN)
 regard_backend_part(lean regard_io)
-target_sources(regard_lean PRIVATE src/tables/lean/without_tables.cpp)
+target_sources(regard_lean PRIVATE src/formats/lean/without_formats.cpp
+                                   src/tables/lean/without_tables.cpp)
 target_sources(regard_backend PRIVATE $<TARGET_OBJECTS:regard_onednn>)
 # Boost's headers are slow to compile, so they get a unit of their own.
 file(GLOB_RECURSE serve_sources src/serve/*.cpp)

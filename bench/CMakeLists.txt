@@ -11,3 +11,7 @@ target_link_libraries(regard_kernels PRIVATE regard_backend benchmark::benchmark
 add_executable(regard_lengths native/lengths.cpp)
 target_include_directories(regard_lengths PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(regard_lengths PRIVATE regard_engine regard_backend)
+
+add_executable(regard_round_trip native/round_trip.cpp)
+target_include_directories(regard_round_trip PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(regard_round_trip PRIVATE regard_formats)

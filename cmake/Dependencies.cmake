@@ -34,6 +34,8 @@ endfunction()
 regard_find_plainly(OneDNN oneapi/dnnl/dnnl.hpp dnnl)
 # libcsv comes with neither a CMake package nor a pkg-config file.
 regard_find_plainly(LibCSV csv.h csv)
+regard_find_plainly(Gumbo gumbo.h gumbo)
+regard_find_plainly(MD4C md4c.h md4c)
 # SentencePiece's pkg-config file demands Protocol Buffers, which its headers never use, and is
 # silent on Abseil, which they use from 0.2.2 on.
 regard_find_plainly(SentencePiece sentencepiece_processor.h sentencepiece)

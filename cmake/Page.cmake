@@ -1,4 +1,4 @@
-# Makes strings of the library from the report's page and the server's.
+# Makes strings of the library from the report's page, the server's, and lists of words.
 
 function(read_files variable folder)
   set(joined "")
@@ -42,6 +42,8 @@ embed_page(report report.h regard::kPageText STYLES style.css
 
 list(TRANSFORM drawing PREPEND ../../report/page/)
 embed_page(serve embedded.h regard::serve::kPageText STYLES ../../report/page/style.css style.css
-           SCRIPTS ${drawing} client.js answer_view.js main.js)
+           SCRIPTS ${drawing} client.js answer_view.js output_view.js main.js)
+read_files(abbreviations documents abbreviations.txt)
+embed_text(documents abbreviations.h regard::kAbbreviationsText "${abbreviations}")
 read_files(openapi serve openapi.json)
 embed_text(serve embedded.h regard::serve::kOpenApiText "${openapi}")

@@ -36,8 +36,9 @@ struct ModelInfo {
 //
 // Options are the flags of the command of the same name, less those for files. A source is UTF-8
 // text, followed by a tab and its feature tags if the model reads any: "gehen\tV;PST". With
-// "document", it is running text of any number of lines, and its one result has them all. A wrong
-// call or bad input throws InputError, and any other failure Error.
+// "document", it is running text of any number of lines, and its one result has them all. With
+// "document-format", it is a page, a catalogue or the like. A wrong call or bad input throws
+// InputError, and any other failure Error.
 class REGARD_API Model {
  public:
   // `machine` takes "threads", "precision" and "device". One call at a time gets those threads,
@@ -63,6 +64,11 @@ class REGARD_API Model {
   // `reverse` is a model from the target to the source, to combine with this one.
   std::vector<Alignment> align(std::span<const SourceAndTarget> pairs, const Options& options = {},
                                const Model* reverse = nullptr) const;
+
+  // Writes a file of the same kind, whole or not at all, and returns any warnings. The kind goes by
+  // the input's ending, or by "document-format".
+  std::vector<std::string> translate_file(const std::string& input, const std::string& output,
+                                          const Options& options = {}) const;
 
   Result translate(const std::string& source, const Options& options = {}) const;
   // Without this, {"a", "b"} would make one string of what lies between two pointers.

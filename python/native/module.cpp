@@ -61,6 +61,13 @@ nb::object translate(const Model& model, const nb::list& sources, const nb::list
                 [&](const auto&... asked) { return model.translate(asked...); });
 }
 
+nb::object translate_file(const Model& model, const nb::bytes& input, const nb::bytes& output,
+                          const nb::list& flags) {
+  const Options options = options_of(flags);
+  const std::string from(view_of(input)), to(view_of(output));
+  return to_python(without_gil([&] { return model.translate_file(from, to, options); }));
+}
+
 nb::object caption(const Model& model, const nb::list& pictures, const nb::list& flags) {
   return answer(pictures, picture_of, flags,
                 [&](const auto&... asked) { return model.caption(asked...); });
@@ -137,6 +144,7 @@ void define(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def("info", [](const Model& model) { return to_python(model.info()); })
       .def("translate", translate)
+      .def("translate_file", translate_file)
       .def("caption", caption)
       .def("score", score)
       .def("align", align, "pairs"_a, "flags"_a, "reverse"_a.none())

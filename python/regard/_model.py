@@ -13,7 +13,7 @@ from typing import TypeAlias, overload
 from . import _native
 from ._arguments import File, Pair, Setting, cells_of, flags_of, is_file, listed, path_of, utf8
 from ._chunks import in_chunks
-from ._errors import InputError, warn_about
+from ._errors import InputError, warn, warn_about
 from ._files import write_whole
 from ._results import Alignment, Hypothesis, Result, Weights
 
@@ -75,12 +75,14 @@ class Model:
         Args:
             features: Feature tags such as "V;PST": a str for each source, or one for them all.
             **settings: Such as `beam_size`, `n_best`, `attention_weights` and `alignments`. With
-                `document=True`, each source is running text of any number of lines. `glossary` and
-                `memory` name files, `terms` is a list of (source, target), and `prefix` is what
-                each output must start with.
+                `document=True`, each source is running text of any number of lines, and with
+                `document_format="html"` or the like it has markup. `glossary` and `memory` name
+                files, `terms` is a list of (source, target), and `prefix` is what each output
+                must start with.
         """
         texts = [sources] if isinstance(sources, str) else listed(sources, "sources")
         is_document = str(settings.get("document")).lower() == "true"
+        is_document = is_document or settings.get("document_format") not in (None, "auto")
         lines = [utf8(text, "source", index, is_document) for index, text in enumerate(texts)]
         if features is not None:
             each = (
@@ -110,6 +112,15 @@ class Model:
         results = in_chunks(answer, lines)
         warn_about("source", (result.warnings for result in results))
         return results[0] if isinstance(sources, str) else results
+
+    def translate_file(self, source: File, output: File, **settings: Setting) -> None:
+        """Translates a page, subtitles, a catalogue or another document into a file of its kind.
+
+        The kind goes by the ending of `source`, or by `document_format`.
+        """
+        paths = path_of(source), path_of(output)
+        for message in self._native.translate_file(*paths, _flags_for_a_call(settings)):
+            warn(message)
 
     @overload
     def caption(  # type: ignore[overload-overlap]

@@ -21,6 +21,8 @@ needs_for() {
       header   csv.h                    libcsv-dev            libcsv
       header   archive.h                libarchive-dev        libarchive
       header   pugixml.hpp              libpugixml-dev        pugixml
+      header   gumbo.h                  libgumbo-dev          gumbo-parser
+      header   md4c.h                   libmd4c-dev           md4c
       header   CLI/CLI.hpp              libcli11-dev          cli11
       header   hwy/highway.h            libhwy-dev            highway
       header   oneapi/dnnl/dnnl.hpp     libdnnl-dev           onednn

@@ -171,6 +171,18 @@ std::vector<std::string_view> split_characters(std::string_view text) {
   return characters;
 }
 
+std::string_view first_character(std::string_view text) {
+  size_t size = 1;
+  while (size < text.size() && U8_IS_TRAIL(text[size])) ++size;
+  return text.substr(0, size);
+}
+
+std::string_view last_character(std::string_view text) {
+  size_t start = text.empty() ? 0 : text.size() - 1;
+  while (start > 0 && U8_IS_TRAIL(text[start])) --start;
+  return text.substr(start);
+}
+
 std::vector<std::string_view> split_letters(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status);

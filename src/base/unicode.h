@@ -42,6 +42,10 @@ std::vector<std::string_view> split_words(std::string_view text);
 // The code points, as views into `text`.
 std::vector<std::string_view> split_characters(std::string_view text);
 
+// Each is empty if the text is.
+std::string_view first_character(std::string_view text);
+std::string_view last_character(std::string_view text);
+
 // The characters other than white space, each with the accents or the parts of a Hangul syllable
 // that follow it. Their number is the same in NFC and NFD.
 std::vector<std::string_view> split_letters(std::string_view text);

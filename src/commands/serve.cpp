@@ -11,9 +11,11 @@ namespace {
 constexpr size_t kMebibyte = size_t{1} << 20;
 
 serve::ConnectionLimits limits_for(const serve::ServeSettings& settings, bool takes_pictures) {
-  const size_t usual = (takes_pictures ? 16 : 1) * kMebibyte;
-  const size_t body = settings.max_body_bytes > 0 ? settings.max_body_bytes : usual;
+  const size_t upload = settings.max_body_bytes > 0 ? settings.max_body_bytes : 16 * kMebibyte;
+  const size_t body = settings.max_body_bytes > 0 || takes_pictures ? upload : kMebibyte;
   return {.most_body_bytes = body,
+          .upload_path = serve::kUploadPath,
+          .most_upload_bytes = upload,
           .most_held_bytes = std::max(64 * kMebibyte, 16 * body),
           .most_connections = settings.max_connections,
           .idle_seconds = settings.idle_timeout.seconds};

@@ -24,6 +24,7 @@ TextCorpus TextCorpus::read(const std::vector<PairSource>& corpora, const TableO
       if (pair.is_answered()) is_data.push_back(pair.kind == RowKind::data);
     }
     like_earlier.follow(reader->column_names());
+    if (text.languages_.empty()) text.languages_ = reader->languages();
     if (text.size() == 0) why_empty = reader->why_empty();
     if (!links.paths.empty()) {
       text.add_links({links.paths[corpus], links.origin, options.text}, is_data, source.name());

@@ -54,6 +54,8 @@ class TextCorpus {
   bool has_alternatives() const { return has_alternatives_; }
   // Those of its first table that has any.
   const ColumnNames& column_names() const { return column_names_; }
+  // Those that its first catalogue names, if it has one.
+  const ColumnNames& languages() const { return languages_; }
   // For the user: how the files were read, and what was odd about them.
   const Messages& messages() const { return messages_; }
 
@@ -68,7 +70,7 @@ class TextCorpus {
   bool has_tags_ = false;
   bool has_alternatives_ = true;
   const FeatureMaps* features_ = nullptr;
-  ColumnNames column_names_;
+  ColumnNames column_names_, languages_;
   Messages messages_;
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};

@@ -1,47 +1,46 @@
 #include "documents/document.h"
 
 #include <algorithm>
+#include <array>
 
-#include "base/unicode.h"
+#include "io/file_kinds.h"
 
 namespace regard {
+namespace {
 
-bool ends_wide(std::string_view text) { return starts_wide(split_characters(text).back()); }
+struct FileEnding {
+  std::string_view text;
+  DocumentFormat format;
+};
 
-Document Document::of_lines(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\uFEFF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  Document document;
-  do {
-    std::string_view line = text.substr(0, text.find('\n'));
-    const size_t whole = std::min(text.size(), line.size() + 1);
-    if (whole > line.size() && line.ends_with('\r')) line.remove_suffix(1);
-    document.add_line("", {&line, 1}, std::string(text.substr(line.size(), whole - line.size())));
-    text.remove_prefix(whole);
-  } while (!text.empty());
-  return document;
+constexpr auto kEndings = std::to_array<FileEnding>({{".txt", DocumentFormat::text},
+                                                     {".html", DocumentFormat::html},
+                                                     {".htm", DocumentFormat::html},
+                                                     {".xhtml", DocumentFormat::html},
+                                                     {".md", DocumentFormat::markdown},
+                                                     {".markdown", DocumentFormat::markdown},
+                                                     {".srt", DocumentFormat::srt},
+                                                     {".vtt", DocumentFormat::vtt},
+                                                     {".po", DocumentFormat::po},
+                                                     {".pot", DocumentFormat::po},
+                                                     {".xlf", DocumentFormat::xliff},
+                                                     {".xliff", DocumentFormat::xliff},
+                                                     {".tmx", DocumentFormat::tmx},
+                                                     {".json", DocumentFormat::json},
+                                                     {".arb", DocumentFormat::json},
+                                                     {".docx", DocumentFormat::docx}});
+
+}  // namespace
+
+DocumentFormat document_format_of(std::string_view path) {
+  const auto* found = std::ranges::find(kEndings, extension_of(path), &FileEnding::text);
+  return found != kEndings.end() ? found->format : DocumentFormat::automatic;
 }
 
-void Document::add_line(std::string margin, std::span<const std::string_view> segments,
-                        std::string end) {
-  segments_.insert(segments_.end(), segments.begin(), segments.end());
-  lines_.push_back({std::move(margin), segments.size(), std::move(end)});
-}
-
-std::string Document::rebuild(std::span<const std::string> translations) const {
-  std::string text;
-  for (const Line& line : lines_) {
-    text += line.margin;
-    std::string_view last;
-    for (const std::string& segment : translations.first(line.segments)) {
-      if (segment.empty()) continue;
-      text.append(last.empty() || ends_wide(last) ? "" : " ").append(segment);
-      last = segment;
-    }
-    text += line.end;
-    translations = translations.subspan(line.segments);
-  }
-  return text;
+std::vector<std::string_view> document_endings() {
+  std::vector<std::string_view> endings(kEndings.size());
+  std::ranges::transform(kEndings, endings.begin(), &FileEnding::text);
+  return endings;
 }
 
 }  // namespace regard

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -7,32 +9,22 @@
 
 namespace regard {
 
-// Text as the segments to translate, and the layout to put their translations back into.
-class Document {
- public:
-  // A segment for each line, which ends at LF or CRLF alone.
-  static Document of_lines(std::string_view text);
-
-  // `margin` and `end` come back as they are, around the segments.
-  void add_line(std::string margin, std::span<const std::string_view> segments, std::string end);
-
-  const std::vector<std::string>& segments() const { return segments_; }
-  // With these in the place of its segments.
-  std::string rebuild(std::span<const std::string> translations) const;
-  const std::string& end_of_line(size_t line) const { return lines_[line].end; }
-
- private:
-  struct Line {
-    std::string margin;
-    size_t segments = 0;
-    std::string end;
-  };
-
-  std::vector<std::string> segments_;
-  std::vector<Line> lines_;
+// A file or a text, as the segments to translate and the way to put their translations back.
+struct Document {
+  // Each is one line. In any format but `text`, it is a paragraph with codes for its markup, as in
+  // faithful/inline_codes.h.
+  std::vector<std::string> segments;
+  // The whole, with these in the place of its segments.
+  std::function<std::string(std::span<const std::string>)> rebuild;
+  std::vector<int64_t> lines;  // where each segment is in its file, or none
+  std::vector<std::string> warnings;
 };
 
-// Chinese and Japanese put no space after such a text.
-bool ends_wide(std::string_view text);
+enum class DocumentFormat { automatic, text, html, markdown, srt, vtt, po, xliff, tmx, json, docx };
+
+// By its name's ending, and `automatic` if that says nothing.
+DocumentFormat document_format_of(std::string_view path);
+// ".txt", ".html" and the others.
+std::vector<std::string_view> document_endings();
 
 }  // namespace regard

@@ -5,6 +5,7 @@
 
 #include "base/text_parts.h"
 #include "base/unicode.h"
+#include "documents/lines.h"
 
 namespace regard {
 namespace {
@@ -29,7 +30,7 @@ struct Line {
 bool wraps_onto(std::string_view text, const Line& next) {
   constexpr int kNarrowestPage = 40;  // columns
   if (next.text.empty() || next.is_marked) return false;
-  const std::string_view first = split_characters(next.text).front();
+  const std::string_view first = first_character(next.text);
   const std::vector<std::string_view> characters = split_characters(text);
   const auto columns = std::ssize(characters) + std::ranges::count_if(characters, starts_wide);
   return columns >= kNarrowestPage || text.ends_with(',') || text.ends_with('.') ||
@@ -39,7 +40,7 @@ bool wraps_onto(std::string_view text, const Line& next) {
 // peek() gives the next line, or null at the end, and take() moves past it. end() then gives the
 // ending of the last line that was taken.
 template <class Peek, class Take, class End>
-void add_passage(Document& document, std::string_view opening, SentenceSplitter& splitter,
+void add_passage(LineLayout& layout, std::string_view opening, SentenceSplitter& splitter,
                  const Peek& peek, const Take& take, const End& end) {
   const Line first(opening);
   std::string text(first.text);
@@ -53,7 +54,7 @@ void add_passage(Document& document, std::string_view opening, SentenceSplitter&
     last = more.text;
     take();
   }
-  document.add_line(std::string(first.margin), splitter.split(text), end());
+  layout.add_line(first.margin, splitter.split(text), end());
 }
 
 }  // namespace
@@ -71,22 +72,20 @@ bool is_list_marker(std::string_view word) {
 }
 
 Document read_running_text(std::string_view text, const std::string& language) {
-  const Document plain = Document::of_lines(text);
-  const std::vector<std::string>& lines = plain.segments();
+  const std::vector<TextLine> lines = split_lines(without_byte_order_mark(text));
   SentenceSplitter splitter(language);
-  Document document;
+  LineLayout layout;
   for (size_t next = 0; next < lines.size();) {
-    const std::string& opening = lines[next++];
+    const std::string_view opening = lines[next++].text;
     add_passage(
-        document, opening, splitter, [&] { return next < lines.size() ? &lines[next] : nullptr; },
-        [&] { ++next; }, [&] { return plain.end_of_line(next - 1); });
+        layout, opening, splitter,
+        [&] { return next < lines.size() ? &lines[next].text : nullptr; }, [&] { ++next; },
+        [&] { return lines[next - 1].end; });
   }
-  return document;
+  return std::move(layout).finish();
 }
 
-size_t PassageReader::Passage::bytes() const {
-  return document.rebuild(document.segments()).size();
-}
+size_t PassageReader::Passage::bytes() const { return document.rebuild(document.segments).size(); }
 
 PassageReader::PassageReader(const std::string& path, const ReadOptions& options,
                              const std::string& language)
@@ -99,12 +98,13 @@ bool PassageReader::look_ahead() {
 
 std::optional<PassageReader::Passage> PassageReader::next() {
   if (!look_ahead()) return std::nullopt;
-  Passage passage{.line = lines_.line_number()};
+  const int64_t line = lines_.line_number();
+  LineLayout layout;
   const std::string opening = *std::exchange(ahead_, std::nullopt);
   add_passage(
-      passage.document, opening, splitter_, [&] { return look_ahead() ? &*ahead_ : nullptr; },
+      layout, opening, splitter_, [&] { return look_ahead() ? &*ahead_ : nullptr; },
       [&] { ahead_.reset(); }, [] { return "\n"; });
-  return passage;
+  return Passage{std::move(layout).finish(), line};
 }
 
 }  // namespace regard

@@ -7,10 +7,8 @@
 
 namespace regard {
 
-// Such as "Dr.", which a name or a number follows.
-bool is_common_abbreviation(std::string_view word);
-
-// Unicode's sentence boundaries, less those after common abbreviations and initials.
+// Unicode's sentence boundaries, less those after abbreviations and initials and inside addresses
+// and speech. Closing marks and notes stay with the sentence that they follow.
 class SentenceSplitter {
  public:
   // `language` is a code such as "de", or empty.
@@ -24,8 +22,8 @@ class SentenceSplitter {
   bool ends_sentence(std::string_view text);
 
  private:
-  struct Icu;
-  std::unique_ptr<Icu> icu_;
+  class Rules;
+  std::unique_ptr<Rules> rules_;
 };
 
 }  // namespace regard

@@ -13,6 +13,15 @@ std::vector<Segment> segments_of(std::string_view text, const Masker& masker,
   return split_line(text, masker.finder().find(text), words, masker.conventions().most_sentences);
 }
 
+void set_parts(Line& line, std::span<const Segment> segments) {
+  line.parts.clear();
+  for (const auto& [text, is_markup] : segments) {
+    line.parts.push_back(
+        {static_cast<size_t>(text.data() - line.text.data()), text.size(), is_markup});
+    if (is_markup) line.parts.back().known_output = text;
+  }
+}
+
 // Sentences that the prefix has finished are as it gives them, and the next one takes the rest.
 void share_out_prefix(Line& line, const Masker& masker) {
   const std::string_view prefix = line.input.prefix;
@@ -71,19 +80,25 @@ Line whole_line(const Input& input) {
           {{.size = input.text.size(), .prefix = std::string(input.prefix)}}};
 }
 
-Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options) {
+Line line_of_sentences(const Input& input, const std::string& language) {
+  Line line = whole_line(input);
+  const std::vector<Segment> segments =
+      split_line(line.text, SpanFinder().find(line.text), {{}, language}, 1);
+  if (std::ranges::count(segments, false, &Segment::is_markup) < 2) return line;
+  set_parts(line, segments);
+  return line;
+}
+
+Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options,
+                 int most_sentences) {
   Line line{input, without_invisibles(to_nfc(input.text))};
   if (is_blank(line.text)) return whole_line({});
-  const std::vector<Segment> segments =
-      input.tags.empty() ? segments_of(line.text, masker, masker.conventions().source_words)
-                         : std::vector<Segment>{{trimmed(line.text)}};
-  for (const auto& [text, is_markup] : segments)
-    line.parts.push_back(
-        {static_cast<size_t>(text.data() - line.text.data()), text.size(), is_markup});
+  set_parts(line,
+            split_line(line.text, masker.finder().find(line.text),
+                       masker.conventions().source_words, input.tags.empty() ? most_sentences : 0));
   share_out_prefix(line, masker);
 
   for (Line::Part& part : line.parts) {
-    if (part.is_markup) part.known_output = line.text_of(part);
     if (part.known_output) continue;
     MaskedText& masked = part.masked.emplace(masker.mask(line.text_of(part), options));
     if (!part.prefix.empty()) {  // whose numbers stay as they were typed

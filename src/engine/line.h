@@ -32,8 +32,11 @@ struct Line {
 
 // In one part, which the network reads as it is.
 Line whole_line(const Input& input);
-// In sentences, each of which is masked and has its share of the prefix.
-Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options);
+// In sentences, which it reads as they are.
+Line line_of_sentences(const Input& input, const std::string& language);
+// In groups of up to `most_sentences`, each of which is masked and has its share of the prefix.
+Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options,
+                 int most_sentences);
 
 // One answer for the line, from those of its parts, which it uses up.
 Translation join_parts(Line& line, const Translator& translator);

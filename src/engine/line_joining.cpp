@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/text_parts.h"
-#include "documents/document.h"
+#include "documents/lines.h"
 #include "engine/line.h"
 #include "tokenize/subwords.h"
 

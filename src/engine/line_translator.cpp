@@ -107,10 +107,22 @@ bool LineTranslator::is_ordinary(const Input& input) const {
 }
 
 Line LineTranslator::plan(const Input& input, bool is_strict) const {
-  if (!masker_ || (!model_.masker && !is_strict && is_ordinary(input))) return whole_line(input);
+  const bool is_plain = !masker_ || (!model_.masker && !is_strict && is_ordinary(input));
+  if (is_plain && (!settings().splits_sentences || !input.prefix.empty())) return whole_line(input);
   MaskOptions options = options_;
   options.is_strict = is_strict;
-  return masked_line(input, *masker_, options);
+  Line line =
+      is_plain ? line_of_sentences(input, model_.text.source_language)
+               : masked_line(input, *masker_, options,
+                             settings().has_markup() ? 1 : masker_->conventions().most_sentences);
+  if (line.parts.size() == 1 || !input.prefix.empty()) return line;
+  for (Line::Part& part : line.parts) {
+    std::optional<Translation> known = part.is_markup ? std::nullopt : recall({line.text_of(part)});
+    if (!known) continue;
+    part.known_output = std::move(known->value.hypotheses.front().text);
+    part.masked.reset();
+  }
+  return line;
 }
 
 std::vector<Line> LineTranslator::translate(std::span<const Input> inputs, bool is_strict) {

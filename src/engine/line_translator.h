@@ -20,11 +20,14 @@ class LineTranslator {
 
   std::vector<Translation> operator()(std::span<const Input> inputs);
 
+  // The answer of a memory that has the whole line.
+  std::optional<Translation> recall(const Input& input) const;
+  // Whether it sees to it that a line's spans come through.
+  bool protects_spans() const { return masker_ && options_.protects && model_.masker; }
   const Translator& translator() const { return translator_; }
 
  private:
   const SearchSettings& settings() const { return translator_.settings(); }
-  std::optional<Translation> recall(const Input& input) const;
   bool is_ordinary(const Input& input) const;
   Line plan(const Input& input, bool is_strict) const;
   std::vector<Line> translate(std::span<const Input> inputs, bool is_strict);

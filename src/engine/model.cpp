@@ -1,10 +1,12 @@
 #include "regard/model.h"
 
 #include "base/fail.h"
-#include "documents/running_text.h"
 #include "engine/corpus_aligner.h"
+#include "engine/document_files.h"
 #include "engine/model_state.h"
-#include "io/line_reader.h"
+#include "io/file_kinds.h"
+#include "io/gzip.h"
+#include "io/output_file.h"
 
 namespace regard {
 namespace {
@@ -40,42 +42,32 @@ std::vector<InputPair> as_inputs(std::span<const SourceAndTarget> pairs, const M
   return inputs;
 }
 
-// One answer for the whole: its sentences' tokens in order, and the sum of their log-probabilities.
-Translation joined(TranslatedDocument document, double length_penalty) {
-  Translation whole;
-  Hypothesis& output = whole.value.hypotheses.emplace_back(Hypothesis{std::move(document.text)});
-  for (Translation& sentence : document.segments) {
-    Hypothesis& best = sentence.value.hypotheses.front();
-    output.log_probability += best.log_probability;
-    output.confidence = std::min(output.confidence, best.confidence);
-    for (std::string& check : sentence.value.checks) {
-      if (std::ranges::count(whole.value.checks, check) == 0)
-        whole.value.checks.push_back(std::move(check));
-    }
-    std::ranges::move(best.tokens, std::back_inserter(output.tokens));
-    std::ranges::move(sentence.warnings, std::back_inserter(whole.warnings));
-  }
-  output.score = normalized_score(output.log_probability, output.tokens.size(), length_penalty);
-  return whole;
-}
-
-std::vector<Translation> translate_documents(const Session& session,
-                                             std::span<const std::string> texts,
-                                             const SearchSettings& settings) {
+std::vector<Result> translate_documents(const Session& session, std::span<const Document> documents,
+                                        const SearchSettings& settings, const Wording& wording) {
   if (settings.n_best > 1 || settings.attention_weights || settings.alignments) {
     refuse(
         "--document takes running text and gives running text; for n-best lists, attention or "
         "links, leave it out and give single sentences");
   }
-  std::vector<Document> documents;
-  for (const std::string& text : texts) {
-    documents.push_back(read_running_text(text, session.model().text.source_language));
-  }
   std::vector<Translation> translations;
-  for (TranslatedDocument& document : session.translate(documents, settings)) {
-    translations.push_back(joined(std::move(document), settings.model.length_penalty));
-  }
-  return translations;
+  for (TranslatedDocument& document : session.translate(documents, settings))
+    translations.push_back(as_one_translation(std::move(document), settings.model.length_penalty));
+  std::vector<Result> results = worded(std::move(translations), wording);
+  for (size_t i = 0; i < results.size(); ++i)
+    std::ranges::copy(documents[i].warnings, std::back_inserter(results[i].warnings));
+  return results;
+}
+
+// `path` is that of a document, or empty.
+TranslateOptions settle_options(const Session& session, const Options& options,
+                                TermFiles& term_files, const std::string& path = "") {
+  session.expect_text();
+  TranslateOptions settled = read_settings(options, TranslateOptions{{session.model().search}});
+  settled.search.document = settled.search.document || !path.empty();
+  settled.search.settle_document(path);
+  settled.search.read_files(settled.files);
+  term_files.read_into(settled.search, pair_table_options(session.model(), settled.files.encoding));
+  return settled;
 }
 
 }  // namespace
@@ -120,25 +112,46 @@ const ModelInfo& Model::info() const { return state_->info; }
 std::vector<Result> Model::translate(std::span<const std::string> sources,
                                      const Options& options) const {
   const Session& session = state_->session;
-  session.expect_text();
-  auto [search, files] = read_settings(options, TranslateOptions{{session.model().search}});
-  search.read_files(files);
-  state_->term_files.read_into(search, pair_table_options(session.model(), files.encoding));
-  std::vector<Input> inputs(sources.size());
+  const SearchSettings search = settle_options(session, options, state_->term_files).search;
+  std::vector<Input> inputs;
+  std::vector<Document> documents;
   for (size_t i = 0; i < sources.size(); ++i) {
-    check_text(sources[i], "source", i);
-    inputs[i] = Input::of_line(sources[i], info().reads_tags);
+    if (search.document_format != DocumentFormat::docx) check_text(sources[i], "source", i);
+    if (search.document) {
+      documents.push_back(read_document_text(
+          sources[i], document_options(session.model(), search.document_format)));
+    } else {
+      inputs.push_back(Input::of_line(sources[i], info().reads_tags));
+    }
   }
   std::vector<Result> results =
-      worded(search.document ? translate_documents(session, sources, search)
-                             : session.translate(inputs, search),
-             state_->wording);
+      search.document ? translate_documents(session, documents, search, state_->wording)
+                      : worded(session.translate(inputs, search), state_->wording);
   for (size_t i = 0; i < sources.size(); ++i) results[i].source = sources[i];
   return results;
 }
 
 Result Model::translate(const std::string& source, const Options& options) const {
   return std::move(translate(std::span(&source, 1), options).front());
+}
+
+std::vector<std::string> Model::translate_file(const std::string& input, const std::string& output,
+                                               const Options& options) const {
+  if (input.empty() || input == "-" || output.empty() || output == "-")
+    refuse("a document and its translation are files; name both");
+  const Session& session = state_->session;
+  const auto [search, files] = settle_options(session, options, state_->term_files, input);
+  check_not_among("the output", output, {&input, 1});
+  check_holds_no_model("the output", output);
+  const bool is_gzipped = is_named_for_gzip(output);
+  OutputFile file(output);
+  const Document document =
+      read_document_file(input, files, document_options(session.model(), search.document_format));
+  Result result =
+      std::move(translate_documents(session, {&document, 1}, search, state_->wording).front());
+  file.write(is_gzipped ? gzip(result.hypotheses[0].text) : result.hypotheses[0].text);
+  file.commit();
+  return std::move(result.warnings);
 }
 
 std::vector<PairScore> Model::score(std::span<const SourceAndTarget> pairs,

@@ -35,20 +35,26 @@ void SearchSettings::declare(SettingList& list) {
       .offered_if(translates || captions)
       .over_http();
   list.add("document", document,
-           serves ? "Split running text into sentences, unless a request says not to"
-                  : "Split running text into sentences, and keep its paragraphs")
+           serves ? "Join the wrapped lines of running text, unless a request says not to"
+                  : "Translate running text, or a page, subtitles, a catalogue or the like, into "
+                    "the same")
       .offered_if(translates || serves)
       .over_http();
+  list.add("document-format", document_format,
+           {"auto", "text", "html", "markdown", "srt", "vtt", "po", "xliff", "tmx", "json", "docx"},
+           "The kind of --document; auto goes by the ending of its name")
+      .offered_if(translates);
   list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample")
       .offered_if(captions);
 
   list.group("What the output must say");
   list.add("glossary", glossary_paths, "FILE",
-           "Tables of source and target terms that the output obeys")
+           "Tables or catalogues of source and target terms that the output obeys")
       .offered_if(!captions);
   list.add("terms", terms, "SOURCE TARGET", "More such terms, which beat the files'")
       .offered_if(translates);
-  list.add("memory", memory_paths, "FILE", "Tables of pairs: a known source gets its known answer")
+  list.add("memory", memory_paths, "FILE",
+           "Tables or catalogues: a known source gets its known answer")
       .offered_if(translates || serves);
   list.add("remember", remember,
            "Answer from the pairs of a model that was trained with --remember")
@@ -82,6 +88,12 @@ void SearchSettings::declare(SettingList& list) {
   units.declare(list, translates);
   declare_alignment_offset(list, alignment_offset)
       .offered_if(translates || use == SearchUse::report);
+}
+
+void SearchSettings::settle_document(std::string_view path) {
+  if (document_format != DocumentFormat::automatic) document = true;
+  if (document && document_format == DocumentFormat::automatic)
+    document_format = document_format_of(path);
 }
 
 void SearchSettings::read_files(const ReadOptions& options) {

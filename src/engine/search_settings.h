@@ -5,6 +5,7 @@
 
 #include "align/alignment.h"
 #include "align/dictionary.h"
+#include "documents/document.h"
 #include "faithful/glossary.h"
 #include "faithful/translation_memory.h"
 #include "model_file/search_defaults.h"
@@ -25,6 +26,8 @@ struct SearchSettings {
   int batch_size = 0;
   Mixture ensemble = Mixture::logits;
   bool document = false;
+  DocumentFormat document_format = DocumentFormat::automatic;
+  bool splits_sentences = false;  // of a line, even for a model that would read it whole
   bool allow_unknown = true;
   bool replace_unknown = false;
   std::string dictionary_path;
@@ -46,11 +49,15 @@ struct SearchSettings {
   std::shared_ptr<const TranslationMemory> memory;
 
   void declare(SettingList& list);
+  // Takes the format from the name of the input, where it is open.
+  void settle_document(std::string_view path);
   void read_files(const ReadOptions& options);
   // Puts the `terms` in the glossary.
   void add_terms();
   bool operator==(const SearchSettings&) const = default;
 
+  // Whether the inputs are paragraphs with codes.
+  bool has_markup() const { return document_format > DocumentFormat::text; }
   bool replaces_unknown() const { return replace_unknown || dictionary; }
   bool needs_attention() const { return attention_weights || alignments || replaces_unknown(); }
   int shortest_output(size_t source_tokens) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "engine/paragraphs.h"
 
 namespace regard {
 namespace {
@@ -130,25 +131,40 @@ LineTranslator& Session::translator_in(Workspace& space, const SearchSettings& s
 std::vector<Translation> Session::translate(std::span<const Input> inputs,
                                             const SearchSettings& settings) const {
   const Workspaces::Loan space = workspaces().borrow();
-  LineTranslator& translator = translator_in(*space, settings);
-  return in_groups(inputs, [&](std::span<const Input> group) { return translator(group); });
+  const bool has_markup = settings.has_markup();
+  LineTranslator& translator =
+      translator_in(*space, has_markup ? for_paragraphs(settings, has_attention()) : settings);
+  return in_groups(inputs, [&](std::span<const Input> group) {
+    return has_markup ? translate_paragraphs(translator, group) : translator(group);
+  });
 }
 
-std::vector<TranslatedDocument> Session::translate(std::span<const Document> documents,
-                                                   const SearchSettings& settings) const {
+void Session::translate_segments(std::span<const std::string> segments,
+                                 const SearchSettings& settings,
+                                 const std::function<void(Translation)>& take) const {
   if (model().tags) {
     refuse("this model reads feature tags, which running text has none of; leave out --document");
   }
   if (!settings.prefix.empty()) refuse("a prefix is for one line; leave it out with --document");
-  std::vector<Input> inputs;
-  for (const Document& document : documents) {
-    for (const std::string& segment : document.segments()) inputs.push_back({segment});
-  }
-  std::vector<Translation> translations = translate(inputs, settings);
+  for_each_group(segments, [&](std::span<const std::string> group) {
+    std::vector<Input> inputs;
+    for (const std::string& segment : group) inputs.push_back({segment});
+    for (Translation& translation : translate(inputs, settings)) take(std::move(translation));
+  });
+}
+
+std::vector<TranslatedDocument> Session::translate(std::span<const Document> documents,
+                                                   const SearchSettings& settings) const {
+  std::vector<std::string> segments;
+  for (const Document& document : documents)
+    std::ranges::copy(document.segments, std::back_inserter(segments));
+  std::vector<Translation> translations;
+  translate_segments(segments, settings,
+                     [&](Translation found) { translations.push_back(std::move(found)); });
   std::vector<TranslatedDocument> translated(documents.size());
   for (size_t d = 0, next = 0; d < documents.size(); ++d) {
     std::vector<std::string> texts;
-    for (; texts.size() < documents[d].segments().size(); ++next) {
+    for (; texts.size() < documents[d].segments.size(); ++next) {
       texts.push_back(translations[next].value.hypotheses.front().text);
       translated[d].segments.push_back(std::move(translations[next]));
     }

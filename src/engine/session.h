@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -37,11 +38,15 @@ class Session {
   void expect_text() const;
   void expect_pictures() const;
 
-  // Texts, or pictures. With none, it only refuses settings that the model cannot serve.
+  // Texts, pictures, or the segments of a document with markup. With none, it only refuses settings
+  // that the model cannot serve.
   std::vector<Translation> translate(std::span<const Input> inputs,
                                      const SearchSettings& settings) const;
   std::vector<TranslatedDocument> translate(std::span<const Document> documents,
                                             const SearchSettings& settings) const;
+  // For a long document: hands each segment's answer over as it comes.
+  void translate_segments(std::span<const std::string> segments, const SearchSettings& settings,
+                          const std::function<void(Translation)>& take) const;
   bool uses_shortlist(const SearchSettings& settings) const;
 
   std::vector<Answer<PairScore>> score(std::span<const InputPair> pairs,

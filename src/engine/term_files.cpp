@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "base/fail.h"
+#include "formats/formats.h"
+#include "io/file_kinds.h"
 
 namespace regard {
 namespace {
@@ -13,10 +15,12 @@ std::string stamp_of(std::span<const std::string> paths, const PairTableOptions&
     if (path == "-")
       refuse("a glossary or a memory is a file, and cannot be standard input; name one");
     std::error_code ignored;
-    stamp +=
-        fmt::format("\n{} {} {}", std::filesystem::absolute(path, ignored).string(),
-                    std::filesystem::file_size(path, ignored),
-                    std::filesystem::last_write_time(path, ignored).time_since_epoch().count());
+    stamp += '\n' + std::filesystem::absolute(path, ignored).string();
+    for (const std::string& file : files_in(path)) {
+      stamp +=
+          fmt::format(" {} {}", std::filesystem::file_size(file, ignored),
+                      std::filesystem::last_write_time(file, ignored).time_since_epoch().count());
+    }
   }
   return stamp;
 }
@@ -45,11 +49,16 @@ Messages TermFiles::read_into(SearchSettings& settings, const PairTableOptions& 
     settings.glossary = glossary_.content;
   }
   if (const auto& paths = settings.memory_paths; !paths.empty()) {
-    if (const std::string stamp = stamp_of(paths, options); stamp != memory_.stamp) {
+    const bool is_for_markup = settings.has_markup() || settings.use == SearchUse::serve;
+    if (const std::string stamp = stamp_of(paths, options) + (is_for_markup ? " markup" : "");
+        stamp != memory_.stamp) {
       TranslationMemory::Builder memory;
       read(paths, options.has_tags, [&](std::string_view line, std::string_view target) {
         const Input source = Input::of_line(line, options.has_tags);
         memory.add(source.text, spaced_tags(source.tags), target);
+        if (!is_for_markup || options.has_tags) return;
+        for (const auto& [segment, translation] : as_segment_pairs(line, target))
+          memory.add(segment, "", translation);
       });
       memory_ = {stamp, std::make_shared<TranslationMemory>(memory.build())};
     }

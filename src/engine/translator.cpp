@@ -304,7 +304,7 @@ void Translator::present(const Input& input, const SearchInput& searched,
       const bool foresees =
           std::ranges::any_of(attending_, [&](size_t n) { return models_[n]->settings.foresight; });
       if (foresees) leave_out_punctuation(target, tokenizer, output.tokens);
-      const double plain = foresees ? kForesightThreshold : 0;
+      const double plain = getenv("TH") ? atof(getenv("TH")) : foresees ? kForesightThreshold : 0;
       output.alignment = best_links(
           attention_between(rows_to_align(path, searched, backend), source_units, target),
           settings_.posterior ? kPosteriorThreshold : plain);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text_parts.h"
-#include "documents/sentence_splitter.h"
+#include "documents/abbreviations.h"
 
 namespace regard {
 namespace {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/ascii.h"
 #include "base/fail.h"
@@ -85,21 +86,31 @@ std::string all_shapes(std::string_view frames) {
   return expanded(pattern);
 }
 
-// Most lines have only words and their punctuation, and need no search.
-bool may_have_spans(std::string_view text) {
+// Where a span might start. The patterns are slow, and most words have only letters and
+// punctuation.
+std::vector<size_t> possible_starts(std::string_view text) {
   const std::vector<Atom> atoms = split_atoms(text);
-  for (size_t i = 0; i < atoms.size(); ++i) {
-    if (atoms[i].has_letters()) continue;
-    const std::string_view mark = atoms[i].text;
-    const std::string_view next =
-        i + 1 < atoms.size() && atoms[i].touches(atoms[i + 1]) ? atoms[i + 1].text : "";
-    const bool is_plain = mark == "." || mark == ":" ? next.empty()
-                          : mark == "-"
-                              ? next != "-"
-                              : std::string_view(",;!?'\"()’“”„«»。，、").find(mark) != mark.npos;
-    if (!is_plain) return true;
+  std::vector<size_t> starts;
+  for (size_t first = 0, end = 0; first < atoms.size(); first = end) {
+    bool is_plain = true;
+    for (bool goes_on = true; goes_on; ++end) {
+      goes_on = end + 1 < atoms.size() && atoms[end].touches(atoms[end + 1]);
+      const std::string_view mark = atoms[end].text, next = goes_on ? atoms[end + 1].text : "";
+      if (!is_plain || atoms[end].has_letters()) continue;
+      is_plain = mark == "." || mark == ":" ? next.empty()
+                 : mark == "-"              ? next != "-"
+                               : std::string_view(",;!?'\"()’“”„«»。，、").find(mark) != mark.npos;
+    }
+    for (size_t i = first; i < end && !is_plain; ++i) {
+      // A word may change its script, as in Korean's 파일name.txt.
+      bool follows_ascii = false;
+      for (const std::string_view character : split_characters(atoms[i].text)) {
+        if (!std::exchange(follows_ascii, character.size() == 1) || character.size() > 1)
+          starts.push_back(character.data() - text.data());
+      }
+    }
   }
-  return false;
+  return starts;
 }
 
 Span span_of(std::string_view text, SpanShape shape) {
@@ -150,8 +161,10 @@ class SpanFinder::Pattern {
     }
   }
 
-  // With `by_group`, the first group that took part in a match gives its shape.
-  std::vector<Span> find(std::string_view text, bool by_group) const {
+  // With `starts`, it is one of ours: a match begins at one of those, and the first group that took
+  // part in it gives its shape.
+  std::vector<Span> find(std::string_view text, std::span<const size_t> starts = {}) const {
+    const bool by_group = !starts.empty();
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUTextPointer utf8(
         utext_openUTF8(nullptr, text.data(), static_cast<int64_t>(text.size()), &status));
@@ -160,10 +173,19 @@ class SpanFinder::Pattern {
     matcher->reset(utf8.getAlias());
     // ICU counts in steps of its own, so a line fails or passes alike on any machine.
     if (!by_group) matcher->setTimeLimit(1000 + static_cast<int32_t>(text.size() / 100), status);
+    int64_t end = 0;
+    const auto find_next = [&] {
+      for (; !starts.empty(); starts = starts.subspan(1)) {
+        const auto start = static_cast<int64_t>(starts.front());
+        if (start >= end && matcher->lookingAt(start, status) != 0) return true;
+      }
+      return !by_group && matcher->find(status) != 0;
+    };
     std::vector<Span> spans;
-    while (matcher->find(status)) {
+    while (find_next()) {
       const int64_t start = matcher->start64(status);
-      const std::string_view found = trimmed(text.substr(start, matcher->end64(status) - start));
+      end = matcher->end64(status);
+      const std::string_view found = trimmed(text.substr(start, end - start));
       int group = by_group ? 1 : 0;
       while (matcher->start64(group, status) < 0) ++group;
       if (!found.empty()) spans.push_back(span_of(found, static_cast<SpanShape>(group)));
@@ -184,20 +206,20 @@ SpanFinder::SpanFinder(std::span<const std::string> own) {
 
 std::vector<Span> SpanFinder::find(std::string_view text) const {
   std::vector<Span> spans;
-  if (may_have_spans(text)) {
+  if (const std::vector<size_t> starts = possible_starts(text); !starts.empty()) {
     static const Pattern select(expanded("(<SELECT>)"));
-    if (text.find('{') != text.npos && !select.find(text, true).empty()) {
+    if (text.find('{') != text.npos && !select.find(text, starts).empty()) {
       static const Pattern with_frames(all_shapes(kFrames) + "|(#)");
-      spans = with_frames.find(text, true);
+      spans = with_frames.find(text, starts);
     } else {
       static const Pattern usual(all_shapes("(?!)"));
-      spans = usual.find(text, true);
+      spans = usual.find(text, starts);
     }
   }
   join_empty_elements(spans);
   // A user's pattern may take in a number, but must not break a tag or an address that holds it.
   std::vector<Span> own, whole;
-  for (const auto& pattern : own_) add_where_free(own, pattern->find(text, false));
+  for (const auto& pattern : own_) add_where_free(own, pattern->find(text));
   auto next = own.begin();
   for (const Span& span : spans) {
     while (next != own.end() && next->text.end() <= span.text.begin()) ++next;

@@ -52,7 +52,10 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {0, "ARROW1\0"sv, {"an Arrow table", kExport}},
     {0, "\xFF\xFF\xFF\xFF", {"an Arrow table", kExport}},
     {0, "SQLite format 3\0"sv, {"an SQLite database", kExport}},
-    {0, "\xDE\x12\x04\x95", {"a compiled gettext catalogue", kExport}},
+    {0,
+     "\xDE\x12\x04\x95",
+     {"a compiled gettext catalogue",
+      "with a name that ends in .mo, give it to --train, --memory or --glossary"}},
     {257, "ustar", {"a tar archive", kUnpack}, "\0"sv},
     {0, "7z\xBC\xAF", {"a 7-Zip archive", kUnpack}},
     {0, "Rar!\x1A", {"a RAR archive", kUnpack}},
@@ -66,7 +69,11 @@ struct ContainedKind {
 };
 
 constexpr auto kZipKinds = std::to_array<ContainedKind>({
-    {"word/document", ".docx", {"a Word document", kSaveText}},
+    {"word/document",
+     ".docx",
+     {"a Word document",
+      "to translate it, add --document; otherwise save its text as plain text, or its table as CSV "
+      "UTF-8"}},
     {"ppt/slide", ".pptx", {"a PowerPoint presentation", kSaveText}},
     {"xl/workbook.bin", ".xlsb", {"a binary Excel workbook", kSaveSheet}},
     {"xl/work", ".xlsx", {"an Excel workbook", kAsTable, true}},
@@ -114,6 +121,24 @@ bool is_named_for_gzip(std::string_view path) {
     refuse("{} cannot be written as {}; end its name in .gz, or leave that ending out", path,
            ending);
   return ending == ".gz";
+}
+
+std::vector<std::string> files_in(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_directory(path, error)) return {path};
+  std::vector<std::string> files;
+  for (std::filesystem::recursive_directory_iterator entry(path, error), end;
+       !error && entry != end; entry.increment(error)) {
+    std::error_code ignored;
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(ignored)) {
+      files.push_back(entry->path().string());
+    }
+  }
+  if (error) refuse("cannot read all of the folder {}: {}", path, error.message());
+  std::ranges::sort(files);
+  return files;
 }
 
 bool is_named_like_picture(std::string_view path) {

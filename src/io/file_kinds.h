@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What a file's name and first bytes say about it.
 namespace regard {
@@ -13,6 +14,10 @@ std::string extension_of(std::string_view path);
 
 // Whether a file that is to be written should be gzipped. Refuses the name of another compression.
 bool is_named_for_gzip(std::string_view path);
+
+// The path itself, or for a folder all the files in it and below it, in order. Hidden ones are left
+// out.
+std::vector<std::string> files_in(const std::string& path);
 
 // JPEG, PNG or WebP.
 bool is_named_like_picture(std::string_view path);

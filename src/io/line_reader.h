@@ -16,6 +16,9 @@ struct ReadOptions {
   bool keep_byte_order_mark = false;  // of UTF-8
   std::string_view encoding_flag = "--encoding";  // for messages
   Decompressor::Open decompressor = nullptr;      // without one, only gzip is read
+
+  // Empty for the default, which yields to what a file declares.
+  std::string stated_encoding() const { return encoding != ReadOptions().encoding ? encoding : ""; }
 };
 
 // Streams the lines of a file or pipe, compressed or not, as valid UTF-8. A line ends at LF, with

@@ -9,6 +9,7 @@
 #include "base/task_progress.h"
 #include "data/corpus_file.h"
 #include "data/hold_out.h"
+#include "io/file_kinds.h"
 #include "io/output_file.h"
 #include "io/safetensors.h"
 #include "tables/pairs.h"
@@ -76,7 +77,10 @@ CorpusCache::CorpusCache(std::vector<PairSource> corpora, const TrainSettings& s
       for (const auto reader = corpus.open(options_); reader->next(pair);)
         key_ = key_.at(pair.source).at(pair.target);
     }
-    for (const std::string& path : files) {
+    std::vector<std::string> paths;
+    for (const std::string& path : files)
+      std::ranges::copy(files_in(path), std::back_inserter(paths));
+    for (const std::string& path : paths) {
       if (!std::filesystem::is_regular_file(path)) {
         refuse("{} is not a file, and --corpus-cache reads each several times; check the path",
                path);

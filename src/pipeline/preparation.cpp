@@ -3,6 +3,7 @@
 #include "autoconfig/choices.h"
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
+#include "base/languages.h"
 #include "pipeline/earlier_run.h"
 
 namespace regard {
@@ -92,6 +93,10 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
   }
 
   run.data = read_training_data(sources, *spec, base.get(), run.messages, listener);
+  if (const ColumnNames& named = run.data.train.languages(); !base && !named.target.empty()) {
+    spec.set(spec->text.source_language, with_hyphens(named.source), Origin::data);
+    spec.set(spec->text.target_language, with_hyphens(named.target), Origin::data);
+  }
   std::unique_ptr<ResNet> image_encoder;
   if (spec->captions.pictures.is_given()) {
     image_encoder = read_pictures(run, spec, checkpoint ? &run.model : base.get(), listener);

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 #include "base/ascii.h"
 #include "base/fail.h"
+#include "base/languages.h"
 #include "base/wording.h"
 #include "engine/term_files.h"
 #include "vision/pictures.h"
@@ -40,7 +41,6 @@ ServedModel load_served(const std::string& argument, Layered<ServeSettings> sett
 
   settings.inherit(settings->search.model, model.search);
   SearchSettings search = settings->search;
-  search.use = SearchUse::translate;
   if (model.settings.is_image_model()) search = {search.model, SearchUse::caption};
   search.document = search.document && !model.tags;
   if (!model.settings.is_image_model()) {
@@ -49,6 +49,7 @@ ServedModel load_served(const std::string& argument, Layered<ServeSettings> sett
       std::tie(files.source_language, files.target_language) = std::pair(source, target);
     const Messages said = TermFiles().read_into(search, files);
     messages.add(said.notes, said.warnings);
+    search.use = SearchUse::translate;
   }
   // Settings that it cannot serve are refused now, and not in every request.
   try {
@@ -58,20 +59,33 @@ ServedModel load_served(const std::string& argument, Layered<ServeSettings> sett
     refuse("{}: {}", path, error.what());
   }
   return {.name = to_valid_utf8(std::filesystem::path(path).stem().string()),
-          .source = overrides ? source : model.text.source_language,
-          .target = overrides ? target : model.text.target_language,
+          .source = with_hyphens(overrides ? source : model.text.source_language),
+          .target = with_hyphens(overrides ? target : model.text.target_language),
           .session = session,
           .search = std::move(search)};
 }
 
-// How well a model's language fits the one that is asked for: 0 is not at all.
+// LibreTranslate's own codes, and old ones that its clients send.
+std::string standard_code(std::string_view code) {
+  const std::map<std::string, std::string> aliases{
+      {"zt", "zh-Hant"}, {"pb", "pt-BR"}, {"iw", "he"}, {"no", "nb"}};
+  const auto found = aliases.find(ascii_lower(code));
+  return found != aliases.end() ? found->second : std::string(code);
+}
+
+// How well a model's language fits the one that is asked for: 0 is not at all. "en" serves "en-GB",
+// and the other way round; but "zh-Hans" does not serve "zh-Hant".
 int fit_of(std::string_view known, std::string_view asked) {
-  if (asked.empty() || ascii_lower(known) == ascii_lower(asked)) return 2;
-  const auto base = [](std::string_view code) {
-    return ascii_lower(code.substr(0, code.find_first_of("-_")));
+  if (asked.empty() || ascii_lower(known) == ascii_lower(asked)) return 4;
+  if (!is_language_code(asked)) return 0;
+  const std::string ours = standard_code(known), theirs = standard_code(asked);
+  const LanguageFit fit = language_fit(ours, theirs);
+  if (fit != LanguageFit::general) return fit == LanguageFit::same ? 3 : 0;
+  // Chinese alone is simplified, so it fits the traditional less well.
+  const auto with_script = [](const std::string& code) {
+    return ascii_lower(code) == "zh" ? "zh-Hans" : code;
   };
-  // "en" serves "en-GB", and the other way round; but "zh-Hans" does not serve "zh-Hant".
-  return !known.empty() && (base(known) == ascii_lower(asked) || ascii_lower(known) == base(asked));
+  return language_fit(with_script(ours), with_script(theirs)) >= LanguageFit::general ? 2 : 1;
 }
 
 std::string descriptions_of(std::span<const ServedModel* const> models) {
@@ -98,6 +112,8 @@ Catalog::Catalog(const Layered<ServeSettings>& settings) {
     for (int n = 2; std::ranges::count(models_, served.name, &ServedModel::name) > 0; ++n) {
       served.name = fmt::format("{}-{}", stem, n);
     }
+    if (!served.reads_pictures())
+      detector_.learn(served.session.model(), served.source, served.target);
     models_.push_back(std::move(served));
   }
 }
@@ -142,11 +158,43 @@ const ServedModel& Catalog::choose(const ModelChoice& choice) const {
         !best->target.empty() && other->source == best->source && other->target == best->target;
     if (other == best || fit(other) < fit(best) || is_alike) continue;
     refuse(
-        "several models fit, and languages are not detected; give 'source' and 'target', or "
+        "several models fit; give 'source' and 'target', or "
         "'model', to choose from {}",
         descriptions_of(offered));
   }
   return *best;
+}
+
+bool Catalog::serves(std::string_view source, std::string_view target) const {
+  return std::ranges::any_of(models_, [&](const ServedModel& served) {
+    const auto fits = [](std::string_view known, std::string_view asked) {
+      return known.empty() || fit_of(known, asked) > 0;
+    };
+    return !served.reads_pictures() && fits(served.source, source) && fits(served.target, target);
+  });
+}
+
+Choice Catalog::choose(ModelChoice choice, std::span<const std::string> texts,
+                       bool may_need_none) const {
+  constexpr double kSure = 60;
+  if (choice.source != "auto") return {&choose(choice)};
+  const std::vector<DetectedLanguage> found = detect(texts);
+  if (may_need_none && choice.name.empty() && !choice.target.empty() && !found.empty() &&
+      found[0].confidence >= kSure && fit_of(found[0].code, choice.target) > 0 &&
+      !serves(found[0].code, choice.target)) {
+    return {nullptr, found[0]};
+  }
+  for (const DetectedLanguage& language : found) {
+    const auto fits = [&](const ServedModel& served) {
+      return served.source == language.code && fit_of(served.target, choice.target) > 0 &&
+             (choice.name.empty() || served.name == choice.name);
+    };
+    if (std::ranges::none_of(models_, fits)) continue;
+    choice.source = language.code;
+    return {&choose(choice), language};
+  }
+  const ServedModel& served = choose(choice);
+  return {&served, DetectedLanguage{served.source.empty() ? "auto" : served.source}};
 }
 
 const ServedModel& Catalog::reverse_of(const ServedModel& model) const {
@@ -186,6 +234,10 @@ Json Catalog::models_json() const {
                       {"beam_size", served.search.model.beam_size}});
   }
   return models;
+}
+
+Json detected_json(const DetectedLanguage& language) {
+  return {{"confidence", static_cast<int>(language.confidence)}, {"language", language.code}};
 }
 
 Json language_json(const std::string& code) {

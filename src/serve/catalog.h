@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "base/messages.h"
 #include "engine/results_json.h"
 #include "engine/session.h"
+#include "serve/language_detector.h"
 #include "serve/serve_settings.h"
 
 namespace regard::serve {
@@ -34,6 +36,11 @@ struct ModelChoice {
   bool reads_pictures = false;
 };
 
+struct Choice {
+  const ServedModel* model = nullptr;  // none if the text is in the target's language
+  std::optional<DetectedLanguage> detected;
+};
+
 // The models that a server offers.
 class Catalog {
  public:
@@ -45,6 +52,12 @@ class Catalog {
 
   // Refuses a choice that fits no model, or models of different languages.
   const ServedModel& choose(const ModelChoice& choice) const;
+  // The same, but the source "auto" goes by the `texts`.
+  Choice choose(ModelChoice choice, std::span<const std::string> texts, bool may_need_none) const;
+  bool serves(std::string_view source, std::string_view target) const;
+  std::vector<DetectedLanguage> detect(std::span<const std::string> texts) const {
+    return detector_.detect(texts);
+  }
   const ServedModel& reverse_of(const ServedModel& model) const;
 
   // The bodies of GET /languages and GET /models.
@@ -57,9 +70,11 @@ class Catalog {
  private:
   Messages messages_;
   std::vector<ServedModel> models_;
+  LanguageDetector detector_;
 };
 
 // {"code": "de", "name": "German"}
 Json language_json(const std::string& code);
+Json detected_json(const DetectedLanguage& language);
 
 }  // namespace regard::serve

@@ -21,7 +21,7 @@ Json schema_of(const FieldRule& rule) {
     schema["items"]["type"] = "string";
   } else if (rule.type == toggle) {
     schema["type"] = "boolean";
-  } else if (rule.type == picture) {
+  } else if (rule.type == picture || rule.type == file) {
     schema["format"] = "binary";
   } else if (!rule.choices.empty()) {
     schema["enum"] = rule.choices;
@@ -56,7 +56,7 @@ Json body_of(const Operation& operation, Json (*describe)(const FieldRule&)) {
 void complete(Json& post, const Operation& operation) {
   post["requestBody"]["required"] = true;
   Json& content = post["requestBody"]["content"];
-  if (!operation.reads_pictures) {
+  if (!operation.reads_pictures && operation.path != kUploadPath) {
     content["application/json"].update(body_of(operation, json_schema_of));
     content["application/x-www-form-urlencoded"] = body_of(operation, schema_of);
   }

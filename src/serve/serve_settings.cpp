@@ -18,8 +18,10 @@ void ServeSettings::declare(SettingList& list) {
            "Sites whose pages may call the server, such as https://example.org, or * for all");
   list.group("Limits");
   list.add("max-body-bytes", max_body_bytes, {1, 1 << 30},
-           "Of a request; by default 1 MiB, or 16 MiB with a model of pictures");
+           "Of a request; by default 1 MiB, or 16 MiB for a file or with a model of pictures");
   list.add("max-characters", request.characters, {1, 10'000'000}, "Of all the text in a request");
+  list.add("max-file-characters", request.file_characters, {1, 100'000'000},
+           "Of the text to translate in a file");
   list.add("max-sentences", request.sentences, {1, 100'000}, "Lines or sentences in a request");
   list.add("max-beam-size", request.beam_size, {1, 1000}, "The widest that a request may ask for");
   list.add("max-queue", max_queue, {1, 100'000},

@@ -12,6 +12,7 @@ namespace regard::serve {
 // What one request may ask for.
 struct RequestLimits {
   int characters = 20'000;
+  int file_characters = 1'000'000;
   int sentences = 1000;
   int beam_size = 16;
 };

@@ -32,7 +32,9 @@ Response response_for(Json body, std::span<const Outcome> answers,
                                             : warning);
     }
   }
-  if (!warnings.empty()) body["warnings"] = warnings;
+  for (const std::string& warning : warnings) {
+    if (body.is_object()) body["warnings"].push_back(warning);
+  }
   return json_response(body);
 }
 
@@ -44,8 +46,8 @@ Service::Service(const ServeSettings& settings, const Catalog& catalog, const Ht
       catalog_(catalog),
       listener_(listener),
       access_(settings.access, server.is_on_loopback()),
-      operations_{translate_operation(settings.request), align_operation(),
-                  caption_operation(settings.request)},
+      operations_{translate_operation(settings.request), file_operation(), detect_operation(),
+                  align_operation(), caption_operation(settings.request)},
       batcher_(settings.uses_gpu() ? 1 : settings.machine.thread_count(), settings.items_together(),
                settings.max_queue) {
   std::erase_if(operations_,
@@ -57,7 +59,8 @@ Service::Service(const ServeSettings& settings, const Catalog& catalog, const Ht
     };
     routes_[operation.path] = route(false);
     // What the page is told changes with the page, and is no part of the interface.
-    if (operation.path != "/align") routes_["/page" + operation.path] = route(true);
+    if (operation.path == "/translate" || operation.path == "/caption")
+      routes_["/page" + operation.path] = route(true);
   }
   add_fixed("/", page_response());
   add_fixed("/health", json_response({{"status", "ok"}}));
@@ -65,6 +68,14 @@ Service::Service(const ServeSettings& settings, const Catalog& catalog, const Ht
   add_fixed("/models", json_response(catalog.models_json()));
   add_fixed("/frontend/settings", json_response(client_settings()));
   add_fixed("/openapi.json", {.body = describe_api(operations_, access_.needs_key())});
+  routes_[std::string(kDownloadPath)] = {
+      "GET", [this](Request& request, const auto& reply) {
+        reply->send(downloads_.find(request.path().substr(kDownloadPath.size())));
+      }};
+  routes_["/suggest"] = {
+      "POST", [](Request& /*request*/, const auto& /*reply*/) {
+        reject(kForbidden, "this server takes no suggestions; give corrections to its --memory");
+      }};
   routes_["/metrics"] = {
       "GET", [this, &server](Request& request, const auto& reply) {
         fields_of(request, "");
@@ -79,13 +90,14 @@ void Service::add_fixed(const std::string& path, Response response) {
 }
 
 Json Service::client_settings() const {
-  Json client{{"charLimit", settings_.request.characters},
-              {"frontendTimeout", 500},
-              {"apiKeys", access_.needs_key()},
-              {"keyRequired", access_.needs_key()},
-              {"suggestions", false},
-              {"filesTranslation", false},
-              {"supportedFilesFormat", Json::array()}};
+  Json client{
+      {"charLimit", settings_.request.characters},
+      {"frontendTimeout", 500},
+      {"apiKeys", access_.needs_key()},
+      {"keyRequired", access_.needs_key()},
+      {"suggestions", false},
+      {"filesTranslation", catalog_.has(false)},
+      {"supportedFilesFormat", catalog_.has(false) ? Json(document_endings()) : Json::array()}};
   const auto first = std::ranges::find_if(catalog_.models(), &ServedModel::has_languages);
   if (first != catalog_.models().end()) {
     client["language"] = {{"source", language_json(first->source)},
@@ -94,9 +106,13 @@ Json Service::client_settings() const {
   return client;
 }
 
+std::string_view Service::route_of(const Request& request) {
+  return request.path().starts_with(kDownloadPath) ? kDownloadPath : request.path();
+}
+
 void Service::handle(Request& request, const std::shared_ptr<Reply>& reply) {
   access_.check_site(request);
-  const auto found = routes_.find(request.path());
+  const auto found = routes_.find(route_of(request));
   if (found == routes_.end()) {
     reject(kNotFound, "this server has no {}; /openapi.json lists what it has",
            shortened(request.path()));
@@ -125,8 +141,8 @@ void Service::take_call(const Operation& operation, bool is_for_page, Request& r
                         const std::shared_ptr<Reply>& reply) {
   Fields fields = fields_of(request, operation.reads_pictures ? "image" : "");
   std::vector<std::string> warnings = fields.check(operation.fields);
-  Plan plan =
-      operation.plan({fields, fields.options(operation.fields), catalog_, settings_, is_for_page});
+  Plan plan = operation.plan({request, fields, fields.options(operation.fields), catalog_,
+                              settings_, downloads_, is_for_page});
   const bool is_taken = batcher_.submit(
       {.items = std::move(plan.items),
        .kind = std::move(plan.kind),
@@ -148,7 +164,8 @@ void Service::take_call(const Operation& operation, bool is_for_page, Request& r
 void Service::finish(const Request& request, Response& response, double seconds) {
   response.headers.emplace_back("X-Content-Type-Options", "nosniff");
   access_.share(request, response);
-  const std::string route(routes_.contains(request.path()) ? request.path() : "other");
+  downloads_.drop_old();
+  const std::string route(routes_.contains(route_of(request)) ? route_of(request) : "other");
   meters_.count(route, response.status, seconds);
   if (response.status == kServerError) {
     listener_.warn(fmt::format("a request for {} failed: {}", route, response.body));

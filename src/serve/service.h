@@ -32,6 +32,8 @@ class Service final : public Handler {
   void add_fixed(const std::string& path, Response response);
   void take_call(const Operation& operation, bool is_for_page, Request& request,
                  const std::shared_ptr<Reply>& reply);
+  // The name of its route, which for a download is not all of its path.
+  static std::string_view route_of(const Request& request);
   // Refuses a request that lacks the key.
   Fields fields_of(Request& request, const std::string& raw_name) const;
   Json client_settings() const;
@@ -43,6 +45,7 @@ class Service final : public Handler {
   std::vector<Operation> operations_;
   std::map<std::string, Route, std::less<>> routes_;
   Meters meters_;
+  Downloads downloads_;
   Batcher batcher_;
 };
 

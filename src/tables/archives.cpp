@@ -7,7 +7,6 @@
 #include <new>
 #include <utility>
 
-#include "base/ascii.h"
 #include "base/fail.h"
 
 namespace regard {
@@ -97,45 +96,11 @@ class ArchiveDecompressor final : public Decompressor {
   Archive reader_ = new_archive();
 };
 
-[[noreturn]] void refuse_zip() {
-  refuse("the file is damaged or cut short; copy, download or save it again");
-}
-
-std::string read_member(archive* reader, archive_entry* entry, uint64_t most_bytes) {
-  if (archive_entry_is_encrypted(entry) != 0) refuse("it has a password; save it without one");
-  std::string bytes;
-  // The stated size spares the work, but may be false.
-  for (uint64_t size = archive_entry_size(entry); size <= most_bytes; size = bytes.size()) {
-    const la_ssize_t count = read_chunk(reader, bytes);
-    if (count < 0) refuse_zip();
-    if (count == 0) return bytes;
-  }
-  refuse("a part of it swells to more than {} times the file's size, or 1 GiB; save it as CSV",
-         kMostSwelling);
-}
-
 }  // namespace
 
 std::unique_ptr<Decompressor> open_decompressor(Compression compression,
                                                 Decompressor::Fetch fetch) {
   return std::make_unique<ArchiveDecompressor>(compression, std::move(fetch));
-}
-
-std::optional<std::string> zip_member(std::string_view zip, std::string_view name,
-                                      uint64_t most_bytes) {
-  const Archive reader = new_archive();
-  // By its directory, so that the other members are passed over without being unzipped.
-  archive_read_support_format_zip_seekable(reader.get());
-  if (archive_read_open_memory(reader.get(), zip.data(), zip.size()) != ARCHIVE_OK) refuse_zip();
-  for (archive_entry* entry = nullptr;;) {
-    const int status = archive_read_next_header(reader.get(), &entry);
-    if (status == ARCHIVE_EOF) return std::nullopt;
-    if (status < ARCHIVE_WARN) refuse_zip();
-    const char* path = archive_entry_pathname(entry);
-    if (path != nullptr && ascii_lower(path) == ascii_lower(name)) {
-      return read_member(reader.get(), entry, most_bytes);
-    }
-  }
 }
 
 }  // namespace regard

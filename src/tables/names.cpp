@@ -1,6 +1,5 @@
 #include "tables/names.h"
 
-#include <unicode/locid.h>
 #include <unicode/unistr.h>
 
 #include <algorithm>
@@ -11,21 +10,6 @@
 #include "base/unicode.h"
 
 namespace regard {
-namespace {
-
-// A region implies one: zh-TW is in zh-Hant. Empty for a language alone.
-std::string script_of(icu::Locale locale) {
-  UErrorCode ignored = U_ZERO_ERROR;
-  if (*locale.getCountry() != '\0') locale.addLikelySubtags(ignored);
-  return locale.getScript();
-}
-
-bool conflict(std::string_view one, std::string_view other) {
-  return !one.empty() && !other.empty() && one != other;
-}
-
-}  // namespace
-
 std::string folded_name(std::string_view name) {
   icu::UnicodeString text = icu::UnicodeString::fromUTF8(to_nfc(name));
   std::string result;
@@ -66,21 +50,6 @@ bool is_language_tag(std::string_view name) {
   return (primary.size() == 2 || primary.size() == 3) &&
          std::ranges::all_of(primary, [](char c) { return c >= 'a' && c <= 'z'; }) &&
          (rest == 0 || (rest >= 3 && rest <= 8));
-}
-
-std::string primary_language(std::string_view tag) {
-  return std::string(tag.substr(0, tag.find_first_of("-_")));
-}
-
-LanguageFit language_fit(const std::string& tag, const std::string& other) {
-  const icu::Locale a(tag.c_str());
-  const icu::Locale b(other.c_str());
-  if (tag.empty() || std::string_view(a.getLanguage()) != b.getLanguage()) {
-    return LanguageFit::other_language;
-  }
-  if (conflict(script_of(a), script_of(b))) return LanguageFit::other_script;
-  if (conflict(a.getCountry(), b.getCountry())) return LanguageFit::other_region;
-  return a == b ? LanguageFit::same : LanguageFit::general;
 }
 
 }  // namespace regard

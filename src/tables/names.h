@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/languages.h"
+
 // Comparing the names of columns and of languages.
 namespace regard {
 
@@ -22,12 +24,5 @@ std::vector<size_t> columns_named(std::span<const std::string> names, std::strin
 
 // As "en", "pt-br", "zh_hans" and "es-419" are, once folded.
 bool is_language_tag(std::string_view name);
-
-// "en" for "en-us" and "en_gb".
-std::string primary_language(std::string_view tag);
-
-// How well two language tags agree, worst first. With `general`, one says more than the other.
-enum class LanguageFit { other_language, other_script, other_region, general, same };
-LanguageFit language_fit(const std::string& tag, const std::string& other);
 
 }  // namespace regard

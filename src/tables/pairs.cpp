@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "tables/catalogs.h"
 #include "tables/sniff/sniff.h"
 #include "tables/table_reader.h"
 
@@ -141,6 +142,8 @@ class TablePairs final : public PairReader {
 
 std::unique_ptr<PairReader> open_pairs(const std::vector<std::string>& files,
                                        const TableOptions& options, ReadMode reading) {
+  if (options.format == TableFormat::automatic && are_catalogs(files))
+    return open_catalogs(files, options);
   if (files.size() == 1) return std::make_unique<TablePairs>(files[0], options, reading);
   if (files.size() != 2) {
     refuse(

@@ -9,7 +9,7 @@
 
 namespace regard {
 
-// Streams pairs from two line-aligned files, or from one table.
+// Streams pairs from two line-aligned files, from one table, or from catalogues.
 class PairReader {
  public:
   virtual ~PairReader() = default;
@@ -25,6 +25,8 @@ class PairReader {
   virtual bool has_tags() const { return false; }
   // For TableOptions::earlier.
   virtual ColumnNames column_names() const { return {}; }
+  // Where the files themselves say which they are.
+  virtual ColumnNames languages() const { return {}; }
   // If no pair was data: "a.csv is empty", or what it has instead.
   virtual std::string why_empty() const = 0;
   virtual std::string note() const = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "faithful/characters.h"
+#include "faithful/inline_codes.h"
 
 namespace regard {
 namespace {
@@ -25,6 +26,7 @@ UnitMap renumbered(UnitMap map, std::span<const std::string_view> given, const a
 }  // namespace
 
 std::vector<std::string_view> split_units(std::string_view text, Unit unit) {
+  if (unit == Unit::slot) return split_slots(text);
   return unit == Unit::word ? split_words(text) : split_letters(text);
 }
 

@@ -13,8 +13,9 @@
 // of each.
 namespace regard {
 
-// A letter comes with its accents, and white space is never counted.
-enum class Unit { word, letter };
+// A letter comes with its accents, and white space is never counted. Slots are for a document's
+// markup, and no user's choice.
+enum class Unit { word, letter, slot };
 
 std::vector<std::string_view> split_units(std::string_view text, Unit unit);
 

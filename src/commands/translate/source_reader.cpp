@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/messages.h"
+#include "documents/document.h"
 #include "io/file_kinds.h"
 
 namespace regard {
@@ -39,6 +40,10 @@ std::string SourceReader::place(int64_t number) const {
 void SourceReader::report(Listener& listener) const {
   if (table_) return Messages{{table_->note()}, table_->warnings()}.send_to(listener);
   const bool may_be_lines = extension_of(name()) == ".tsv" && (!met_tab_ || expects_tabs_);
+  if (const DocumentFormat format = document_format_of(name());
+      format > DocumentFormat::text && format != DocumentFormat::tmx)
+    listener.warn(fmt::format(
+        "each whole line of {} was translated; to keep its markup, add --document", name()));
   if (has_table_extension(name()) && !may_be_lines) {
     listener.warn(fmt::format(
         "each whole line of {} was translated; to read it as a table, add --source-column or "

@@ -271,7 +271,7 @@ void PhraseNoise::add_stand_in(const Example& pair, Variant& variant, Random& ra
     Change change;
     int most_words;
   };
-  constexpr std::array<Way, 16> kWays{{{name, Change::replace, 1},
+  constexpr std::array<Way, 16> kWays{{{name, Change::replace, 2},
                                        {name, Change::replace, 2},
                                        {name, Change::replace, 3},
                                        {name, Change::insert, 2},
@@ -289,17 +289,17 @@ void PhraseNoise::add_stand_in(const Example& pair, Variant& variant, Random& ra
                                        {term, Change::make_term, 3}}};
   const Way way = kWays.at(random.below(kWays.size()));
   const std::optional<Phrase> phrase = draw_phrase(pair, way.most_words, random);
-  // A first word is often a pronoun, which would teach a name the wrong person and number.
-  if (!phrase ||
-      (way.kind == name && way.change == Change::replace && phrase->source.first == 0 &&
-       source_.words_in(pair.source).front().end == phrase->source.end) ||
-      !variant.claim(*phrase))
+  if (!phrase) return;
+  // A name for one word would learn a noun's article, or a pronoun's person and number.
+  const auto [first, end] = phrase->source;
+  const bool is_one_word = source_.words_in(pair.source.subspan(first, end - first)).size() < 2;
+  if ((way.kind == name && way.change == Change::replace && is_one_word) || !variant.claim(*phrase))
     return;
   switch (way.change) {
     case Change::replace:
       return variant.replace(*phrase, way.kind);
     case Change::insert:
-      return variant.insert(*phrase, way.kind, random.below(2) == 0);
+      return variant.insert(*phrase, way.kind, random.below(2) == 0 || way.kind == name);
     case Change::enclose:
       return variant.enclose(*phrase);
     case Change::make_term:

@@ -95,7 +95,7 @@ void Connection::await_request() {
   request_ = {};
   parser_.emplace();
   parser_->header_limit(ConnectionLimits::kMostHeaderBytes);
-  parser_->body_limit(all_.limits.most_body_bytes);
+  parser_->body_limit(std::max(all_.limits.most_body_bytes, all_.limits.most_upload_bytes));
   // A peek takes nothing from the socket, so is_spare() cannot miss a request that has begun.
   const auto begin = [self = shared_from_this()](const ErrorCode& error, size_t /*bytes*/) {
     if (error || self->phase_ == Phase::closed) return self->close();
@@ -114,7 +114,12 @@ void Connection::read_some() {
 }
 
 void Connection::on_read(const ErrorCode& error) {
-  if (parser_->is_header_done() && request_.method.empty()) on_header();
+  if (parser_->is_header_done() && request_.method.empty()) {
+    on_header();
+    if (parser_->content_length().value_or(0) > most_body_bytes())
+      return refuse_unread(http::error::body_limit);
+    parser_->body_limit(most_body_bytes());
+  }
   if (error) return refuse_unread(error);
   const size_t received = parser_->get().body().size();
   if (!hold(received)) return respond(no_room());
@@ -128,6 +133,11 @@ void Connection::on_read(const ErrorCode& error) {
     socket_.write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
   }
   read_some();
+}
+
+size_t Connection::most_body_bytes() const {
+  return request_.path() == all_.limits.upload_path ? all_.limits.most_upload_bytes
+                                                    : all_.limits.most_body_bytes;
 }
 
 void Connection::on_header() {
@@ -145,7 +155,7 @@ void Connection::refuse_unread(const ErrorCode& error) {
     return respond(error_response(
         kTooLarge, fmt::format("the body has more than {} bytes; send less, or raise "
                                "--max-body-bytes on the server",
-                               all_.limits.most_body_bytes)));
+                               most_body_bytes())));
   }
   if (error == http::error::header_limit) {
     return respond(error_response(

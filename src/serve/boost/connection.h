@@ -55,6 +55,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void read_some();
   void on_read(const ErrorCode& error);
   void on_header();
+  size_t most_body_bytes() const;
   void refuse_unread(const ErrorCode& error);
   void dispatch();
   void watch_for_leaving();

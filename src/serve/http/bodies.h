@@ -23,10 +23,10 @@ struct HostName {
 // From the value of a Host header. Nothing if it is malformed.
 std::optional<HostName> read_host(std::string_view header);
 
-// Calls take(name, content) for each part of a multipart/form-data body (RFC 7578). `content_type`
-// is the header that names the boundary. The names of uploaded files are never read.
+// Calls take(name, content, file name) for each part of a multipart/form-data body (RFC 7578).
+// `content_type` is the header that names the boundary.
 void read_multipart(std::string_view body, std::string_view content_type,
-                    const std::function<void(std::string, std::string)>& take);
+                    const std::function<void(const std::string&, std::string, std::string)>& take);
 
 // Reads an object's members into `fields`, and calls count() before it keeps a value. A null is no
 // field. Nothing is kept of what lies deeper than a list, so nesting costs no memory.

@@ -41,6 +41,7 @@ bool obeys(const Fields::Field& field, const FieldRule& rule) {
       return is(FieldKind::boolean) &&
              (ascii_lower(value) == "true" || ascii_lower(value) == "false");
     case FieldType::picture:
+    case FieldType::file:
       return field.kind == FieldKind::untyped;
     default:
       return is(FieldKind::text) &&
@@ -60,6 +61,8 @@ std::string what_it_takes(const FieldRule& rule) {
       return "true or false";
     case FieldType::picture:
       return "one JPEG, PNG or WebP picture";
+    case FieldType::file:
+      return "one file, as a part of a multipart/form-data body";
     default:
       return rule.choices.empty() ? "a string"
                                   : fmt::format("'{}'", fmt::join(rule.choices, "' or '"));
@@ -113,7 +116,11 @@ Fields::Fields(Request& request, size_t most_values, const std::string& raw_name
   const bool is_form =
       type.empty() || type == "application/x-www-form-urlencoded" || type == "text/plain";
   if (type == "multipart/form-data") {
-    read_multipart(request.body, header, take);
+    read_multipart(request.body, header,
+                   [&](const std::string& name, std::string content, std::string file_name) {
+                     take(name, std::move(content));
+                     fields_[name].file_name = std::move(file_name);
+                   });
   } else if (!raw_name.empty()) {
     take(raw_name, std::move(request.body));
   } else if (type == "application/json" || (is_form && request.body.starts_with('{'))) {
@@ -142,7 +149,7 @@ std::vector<std::string> Fields::check(std::span<const FieldRule> rules) {
     }
     const Field& field = fields_.at(rule.name);
     if (!obeys(field, rule)) refuse("the field '{}' must be {}", rule.name, what_it_takes(rule));
-    if (rule.type != FieldType::picture && !std::ranges::all_of(field.values, is_valid_utf8)) {
+    if (rule.type < FieldType::picture && !std::ranges::all_of(field.values, is_valid_utf8)) {
       refuse("the field '{}' is not UTF-8; convert it", rule.name);
     }
   }

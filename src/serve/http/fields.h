@@ -13,7 +13,7 @@ namespace regard::serve {
 
 // A field that a route takes. Both the checks and the OpenAPI description derive from it.
 struct FieldRule {
-  enum class Type { text, texts, count, number, toggle, picture };
+  enum class Type { text, texts, count, number, toggle, picture, file };
   // What becomes of it: an option is handed to the model, as the flag of the same name.
   enum class Role { optional, required, option };
 
@@ -36,6 +36,7 @@ class Fields {
     Kind kind = Kind::untyped;
     bool is_list = false;
     std::vector<std::string> values;
+    std::string file_name;  // of a part, as the client gave it
   };
 
   // `raw_name` is the field that a body is, unless it has parts; or empty, if bodies hold fields.
@@ -50,6 +51,7 @@ class Fields {
   std::span<const std::string> texts(const std::string& name) const;
   // Empty if there is none.
   std::string_view text(const std::string& name) const;
+  std::string_view file_name(const std::string& name) const { return fields_.at(name).file_name; }
   int count(const std::string& name, int otherwise) const;
   bool is_on(const std::string& name) const;
   // Those that `rules` marks as options.

@@ -27,6 +27,8 @@ struct ConnectionLimits {
   static constexpr size_t kSmallBodyBytes = size_t{64} << 10;
 
   size_t most_body_bytes = 0;
+  std::string_view upload_path;  // which takes more
+  size_t most_upload_bytes = 0;
   size_t most_held_bytes = 0;  // of all larger bodies together, coming or going
   int most_connections = 0;
   double idle_seconds = 0;  // for a request to begin, to arrive, or to be taken; 0 is no limit

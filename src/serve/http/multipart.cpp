@@ -31,22 +31,20 @@ std::string_view parameter_of(std::string_view header, std::string_view wanted) 
   return {};
 }
 
-// Takes a part's headers off its front.
-std::string_view take_name(std::string_view& part) {
-  std::string_view name;
+// Takes a part's headers off its front, and gives the one that has its names.
+std::string_view take_disposition(std::string_view& part) {
+  std::string_view disposition;
   take_until(part, kLineEnd);  // the rest of the boundary's line
   for (std::string_view line; !(line = take_until(part, kLineEnd)).empty();) {
-    if (ascii_lower(take_until(line, ":")) == "content-disposition") {
-      name = parameter_of(line, "name");
-    }
+    if (ascii_lower(take_until(line, ":")) == "content-disposition") disposition = line;
   }
-  return name;
+  return disposition;
 }
 
 }  // namespace
 
 void read_multipart(std::string_view body, std::string_view content_type,
-                    const std::function<void(std::string, std::string)>& take) {
+                    const std::function<void(const std::string&, std::string, std::string)>& take) {
   const std::string_view boundary = parameter_of(content_type, "boundary");
   if (boundary.empty() || boundary.size() > kLongestBoundary) {
     refuse("the Content-Type names no boundary between the parts; let your HTTP library set it");
@@ -57,8 +55,9 @@ void read_multipart(std::string_view body, std::string_view content_type,
   while (!body.starts_with("--")) {
     std::string_view part = take_until(body, delimiter);
     if (body.empty()) refuse("the body lacks its last boundary; send all of it");
-    const std::string_view name = take_name(part);
-    take(std::string(name), std::string(part));
+    const std::string_view disposition = take_disposition(part);
+    take(std::string(parameter_of(disposition, "name")), std::string(part),
+         std::string(parameter_of(disposition, "filename")));
   }
 }
 

@@ -9,6 +9,12 @@ async function fetchJson(address, options = {}) {
   return body;
 }
 
+function postForm(address, fields) {
+  const body = new FormData();
+  for (const entry of Object.entries(fields)) body.append(...entry);
+  return fetchJson(address, {method: 'POST', body});
+}
+
 // One question at a time. While it is out, only the latest of any further ones is kept, so fast
 // typing costs little and answers never come out of order.
 class Asker {

@@ -4,20 +4,25 @@ class Desk {
   constructor(models, limits) {
     Object.assign(this, {models, limits, model: models[0], isDocument: false, file: null});
     this.view = new AnswerView();
+    this.output = new OutputView((source, prefix) => this.correct(source, prefix));
     this.asker = new Asker(isBusy => byId('answer').setAttribute('aria-busy', isBusy));
     byId('key').hidden = !limits.keyRequired;
     for (const id of ['text', 'features']) byId(id).addEventListener('input', () => this.update());
     byId('key').addEventListener('change', () => this.update());
     byId('picture').addEventListener('change', event => this.set({file: event.target.files[0]}));
+    byId('document').accept = limits.supportedFilesFormat.join();
+    byId('document').addEventListener('change', event => this.upload(event.target.files[0]));
+    // Text that is dragged goes into the field as usual.
+    const onFiles = (isOver, take) => event => {
+      if (!event.dataTransfer.types.includes('Files')) return;
+      event.preventDefault();
+      byId('desk').classList.toggle('receiving', isOver);
+      take?.(event.dataTransfer.files[0]);
+    };
+    const take = file => this.model.reads_pictures ? this.set({file}) : this.upload(file);
     furnish(
-        byId('drop'), {
-          ondragover: event => event.preventDefault(),
-          ondrop: event => {
-            event.preventDefault();
-            this.set({file: event.dataTransfer.files[0]});
-          },
-        },
-        []);
+        document.documentElement,
+        {ondragover: onFiles(true), ondragleave: onFiles(false), ondrop: onFiles(false, take)}, []);
     this.set({});
   }
 
@@ -43,6 +48,7 @@ class Desk {
     fill(byId('to'), readsPictures ? 'Caption' : model.target?.name ?? 'Output');
     byId('text').hidden = byId('count').hidden = readsPictures;
     byId('drop').hidden = !readsPictures;
+    byId('upload').hidden = readsPictures || model.reads_tags;
     byId('features').hidden = !model.reads_tags;
     const ways = [[false, 'A sentence a line'], [true, 'Running text']];
     fill(
@@ -56,18 +62,47 @@ class Desk {
     const {length} = [...byId('text').value];
     const limit = counted(this.limits.charLimit, 'character');
     fill(byId('count'), length > 0 ? `${length.toLocaleString('en')} of ${limit}` : '');
-    this.asker.ask(() => this.answer().catch(error => this.show({error: error.message})));
+    this.ask(() => this.answer());
+  }
+
+  ask(question) {
+    this.asker.ask(() => question().catch(error => this.show({error: error.message})));
+  }
+
+  fields() {
+    return {model: this.model.name, api_key: byId('key').value};
+  }
+
+  upload(file) {
+    if (!file) return;
+    this.ask(async () => {
+      this.show({});
+      fill(byId('download'), `Translating ${file.name}…`);
+      const began = performance.now();
+      const answer = await postForm('translate_file', {...this.fields(), file}).finally(() => {
+        byId('document').value = '';
+      });
+      this.show({warnings: answer.warnings, began});
+      const href = `download_file/${answer.translatedFileUrl.split('/').pop()}`;
+      fill(byId('download'), html('a', {href, download: ''}, `Save the translation of ${file.name}`));
+    });
+  }
+
+  correct(q, prefix) {
+    this.ask(async () => {
+      const body = JSON.stringify({...this.fields(), q, prefix, alternatives: 2, document: false});
+      const {results} = await fetchJson('page/translate', {method: 'POST', body});
+      this.view.show(this.output.replace(q, results[0]), null);
+    });
   }
 
   async answer() {
     const {model, file} = this;
-    const fields = {model: model.name, alternatives: 2, api_key: byId('key').value};
+    const fields = {...this.fields(), alternatives: 2};
     const began = performance.now();
     if (model.reads_pictures) {
       if (!file) return this.show({});
-      const body = new FormData();
-      for (const entry of Object.entries({...fields, image: file})) body.append(...entry);
-      const {caption, ...rest} = await fetchJson('page/caption', {method: 'POST', body});
+      const {caption, ...rest} = await postForm('page/caption', {...fields, image: file});
       return this.show({text: caption, ...rest, began, picture: await previewOf(file)});
     }
     const q = byId('text').value;
@@ -80,7 +115,9 @@ class Desk {
   }
 
   show({text = '', error = '', warnings = [], results = [], picture = null, began}) {
-    fill(byId('output'), text);
+    const isCorrectable = !picture && !this.model.reads_tags;
+    this.output.show(text, isCorrectable ? results : [], this.model);
+    fill(byId('download'));
     fill(byId('error'), error);
     fill(byId('warnings'), warnings.map(warning => html('li', {}, warning)));
     fill(byId('time'), began ? `${Math.round(performance.now() - began)} ms` : '');

@@ -1,3 +1,4 @@
+#include "documents/lines.h"
 #include "serve/routes/search_request.h"
 #include "vision/pictures.h"
 
@@ -16,7 +17,7 @@ Plan plan_caption(const Call& call) {
     return as_outcomes(caption_pictures(served.session, pictures, settings));
   };
   plan.present = [search](std::span<const Outcome> answers) {
-    return search.present("caption", false, std::array{Document::of_lines("")}, answers);
+    return search.present("caption", false, std::array{read_as_lines("")}, answers);
   };
   return plan;
 }

@@ -25,8 +25,9 @@ std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, const Setti
     own.push_back({.name = "features",
                    .type = FieldRule::Type::texts,
                    .help = "Feature tags such as V;PST, for all of q or for each of its texts"});
-    own.push_back({.name = "source",
-                   .help = "The language of q. It may be auto, or left out, if only one fits"});
+    own.push_back(
+        {.name = "source",
+         .help = "The language of q, or auto to detect it. It may be left out if only one fits"});
   }
   own.push_back({.name = "target", .help = "The language of the output, if several fit"});
   own.push_back({.name = "model", .help = "A name from /models, in place of languages"});
@@ -38,6 +39,12 @@ const ServedModel& model_for(const Call& call, bool reads_pictures) {
   const Fields& fields = call.fields;
   return call.catalog.choose(
       {fields.text("model"), fields.text("source"), fields.text("target"), reads_pictures});
+}
+
+Choice choose_for(const Call& call, std::span<const std::string> texts, bool may_need_none) {
+  const Fields& fields = call.fields;
+  return call.catalog.choose({fields.text("model"), fields.text("source"), fields.text("target")},
+                             texts, may_need_none);
 }
 
 std::string kind_of(std::string_view job, const ServedModel& model, const Options& options) {

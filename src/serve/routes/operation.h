@@ -9,6 +9,7 @@
 
 #include "serve/batcher.h"
 #include "serve/catalog.h"
+#include "serve/downloads.h"
 #include "serve/http/fields.h"
 
 namespace regard::serve {
@@ -17,10 +18,12 @@ namespace regard::serve {
 
 // A request whose fields have been checked.
 struct Call {
+  const Request& request;
   const Fields& fields;
   Options options;  // those of its fields that are settings
   const Catalog& catalog;
   const ServeSettings& settings;
+  Downloads& downloads;
   bool is_for_page = false;  // which wants figures
 };
 
@@ -32,6 +35,8 @@ struct Plan {
   std::function<Json(std::span<const Outcome>)> present;
 };
 
+constexpr std::string_view kUploadPath = "/translate_file";
+
 struct Operation {
   std::string path;
   bool reads_pictures = false;
@@ -40,6 +45,8 @@ struct Operation {
 };
 
 Operation translate_operation(const RequestLimits& limits);
+Operation file_operation();
+Operation detect_operation();
 Operation align_operation();
 Operation caption_operation(const RequestLimits& limits);
 
@@ -51,6 +58,8 @@ std::vector<FieldRule> with_common_rules(std::vector<FieldRule> own, const Setti
                                          bool reads_pictures);
 
 const ServedModel& model_for(const Call& call, bool reads_pictures);
+// `texts` tell the language, if the source is "auto".
+Choice choose_for(const Call& call, std::span<const std::string> texts, bool may_need_none);
 std::string kind_of(std::string_view job, const ServedModel& model, const Options& options);
 
 // Refuses more than the limits allow in the fields of text.

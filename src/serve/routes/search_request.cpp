@@ -36,6 +36,12 @@ SearchRequest::SearchRequest(const Call& call, const ServedModel& model)
            model.name);
   }
 
+  // A model of words is given names such as "St. John" whole.
+  const Tokenizer* source = model.session.model().source.get();
+  settings_.splits_sentences =
+      !call.options.contains("document") && !model.reads_pictures() && !model.reads_tags() &&
+      (source->kind() == TokenKind::subword || source->kind() == TokenKind::word);
+
   n_best_ = call.fields.count("n_best", needs_attention ? 1 : 0);
   const int beam = settings_.model.beam_size;
   if (n_best_ > beam) {
@@ -55,11 +61,34 @@ void SearchRequest::add_terms(std::span<const std::string> terms) {
   for (const std::string& term : terms) kind_ += fmt::format("/{:?}", term);
 }
 
+void SearchRequest::set_format(DocumentFormat format) {
+  settings_.document_format = format;
+  if (!settings_.has_markup()) return;
+  if (settings_.attention_weights || settings_.alignments || n_best_ > 1)
+    refuse(
+        "markup has one output and no attention; leave out 'n_best', 'attention_weights' and "
+        "'alignments', or send plain text");
+  kind_ += "/markup";
+}
+
+Plan SearchRequest::plan(const ServedModel& model) const {
+  return {.kind = kind_, .run = [&model, settings = settings_](std::span<const Item> items) {
+            std::vector<Input> inputs;
+            for (const Item& item : items)
+              inputs.emplace_back(Input::of_line(item.source, model.reads_tags())).prefix =
+                  item.prefix;
+            std::vector<Translation> translations = model.session.translate(inputs, settings);
+            for (size_t i = 0; i < items.size(); ++i)
+              translations[i].value.source = items[i].source;
+            return as_outcomes(std::move(translations));
+          }};
+}
+
 Json SearchRequest::present(const char* best_name, bool is_list, std::span<const Document> texts,
                             std::span<const Outcome> segments) const {
   Json best = Json::array(), alternatives = Json::array(), results = Json::array();
   for (const Document& text : texts) {
-    const std::span<const Outcome> own = segments.first(text.segments().size());
+    const std::span<const Outcome> own = segments.first(text.segments.size());
     segments = segments.subspan(own.size());
     Json& shown = results.emplace_back(Json::array());
     size_t ranks = 1;

@@ -19,6 +19,11 @@ class SearchRequest {
   // A source, its target, a source...
   void add_terms(std::span<const std::string> terms);
 
+  // That of the document whose segments its items are.
+  void set_format(DocumentFormat format);
+  // For texts, which has yet to be given its items and its way to present them.
+  Plan plan(const ServedModel& model) const;
+
   const SearchSettings& settings() const { return settings_; }
   // As in Job.
   const std::string& kind() const { return kind_; }

@@ -1,21 +1,16 @@
 #include "tables/rows/tmx_rows.h"
 
-#include <unicode/uchar.h>
-#include <unicode/unistr.h>
-
 #include <algorithm>
-#include <array>
 #include <map>
 #include <pugixml.hpp>
 #include <set>
 #include <utility>
 
-#include "base/ascii.h"
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "formats/xml/segment_pieces.h"
 #include "tables/names.h"
-#include "tables/rows/xml_walk.h"
 
 namespace regard {
 namespace {
@@ -25,7 +20,7 @@ constexpr size_t kMostTmxLanguages = 1000;
 
 // pugixml opens no file and expands no declared entity, so a DTD is only text to it.
 void load_tmx(pugi::xml_document& document, LineReader& file, const ReadOptions& options) {
-  const bool is_stated = options.encoding != ReadOptions().encoding;
+  const bool is_stated = !options.stated_encoding().empty();
   const std::string xml =
       file.read_all(is_stated ? LineReader::As::text : LineReader::As::bytes, kMostTmxBytes);
   const pugi::xml_parse_result result = document.load_buffer(
@@ -52,51 +47,6 @@ std::string language_tag(const pugi::xml_node& variant) {
       to_valid_utf8((tag ? tag : variant.attribute("lang")).value()));  // TMX 1.1's name
 }
 
-bool holds_native_code(std::string_view element) {
-  return element == "bpt" || element == "ept" || element == "it" || element == "ph" ||
-         element == "ut";
-}
-
-// A code that stands alone is a line break, a picture or a variable. One of a pair may change the
-// font inside a word, and parts words only if it ends a block.
-bool parts_words(const pugi::xml_node& code) {
-  constexpr std::array kBreaks{"<br", "</p>",  "</li",   "</td", "</div",
-                               "</h", "\\par", "\\line", "\\tab"};
-  const std::string native = ascii_lower(code.text().get());
-  if (std::string_view(code.name()) == "ph") return native != "&" && native != "&shy;";
-  return std::ranges::any_of(kBreaks,
-                             [&](const char* tag) { return native.find(tag) != native.npos; });
-}
-
-bool needs_space_between(std::string_view before, std::string_view after) {
-  constexpr size_t kLongestCharacter = 4;
-  if (before.empty() || after.empty() || starts_wide(after)) return false;
-  const auto tail = icu::UnicodeString::fromUTF8(
-      before.substr(before.size() - std::min(before.size(), kLongestCharacter)));
-  const UChar32 last = tail.char32At(tail.length() - 1);
-  const UChar32 next = icu::UnicodeString::fromUTF8(after.substr(0, kLongestCharacter)).char32At(0);
-  return u_isalnum(next) && !u_isUWhiteSpace(last) && u_charType(last) != U_START_PUNCTUATION;
-}
-
-// The text of a segment, without the formatting codes of the document that it came from.
-std::string segment_text(const pugi::xml_node& segment, size_t& codes) {
-  std::string text;
-  bool is_parted = false;
-  walk_xml(segment, [&](const pugi::xml_node& node) {
-    if (holds_native_code(node.name())) {
-      ++codes;
-      is_parted = is_parted || parts_words(node);
-      return false;
-    }
-    const std::string_view more = node.value();
-    if (!more.empty() && std::exchange(is_parted, false) && needs_space_between(text, more))
-      text += ' ';
-    text += more;
-    return true;
-  });
-  return text;
-}
-
 class TmxRows final : public RowSource {
  public:
   TmxRows(LineReader& file, const TableOptions& options) : file_(file.name()) {
@@ -108,18 +58,24 @@ class TmxRows final : public RowSource {
   bool next(RawRow& row) override {
     if (!unit_) return false;
     row = {.cells = std::vector<std::string>(languages_.size()), .number = ++units_};
+    PairCodes codes;
     for (const pugi::xml_node& variant : unit_.children("tuv")) {
       std::string& cell = row.cells[columns_.at(language_tag(variant))];
       if (!cell.empty()) {
         ++repeats_;
         continue;
       }
-      cell = segment_text(variant.child("seg"), codes_);
+      try {
+        cell = codes.line_of(variant.child("seg"));
+      } catch (const InputError& error) {
+        refuse("{}, unit {}: {}", file_, row.number, error.what());
+      }
       if (!is_valid_utf8(cell)) {
         refuse("{}, unit {}: the text is not valid utf-8; name its encoding with --encoding", file_,
                row.number);
       }
     }
+    codes_ += codes.count();
     unit_ = unit_.next_sibling("tu");
     return true;
   }
@@ -129,7 +85,7 @@ class TmxRows final : public RowSource {
 
   std::vector<std::string> remarks() const override {
     std::vector<std::string> remarks;
-    if (codes_ > 0) remarks.push_back("left out " + counted(codes_, "formatting code"));
+    if (codes_ > 0) remarks.push_back("kept " + counted(codes_, "inline code"));
     if (repeats_ > 0) {
       remarks.push_back("left out " + counted(repeats_, "further segment") +
                         " in a language that the unit had already");

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tables/rows/xml_walk.h"
+#include "formats/xml/xml_walk.h"
 #include "tables/workbooks/workbook.h"
 
 namespace regard {

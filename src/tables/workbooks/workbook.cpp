@@ -7,9 +7,10 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "formats/xml/xml_walk.h"
+#include "formats/zip.h"
 #include "tables/archives.h"
 #include "tables/names.h"
-#include "tables/rows/xml_walk.h"
 
 namespace regard {
 namespace {

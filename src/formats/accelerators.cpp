@@ -1,0 +1,68 @@
+#include "formats/accelerators.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text_parts.h"
+#include "faithful/characters.h"
+#include "faithful/inline_codes.h"
+
+namespace regard {
+namespace {
+
+bool is_word(std::string_view text) { return case_of_word(text) != WordCase::none; }
+
+}  // namespace
+
+std::string take_accelerator(std::string& text) {
+  constexpr size_t kLongestLabel = 12;  // words
+  const size_t at = text.find_first_of("&_~");
+  if (at == text.npos || text.find(text[at], at + 1) != text.npos) return "";
+  const std::string_view whole = text, key = first_character(whole.substr(at + 1));
+  if (!is_word(key) || split_words(whole).size() > kLongestLabel) return "";
+  std::string accelerator = text[at] + std::string(key);
+  if (at > 0 && whole.substr(at - 1).starts_with('(' + accelerator + ')')) {
+    text.erase(at - 1, accelerator.size() + 2);
+    return accelerator;
+  }
+  const size_t start = whole.rfind(' ', at) + 1;
+  std::string word(whole.substr(start, whole.find(' ', at) - start));
+  word.erase(at - start, 1);
+  // Not in &amp;, R&D, {user_name} or file_name.
+  const std::string_view bare = word.erase(word.find_last_not_of(".:?!,") + 1);
+  const std::vector<Atom> atoms = split_atoms(bare);
+  const auto is_plain = [](const Atom& atom) {
+    return atom.is_word() || is_listed(" - ' ’ … ", atom.text);
+  };
+  const bool starts_word = at == start;
+  const bool is_inside = case_of_word(atoms[0].text) == WordCase::initial ||
+                         (accelerator[0] != '_' && case_of_word(atoms[0].text) == WordCase::lower);
+  if (!std::ranges::all_of(atoms, is_plain) || !(starts_word || is_inside)) return "";
+  text.erase(at, 1);
+  return accelerator;
+}
+
+std::string with_accelerator(std::string translation, std::string_view accelerator) {
+  if (accelerator.empty() || translation.find(accelerator[0]) != translation.npos)
+    return translation;
+  const std::string key = to_case(accelerator.substr(1), LetterCase::lower);
+  std::vector<std::string_view> initials, others;
+  for (const std::string_view slot : split_slots(translation)) {
+    if (!has_only_letters(slot) || !is_word(slot)) continue;
+    initials.push_back(first_character(slot));
+    std::ranges::copy(split_characters(slot), std::back_inserter(others));
+  }
+  if (initials.empty()) {
+    size_t end = translation.find_last_not_of(".: ") + 1;
+    if (translation.ends_with("…")) end -= std::string_view("…").size();
+    return translation.insert(end, fmt::format("({})", to_case(accelerator, LetterCase::upper)));
+  }
+  others.insert(others.begin(), initials.begin(), initials.end());
+  const auto same = std::ranges::find_if(
+      others, [&](std::string_view letter) { return to_case(letter, LetterCase::lower) == key; });
+  const char* place = (same != others.end() ? *same : initials[0]).data();
+  return translation.insert(place - translation.data(), 1, accelerator[0]);
+}
+
+}  // namespace regard

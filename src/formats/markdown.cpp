@@ -1,0 +1,352 @@
+#include <md4c.h>
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/text_parts.h"
+#include "documents/lines.h"
+#include "documents/running_text.h"
+#include "formats/html.h"
+#include "formats/readers.h"
+
+namespace regard {
+namespace {
+
+size_t size_of_front_matter(std::string_view text) {
+  const std::string_view fence = trimmed(text.substr(0, text.find('\n')));
+  if (fence != "---" && fence != "+++") return 0;
+  for (size_t start = text.find('\n'), end = 0; start != text.npos; start = end) {
+    end = text.find('\n', start + 1);
+    const std::string_view line = trimmed(text.substr(start, end - start));
+    if (line == fence || line == "...") return std::min(end, text.size());
+  }
+  return 0;
+}
+
+// Of what follows a link's text: ](address "title"), ][label], or ] alone. 0 if there is none.
+size_t size_of_link_end(std::string_view text) {
+  if (text.starts_with("][")) return text.find(']', 2) + 1;
+  if (!text.starts_with("](")) return text.starts_with(']') ? 1 : 0;
+  char closer = '\0';
+  for (size_t at = 2, depth = 1; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\\') {
+      ++at;
+    } else if (closer != '\0') {
+      closer = c == closer ? '\0' : closer;
+    } else if ((c == '<' && at == 2) ||
+               ((c == '"' || c == '\'') && text[at - 1] <= ' ' && text[at - 1] > 0)) {
+      closer = c == '<' ? '>' : c;
+    } else if ((depth += c == '(' ? 1 : c == ')' ? -1 : 0) == 0) {
+      return at + 1;
+    }
+  }
+  return 0;
+}
+
+// Keeps a model's text from being read as markup. Signs that the source has plainly are left so,
+// since they may mean something to an extension.
+class MarkdownEscape {
+ public:
+  explicit MarkdownEscape(std::span<const Piece> pieces) {
+    std::string raw;
+    for (const Piece& piece : pieces) raw += piece.kind == Piece::Kind::text ? piece.raw : "";
+    std::erase_if(signs_, [&](char sign) {
+      return raw.find(sign) != raw.npos && raw.find(std::string{'\\', sign}) == raw.npos &&
+             sign != '&' && sign != '<';
+    });
+    starts_marked_ = is_list_marker(std::string_view(raw).substr(0, raw.find(' ')));
+  }
+
+  std::string operator()(std::string_view text) const {
+    const auto is_letter = [&](size_t at) {
+      return at < text.size() && (std::isalnum(text[at] & 0x7F) != 0 || (text[at] & 0x80) != 0);
+    };
+    const std::string_view first = text.substr(0, text.find(' '));
+    const bool is_marker = !starts_marked_ && !first.empty() && first.size() < text.size() &&
+                           is_list_marker(first) && first.back() > 0;
+    std::string written;
+    for (size_t at = 0; at < text.size(); ++at) {
+      const char c = text[at];
+      const bool is_harmless =
+          (c == '_' && is_letter(at - 1) && is_letter(at + 1)) ||
+          (c == '<' && text.substr(at + 1).starts_with(' ')) ||
+          (c == '&' && text.find_first_of("; &=", at + 1) != text.find(';', at + 1)) ||
+          (c == '&' && text.find(';', at) == text.npos);
+      const bool ends_marker = is_marker && at == (is_letter(0) ? first.size() - 1 : 0);
+      if (ends_marker || (signs_.find(c) != signs_.npos && !is_harmless)) written += '\\';
+      written += c;
+    }
+    return written;
+  }
+
+ private:
+  std::string signs_ = "\\`*_[]<&|~";
+  bool starts_marked_ = false;
+};
+
+// md4c says where each text is, but not where the marks around it are. So an opening mark is looked
+// for just before the next text, and a closing one just after the last. Where that fails, what lies
+// between two texts stays where it is.
+class MarkdownReader {
+ public:
+  explicit MarkdownReader(Patchwork& file)
+      : file_(file),
+        text_(file.text().substr(size_of_front_matter(file.text()))),
+        done_(text_.data()) {}
+
+  void run() && {
+    const MD_PARSER parser{
+        .flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
+        .enter_block =
+            [](MD_BLOCKTYPE type, void*, void* self) {
+              return guarded(self, &MarkdownReader::change_block, type, 1);
+            },
+        .leave_block =
+            [](MD_BLOCKTYPE type, void*, void* self) {
+              return guarded(self, &MarkdownReader::change_block, type, -1);
+            },
+        .enter_span = [](MD_SPANTYPE type, void*,
+                         void* self) { return guarded(self, &MarkdownReader::enter_span, type); },
+        .leave_span = [](MD_SPANTYPE type, void*,
+                         void* self) { return guarded(self, &MarkdownReader::leave_span, type); },
+        .text =
+            [](MD_TEXTTYPE type, const MD_CHAR* text, MD_SIZE size, void* self) {
+              return guarded(self, &MarkdownReader::take_text, type, std::string_view(text, size));
+            }};
+    const int status = md_parse(text_.data(), static_cast<MD_SIZE>(text_.size()), &parser, this);
+    if (fault_) std::rethrow_exception(fault_);
+    if (status != 0) refuse("the Markdown has too much markup to hold in memory; split it");
+  }
+
+ private:
+  struct OpenSpan {
+    MD_SPANTYPE type;
+    std::optional<size_t> piece;  // its opening, if that was found
+  };
+
+  // An exception must not pass through C.
+  static int guarded(void* owner, auto member, auto... arguments) {
+    auto& self = *static_cast<MarkdownReader*>(owner);
+    try {
+      if (!self.fault_) (self.*member)(arguments...);
+    } catch (...) {
+      self.fault_ = std::current_exception();
+    }
+    return self.fault_ ? -1 : 0;
+  }
+
+  void change_block(MD_BLOCKTYPE type, int step) {
+    depth_ += step;
+    if (std::cmp_greater(depth_, kDeepestNesting))
+      refuse("lists or quotations are nested more than {} deep; simplify them", kDeepestNesting);
+    end_text();
+    tags_.finish(done_);
+    file_.translate_in_place(pieces_, MarkdownEscape(pieces_));
+    if (!html_.empty()) read_html(file_, std::exchange(html_, {}), true);
+    block_ = step > 0 ? type : MD_BLOCK_DOC;
+    has_begun_ = is_lost_ = false;
+    gap_.reset();
+  }
+
+  void enter_span(MD_SPANTYPE type) {
+    if (spans_.size() == kDeepestNesting)
+      refuse("the markup is nested more than {} deep; simplify it", kDeepestNesting);
+    spans_.push_back({type});
+    ++unplaced_;
+  }
+
+  static size_t size_of_opening(MD_SPANTYPE type, std::string_view before) {
+    const auto run_of = [&](char mark) {
+      return before.size() - 1 - before.find_last_not_of(mark);
+    };
+    switch (type) {
+      case MD_SPAN_A:
+        return before.ends_with('[') || before.ends_with('<') ? 1 : 0;
+      case MD_SPAN_IMG:
+        return before.ends_with("![") ? 2 : 0;
+      case MD_SPAN_CODE:
+        return before.ends_with("` ")
+                   ? 1 + size_of_opening(type, before.substr(0, before.size() - 1))
+                   : run_of('`');
+      case MD_SPAN_DEL:
+        return run_of('~');
+      default:
+        const size_t size = type == MD_SPAN_STRONG ? 2 : 1;
+        return std::max(run_of('*'), run_of('_')) >= size ? size : 0;
+    }
+  }
+
+  // Adds what lies between the last piece and a text that starts at `start`.
+  void close_gap(const char* start) {
+    std::string_view gap(done_, start);
+    std::vector<Piece> openings;
+    for (size_t i = 1; i <= unplaced_; ++i) {
+      const size_t size = size_of_opening(spans_[spans_.size() - i].type, gap);
+      is_lost_ = is_lost_ || size == 0;
+      if (size == 0) break;
+      const std::string_view raw = gap.substr(gap.size() - size);
+      openings.push_back({.kind = Piece::Kind::opening,
+                          .raw = raw,
+                          .name = std::string(raw),
+                          .is_link = raw == "["});
+      gap.remove_suffix(size);
+    }
+    if (!gap.empty() || !openings.empty()) end_text();
+    const Piece::Kind kind =
+        is_lost_ ? Piece::Kind::boundary
+                 : gap_.value_or(is_blank(gap) ? Piece::Kind::space : Piece::Kind::mark);
+    if (has_begun_ && !gap.empty())
+      add({kind == Piece::Kind::space && starts_anew(start) ? Piece::Kind::boundary : kind, gap});
+    for (size_t i = openings.size(); i > 0; --i) {
+      if (!tags_.is_keeping()) spans_[spans_.size() - i].piece = pieces_.size();
+      add(std::move(openings[i - 1]));
+    }
+    unplaced_ = 0;
+    has_begun_ = true;
+    is_lost_ = false;
+    gap_.reset();
+  }
+
+  // A line's end is kept after a sentence, and around what extensions put on a line of its own.
+  bool starts_anew(const char* start) {
+    const std::string_view next(start, text_.end());
+    const Piece* last = pieces_.empty() ? nullptr : &pieces_.back();
+    if (gap_ != Piece::Kind::space || last == nullptr) return false;
+    if (next.starts_with(":::") || next.starts_with("{%") || next.starts_with("$$") ||
+        next.starts_with(": ") ||
+        (next.starts_with("[^") && next.substr(0, 40).find("]:") != next.npos)) {
+      return true;
+    }
+    const std::string_view text = last->text;
+    if (text.starts_with(":::") || text.starts_with("!!!") || text.ends_with("%}") ||
+        text.ends_with("$$") || (text.starts_with("[!") && text.ends_with(']'))) {
+      return true;
+    }
+    const bool may_end = last->kind == Piece::Kind::text && !has_letters(last_character(text)) &&
+                         !text.ends_with(',');
+    return may_end && to_case(first_character(next), LetterCase::upper) == first_character(next) &&
+           splitter_.ends_sentence(text);
+  }
+
+  void add(Piece piece) {
+    if (!tags_.is_keeping()) add_piece(pieces_, std::move(piece));
+  }
+
+  void leave_span(MD_SPANTYPE type) {
+    const std::optional<size_t> first = spans_.back().piece;
+    spans_.pop_back();
+    end_text();
+    if (unplaced_ > 0) --unplaced_;
+    const std::string_view rest(done_, text_.end());
+    const bool is_open = first && *first < pieces_.size() &&
+                         pieces_[*first].kind == Piece::Kind::opening && !tags_.is_keeping();
+    const std::string name = is_open ? pieces_[*first].name : "";
+    const size_t padding = type == MD_SPAN_CODE && rest.starts_with(' ') ? 1 : 0;
+    const std::string_view mark = name == "<" ? ">" : trimmed(name);
+    const size_t size = name.ends_with('[')                      ? size_of_link_end(rest)
+                        : rest.substr(padding).starts_with(mark) ? padding + mark.size()
+                                                                 : 0;
+    is_lost_ = is_lost_ || !is_open || gap_.has_value() || size == 0;
+    if (is_lost_ || !first) return;
+    Piece closing{.kind = Piece::Kind::closing, .raw = rest.substr(0, size), .name = name};
+    const std::string_view inside(pieces_[*first].raw.end(), done_);
+    done_ += size;
+    // The text was the reference's label too.
+    if (closing.raw == "]" || closing.raw == "][]")
+      closing.moved = file_.keep(fmt::format("][{}]", inside));
+    add_piece(pieces_, closing);
+    if (type == MD_SPAN_CODE || name == "<")
+      return merge_pieces(pieces_, *first, Piece::Kind::word);
+    if (type == MD_SPAN_IMG && closing.moved.empty()) {
+      std::vector<Piece> description(pieces_.begin() + static_cast<ptrdiff_t>(*first) + 1,
+                                     pieces_.end() - 1);
+      file_.translate_in_place(description, MarkdownEscape(description));
+    }
+    if (type == MD_SPAN_IMG || (type == MD_SPAN_A && inside.starts_with('^')))
+      merge_pieces(pieces_, *first, Piece::Kind::mark);
+  }
+
+  // Plain text comes in bits, and is looked at whole: for footnotes' marks and headings' names.
+  void end_text() {
+    std::string_view raw = std::exchange(plain_, {});
+    while (!raw.empty() && !tags_.is_keeping()) {
+      size_t start = 0;
+      while ((start = raw.find_first_of("[{", start)) != raw.npos &&
+             !raw.substr(start).starts_with("[^") && !raw.substr(start).starts_with("{#"))
+        ++start;
+      size_t end = start == raw.npos ? start : raw.find_first_of("]}", start);
+      add_text(pieces_, raw.substr(0, end == raw.npos ? end : start), Spacing::collapsed);
+      if (end == raw.npos) break;
+      end += raw.substr(end).starts_with("]:") && start == 0 ? 2 : 1;
+      add_piece(pieces_, {Piece::Kind::mark, raw.substr(start, end - start)});
+      raw.remove_prefix(end);
+    }
+  }
+
+  void take_text(MD_TEXTTYPE type, std::string_view text) {
+    if (type == MD_TEXT_BR || type == MD_TEXT_SOFTBR) {
+      gap_ = type == MD_TEXT_BR ? Piece::Kind::line_break : Piece::Kind::space;
+      return;
+    }
+    // It has a few texts of its own, such as the space for a line's end in code.
+    const std::less<> is_before;
+    if (is_before(text.data(), done_) || !is_before(text.data(), text_.data() + text_.size()))
+      return;
+    file_.reach(text);
+    if (block_ == MD_BLOCK_HTML || block_ == MD_BLOCK_CODE) {
+      // Lines with a quotation's marks between them are no one text.
+      const bool goes_on = !html_.empty() && is_blank({html_.end(), text.begin()});
+      if (block_ == MD_BLOCK_HTML && (goes_on || !has_begun_))
+        html_ = goes_on ? spanning(html_, text) : text;
+      has_begun_ = true;
+    } else {
+      take_inline(type, text,
+                  type == MD_TEXT_NORMAL && std::string_view(done_, text.data()).ends_with('\\'));
+    }
+    done_ = text.data() + text.size();
+  }
+
+  void take_inline(MD_TEXTTYPE type, std::string_view text, bool is_escaped) {
+    const std::string_view raw(text.begin() - (is_escaped ? 1 : 0), text.end());
+    close_gap(raw.data());
+    if (type == MD_TEXT_NORMAL && !is_escaped) {
+      plain_ = plain_.empty() ? text : spanning(plain_, text);
+      return;
+    }
+    end_text();
+    if (type == MD_TEXT_NORMAL || type == MD_TEXT_ENTITY)
+      return add({Piece::Kind::text, raw,
+                  on_one_line(is_escaped ? std::string(text) : decode_references(text))});
+    const std::optional<Tag> tag =
+        type == MD_TEXT_HTML && starts_like_tag(text) ? read_tag(text) : std::nullopt;
+    if (tag && tag->raw.size() == text.size()) return tags_.add(*tag);
+    add({text.starts_with("<!--") && text.ends_with("-->") ? Piece::Kind::mark
+                                                           : Piece::Kind::boundary,
+         raw});
+  }
+
+  Patchwork& file_;
+  std::string_view text_;
+  const char* done_;
+  std::exception_ptr fault_;
+  SentenceSplitter splitter_{""};
+
+  MD_BLOCKTYPE block_ = MD_BLOCK_DOC;
+  int depth_ = 0;
+  std::vector<Piece> pieces_;
+  HtmlTags tags_{file_, pieces_};
+  std::string_view html_, plain_;
+  std::vector<OpenSpan> spans_;
+  size_t unplaced_ = 0;             // of the last spans, whose openings wait for a text
+  std::optional<Piece::Kind> gap_;  // if a line has ended since the last piece
+  bool has_begun_ = false, is_lost_ = false;
+};
+
+}  // namespace
+
+void read_markdown(Patchwork& file) { MarkdownReader(file).run(); }
+
+}  // namespace regard

@@ -1,0 +1,313 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/text_parts.h"
+#include "documents/sentence_splitter.h"
+#include "faithful/characters.h"
+#include "formats/cues.h"
+#include "formats/readers.h"
+#include "formats/tags.h"
+
+namespace regard {
+namespace {
+
+// What one speaker says in one cue, without the dash, the name and the tags around it.
+struct Turn {
+  std::string_view raw;
+  std::vector<Piece> pieces;
+  std::string text;
+  std::string_view speaker;  // a dash, a name or a voice's tag
+  const Cue* cue = nullptr;
+  size_t lines = 0;
+  bool is_alone = true;  // in its cue
+};
+
+// Of a tag or of a style such as {\an8} at the start of `text`, or 0.
+size_t size_of_cue_tag(std::string_view text, DocumentFormat format) {
+  constexpr size_t kLongestTag = 300;
+  text = text.substr(0, kLongestTag);
+  if (text.starts_with("{\\")) return text.find('}') + 1;
+  const bool is_tag = format == DocumentFormat::vtt
+                          ? text.starts_with('<') && !text.starts_with("< ")
+                          : starts_like_tag(text);
+  return is_tag ? text.find('>') + 1 : 0;
+}
+
+void add_cue_text(std::vector<Piece>& pieces, std::string_view raw, DocumentFormat format) {
+  const Recoding decode = format == DocumentFormat::vtt ? decode_references : Recoding();
+  for (size_t at = 0; (at = raw.find_first_of("<{", at)) != raw.npos;) {
+    const std::string_view tag = raw.substr(at, size_of_cue_tag(raw.substr(at), format));
+    if (tag.empty()) {
+      ++at;
+      continue;
+    }
+    add_text(pieces, raw.substr(0, at), Spacing::collapsed, decode);
+    const std::string name = starts_like_tag(tag) ? read_tag(tag).value_or(Tag()).name : "";
+    add_piece(pieces, {.kind = name.empty()    ? Piece::Kind::mark
+                               : tag[1] == '/' ? Piece::Kind::closing
+                                               : Piece::Kind::opening,
+                       .raw = tag,
+                       .name = name.substr(0, name.find('.'))});
+    raw.remove_prefix(std::exchange(at, 0) + tag.size());
+  }
+  add_text(pieces, raw, Spacing::collapsed, decode);
+}
+
+// From the start of a line to the end of its dash, "NAME:" or <v Name>. Empty if it has none.
+std::string_view find_speaker(std::string_view line, DocumentFormat format) {
+  constexpr size_t kLongestName = 30;
+  size_t end = 0, at = 0;
+  for (size_t size = 0; (size = size_of_cue_tag(line.substr(at), format)) > 0; at += size) {
+    if (line.substr(at).starts_with("<v ") || line.substr(at).starts_with("<v.")) end = at + size;
+  }
+  for (const std::string_view dash : {"-", "–", "—", ">>", "&gt;&gt;"}) {
+    const std::string_view rest = line.substr(at);
+    if (rest.starts_with(dash) && !rest.starts_with("--") &&
+        as_count(rest.substr(dash.size(), 1)) < 0)
+      end = at += dash.size();
+  }
+  const std::string_view rest = line.substr(at),
+                         name = rest.substr(0, rest.substr(0, kLongestName).find(':'));
+  const bool is_name = name.size() < rest.size() && rest[name.size()] == ':' &&
+                       name.find('<') == name.npos && to_case(name, LetterCase::upper) == name &&
+                       to_case(name, LetterCase::lower) != name &&
+                       as_count(rest.substr(name.size() + 1, 1)) < 0;
+  return line.substr(0, is_name ? at + name.size() + 1 : end);
+}
+
+// Leaves out the tags that enclose all of it or lack their partner, and joins <i>a</i> <i>b</i>.
+void tidy_tags(std::vector<Piece>& pieces) {
+  std::vector<Piece> joined;
+  std::vector<std::string_view> open;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const bool closes = pieces[i].kind == Piece::Kind::closing && !open.empty();
+    if (closes && i + 2 < pieces.size() && pieces[i + 1].kind == Piece::Kind::space &&
+        pieces[i + 2].raw == open.back()) {
+      joined.push_back({Piece::Kind::space, spanning(pieces[i].raw, pieces[i + 2].raw)});
+      i += 2;
+      continue;
+    }
+    if (pieces[i].kind == Piece::Kind::opening) open.push_back(pieces[i].raw);
+    if (closes) open.pop_back();
+    joined.push_back(std::move(pieces[i]));
+  }
+  const auto is_text = [](const Piece& piece) { return piece.kind == Piece::Kind::text; };
+  auto first = std::ranges::find_if(joined, is_text);
+  auto end = std::find_if(joined.rbegin(), std::make_reverse_iterator(first), is_text).base();
+  // Take back the partners of the tags that are among the words.
+  int depth = 0, lowest = 0;
+  for (auto piece = first; piece != end; ++piece) {
+    depth += piece->kind == Piece::Kind::opening ? 1 : piece->kind == Piece::Kind::closing ? -1 : 0;
+    lowest = std::min(lowest, depth);
+  }
+  for (depth -= lowest; depth > 0 && end != joined.end(); ++end)
+    depth -= end->kind == Piece::Kind::closing ? 1 : 0;
+  while (lowest < 0 && first != joined.begin())
+    lowest += (--first)->kind == Piece::Kind::opening ? 1 : 0;
+  pieces.assign(first, end);
+}
+
+std::vector<Turn> find_turns(std::span<const Cue> cues, DocumentFormat format) {
+  std::vector<Turn> turns;
+  for (const Cue& cue : cues) {
+    const size_t first = turns.size();
+    for (const std::string_view line : cue.lines) {
+      const std::string_view speaker = find_speaker(line, format);
+      const bool goes_on = turns.size() > first && speaker.empty() && !line.starts_with("♪") &&
+                           std::count(turns.back().raw.end(), line.begin(), '\n') == 1 &&
+                           !turns.back().raw.ends_with(']');
+      if (!goes_on)
+        turns.push_back({.raw = line.substr(speaker.size()), .speaker = speaker, .cue = &cue});
+      turns.back().raw = spanning(turns.back().raw, line);
+      ++turns.back().lines;
+    }
+    for (Turn& turn : std::span(turns).subspan(first)) {
+      turn.is_alone = turns.size() == first + 1;
+      add_cue_text(turn.pieces, turn.raw, format);
+      tidy_tags(turn.pieces);
+      for (const Piece& piece : turn.pieces)
+        turn.text += piece.kind == Piece::Kind::space ? " " : piece.text;
+      if (!turn.pieces.empty())
+        turn.raw = spanning(turn.pieces.front().raw, turn.pieces.back().raw);
+    }
+  }
+  std::erase_if(turns, [](const Turn& turn) { return !has_letters(turn.text); });
+  return turns;
+}
+
+// `is_punctuated` if the file mostly ends its sentences with stops, so that the lack of one tells.
+bool runs_into(const Turn& turn, const Turn& next, SentenceSplitter& splitter, bool is_punctuated) {
+  constexpr double kLongestPause = 3;
+  const bool is_same_voice =
+      next.speaker == turn.speaker && next.speaker.find("<v") != next.speaker.npos;
+  if (next.cue == turn.cue || (!next.speaker.empty() && !is_same_voice) ||
+      next.cue->start - turn.cue->end > kLongestPause ||
+      is_listed(" ] ) ♪ ", last_character(turn.text)) ||
+      is_listed(" [ ( ♪ ", first_character(next.text))) {
+    return false;
+  }
+  const bool starts_small = case_of_word(first_character(next.text)) == WordCase::lower;
+  if (turn.text.ends_with("…") || turn.text.ends_with("...") || turn.text.ends_with('-'))
+    return false;
+  return turn.text.ends_with(',') ||
+         (!splitter.ends_sentence(turn.text) && (starts_small || is_punctuated));
+}
+
+// A translation, in the words between which a line or a cue may end.
+struct CueWord {
+  std::vector<Piece> pieces;
+  int length = 0;
+  bool has_space = false;  // before it
+  bool ends_clause = false;
+};
+
+std::vector<CueWord> split_cue_words(std::span<const Piece> pieces) {
+  std::vector<CueWord> words(1);
+  std::vector<Piece> openings;  // which go with the next word
+  bool has_space = false;
+  for (const Piece& piece : pieces) {
+    if (piece.kind == Piece::Kind::opening) openings.push_back(piece);
+    if (piece.kind == Piece::Kind::space) has_space = true;
+    if (piece.kind != Piece::Kind::text) {
+      if (piece.kind > Piece::Kind::opening)
+        (openings.empty() ? words.back().pieces : openings).push_back(piece);
+      continue;
+    }
+    const char* end = piece.text.data();
+    for (const Atom& atom : split_atoms(piece.text)) {
+      const std::string_view gap(end, atom.text.data());
+      has_space = has_space || !gap.empty();
+      // French has a space before some marks.
+      const bool clings = is_listed(" ! ? : ; » ", atom.text) || (!gap.empty() && gap != " ");
+      if (words.back().length > 0 && !clings &&
+          (has_space || atom.kind == Atom::Kind::unspaced_letter)) {
+        words.push_back({.has_space = has_space});
+      } else if (has_space && words.back().length > 0) {
+        words.back().pieces.push_back(
+            {.kind = Piece::Kind::text, .text = gap.empty() ? " " : std::string(gap)});
+      }
+      CueWord& word = words.back();
+      std::ranges::move(std::exchange(openings, {}), std::back_inserter(word.pieces));
+      word.pieces.push_back({.kind = Piece::Kind::text, .text = std::string(atom.text)});
+      word.length += count_characters(atom.text) + (std::exchange(has_space, false) ? 1 : 0);
+      word.ends_clause = is_listed(" , . ; : ! ? … ， 。 、 ！ ？ ", atom.text);
+      end = atom.text.data() + atom.text.size();
+    }
+    has_space = has_space || end < piece.text.data() + piece.text.size();
+  }
+  std::ranges::move(openings, std::back_inserter(words.back().pieces));
+  return words;
+}
+
+// Where each share ends: near its part of the length, and after a clause if one ends near there.
+// Each has a word, as long as there are enough.
+std::vector<size_t> find_cuts(std::span<const CueWord> words, std::span<const int> shares) {
+  constexpr double kClauseBonus = 0.3;  // of an even share
+  std::vector<double> lengths{0};
+  for (const CueWord& word : words) lengths.push_back(lengths.back() + word.length);
+  const double whole = std::accumulate(shares.begin(), shares.end(), 0.0);
+  std::vector<size_t> cuts;
+  double due = 0;
+  for (size_t s = 0, last = 0; s + 1 < shares.size(); ++s) {
+    due += shares[s] * lengths.back() / whole;
+    const auto cost = [&](size_t cut) {
+      return std::abs(lengths[cut] - due) -
+             (words[cut - 1].ends_clause
+                  ? kClauseBonus * lengths.back() / static_cast<double>(shares.size())
+                  : 0);
+    };
+    size_t best = std::min(last + 1, words.size());
+    for (size_t cut = best + 1; cut + shares.size() - s - 1 <= words.size(); ++cut)
+      best = cost(cut) < cost(best) ? cut : best;
+    cuts.push_back(last = best);
+  }
+  cuts.push_back(words.size());
+  return cuts;
+}
+
+// The turns of one sentence or more, which are translated together.
+struct TurnGroup {
+  std::vector<std::string_view> parts;
+  std::vector<int> lengths;
+  std::vector<size_t> lines;  // 0 for one or two, as the length calls for
+  int passage = -1;
+  DocumentFormat format = DocumentFormat::srt;
+  std::string_view line_end;
+
+  std::string write(const Patchwork::Writer& out, size_t turn) const {
+    constexpr int kLongestLine = 42;
+    if (!out.is_changed(passage)) return std::string(parts[turn]);
+    const std::vector<CueWord> words = split_cue_words(out.pieces(passage));
+    const std::vector<size_t> cuts = find_cuts(words, lengths);
+    // With too few words, the last stays on the screen.
+    const size_t end = cuts[turn], first = std::min(turn > 0 ? cuts[turn - 1] : 0, end - 1);
+    const std::span<const CueWord> own = std::span(words).subspan(first, end - first);
+    const int length = std::accumulate(
+        own.begin(), own.end(), 0, [](int sum, const CueWord& word) { return sum + word.length; });
+    const size_t count = lines[turn] > 0 ? lines[turn] : length > kLongestLine ? 2 : 1;
+    const std::vector<size_t> line_ends = find_cuts(own, std::vector<int>(count, 1));
+
+    std::vector<Piece> pieces, open;
+    for (size_t w = 0; w < end; ++w) {
+      if (w == first) pieces = open;
+      if (w > first) {
+        const bool ends_line = std::ranges::count(line_ends, w - first) > 0;
+        pieces.push_back({Piece::Kind::space, ends_line            ? line_end
+                                              : words[w].has_space ? " "
+                                                                   : ""});
+      }
+      for (const Piece& piece : words[w].pieces) {
+        if (piece.kind == Piece::Kind::opening) open.push_back(piece);
+        if (piece.kind == Piece::Kind::closing && !open.empty()) open.pop_back();
+        if (w >= first) pieces.push_back(piece);
+      }
+    }
+    std::string text = out.joined(pieces, format == DocumentFormat::vtt ? escape_text : Recoding());
+    for (; !open.empty(); open.pop_back()) text += fmt::format("</{}>", open.back().name);
+    // An arrow could make a line into a cue's times.
+    for (size_t at = 0; (at = text.find("-->", at)) != text.npos;) text.replace(at, 3, "→");
+    return text;
+  }
+};
+
+void add_group(Patchwork& file, std::span<const Turn> turns, DocumentFormat format) {
+  auto group =
+      std::make_shared<TurnGroup>(TurnGroup{.format = format, .line_end = file.line_end()});
+  std::vector<Piece> pieces;
+  for (const Turn& turn : turns) {
+    if (!pieces.empty()) pieces.push_back({Piece::Kind::space, " "});
+    pieces.insert(pieces.end(), turn.pieces.begin(), turn.pieces.end());
+    group->parts.push_back(turn.raw);
+    group->lengths.push_back(count_characters(turn.text));
+    group->lines.push_back(turn.is_alone && turn.lines == 1 ? 0 : turn.lines);
+  }
+  file.reach(turns.front().raw);
+  group->passage = file.add(Passage(std::move(pieces)));
+  for (size_t t = 0; t < turns.size() && group->passage >= 0; ++t)
+    file.replace(turns[t].raw,
+                 [group, t](const Patchwork::Writer& out) { return group->write(out, t); });
+}
+
+}  // namespace
+
+void read_subtitles(Patchwork& file, DocumentFormat format) {
+  constexpr size_t kMostTurns = 6;
+  const std::vector<Cue> cues = read_cues(file, format);
+  const std::vector<Turn> turns = find_turns(cues, format);
+  SentenceSplitter splitter("");
+  const auto ended = std::ranges::count_if(
+      turns, [](const Turn& turn) { return !has_letters(last_character(turn.text)); });
+  const bool is_punctuated = 4 * ended >= std::ssize(turns);
+  for (size_t first = 0, end = 1; first < turns.size(); first = end++) {
+    while (end < std::min(turns.size(), first + kMostTurns) &&
+           runs_into(turns[end - 1], turns[end], splitter, is_punctuated))
+      ++end;
+    add_group(file, std::span(turns).subspan(first, end - first), format);
+  }
+}
+
+}  // namespace regard

@@ -1,0 +1,115 @@
+#include "formats/tags.h"
+
+#include <fmt/format.h>
+#include <gumbo.h>
+
+#include <algorithm>
+
+#include "base/ascii.h"
+#include "base/text_parts.h"
+
+namespace regard {
+namespace {
+
+constexpr size_t kMostAttributes = 200;  // that are looked at
+
+// Takes from the front of `text` as far as `end`.
+std::string_view take_front(std::string_view& text, size_t end) {
+  const std::string_view front = text.substr(0, end);
+  text.remove_prefix(front.size());
+  return front;
+}
+
+std::string escaped(std::string_view text, bool with_quotes) {
+  std::string written;
+  for (const std::string_view character : split_characters(text)) {
+    const char c = character[0];
+    if ((c >= 0 && c < ' ' && c != '\t' && c != '\n') || character == "\uFFFE" ||
+        character == "\uFFFF")
+      continue;
+    written += c == '&'                   ? "&amp;"
+               : c == '<'                 ? "&lt;"
+               : c == '>'                 ? "&gt;"
+               : c == '"' && with_quotes  ? "&quot;"
+               : c == '\'' && with_quotes ? "&#39;"
+                                          : character;
+  }
+  return written;
+}
+
+}  // namespace
+
+const Tag::Attribute* Tag::find(std::string_view attribute) const {
+  const auto found = std::ranges::find(attributes, attribute, &Attribute::name);
+  return found != attributes.end() ? &*found : nullptr;
+}
+
+std::string_view Tag::value_of(std::string_view attribute) const {
+  const Attribute* found = find(attribute);
+  return found != nullptr ? found->value : std::string_view();
+}
+
+bool starts_like_tag(std::string_view text) {
+  if (!text.starts_with('<')) return false;
+  const std::string first = ascii_lower(text.substr(text.starts_with("</") ? 2 : 1, 1));
+  return first >= "a" && first <= "z";
+}
+
+std::optional<Tag> read_tag(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n\f";
+  Tag tag{.is_closing = text.starts_with("</")};
+  std::string_view rest = text.substr(tag.is_closing ? 2 : 1);
+  tag.name = ascii_lower(take_front(rest, rest.find_first_of(" \t\r\n\f/>")));
+  while (true) {
+    tag.closes_itself = take_front(rest, rest.find_first_not_of(" \t\r\n\f/")).ends_with('/');
+    if (rest.empty()) return std::nullopt;
+    if (rest[0] == '>') break;
+    Tag::Attribute attribute{ascii_lower(take_front(rest, rest.find_first_of(" \t\r\n\f/>=", 1)))};
+    take_front(rest, rest.find_first_not_of(kSpace));
+    attribute.value = rest.substr(0, 0);
+    if (rest.starts_with('=')) {
+      take_front(rest, rest.find_first_not_of(kSpace, 1));
+      attribute.is_quoted = rest.starts_with('"') || rest.starts_with('\'');
+      const std::string_view quote = take_front(rest, attribute.is_quoted ? 1 : 0);
+      attribute.value =
+          take_front(rest, rest.find_first_of(attribute.is_quoted ? quote : " \t\r\n\f>"));
+      take_front(rest, quote.size());
+    }
+    if (tag.attributes.size() < kMostAttributes) tag.attributes.push_back(std::move(attribute));
+  }
+  tag.raw = spanning(text, rest.substr(0, 1));
+  return tag;
+}
+
+std::string with_attribute(std::string_view tag, std::string_view name, std::string_view value) {
+  std::string changed(tag);
+  const Tag read = read_tag(tag).value_or(Tag());
+  if (const Tag::Attribute* old = read.find(ascii_lower(name)))
+    return changed.replace(old->value.data() - tag.data(), old->value.size(),
+                           escape_attribute(value));
+  return changed.insert(tag.find_last_not_of(" \t\r\n/>") + 1,
+                        fmt::format(" {}=\"{}\"", name, escape_attribute(value)));
+}
+
+// Gumbo has the standard's table and its rules for references with no semicolon. It is given no
+// markup, since some of that stops the program with a failed assertion.
+std::string decode_references(std::string_view raw) {
+  if (raw.find('&') == raw.npos) return std::string(raw);
+  std::string page = "<body>x";
+  for (const char c : raw) page += c == '<' ? std::string_view("&lt;") : std::string_view(&c, 1);
+  GumboOptions options = kGumboDefaultOptions;
+  options.max_errors = 0;
+  GumboOutput* output = gumbo_parse_with_options(&options, page.data(), page.size());
+  const auto last_child = [](const GumboNode* node) {
+    const GumboVector& children = node->v.element.children;
+    return static_cast<const GumboNode*>(children.data[children.length - 1]);
+  };
+  const std::string text = last_child(last_child(output->root))->v.text.text + 1;
+  gumbo_destroy_output(&options, output);
+  return to_valid_utf8(text);
+}
+
+std::string escape_text(std::string_view text) { return escaped(text, false); }
+std::string escape_attribute(std::string_view text) { return escaped(text, true); }
+
+}  // namespace regard

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The tags and references of HTML, which XML, Markdown and subtitles have too.
+namespace regard {
+
+struct Tag {
+  struct Attribute {
+    std::string name;        // in lower case
+    std::string_view value;  // raw, without its quotes
+    bool is_quoted = false;
+  };
+
+  // Null if it has none of this name.
+  const Attribute* find(std::string_view attribute) const;
+  std::string_view value_of(std::string_view attribute) const;
+
+  std::string_view raw;
+  std::string name;  // in lower case
+  bool is_closing = false, closes_itself = false;
+  std::vector<Attribute> attributes;
+};
+
+bool starts_like_tag(std::string_view text);
+// The tag that `text` starts with, as the HTML standard's tokeniser reads it. Nothing if it has no
+// end.
+std::optional<Tag> read_tag(std::string_view text);
+
+// An opening tag with this attribute, in the place of any that it had.
+std::string with_attribute(std::string_view tag, std::string_view name, std::string_view value);
+
+// With characters for HTML's named and numbered references.
+std::string decode_references(std::string_view raw);
+
+// Both drop the control characters that XML cannot hold.
+std::string escape_text(std::string_view text);
+std::string escape_attribute(std::string_view text);
+
+}  // namespace regard

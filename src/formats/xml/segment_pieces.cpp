@@ -1,0 +1,129 @@
+#include "formats/xml/segment_pieces.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/ascii.h"
+#include "base/fail.h"
+#include "base/text_parts.h"
+#include "faithful/characters.h"
+#include "faithful/spans.h"
+#include "formats/tags.h"
+
+namespace regard {
+namespace {
+
+// It ends a line or a block in the document that it came from.
+bool parts_words(pugi::xml_node code) {
+  constexpr std::string_view kBreaks = "<br </p> </li </td </div </h \\par \\line \\tab";
+  const std::string native = ascii_lower(code.text().get());
+  return std::string_view(code.attribute("ctype").as_string()) == "lb" ||
+         std::ranges::any_of(split_words(kBreaks),
+                             [&](auto tag) { return native.find(tag) != native.npos; });
+}
+
+Piece::Kind kind_of_code(pugi::xml_node code) {
+  const std::string_view name = local_name(code);
+  if (is_listed(" bpt bx sc ", name)) return Piece::Kind::opening;
+  if (is_listed(" ept ex ec ", name)) return Piece::Kind::closing;
+  if (parts_words(code)) return Piece::Kind::line_break;
+  const bool is_word = is_listed(" ph x mrk ", name) && !is_listed(" & &shy; ", code.text().get());
+  return is_word ? Piece::Kind::word : Piece::Kind::mark;
+}
+
+// What ties a code to its partner, and to the same one in a translation.
+std::string identity_of(pugi::xml_node code) {
+  for (const char* attribute : {"rid", "startRef", "i", "id", "x"}) {
+    if (code.attribute(attribute)) return code.attribute(attribute).value();
+  }
+  return "";
+}
+
+void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFile* file,
+                 size_t depth) {
+  if (depth > kDeepestNesting)
+    refuse("the XML is nested more than {} deep; simplify it", kDeepestNesting);
+  for (const pugi::xml_node node : parent.children()) {
+    const std::string_view raw = file != nullptr ? file->outer(node) : "", name = local_name(node);
+    if (node.type() == pugi::node_pcdata && file != nullptr) {
+      add_text(pieces, raw, Spacing::kept, decode_references);
+    } else if (node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata) {
+      const size_t first = pieces.size();
+      add_text(pieces, node.value(), Spacing::kept);
+      // A CDATA's text is written back escaped, and the XML is gone by then.
+      for (Piece& piece : std::span(pieces).subspan(file != nullptr ? first : pieces.size())) {
+        piece.text = std::exchange(piece.raw, {});
+      }
+    } else if (const std::string_view type = node.attribute("mtype").value();
+               is_listed(" g pc hi mrk ", name) && node.first_child() && type != "protected" &&
+               std::string_view(node.attribute("translate").value()) != "no") {
+      const auto add_tag = [&](Piece::Kind kind, std::string_view tag) {
+        add_piece(pieces, {.kind = type == "seg" ? Piece::Kind::boundary : kind,
+                           .raw = tag,
+                           .name = std::string(name) + identity_of(node)});
+      };
+      add_tag(Piece::Kind::opening, file != nullptr ? file->opening_tag(node) : "");
+      add_content(pieces, node, file, depth + 1);
+      add_tag(Piece::Kind::closing, file != nullptr ? file->closing_tag(node) : "");
+    } else {
+      const bool is_code = node.type() == pugi::node_element;
+      Piece code{is_code ? kind_of_code(node) : Piece::Kind::mark, raw};
+      if (file == nullptr && is_code)
+        code.text =
+            parts_words(node)
+                ? "\n"
+                : node.text().as_string(
+                      node.attribute("equiv-text").as_string(node.attribute("equiv").value()));
+      code.name = (code.kind == Piece::Kind::word ? "word " : "pair ") + identity_of(node);
+      add_piece(pieces, std::move(code));
+    }
+  }
+}
+
+bool is_protected(const std::string& native) {
+  const std::vector<Span> spans =
+      is_valid_utf8(native) ? SpanFinder().find(native) : std::vector<Span>();
+  return spans.size() == 1 && spans[0].text == native &&
+         (spans[0].shape == SpanShape::tag || spans[0].shape == SpanShape::placeholder);
+}
+
+bool needs_space_between(std::string_view before, std::string_view after) {
+  const std::string last = to_valid_utf8(last_character(before)),
+                    next = to_valid_utf8(first_character(after));
+  return !is_blank(last) && !is_listed(" ( [ ", last) && !is_blank(next) &&
+         split_atoms(next)[0].needs_space();
+}
+
+}  // namespace
+
+std::vector<Piece> segment_pieces(pugi::xml_node segment, const XmlFile* file) {
+  std::vector<Piece> pieces;
+  add_content(pieces, segment, file, 0);
+  return pieces;
+}
+
+std::string PairCodes::line_of(pugi::xml_node segment) {
+  std::string line;
+  std::map<std::string, int> seen;
+  bool is_parted = false;
+  for (const Piece& piece : segment_pieces(segment, nullptr)) {
+    if (!piece.raw.empty()) {
+      if (std::exchange(is_parted, false) && needs_space_between(line, piece.raw)) line += ' ';
+      line += piece.raw;
+      continue;
+    }
+    is_parted = is_parted || piece.text == "\n";
+    const bool is_highlight = piece.name.starts_with("hi") || piece.name.starts_with("mrk");
+    if (piece.kind > Piece::Kind::word || piece.text == "\n" || is_highlight) continue;
+    const int which = piece.kind == Piece::Kind::closing ? seen[piece.name] : ++seen[piece.name];
+    const int number = numbers_.try_emplace({piece.name, which}, numbers_.size() + 1).first->second;
+    const InlineCode::Kind kind = piece.kind == Piece::Kind::word      ? InlineCode::Kind::word
+                                  : piece.kind == Piece::Kind::opening ? InlineCode::Kind::opening
+                                                                       : InlineCode::Kind::closing;
+    line += is_protected(piece.text) ? piece.text : InlineCode{kind, number}.text();
+    ++count_;
+  }
+  return line;
+}
+
+}  // namespace regard
