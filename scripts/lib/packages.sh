@@ -35,6 +35,7 @@ needs_for() {
       header   gmock/gmock.h            libgmock-dev          googletest
       header   benchmark/benchmark.h    libbenchmark-dev      google-benchmark
       header   rapidcheck.h             librapidcheck-dev     rapidcheck
+      command  msgfmt                   gettext               gettext
       module   pytest                   python3-pytest        pytest
       module   PIL                      python3-pil           pillow
       module   numpy                    python3-numpy         numpy" ;;

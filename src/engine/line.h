@@ -17,6 +17,8 @@ struct Line {
     std::string prefix;
     std::optional<MaskedText> masked;
     std::optional<std::string> known_output;  // if it needs no search
+    bool is_remembered = false;
+    Links known_links;  // if they are wanted for that
     Translation translation;
   };
 

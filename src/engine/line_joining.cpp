@@ -153,6 +153,8 @@ Translation join_parts(Line& line, const Translator& translator) {
   for (Line::Part& part : line.parts) {
     if (part.known_output) {
       part.translation = as_translation(line.text_of(part), *part.known_output, translator);
+      if (!part.known_links.empty())
+        part.translation.value.hypotheses[0].alignment = std::move(part.known_links);
       // Words that were taken for names, or looked up, may have needed more.
       if (part.masked && part.masked->words > 0)
         part.translation.value.hypotheses[0].confidence = 0.6;

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/text_parts.h"
+#include "engine/pair_aligner.h"
 
 namespace regard {
 namespace {
@@ -45,7 +46,8 @@ std::string with_prefix(const std::string& text, std::string_view prefix) {
 
 LineTranslator::LineTranslator(Backend& backend, const std::vector<const ModelFile*>& models,
                                const SearchSettings& settings)
-    : model_(*models.front()),
+    : backend_(backend),
+      model_(*models.front()),
       masker_(masker_for(models, settings)),
       options_{.protects = !settings.no_protect && can_point_together(models),
                .shows_terms = model_.settings.stand_ins,
@@ -108,27 +110,55 @@ bool LineTranslator::is_ordinary(const Input& input) const {
 
 Line LineTranslator::plan(const Input& input, bool is_strict) const {
   const bool is_plain = !masker_ || (!model_.masker && !is_strict && is_ordinary(input));
-  if (is_plain && (!settings().splits_sentences || !input.prefix.empty())) return whole_line(input);
   MaskOptions options = options_;
   options.is_strict = is_strict;
+  const bool is_whole = is_plain && (!settings().splits_sentences || !input.prefix.empty());
   Line line =
-      is_plain ? line_of_sentences(input, model_.text.source_language)
-               : masked_line(input, *masker_, options,
-                             settings().has_markup() ? 1 : masker_->conventions().most_sentences);
-  if (line.parts.size() == 1 || !input.prefix.empty()) return line;
+      is_whole || (settings().has_markup() && recall(input)) ? whole_line(input)
+      : is_plain ? line_of_sentences(input, model_.text.source_language)
+                 : masked_line(input, *masker_, options,
+                               settings().has_markup() ? 1 : masker_->conventions().most_sentences);
+  if (input.prefix.empty() && (line.parts.size() > 1 || settings().has_markup()))
+    recall_parts(line);
+  return line;
+}
+
+void LineTranslator::recall_parts(Line& line) const {
   for (Line::Part& part : line.parts) {
     std::optional<Translation> known = part.is_markup ? std::nullopt : recall({line.text_of(part)});
     if (!known) continue;
     part.known_output = std::move(known->value.hypotheses.front().text);
+    part.is_remembered = true;
     part.masked.reset();
   }
-  return line;
+}
+
+// A known answer has no attention of its own, and a document's markup must follow its words too.
+void LineTranslator::align_remembered(std::span<Line> lines) const {
+  std::vector<InputPair> pairs;
+  std::vector<Links*> links;
+  for (Line& line : lines) {
+    for (Line::Part& part : line.parts) {
+      if (!part.is_remembered || !part.known_output) continue;
+      pairs.push_back({{line.text_of(part)}, *part.known_output});
+      links.push_back(&part.known_links);
+    }
+  }
+  if (pairs.empty()) return;
+  AlignerSettings how{.units = settings().units,
+                      .method = {.posterior = !model_.settings.foresight}};
+  if (getenv("TH")) how.threshold = atof(getenv("TH"));
+  if (getenv("PO")) how.method.posterior = true;
+  if (getenv("SJ")) how.small_jumps = true;
+  for (size_t i = 0; AlignedPair & found : align_pairs(backend_, model_, nullptr, pairs, how))
+    *links[i++] = std::move(found.value.links);
 }
 
 std::vector<Line> LineTranslator::translate(std::span<const Input> inputs, bool is_strict) {
   std::vector<Line> lines(inputs.size());
   translator_.each(inputs.size(),
                    [&](int i, int /*worker*/) { lines[i] = plan(inputs[i], is_strict); });
+  if (settings().has_markup() && model_.settings.attends()) align_remembered(lines);
   std::vector<Input> sentences;
   std::vector<Translation*> answers;
   for (Line& line : lines) {
@@ -196,7 +226,7 @@ std::vector<Translation> LineTranslator::operator()(std::span<const Input> input
     if (input.prefix.empty()) input.prefix = settings().prefix;
     if (input.prefix.find_first_of("\r\n") != input.prefix.npos)
       refuse("a prefix has a line break, and an output is one line; take it out");
-    if (std::optional<Translation> known = recall(input)) {
+    if (std::optional<Translation> known = settings().has_markup() ? std::nullopt : recall(input)) {
       translations[i] = *std::move(known);
     } else {
       unknown.push_back(input);

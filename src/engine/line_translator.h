@@ -31,9 +31,12 @@ class LineTranslator {
   bool is_ordinary(const Input& input) const;
   Line plan(const Input& input, bool is_strict) const;
   std::vector<Line> translate(std::span<const Input> inputs, bool is_strict);
+  void recall_parts(Line& line) const;
+  void align_remembered(std::span<Line> lines) const;
   void check(Line& line) const;
   Translation finish(Line& line) const;
 
+  Backend& backend_;
   const ModelFile& model_;  // the first
   std::optional<Masker> masker_;
   MaskOptions options_;

@@ -51,7 +51,8 @@ constexpr std::array<std::string_view, 8> kShapes = {
     R"(|[$%#]?(?:\{\{\{?[^{}]{0,300}+\}?\}\}|\{(?:[^{}]|\{\w{0,99}+\}){0,300}+\}))"
     R"(|\$\(\w{1,99}+\)|(?<!<ALNUM>)\$(?:[A-Za-z_][A-Za-z0-9_]{0,99}+\$?|\d(?![.,]?\d)))"
     R"(|@@\w{1,99}+@@|\[X\d{1,9}+X\]|\[\[[^\]]{1,99}+\]\]|`[^`]{1,300}+`|#\d{1,9}+(?![.,]\d|<ALNUM>))"
-    R"(|(?<!<ALNUM>|-)(?:[@#]<ALNUM>|--[a-z])(?:-?<ALNUM>){0,99}+)",
+    R"(|(?<!<ALNUM>|-)(?:[@#]<ALNUM>|--[a-z])(?:-?<ALNUM>){0,99}+)"
+    R"(|(?<!\S)-[A-Za-z](?![^\s,=]))",
     // Entities.
     R"(&(?:[A-Za-z][\w.]{0,99}+|#\d{1,7}+|#[xX]\p{AHex}{1,6}+);)",
     // Emoji, and the characters for private use.
@@ -98,7 +99,7 @@ std::vector<size_t> possible_starts(std::string_view text) {
       const std::string_view mark = atoms[end].text, next = goes_on ? atoms[end + 1].text : "";
       if (!is_plain || atoms[end].has_letters()) continue;
       is_plain = mark == "." || mark == ":" ? next.empty()
-                 : mark == "-"              ? next != "-"
+                 : mark == "-"              ? next != "-" && (end > first || next.size() != 1)
                                : std::string_view(",;!?'\"()’“”„«»。，、").find(mark) != mark.npos;
     }
     for (size_t i = first; i < end && !is_plain; ++i) {

@@ -26,7 +26,7 @@ std::optional<double> read_time(std::string_view text) {
     seconds = count >= 0 ? std::optional(*seconds + unit * count) : std::nullopt;
     text = text.substr(0, colon == text.npos ? 0 : colon);
   }
-  return parts == 2 || parts == 3 ? seconds : std::nullopt;
+  return (parts == 2 && point != text.npos) || parts == 3 ? seconds : std::nullopt;
 }
 
 std::optional<Cue> read_times(std::string_view line) {

@@ -46,6 +46,12 @@ size_t size_of_link_end(std::string_view text) {
   return 0;
 }
 
+// Of an extension: GitHub's [!NOTE], or a box that opens with ::: or !!!.
+bool is_directive(std::string_view line) {
+  return line.starts_with(":::") || line.starts_with("!!! ") ||
+         (line.starts_with("[!") && line.ends_with(']'));
+}
+
 // Keeps a model's text from being read as markup. Signs that the source has plainly are left so,
 // since they may mean something to an extension.
 class MarkdownEscape {
@@ -215,16 +221,12 @@ class MarkdownReader {
     const std::string_view next(start, text_.end());
     const Piece* last = pieces_.empty() ? nullptr : &pieces_.back();
     if (gap_ != Piece::Kind::space || last == nullptr) return false;
-    if (next.starts_with(":::") || next.starts_with("{%") || next.starts_with("$$") ||
-        next.starts_with(": ") ||
+    if (next.starts_with("{%") || next.starts_with("$$") || next.starts_with(": ") ||
         (next.starts_with("[^") && next.substr(0, 40).find("]:") != next.npos)) {
       return true;
     }
     const std::string_view text = last->text;
-    if (text.starts_with(":::") || text.starts_with("!!!") || text.ends_with("%}") ||
-        text.ends_with("$$") || (text.starts_with("[!") && text.ends_with(']'))) {
-      return true;
-    }
+    if (text.ends_with("%}") || text.ends_with("$$")) return true;
     const bool may_end = last->kind == Piece::Kind::text && !has_letters(last_character(text)) &&
                          !text.ends_with(',');
     return may_end && to_case(first_character(next), LetterCase::upper) == first_character(next) &&
@@ -272,6 +274,7 @@ class MarkdownReader {
   // Plain text comes in bits, and is looked at whole: for footnotes' marks and headings' names.
   void end_text() {
     std::string_view raw = std::exchange(plain_, {});
+    if (is_directive(raw)) return add({Piece::Kind::boundary, raw});
     while (!raw.empty() && !tags_.is_keeping()) {
       size_t start = 0;
       while ((start = raw.find_first_of("[{", start)) != raw.npos &&

@@ -111,6 +111,23 @@ void tidy_tags(std::vector<Piece>& pieces) {
   pieces.assign(first, end);
 }
 
+// A song's notes and the brackets around a sound stay as they are.
+void leave_out_frame(Turn& turn, DocumentFormat format) {
+  std::string_view raw = trimmed(turn.raw);
+  for (const auto& [opening, closing] : {std::pair("[", "]"), {"(", ")"}, {"♪", "♪"}, {"♫", "♫"}}) {
+    const size_t size = std::string_view(opening).size();
+    const bool is_song = size > 1,
+               is_framed = raw.starts_with(opening) && raw.find(closing, size) + size == raw.size();
+    if ((is_song || is_framed) && raw.starts_with(opening)) raw.remove_prefix(size);
+    if ((is_song || is_framed) && raw.ends_with(closing)) raw.remove_suffix(size);
+  }
+  if (raw.size() == turn.raw.size()) return;
+  turn.pieces.clear();
+  add_cue_text(turn.pieces, raw, format);
+  tidy_tags(turn.pieces);
+  if (!turn.pieces.empty()) turn.raw = spanning(turn.pieces.front().raw, turn.pieces.back().raw);
+}
+
 std::vector<Turn> find_turns(std::span<const Cue> cues, DocumentFormat format) {
   std::vector<Turn> turns;
   for (const Cue& cue : cues) {
@@ -136,6 +153,8 @@ std::vector<Turn> find_turns(std::span<const Cue> cues, DocumentFormat format) {
     }
   }
   std::erase_if(turns, [](const Turn& turn) { return !has_letters(turn.text); });
+  for (Turn& turn : turns) leave_out_frame(turn, format);
+  std::erase_if(turns, [](const Turn& turn) { return turn.pieces.empty(); });
   return turns;
 }
 

@@ -11,7 +11,7 @@ BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparame
                      .pool = hyper.sort_batches}),
       noise_(codec, hyper.noise) {
   if (hyper.guide_attention || codec.has_stand_ins) guide_.emplace(corpus, codec, workers);
-  if (codec.has_stand_ins) phrase_noise_.emplace(codec);
+  if (codec.has_stand_ins) phrase_noise_.emplace(codec, corpus);
 }
 
 double BatchFeed::usual_size() const {

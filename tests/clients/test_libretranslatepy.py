@@ -13,6 +13,7 @@ def test_it_translates_and_lists_languages(models, key):
         client = LibreTranslateAPI(server.address, key)
         assert client.translate("two five", "en", "de") == "zwei fünf"
         assert client.translate("fünf\ndrei", "auto", "en") == "five\nthree"
+        assert client.detect("zwei fünf") == [{"confidence": 100, "language": "de"}]
         assert client.languages() == [
             {"code": "de", "name": "German", "targets": ["en"]},
             {"code": "en", "name": "English", "targets": ["de"]},

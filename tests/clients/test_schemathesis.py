@@ -60,7 +60,9 @@ def answered_in_trial(server, key=None):
 @pytest.mark.parametrize(("name", "key"), [("en-de", None), ("forms", "sesame")])
 def test_text(models, name, key):
     with serving(models[name], api_key=key) as server:
-        assert answered_in_trial(server, key) >= set(server.get("/openapi.json")["paths"])
+        # A schema cannot say how a file's name must end.
+        routes = set(server.get("/openapi.json")["paths"]) - {"/translate_file"}
+        assert answered_in_trial(server, key) >= routes
 
 
 @needs_pictures

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "documents/lines.h"
 #include "support/scratch.h"
 
 namespace regard::testing {
@@ -10,7 +11,7 @@ namespace {
 
 // With each segment in brackets.
 std::string bracketed(const Document& document) {
-  std::vector<std::string> segments = document.segments();
+  std::vector<std::string> segments = document.segments;
   for (std::string& segment : segments) segment = fmt::format("[{}]", segment);
   return document.rebuild(segments);
 }
@@ -24,10 +25,10 @@ std::string bracketed(const std::string& text, const std::string& language = "")
 }
 
 TEST(Document, LinesEndAtLfOrCrlfAlone) {
-  EXPECT_EQ(bracketed(Document::of_lines("a\u2028b\r\n\n c\rd\f\ne\r")),
+  EXPECT_EQ(bracketed(read_as_lines("a\u2028b\r\n\n c\rd\f\ne\r")),
             "[a\u2028b]\r\n[]\n[ c\rd\f]\n[e\r]");
-  EXPECT_EQ(bracketed(Document::of_lines("a\n")), "[a]\n");
-  EXPECT_EQ(bracketed(Document::of_lines("")), "[]");
+  EXPECT_EQ(bracketed(read_as_lines("a\n")), "[a]\n");
+  EXPECT_EQ(bracketed(read_as_lines("")), "[]");
 }
 
 TEST(Document, RunningTextKeepsItsMarginsAndItsLastLineEnd) {
@@ -59,6 +60,37 @@ TEST(Document, KnowsAbbreviationsAndInitials) {
   EXPECT_EQ(bracketed("Am 3. Mai.", "de-AT"), "[Am 3. Mai.]\n");
   EXPECT_EQ(bracketed("It is 3. So am I. See p. 4 (e.g. Paris). No. No. 5.", "en"),
             "[It is 3.] [So am I.] [See p. 4 (e.g. Paris).] [No.] [No. 5.]\n");
+}
+
+TEST(Document, KnowsIcusAbbreviationsButNotThoseThatAreWords) {
+  EXPECT_EQ(bracketed("Ask Maj. Ng. It is OK. Go.", "en"), "[Ask Maj. Ng.] [It is OK.] [Go.]\n");
+  EXPECT_EQ(bracketed("Das sind 3 Mio. Euro. Gut.", "de"), "[Das sind 3 Mio. Euro.] [Gut.]\n");
+  EXPECT_EQ(bracketed("Hij zag Maj. Goed.", "nl"), "[Hij zag Maj.] [Goed.]\n");
+}
+
+TEST(Document, EndsNoSentenceInAnAddressOrInSpeech) {
+  for (const std::string one : {"See youtube.com/watch?v=abc now.", "\"Stop!\" he said.",
+                                "« Stop ! » dit-il.", "„Halt!“, rief er.", "Стой! — сказал он.",
+                                "It was (really!) good.", "「止まれ！」と彼は言った。"}) {
+    EXPECT_EQ(bracketed(one), '[' + one + "]\n");
+  }
+}
+
+TEST(Document, LeavesMarksAndNotesWithTheirSentence) {
+  const std::vector<std::pair<std::string, std::string>> pairs{
+      {"He said \"Go.\"", "\"No,\" I said."},
+      {"Il dit : « Va. »", "« Non », dis-je."},
+      {"It is so.[12][a]", "(It was.)"},
+      {"It is so.¹", "Next."},
+      {"It is so.[^note]", "Next."},
+      {"Great! 😀", "Next."},
+      {"Sí.", "¿No?"},
+      {"यह है।", "वह है।"}};
+  for (const auto& [first, second] : pairs)
+    EXPECT_EQ(bracketed(fmt::format("{} {}", first, second)),
+              fmt::format("[{}] [{}]\n", first, second));
+  EXPECT_EQ(bracketed("他说：“走。”“不。”（好。）「再见」"),
+            "[他说：“走。”] [“不。”] [（好。）] [「再见」]\n");
 }
 
 TEST(Document, SplitsTokenisedTextInLowerCase) {

@@ -34,6 +34,7 @@ endfunction()
 regard_fuzz_target(model fuzz_parts regard_commands regard_model_file nlohmann_json::nlohmann_json)
 regard_fuzz_target(training fuzz_parts regard_commands regard_model_file)
 regard_fuzz_target(tables regard_data LibArchive::LibArchive)
+regard_fuzz_target(documents regard_formats)
 regard_fuzz_target(small_inputs regard_commands regard_serve regard_data regard_report SentencePiece)
 target_sources(fuzz_small_inputs PRIVATE request.cpp)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/unicode.h"
+#include "documents/lines.h"
 #include "documents/running_text.h"
 #include "fuzz/target.h"
 #include "serve/http/access.h"
@@ -25,12 +26,12 @@ Request as_request(std::string_view text) {
 }
 
 void try_documents(std::string_view text) {
-  const Document lines = Document::of_lines(text);
-  expect(lines.rebuild(lines.segments()) == text.substr(text.starts_with("\uFEFF") ? 3 : 0),
+  const Document lines = read_as_lines(text);
+  expect(lines.rebuild(lines.segments) == text.substr(text.starts_with("\uFEFF") ? 3 : 0),
          "lines go back together as they came");
   const Document document = read_running_text(text, "de");
-  expect(std::ranges::none_of(document.segments(), is_blank), "a sentence is not blank");
-  expect(is_valid_utf8(document.rebuild(document.segments())), "a document comes back as UTF-8");
+  expect(std::ranges::none_of(document.segments, is_blank), "a sentence is not blank");
+  expect(is_valid_utf8(document.rebuild(document.segments)), "a document comes back as UTF-8");
 }
 
 void read_as_server(Request request) {

@@ -55,7 +55,7 @@ void try_grids(const std::string& path) {
 void try_document(const std::string& path) {
   PassageReader reader(path, {}, "de");
   while (const auto passage = reader.next()) {
-    const std::string line = passage->document.rebuild(passage->document.segments());
+    const std::string line = passage->document.rebuild(passage->document.segments);
     expect(is_valid_utf8(line) && line.find('\n') == line.size() - 1,
            "a passage is one line of UTF-8");
   }

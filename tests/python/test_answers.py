@@ -198,3 +198,15 @@ def test_captions():
     for _ in range(2):
         with multiprocessing.get_context("fork").Pool(2) as pool:
             assert pool.map_async(model.caption, paths).get(TIMEOUT) == model.caption(paths)
+
+
+def test_documents_are_translated_as_texts_and_as_files(model):
+    page, translated = "<p>two <b>five</b></p>\n", "<p>zwei <b>fünf</b></p>\n"
+    loaded = load(model)
+    assert loaded.translate(page, document_format="html").text == translated
+    Path("in.html").write_text(page)
+    loaded.translate_file("in.html", Path("out.html"))
+    assert Path("out.html").read_text("utf-8") == translated
+    with pytest.raises(regard.InputError, match=r"in\.html, line 1"):
+        loaded.translate_file("in.html", "none.json", document_format="json")
+    assert not Path("none.json").exists()

@@ -90,11 +90,12 @@ def response_on(client):
 
 
 def multipart(**fields):
-    """A body and its type, for Server.request. Bytes are sent as a file."""
+    """A body and its type, for Server.request. Bytes are sent as a file, and so is (name, bytes)."""
     body = b""
     for name, value in fields.items():
+        file, value = value if isinstance(value, tuple) else ("a;b.png", value)
         is_file = isinstance(value, bytes)
-        label = f'name="{name}"' + ('; filename="a;b.png"' if is_file else "")
+        label = f'name="{name}"' + (f'; filename="{file}"' if is_file else "")
         body += f"--cut\r\nContent-Disposition: form-data; {label}\r\n\r\n".encode()
         body += (value if is_file else str(value).encode()) + b"\r\n"
     return {"body": body + b"--cut--\r\n", "Content_Type": "multipart/form-data; boundary=cut"}

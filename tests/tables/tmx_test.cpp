@@ -33,22 +33,22 @@ TEST(Tmx, AsksWhichOfSeveralLanguagesAndKeepsRegionsThatShareAUnit) {
   EXPECT_THAT(refusal_of(xml, {.target_language = "pt"}), HasSubstr("more than one"));
 }
 
-TEST(Tmx, KeepsTextAndDropsFormattingCodes) {
+TEST(Tmx, KeepsTextAndInlineCodes) {
   const std::string marked = "<bpt i='1'>&lt;b></bpt>a<ept i='1'>&lt;/b></ept> <hi>b<ph/></hi>";
   EXPECT_EQ(
       pairs_in(memory_of_units({variant("en", marked) + variant("de", "&amp;\n<![CDATA[<]]>")})),
-      Strings{"a b|& <"});
+      Strings{"<b>a</b> b<x2/>|& <"});
 }
 
-TEST(Tmx, PartsWordsAtACodeThatStandsAloneOrEndsABlock) {
+TEST(Tmx, PartsWordsAtACodeThatEndsALineOrABlock) {
   const auto read = [](const std::string& segment) {
     return pairs_in(memory_of_units({variant("en", segment) + variant("de", "x")})).at(0);
   };
   EXPECT_EQ(read("Press<ph>&lt;br/&gt;</ph>the"), "Press the|x");
-  EXPECT_EQ(read("Go.<ph/><ph/><hi>Now</hi> <ph/>or<ph/>."), "Go. Now or.|x");
-  EXPECT_EQ(read("one<ept>&lt;/li></ept><bpt>&lt;li></bpt>two"), "one two|x");
-  EXPECT_EQ(read("<bpt>&lt;b></bpt>S<ept>&lt;/b></ept>a<ph>&amp;</ph>ve"), "Save|x");
-  EXPECT_EQ(read("按<ph/>键"), "按键|x");
+  EXPECT_EQ(read("Go.<ph/><ph/><hi>Now</hi> <ph/>or<ph/>."), "Go.<x1/><x2/>Now <x3/>or<x4/>.|x");
+  EXPECT_EQ(read("one<ept>&lt;/li></ept><bpt>&lt;li></bpt>two"), "one <li>two|x");
+  EXPECT_EQ(read("<bpt>&lt;b></bpt>S<ept>&lt;/b></ept>a<ph>&amp;</ph>ve"), "<b>S</b>ave|x");
+  EXPECT_EQ(read("按<ph>&lt;br/></ph>键"), "按键|x");
 }
 
 TEST(Tmx, ObeysAStatedScriptOrRegion) {

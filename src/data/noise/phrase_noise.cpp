@@ -192,8 +192,26 @@ class PhraseNoise::Variant {
   std::array<Side, 2> sides_;
 };
 
-PhraseNoise::PhraseNoise(const Codec& codec)
-    : codec_(codec), source_(*codec.source), target_(*codec.target) {}
+PhraseNoise::PhraseNoise(const Codec& codec, const Corpus& corpus)
+    : codec_(codec), source_(*codec.source), target_(*codec.target) {
+  constexpr size_t kSample = 5000;
+  constexpr double kEnoughNames = 0.08;  // of the pairs
+  double pairs = 0, named = 0;
+  for (size_t i = 0; i < corpus.size(); i += corpus.size() / kSample + 1, ++pairs)
+    named += has_name(corpus[i]) ? 1 : 0;
+  needs_names_ = named < kEnoughNames * pairs;
+  if (getenv("NAMES")) fprintf(stderr, "NAMES %f\n", named / pairs);
+}
+
+bool PhraseNoise::has_name(const Example& pair) const {
+  const auto is_kept = [&](Range word) {
+    return source_.has_capital(pair.source, word) &&
+           !std::ranges::search(pair.target, pair.copies.subspan(word.first, word.end - word.first))
+                .empty();
+  };
+  return std::ranges::count(pair.source, codec_.token_of(SpanKind::name)) > 0 ||
+         std::ranges::any_of(source_.words_in(pair.source), is_kept);
+}
 
 bool PhraseNoise::wants(Random random) { return Choices(random).any(); }
 
@@ -288,6 +306,7 @@ void PhraseNoise::add_stand_in(const Example& pair, Variant& variant, Random& ra
                                        {term, Change::make_term, 2},
                                        {term, Change::make_term, 3}}};
   const Way way = kWays.at(random.below(kWays.size()));
+  if (way.kind == name && !needs_names_) return;
   const std::optional<Phrase> phrase = draw_phrase(pair, way.most_words, random);
   if (!phrase) return;
   // A name for one word would learn a noun's article, or a pronoun's person and number.

@@ -13,7 +13,7 @@ namespace regard {
 // stand-ins of every kind, glossary terms, lines with no final stop, and words on their own.
 class PhraseNoise {
  public:
-  explicit PhraseNoise(const Codec& codec);
+  PhraseNoise(const Codec& codec, const Corpus& corpus);
 
   // Whether `vary` would do anything with this `random`, and so needs the pair's links.
   static bool wants(Random random);
@@ -60,6 +60,7 @@ class PhraseNoise {
   // These of the source's words and their translation, if those are linked to no others.
   std::optional<Phrase> phrase_of(const Example& pair, std::span<const Range> words) const;
   std::optional<Phrase> draw_phrase(const Example& pair, int most_words, Random& random) const;
+  bool has_name(const Example& pair) const;
   void hide_names(const Example& pair, Variant& variant) const;
   void add_stand_in(const Example& pair, Variant& variant, Random& random) const;
   void change_ending(const Example& pair, Variant& variant, Random& random) const;
@@ -67,6 +68,7 @@ class PhraseNoise {
 
   Codec codec_;
   Shapes source_, target_;
+  bool needs_names_ = true;  // in the place of other phrases, since the pairs have too few
 };
 
 }  // namespace regard

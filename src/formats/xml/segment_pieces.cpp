@@ -120,6 +120,7 @@ std::string PairCodes::line_of(pugi::xml_node segment) {
     const InlineCode::Kind kind = piece.kind == Piece::Kind::word      ? InlineCode::Kind::word
                                   : piece.kind == Piece::Kind::opening ? InlineCode::Kind::opening
                                                                        : InlineCode::Kind::closing;
+    if (std::exchange(is_parted, false) && !line.empty() && !line.ends_with(' ')) line += ' ';
     line += is_protected(piece.text) ? piece.text : InlineCode{kind, number}.text();
     ++count_;
   }

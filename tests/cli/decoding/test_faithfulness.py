@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from grammar import SMALL, SOURCE, TARGET, pairs
 from program import (
     as_text,
     decoding,
@@ -21,28 +22,6 @@ from program import (
 from server import serving
 from tasks import QUICK
 
-NOUNS = {"dog": "Hund", "man": "Mann", "bird": "Vogel", "fish": "Fisch", "baker": "Koch"}
-KINDS = {"small": "kleiner", "young": "junger", "quiet": "stiller", "white": "heller"}
-VERBS = {"sees": "sieht", "hears": "hoert", "follows": "jagt", "paints": "malt"}
-
-
-def pairs(count, seed):
-    """The verb goes last."""
-    draw = random.Random(seed)
-
-    def phrase():
-        words = [draw.choice(list(KINDS))] * draw.randint(0, 1) + [draw.choice(list(NOUNS))]
-        return " ".join(["the", *words]), " ".join(["der", *((NOUNS | KINDS)[w] for w in words)])
-
-    drawn = [(phrase(), draw.choice(list(VERBS)), phrase()) for _ in range(count)]
-    return [
-        (f"T{one[0][1:]} {verb} {two[0]}.", f"D{one[1][1:]} {two[1]} {VERBS[verb]}.")
-        for one, verb, two in drawn
-    ]
-
-
-SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 15}
-SOURCE, TARGET = "The small dog sees the man.", "Der kleiner Hund der Mann sieht."
 KNOWN = ("The fish sees the fish.", "Ein ganz anderer Satz.")
 
 

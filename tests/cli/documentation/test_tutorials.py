@@ -36,6 +36,15 @@ def translation_files():
     write("mine.tmx", [f'<tmx version="1.4"><header srclang="en"/><body>{units}</body></tmx>'])
 
 
+def localising_files():
+    rows = sentences(150, 1) + [(source, "") for source in sources(sentences(3, 2))]
+    entries = [f'msgid "{source}"\nmsgstr "{target}"\n' for source, target in rows]
+    write("fur.po", ['msgid ""\nmsgstr "Language: fur\\n"\n', *entries])
+    Path("others").mkdir()
+    write("others/fur.po", entries[:9])
+    write("terms.tsv", [("bookmark", "segnelibri")])
+
+
 def pronunciation_files():
     for seed, split in enumerate(["train", "dev", "test"]):
         write(f"fre_{split}.tsv", pronunciations(40, seed))
@@ -60,6 +69,7 @@ def caption_files():
 PAGES = [
     pytest.param("README.md", readme_files, "\n"),
     pytest.param("docs/tutorials/translation.md", translation_files, "TER = "),
+    pytest.param("docs/tutorials/localising.md", localising_files, "3\n"),
     pytest.param("docs/tutorials/pronunciation.md", pronunciation_files, "phone-error = "),
     pytest.param("docs/tutorials/inflection.md", inflection_files, "edit-distance = "),
     pytest.param("docs/tutorials/captions.md", caption_files, "CIDEr-D = ", marks=needs_pictures),

@@ -155,7 +155,7 @@ def test_a_request_picks_its_model(several, backward):
     assert several.post(q="two", source="EN-gb", target="pt")["translatedText"] == "zwei"
     assert several.post(q="two", source="auto", target="de") == {
         "translatedText": "zwei",
-        "detectedLanguage": {"confidence": 0, "language": "en"},
+        "detectedLanguage": {"confidence": 100, "language": "en"},
     }
     assert "several models" in several.error(400, q="two", source="en")
     assert "back (de to en)" in several.error(400, q="two", source="fr", target="de")
@@ -172,7 +172,7 @@ def test_a_lone_model_with_no_languages_takes_any(server):
     [
         ({}, "'q' is missing"),
         ({"q": ["one", 2]}, "list of strings"),
-        ({"q": "one", "format": "html"}, "'text'"),
+        ({"q": "one", "format": "pdf"}, "'text' or 'html'"),
         ({"q": "one", "beam_size": 17}, "1 to 16"),
         ({"q": "one", "n_best": 6}, "beam of 5"),
         ({"q": "one", "features": "N"}, "no feature tags"),

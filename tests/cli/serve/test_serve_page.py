@@ -107,3 +107,31 @@ def test_the_page_describes_a_picture(browser, captioner):
         type_into(browser, "#picture", str(picture))
         browser.wait_for("#output", [caption])
         assert len(browser.all(".drawing .tile")) == len(browser.all(".words.output span")) > 0
+
+
+def test_a_sentence_is_marked_if_doubtful_and_can_be_corrected(browser, model):
+    with serving(f"en:de={model}") as server:
+        open_page(browser, server, "English")
+        type_into(browser, "#text", "two five\nthree unheard")
+        browser.wait_for("#sentence option", ["1. two five", "2. three unheard"])
+        first, second = browser.texts("#output span")
+        assert (first, browser.texts("#output .doubtful")) == ("zwei fünf", [second])
+
+        browser.all("#output span")[0].click()
+        browser.driver.execute_script("document.getElementById('correction').select()")
+        browser.press("vier")
+        corrected = search(model, ["two five"], prefix="vier")[0][0]["text"]
+        assert corrected.startswith("vier ")
+        browser.wait_for("#output span", [corrected, second])
+
+
+def test_a_file_that_is_dropped_is_translated(browser, model):
+    drop = """const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(['<p>two five</p>'], '<b>.html'));
+        document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true}));"""
+    with serving(f"en:de={model}") as server:
+        open_page(browser, server, "English")
+        browser.driver.execute_script(drop)
+        browser.wait_for("#download a", ["Save the translation of <b>.html"])
+        path = browser.all("#download a")[0].get_attribute("pathname")
+        assert server.request("GET", path).text == "<p>zwei fünf</p>"
