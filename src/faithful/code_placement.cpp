@@ -114,6 +114,15 @@ class CodePlacer {
       if (t >= 0 && same != sources.end() && same->second >= 0 && is_telling)
         links_[t] = same->second;
     }
+    // The attention to a span of several slots is too thin on each to link it.
+    for (const int step : {1, -1}) {
+      for (int t = step > 0 ? 1 : target_.size() - 2; t >= 0 && t < target_.size(); t += step) {
+        const int s = links_[t - step] + step;
+        const bool goes_on =
+            links_[t - step] >= 0 && s >= 0 && s < source_.size() && source_[s] == target_[t];
+        if (goes_on && (links_[t] < 0 || source_[s - step] == target_[t - step])) links_[t] = s;
+      }
+    }
     reach_.assign(source_.size(), {target_.size(), 0});
     for (int t = 0; t < target_.size(); ++t) {
       if (links_[t] >= 0) reach_[links_[t]] = {std::min(reach_[links_[t]].first, t), t + 1};

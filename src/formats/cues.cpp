@@ -42,6 +42,7 @@ std::optional<Cue> read_times(std::string_view line) {
 
 std::vector<Cue> read_cues(Patchwork& file, DocumentFormat format) {
   constexpr ptrdiff_t kMostLines = 1'000'000;
+  file.expect_line_feeds();
   const bool is_vtt = format == DocumentFormat::vtt;
   if (is_vtt && !file.text().starts_with("WEBVTT"))
     refuse("a WebVTT file starts with WEBVTT; add that line, or name another --document-format");
@@ -56,8 +57,7 @@ std::vector<Cue> read_cues(Patchwork& file, DocumentFormat format) {
     const bool starts_block = i == 0 || line_at(i - 1).empty();
     if (line.empty()) continue;
     file.reach(line);
-    if (line.find('\r') != line.npos)
-      refuse("the lines end in a bare CR; save the file with LF or CRLF line ends");
+
     if (starts_block)
       is_aside = is_vtt && is_listed(" WEBVTT NOTE STYLE REGION ", split_words(line)[0]);
     if (std::optional<Cue> cue = read_times(line)) {
@@ -72,7 +72,8 @@ std::vector<Cue> read_cues(Patchwork& file, DocumentFormat format) {
     // An SRT's text may have a blank line in it, but what follows that must not look like a cue.
     const bool has_time = line.find(':') != line.npos && read_time(split_words(line)[0]) &&
                           line.find('>') != line.npos;
-    if (!cues.empty() && !has_time && !(starts_block && (is_number || is_vtt))) {
+    if (!cues.empty() && !has_time &&
+        !(is_vtt ? lines[i - 1].text.empty() : starts_block && is_number)) {
       cues.back().lines.push_back(line);
       continue;
     }

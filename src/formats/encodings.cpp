@@ -67,6 +67,7 @@ FileEncoding::FileEncoding(std::string_view bytes, const DocumentOptions& option
     : format_(options.format),
       file_(options.name),
       name_(options.encoding),
+      flag_(options.encoding_flag),
       is_fragment_(options.is_fragment) {
   if (bytes.size() > kMostDocumentBytes)
     refuse("{} is longer than {} MiB; split it", file_, kMostDocumentBytes >> 20);
@@ -95,8 +96,8 @@ FileEncoding::FileEncoding(std::string_view bytes, const DocumentOptions& option
     is_declared_ = is_declared_ && (!is_open || declared == "charset");
   }
   if (open_converter(name_).isNull())
-    refuse("{}: the encoding {} is not known; give --encoding one such as utf-8 or windows-1252",
-           file_, excerpt(name_));
+    refuse("{}: the encoding {} is not known; give {} one such as utf-8 or windows-1252", file_,
+           excerpt(name_), flag_);
 }
 
 std::string FileEncoding::decode(std::string_view bytes) const {
@@ -113,10 +114,9 @@ std::string FileEncoding::decode(std::string_view bytes) const {
       .toUTF8String(text);
   const size_t zero = is_fragment_ ? text.npos : text.find('\0');
   if (U_SUCCESS(status) && zero == text.npos) return text;
-  refuse(
-      "{}, line {}: the text is not valid {}; name its encoding with --encoding, such as "
-      "windows-1252 or utf-16",
-      file_, 1 + std::ranges::count(std::string_view(text).substr(0, zero), '\n'), name_);
+  refuse("{}, line {}: the text {}; name its encoding with {}, such as windows-1252 or utf-16",
+         file_, 1 + std::ranges::count(std::string_view(text).substr(0, zero), '\n'),
+         zero != text.npos ? "has a zero byte" : "is not valid " + name_, flag_);
 }
 
 Document FileEncoding::encoded(Document document) const {

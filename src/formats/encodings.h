@@ -25,6 +25,7 @@ class FileEncoding {
 
   DocumentFormat format_;
   std::string file_, name_, mark_;
+  std::string_view flag_;
   bool is_fragment_, is_declared_ = false;
 };
 

@@ -20,6 +20,7 @@ struct DocumentOptions {
   std::string source_language, target_language;
   // It is a string of UTF-8 and not a file: what it declares is stale, and it may stop anywhere.
   bool is_fragment = false;
+  std::string_view encoding_flag = "--encoding";  // for messages
 };
 
 // Refuses a damaged one, by its name and line.

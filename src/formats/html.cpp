@@ -34,8 +34,13 @@ std::optional<bool> asks_to_be_kept(const Tag& tag) {
 bool is_translated(const Tag& tag, const Tag::Attribute& attribute) {
   if (attribute.value.starts_with(':') && attribute.value.ends_with(':'))
     return false;  // an emoji's name
-  if (tag.name == "meta")
-    return attribute.name == "content" && ascii_lower(tag.value_of("name")) == "description";
+  if (tag.name == "meta") {
+    const std::string name =
+        ascii_lower(tag.value_of(tag.find("name") != nullptr ? "name" : "property"));
+    return attribute.name == "content" && is_listed(" description og:title og:description ", name);
+  }
+  if (tag.name == "input" && attribute.name == "value")
+    return is_listed(" submit button reset ", ascii_lower(tag.value_of("type")));
   return is_listed(" alt title placeholder aria-label ", attribute.name) &&
          !is_listed(" link style script ", tag.name);
 }
@@ -49,6 +54,17 @@ size_t size_of_aside(std::string_view text) {
                                                                    : ">";
   const size_t at = text.find(closing, 2);
   return at == text.npos ? at : at + closing.size();
+}
+
+// The first {{ value }} or {% statement %}, or nothing.
+std::string_view find_template_code(std::string_view text) {
+  size_t start = 0;
+  while ((start = text.find('{', start)) != text.npos &&
+         !is_listed(" {{ {% ", text.substr(start, 2)))
+    ++start;
+  const size_t end =
+      start == text.npos ? start : text.find(text[start + 1] == '{' ? "}}" : "%}", start + 2);
+  return end == text.npos ? "" : text.substr(start, end + 2 - start);
 }
 
 size_t find_closing_tag(std::string_view text, const std::string& name) {
@@ -103,8 +119,16 @@ class HtmlReader {
   }
 
   void take_text(size_t size) {
-    if (!tags_.is_keeping())
-      add_text(pieces_, rest_.substr(0, size), Spacing::collapsed, decode_references);
+    // A template's code is neither text nor to be escaped.
+    while (!tags_.is_keeping()) {
+      const std::string_view text = rest_.substr(0, size), code = find_template_code(text);
+      const size_t start = code.empty() ? size : code.data() - text.data();
+      add_text(pieces_, text.substr(0, start), Spacing::collapsed, decode_references);
+      if (code.empty()) break;
+      rest_.remove_prefix(start);
+      take_as(code[1] == '{' ? Piece::Kind::word : Piece::Kind::boundary, code.size());
+      size -= start + code.size();
+    }
     rest_.remove_prefix(size);
   }
 
@@ -172,6 +196,12 @@ void HtmlTags::close_implied(const Tag& tag) {
 void HtmlTags::end_kept(const char* end, Piece::Kind kind) {
   add_piece(pieces_, {kept_has_block_ ? Piece::Kind::boundary : kind,
                       {std::exchange(kept_from_, nullptr), end}});
+  // As in <kbd>Ctrl</kbd>+<kbd>C</kbd>.
+  if (pieces_.size() < 3) return;
+  const std::span<const Piece> last = std::span(pieces_).last(3);
+  if (last[0].kind == Piece::Kind::word && last[2].kind == Piece::Kind::word &&
+      is_listed(" + - / = : . ", last[1].raw))
+    merge_pieces(pieces_, pieces_.size() - 3, Piece::Kind::word);
 }
 
 // A footnote's number is no part of its sentence, and an address that is its own link is a word.

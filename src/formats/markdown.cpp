@@ -9,21 +9,11 @@
 #include "documents/lines.h"
 #include "documents/running_text.h"
 #include "formats/html.h"
+#include "formats/markdown_extensions.h"
 #include "formats/readers.h"
 
 namespace regard {
 namespace {
-
-size_t size_of_front_matter(std::string_view text) {
-  const std::string_view fence = trimmed(text.substr(0, text.find('\n')));
-  if (fence != "---" && fence != "+++") return 0;
-  for (size_t start = text.find('\n'), end = 0; start != text.npos; start = end) {
-    end = text.find('\n', start + 1);
-    const std::string_view line = trimmed(text.substr(start, end - start));
-    if (line == fence || line == "...") return std::min(end, text.size());
-  }
-  return 0;
-}
 
 // Of what follows a link's text: ](address "title"), ][label], or ] alone. 0 if there is none.
 size_t size_of_link_end(std::string_view text) {
@@ -44,12 +34,6 @@ size_t size_of_link_end(std::string_view text) {
     }
   }
   return 0;
-}
-
-// Of an extension: GitHub's [!NOTE], or a box that opens with ::: or !!!.
-bool is_directive(std::string_view line) {
-  return line.starts_with(":::") || line.starts_with("!!! ") ||
-         (line.starts_with("[!") && line.ends_with(']'));
 }
 
 // Keeps a model's text from being read as markup. Signs that the source has plainly are left so,
@@ -104,8 +88,10 @@ class MarkdownReader {
         done_(text_.data()) {}
 
   void run() && {
+    file_.expect_line_feeds();
     const MD_PARSER parser{
-        .flags = MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
+        .flags =
+            MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS | MD_FLAG_LATEXMATHSPANS,
         .enter_block =
             [](MD_BLOCKTYPE type, void*, void* self) {
               return guarded(self, &MarkdownReader::change_block, type, 1);
@@ -122,7 +108,8 @@ class MarkdownReader {
             [](MD_TEXTTYPE type, const MD_CHAR* text, MD_SIZE size, void* self) {
               return guarded(self, &MarkdownReader::take_text, type, std::string_view(text, size));
             }};
-    const int status = md_parse(text_.data(), static_cast<MD_SIZE>(text_.size()), &parser, this);
+    const int status =
+        md_parse(extensions_.shadow().data(), static_cast<MD_SIZE>(text_.size()), &parser, this);
     if (fault_) std::rethrow_exception(fault_);
     if (status != 0) refuse("the Markdown has too much markup to hold in memory; split it");
   }
@@ -177,6 +164,9 @@ class MarkdownReader {
         return before.ends_with("` ")
                    ? 1 + size_of_opening(type, before.substr(0, before.size() - 1))
                    : run_of('`');
+      case MD_SPAN_LATEXMATH:
+      case MD_SPAN_LATEXMATH_DISPLAY:
+        return run_of('$');
       case MD_SPAN_DEL:
         return run_of('~');
       default:
@@ -206,6 +196,9 @@ class MarkdownReader {
                  : gap_.value_or(is_blank(gap) ? Piece::Kind::space : Piece::Kind::mark);
     if (has_begun_ && !gap.empty())
       add({kind == Piece::Kind::space && starts_anew(start) ? Piece::Kind::boundary : kind, gap});
+    if (spans_.size() == unplaced_ && !pieces_.empty() &&
+        pieces_.back().kind == Piece::Kind::boundary)
+      file_.translate_in_place(pieces_, MarkdownEscape(pieces_));
     for (size_t i = openings.size(); i > 0; --i) {
       if (!tags_.is_keeping()) spans_[spans_.size() - i].piece = pieces_.size();
       add(std::move(openings[i - 1]));
@@ -221,12 +214,12 @@ class MarkdownReader {
     const std::string_view next(start, text_.end());
     const Piece* last = pieces_.empty() ? nullptr : &pieces_.back();
     if (gap_ != Piece::Kind::space || last == nullptr) return false;
-    if (next.starts_with("{%") || next.starts_with("$$") || next.starts_with(": ") ||
+    if (extensions_.is_in_table(start) || next.starts_with("{%") || next.starts_with(": ") ||
         (next.starts_with("[^") && next.substr(0, 40).find("]:") != next.npos)) {
       return true;
     }
     const std::string_view text = last->text;
-    if (text.ends_with("%}") || text.ends_with("$$")) return true;
+    if (text.ends_with("%}")) return true;
     const bool may_end = last->kind == Piece::Kind::text && !has_letters(last_character(text)) &&
                          !text.ends_with(',');
     return may_end && to_case(first_character(next), LetterCase::upper) == first_character(next) &&
@@ -260,22 +253,31 @@ class MarkdownReader {
     if (closing.raw == "]" || closing.raw == "][]")
       closing.moved = file_.keep(fmt::format("][{}]", inside));
     add_piece(pieces_, closing);
-    if (type == MD_SPAN_CODE || name == "<")
+    if (type == MD_SPAN_CODE || name == "<" || name.starts_with('$'))
       return merge_pieces(pieces_, *first, Piece::Kind::word);
     if (type == MD_SPAN_IMG && closing.moved.empty()) {
       std::vector<Piece> description(pieces_.begin() + static_cast<ptrdiff_t>(*first) + 1,
                                      pieces_.end() - 1);
       file_.translate_in_place(description, MarkdownEscape(description));
     }
-    if (type == MD_SPAN_IMG || (type == MD_SPAN_A && inside.starts_with('^')))
-      merge_pieces(pieces_, *first, Piece::Kind::mark);
+    if (type == MD_SPAN_IMG) merge_pieces(pieces_, *first, Piece::Kind::mark);
   }
 
   // Plain text comes in bits, and is looked at whole: for footnotes' marks and headings' names.
   void end_text() {
     std::string_view raw = std::exchange(plain_, {});
+    if (raw.empty() || tags_.is_keeping()) return;
     if (is_directive(raw)) return add({Piece::Kind::boundary, raw});
-    while (!raw.empty() && !tags_.is_keeping()) {
+    const bool is_row = extensions_.is_in_table(raw.data());
+    for (size_t bar = 0; is_row && (bar = raw.find('|')) != raw.npos; raw.remove_prefix(bar + 1)) {
+      add_plain_text(raw.substr(0, bar));
+      add({Piece::Kind::boundary, raw.substr(bar, 1)});
+    }
+    add_plain_text(raw);
+  }
+
+  void add_plain_text(std::string_view raw) {
+    while (!raw.empty()) {
       size_t start = 0;
       while ((start = raw.find_first_of("[{", start)) != raw.npos &&
              !raw.substr(start).starts_with("[^") && !raw.substr(start).starts_with("{#"))
@@ -296,8 +298,11 @@ class MarkdownReader {
     }
     // It has a few texts of its own, such as the space for a line's end in code.
     const std::less<> is_before;
-    if (is_before(text.data(), done_) || !is_before(text.data(), text_.data() + text_.size()))
+    const std::string_view shadow = extensions_.shadow();
+    if (is_before(text.data(), shadow.data() + (done_ - text_.data())) ||
+        !is_before(text.data(), shadow.data() + shadow.size()))
       return;
+    text = text_.substr(text.data() - shadow.data(), text.size());
     file_.reach(text);
     if (block_ == MD_BLOCK_HTML || block_ == MD_BLOCK_CODE) {
       // Lines with a quotation's marks between them are no one text.
@@ -333,6 +338,7 @@ class MarkdownReader {
 
   Patchwork& file_;
   std::string_view text_;
+  MarkdownExtensions extensions_{text_};
   const char* done_;
   std::exception_ptr fault_;
   SentenceSplitter splitter_{""};

@@ -35,6 +35,9 @@ PieceKind kind_of_spaces(std::string_view spaces, Spacing spacing) {
   return std::ranges::count(spaces, '\n') == 1 ? PieceKind::line_break : PieceKind::boundary;
 }
 
+// A TMX file that is read for its pairs may not be UTF-8, and is refused by its unit.
+std::string tidy(std::string text) { return is_valid_utf8(text) ? to_nfc(text) : std::move(text); }
+
 }  // namespace
 
 bool has_letters(std::string_view text) {
@@ -61,8 +64,8 @@ void add_text(std::vector<Piece>& pieces, std::string_view raw, Spacing spacing,
         ++size;
       }
       const std::string_view words = raw.substr(0, size);
-      add_piece(pieces,
-                {PieceKind::text, words, on_one_line(decode ? decode(words) : std::string(words))});
+      add_piece(pieces, {PieceKind::text, words,
+                         on_one_line(tidy(decode ? decode(words) : std::string(words)))});
     }
     raw.remove_prefix(size);
   }

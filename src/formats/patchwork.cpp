@@ -17,6 +17,14 @@ int64_t Patchwork::line_reached() const {
   return 1 + std::ranges::count(text().substr(0, reached_), '\n');
 }
 
+void Patchwork::expect_line_feeds() {
+  for (size_t at = 0; (at = text().find('\r', at)) != std::string::npos && ++at < text().size();) {
+    if (text()[at] == '\n' || text()[at] == '\r') continue;
+    reached_ = at;
+    refuse("a line ends in a bare CR; save the file with LF or CRLF line ends");
+  }
+}
+
 int Patchwork::add(Passage passage) {
   constexpr size_t kMostBytes = size_t{400} << 20;
   if (passage.segments().empty()) return -1;

@@ -26,6 +26,8 @@ class Patchwork {
   std::string_view text() const { return state_->text; }
   // That of its first line.
   std::string_view line_end() const { return line_end_; }
+  // For a format that is made of lines.
+  void expect_line_feeds();
   // For a piece's raw form that is not in the text.
   std::string_view keep(std::string raw) { return state_->kept.emplace_back(std::move(raw)); }
 
@@ -37,6 +39,9 @@ class Patchwork {
   int add(Passage passage);
   // `part` may lie inside that of another patch, which must then write it with Writer::text.
   void replace(std::string_view part, Patch patch);
+  void replace(std::string_view part, const std::string& text) {
+    replace(part, [text](const Writer& /*out*/) { return text; });
+  }
   // Pieces that follow each other in the text. It uses them up.
   void translate_in_place(std::vector<Piece>& pieces, const Recoding& escape);
 

@@ -72,10 +72,10 @@ std::string_view find_speaker(std::string_view line, DocumentFormat format) {
   }
   const std::string_view rest = line.substr(at),
                          name = rest.substr(0, rest.substr(0, kLongestName).find(':'));
-  const bool is_name = name.size() < rest.size() && rest[name.size()] == ':' &&
-                       name.find('<') == name.npos && to_case(name, LetterCase::upper) == name &&
-                       to_case(name, LetterCase::lower) != name &&
-                       as_count(rest.substr(name.size() + 1, 1)) < 0;
+  const bool is_name =
+      name.size() < rest.size() && rest[name.size()] == ':' && name.find('<') == name.npos &&
+      split_words(name).size() <= 2 && to_case(name, LetterCase::upper) == name &&
+      to_case(name, LetterCase::lower) != name && is_blank(rest.substr(name.size() + 1, 1));
   return line.substr(0, is_name ? at + name.size() + 1 : end);
 }
 
@@ -170,6 +170,11 @@ bool runs_into(const Turn& turn, const Turn& next, SentenceSplitter& splitter, b
     return false;
   }
   const bool starts_small = case_of_word(first_character(next.text)) == WordCase::lower;
+  // A title in capitals is not the start of what is said next.
+  const auto is_in_capitals = [](const std::string& text) {
+    return to_case(text, LetterCase::upper) == text;
+  };
+  if (!starts_small && is_in_capitals(turn.text) && !is_in_capitals(next.text)) return false;
   if (turn.text.ends_with("…") || turn.text.ends_with("...") || turn.text.ends_with('-'))
     return false;
   return turn.text.ends_with(',') ||

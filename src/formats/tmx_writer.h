@@ -1,9 +1,13 @@
 #pragma once
 
+#include <pugixml.hpp>
 #include <string>
 #include <string_view>
 
 namespace regard {
+
+// Whether a <tuv> is as a model wrote it.
+bool is_machine_draft(pugi::xml_node variant);
 
 // Writes a model's translations as a translation memory, in which each is marked as a machine's.
 class TmxWriter {

@@ -179,9 +179,13 @@ Choice Catalog::choose(ModelChoice choice, std::span<const std::string> texts,
   constexpr double kSure = 60;
   if (choice.source != "auto") return {&choose(choice)};
   const std::vector<DetectedLanguage> found = detect(texts);
+  const auto is_in_target_language = [&](const std::string& text) {
+    const DetectedLanguage own = detect({&text, 1}).front();
+    return fit_of((own.confidence > 0 ? own : found[0]).code, choice.target) > 0;
+  };
   if (may_need_none && choice.name.empty() && !choice.target.empty() && !found.empty() &&
-      found[0].confidence >= kSure && fit_of(found[0].code, choice.target) > 0 &&
-      !serves(found[0].code, choice.target)) {
+      found[0].confidence >= kSure && !serves(found[0].code, choice.target) &&
+      std::ranges::all_of(texts, is_in_target_language)) {
     return {nullptr, found[0]};
   }
   for (const DetectedLanguage& language : found) {

@@ -30,7 +30,8 @@ std::string language_in(const std::filesystem::path& path) {
              : "";
 }
 
-CatalogPairs read_tmx_pairs(const std::string& path, const TableOptions& options) {
+CatalogPairs read_tmx_pairs(const std::string& path, TableOptions options) {
+  options.skips_drafts = true;
   CatalogPairs catalog{"TMX"};
   const std::unique_ptr<PairReader> reader = open_pairs({path}, options, ReadMode::whole);
   int64_t unit = 1;
@@ -113,7 +114,7 @@ class CatalogReader final : public PairReader {
     const CatalogPairs& first = files_[0].catalog;
     return fmt::format("{}: {}{}; {}, the first {} -> {}{}", name_,
                        files_.size() > 1 ? counted(files_.size(), "file") : first.format,
-                       languages_.target.empty() ? "" : " in " + excerpt(languages_.target),
+                       languages_.target.empty() ? "" : ", into " + excerpt(languages_.target),
                        counted(pairs, "pair"), excerpt(first.pairs[0].source),
                        excerpt(first.pairs[0].target), skipped());
   }

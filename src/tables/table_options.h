@@ -48,6 +48,7 @@ struct TableOptions {
   std::string sheet;  // of a workbook: a name, a number from 1, or empty for the first
   // Those of the first table that had any, where several are read for one model.
   ColumnNames earlier;
+  bool skips_drafts = false;       // that Regard wrote into a TMX file
   bool sources_are_names = false;  // of pictures, so that a column of identifiers may be them
 
   void follow(const ColumnNames& names) {

@@ -38,6 +38,12 @@ TEST(InlineCodes, NeverCutASpanUnlessTheSourceDid) {
   EXPECT_EQ(placed("drink H<g1>2</g1>O", "H2O trinken", {1, 0}), "H<g1>2</g1>O trinken");
 }
 
+TEST(InlineCodes, TakeEachPlaceholderAsOneSlot) {
+  for (const std::string whole : {"%<PRIu64>", "%2$*1$d", "%5.1f%%", "%<a%>", ":smile:", ":name",
+                                  "$t(a.b)", "@:a.b", "--dog=FILE", "-a"})
+    EXPECT_EQ(split_slots("a " + whole + " b").size(), 3) << whole;
+}
+
 TEST(InlineCodes, ThatStandAloneGoWithTheirNeighbours) {
   EXPECT_EQ(placed("red<m1/> car goes", "voiture rouge va", {1, 0, 2}), "voiture rouge<m1/> va");
   EXPECT_EQ(placed("press <x1/> now", "drücke jetzt", {0, 1}), "drücke <x1/> jetzt");

@@ -150,6 +150,20 @@ TEST(Xliff, AddsTargetsWithTheirCodesForReview) {
   EXPECT_EQ(pairs_of(sample.with({"x"}), "a.xlf"), Segments{"b|B"});
 }
 
+TEST(Xliff, KnowsAngularsElementsAndEmptySegments) {
+  EXPECT_EQ(
+      xliff(
+          R"(<trans-unit><source>a <x id="START_LINK_1"/>b<x id="CLOSE_LINK"/></source></trans-unit>)")
+          .segments(),
+      Segments{"a <g1>b</g1>"});
+  EXPECT_THAT(
+      xliff(
+          R"(<trans-unit approved="yes"><source>a</source><seg-source><mrk mtype="seg">a</mrk></seg-source><target><mrk mtype="seg"/></target></trans-unit>)")
+          .with({"A"}),
+      ::testing::AllOf(HasSubstr(R"(approved="no")"),
+                       HasSubstr(R"(<mrk mtype="seg">A</mrk></target>)")));
+}
+
 TEST(Xliff, OfVersion2IsFilledAndNamesItsLanguage) {
   const Sample sample{
       DocumentFormat::xliff,

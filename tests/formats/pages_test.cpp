@@ -31,6 +31,12 @@ TEST(Html, KeepsWhatIsNotText) {
             Segments{"Ask <x1/> or <x2/>"});
 }
 
+TEST(Html, KeepsTemplatesAndKeysWhole) {
+  EXPECT_EQ(page("{% if a > b %}Hit <kbd>A</kbd>+<kbd>B</kbd> {{ c|d:'&' }}{% endif %}")
+                .with({"<x2/> <x1/> X"}),
+            "{% if a > b %}{{ c|d:'&' }} <kbd>A</kbd>+<kbd>B</kbd> X{% endif %}");
+}
+
 TEST(Html, TranslatesAttributesInsideOtherText) {
   const Sample sample =
       page("A <img alt=cat src=cat> and <a title='a dog'>this</a><img alt=':smile:'>");
@@ -98,6 +104,18 @@ TEST(Markdown, KeepsCodeTargetsAndFrames) {
             "---\ntitle: x\n---\n## K {#h}\n\n> [!NOTE]\n> [C](u_(1) \"t)\") `d` **B**[^1]\n\n"
             "```\ncode\n```\n\n- [ ] ![Katze](c.png)\n\n| f\\| | `g` |\n|---|--:|\n| h | K "
             "<u>J</u> |\n\n[^1]: l\n");
+}
+
+TEST(Markdown, KnowsWhatItsParserDoesNot) {
+  EXPECT_EQ(
+      markdown("a:\n| b | *c* d |\n|-|:-|\n| e | f |\n").with({"A", "B", "<g1>C</g1>", "E|", "F"}),
+      "A\n| B | *C* |\n|-|:-|\n| E\\| | F |\n");
+  EXPECT_EQ(markdown("Of $5 or $6, $x_1 * y$ is.\n\n$$\nE = m\n$$\n").segments(),
+            Segments{"Of $5 or $6, <x1/> is."});
+  EXPECT_EQ(markdown("import A from 'a';\n\n[^a]: One\n\n    Two\n\n=== \"Tab\"\n\n    Three\n\n   "
+                     " ```\n    a\n\n    b\n    ```\n")
+                .segments(),
+            (Segments{"One", "Two", "Three"}));
 }
 
 TEST(Markdown, KeepsReferencesThatAreNamedByTheirText) {

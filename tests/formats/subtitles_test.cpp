@@ -48,6 +48,13 @@ TEST(Subtitles, KeepSpeakersSoundsAndStyles) {
       "00:02.000 --> 00:03.000\n<v Al>C\n\n00:09.000 --> 00:10.000\nD");
 }
 
+TEST(Subtitles, TellTitlesSpeakersAndBlankLinesApart) {
+  EXPECT_EQ(srt({"NEW YORK", "A dog runs.", "HE SAID THIS: GO."}).segments(),
+            (Segments{"NEW YORK", "A dog runs.", "HE SAID THIS: GO."}));
+  EXPECT_EQ((Sample{DocumentFormat::vtt, "WEBVTT\n\n00:00.000 --> 00:02.000\n \na"}).segments(),
+            Segments{"a"});
+}
+
 TEST(Subtitles, AreRefusedByLineIfDamaged) {
   const std::string first = srt_of({"a"});
   for (const char* times : {"00:00:03,000 -> 00:00:04,000", "00:00:03,000 --> 00:0", "text"})

@@ -56,13 +56,13 @@ class PoParser {
   PoParser(Patchwork& file, const CatalogVisitor& visit) : file_(file), visit_(visit) {}
 
   void run() && {
+    file_.expect_line_feeds();
     for (std::string_view rest = file_.text(); !rest.empty();) {
       const std::string_view whole = rest.substr(0, rest.find('\n')), line = trimmed(whole);
       rest.remove_prefix(std::min(rest.size(), whole.size() + 1));
       if (line.empty()) continue;
       file_.reach(line);
-      if (line.find('\r') != line.npos)
-        refuse("the lines end in a bare CR; save the file with LF or CRLF line ends");
+
       if (!line.starts_with('"') && !line.starts_with("msgstr") && !entry_.targets.empty())
         end_entry();
       file_.reach(line);

@@ -57,8 +57,7 @@ void fill_entry(Patchwork& file, const CatalogEntry& entry, const PluralForms& p
       });
   if (entry.is_fuzzy) return;
   const std::string flags = entry.flags.empty() ? fmt::format("#, fuzzy{}", line_end) : "#, fuzzy,";
-  file.replace(entry.flags.substr(0, 2),
-               [flags](const Patchwork::Writer& /*out*/) { return flags; });
+  file.replace(entry.flags.substr(0, 2), flags);
 }
 
 }  // namespace

@@ -144,7 +144,10 @@ class ParagraphReader {
       if (node.type() != pugi::node_element ||
           is_listed(" w:rPr w:lastRenderedPageBreak w:softHyphen ", name))
         continue;
-      if (name == "w:t" || name == "w:noBreakHyphen") {
+      // A raised number is a note's, and no part of its word.
+      const bool is_raised =
+          look.find("\"superscript\"") != look.npos && !has_letters(node.text().get());
+      if ((name == "w:t" && !is_raised) || name == "w:noBreakHyphen") {
         change_look(look);
         add_text(pieces_, file_.keep(name == "w:t" ? to_valid_utf8(node.text().get()) : "\u2011"),
                  Spacing::collapsed);

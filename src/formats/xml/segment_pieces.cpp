@@ -24,8 +24,11 @@ bool parts_words(pugi::xml_node code) {
 
 Piece::Kind kind_of_code(pugi::xml_node code) {
   const std::string_view name = local_name(code);
-  if (is_listed(" bpt bx sc ", name)) return Piece::Kind::opening;
-  if (is_listed(" ept ex ec ", name)) return Piece::Kind::closing;
+  // Angular has a placeholder for each end of an element.
+  const std::string_view id = name == "x" ? code.attribute("id").value() : "";
+  if (name == "mrk" && !code.first_child()) return Piece::Kind::mark;
+  if (is_listed(" bpt bx sc ", name) || id.starts_with("START_")) return Piece::Kind::opening;
+  if (is_listed(" ept ex ec ", name) || id.starts_with("CLOSE_")) return Piece::Kind::closing;
   if (parts_words(code)) return Piece::Kind::line_break;
   const bool is_word = is_listed(" ph x mrk ", name) && !is_listed(" & &shy; ", code.text().get());
   return is_word ? Piece::Kind::word : Piece::Kind::mark;
@@ -33,6 +36,9 @@ Piece::Kind kind_of_code(pugi::xml_node code) {
 
 // What ties a code to its partner, and to the same one in a translation.
 std::string identity_of(pugi::xml_node code) {
+  if (const std::string id = code.attribute("id").value();
+      id.starts_with("START_") || id.starts_with("CLOSE_"))
+    return id.substr(0, id.find_last_not_of("_0123456789") + 1).erase(0, id.find('_'));
   for (const char* attribute : {"rid", "startRef", "i", "id", "x"}) {
     if (code.attribute(attribute)) return code.attribute(attribute).value();
   }

@@ -48,6 +48,13 @@ std::string with_tmx_codes(std::string_view segment) {
 
 }  // namespace
 
+bool is_machine_draft(pugi::xml_node variant) {
+  return std::string_view(
+             variant.find_child_by_attribute("prop", "type", "x-state").text().get()) ==
+             "needs-review" &&
+         !variant.attribute("changeid");
+}
+
 void read_tmx(Patchwork& file, const DocumentOptions& options) {
   const XmlFile xml(file);
   const pugi::xml_node root = xml.root();

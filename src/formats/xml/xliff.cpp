@@ -52,11 +52,13 @@ void fill_unit(Patchwork& file, const XmlFile& xml, const XliffUnit& unit) {
     const std::string marked =
         with_attribute(with_attribute(xml.opening_tag(unit.node), "state", "translated"),
                        "subState", kReviewSubState);
-    file.replace(xml.opening_tag(unit.node),
-                 [marked](const Patchwork::Writer& /*out*/) { return marked; });
+    file.replace(xml.opening_tag(unit.node), marked);
   } else {
     tag = with_attribute(with_attribute(tag, "state", "needs-review-translation"),
                          "state-qualifier", "mt-suggestion");
+    if (unit.node.attribute("approved"))
+      file.replace(xml.opening_tag(unit.node),
+                   with_attribute(xml.opening_tag(unit.node), "approved", "no"));
   }
   const std::string_view source = xml.outer(unit.source);
   if (!unit.target) tag.insert(0, xml.indentation(unit.source));
@@ -117,7 +119,7 @@ void read_xliff(Patchwork& file, const DocumentOptions& options) {
     const std::string tag = with_attribute(
         xml.opening_tag(named), unit.is_version_2 ? "trgLang" : "target-language",
         options.target_language.empty() ? "und" : with_hyphens(options.target_language));
-    file.replace(xml.opening_tag(named), [tag](const Patchwork::Writer& /*out*/) { return tag; });
+    file.replace(xml.opening_tag(named), tag);
   });
 }
 

@@ -24,7 +24,8 @@ Document read_upload(const Call& call, DocumentFormat format, const std::string&
                                      .name = shortened(call.fields.file_name("file")),
                                      .encoding = std::string(call.fields.text("encoding")),
                                      .source_language = source,
-                                     .target_language = target});
+                                     .target_language = target,
+                                     .encoding_flag = "the field 'encoding'"});
   int64_t characters = 0;
   for (const std::string& segment : document.segments) characters += count_characters(segment);
   if (characters > call.settings.request.file_characters) {

@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "formats/tmx_writer.h"
 #include "formats/xml/segment_pieces.h"
 #include "tables/names.h"
 
@@ -49,7 +50,8 @@ std::string language_tag(const pugi::xml_node& variant) {
 
 class TmxRows final : public RowSource {
  public:
-  TmxRows(LineReader& file, const TableOptions& options) : file_(file.name()) {
+  TmxRows(LineReader& file, const TableOptions& options)
+      : file_(file.name()), skips_drafts_(options.skips_drafts) {
     load_tmx(document_, file, options.text);
     unit_ = body().child("tu");
     find_languages(options);
@@ -60,6 +62,9 @@ class TmxRows final : public RowSource {
     row = {.cells = std::vector<std::string>(languages_.size()), .number = ++units_};
     PairCodes codes;
     for (const pugi::xml_node& variant : unit_.children("tuv")) {
+      const bool is_draft = is_machine_draft(variant);
+      drafts_ += is_draft ? 1 : 0;
+      if (is_draft && skips_drafts_) continue;
       std::string& cell = row.cells[columns_.at(language_tag(variant))];
       if (!cell.empty()) {
         ++repeats_;
@@ -99,6 +104,9 @@ class TmxRows final : public RowSource {
       if (std::string_view(node.value()).find("<!ENTITY") == std::string_view::npos) continue;
       all = {file_ + " declares entities. They are never loaded, so &name; is read as it stands"};
     }
+    if (drafts_ > 0)
+      all.push_back(fmt::format("{} has {} by Regard, which no one has reviewed", file_,
+                                counted(drafts_, "translation")));
     if (other_sources_ > 0) {
       all.push_back(fmt::format(
           "{}: most units have the srclang {}, so the {} with another went the same way; "
@@ -185,12 +193,13 @@ class TmxRows final : public RowSource {
   }
 
   std::string file_;
+  bool skips_drafts_;
   pugi::xml_document document_;
   pugi::xml_node unit_;  // the next
   std::vector<std::string> languages_;
   std::map<std::string, size_t> columns_;  // by language tag
   int64_t units_ = 0;
-  size_t codes_ = 0, repeats_ = 0;
+  size_t codes_ = 0, repeats_ = 0, drafts_ = 0;
   size_t other_sources_ = 0;  // units whose srclang is not the usual one
 };
 

@@ -32,7 +32,7 @@ def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("catalogue")
     source = write(folder / "de.po", catalogue([*pairs(2000, 1), ("Not yet.", "")]))
     said = run("train", train=source, model=folder / "m.regard", **SMALL).stderr
-    assert 'catalogue in "de"; 2000 pairs' in said and "1 untranslated message" in said
+    assert 'catalogue, into "de"; 2000 pairs' in said and "1 untranslated message" in said
     return folder / "m.regard"
 
 
@@ -82,6 +82,7 @@ def test_a_folder_gives_the_catalogues_of_one_language(model):
 def test_the_output_may_be_a_translation_memory(model, name, is_document):
     run("translate", input=write(name, [SOURCE, ""]), output="out.tmx", document=is_document, **decoding(model))
     assert [segment.text for segment in ElementTree.parse("out.tmx").iter("seg")] == [SOURCE, TARGET]
+    assert "no finished translation" in refusal("train", train=".", model="new.regard")
     assert "memory" in translate(model, [SOURCE], memory="out.tmx", format="jsonl")[0]
 
 

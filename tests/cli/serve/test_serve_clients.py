@@ -79,6 +79,8 @@ def test_auto_chooses_the_model_and_spares_the_targets_own_language(server):
     assert server.post(q="zwei drei", source="auto")["translatedText"] == "two three"
     same = server.post(q="zwei drei", source="auto", target="de")
     assert (same["translatedText"], same["detectedLanguage"]["language"]) == ("zwei drei", "de")
+    mixed = server.post(q=["zwei drei vier", "two"], source="auto", target="de")
+    assert mixed["translatedText"][1] == "zwei"
     assert server.post("/detect", q="quatre-vingts")[0]["confidence"] == 0
 
 
