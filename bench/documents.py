@@ -30,6 +30,8 @@ class Case:
     span: range
     needed: set[int]  # surely linked to the span
     barred: set[int]  # surely linked to another word, and not possibly to the span
+    foreign: set[int]  # linked in any way, but not to the span, and not among the needed
+
 
     def page(self) -> str:
         words = [html.escape(word, quote=False) for word in self.source]
@@ -51,7 +53,9 @@ def cases_of(source: list[str], reference: list[str], gold: str) -> Iterator[Cas
             needed = {t for s, t in sure if s in span}
             barred = {t for _, t in sure} - {t for s, t in possible if s in span}
             if len(span) < len(source) - 1 and not barred & set(range(min(needed), max(needed))):
-                yield Case(source, reference, span, needed, barred)
+                foreign = {t for _, t in possible} - {t for s, t in possible if s in span}
+                foreign -= set(range(min(needed), max(needed)))
+                yield Case(source, reference, span, needed, barred, foreign)
 
 
 def draw_cases(split: str, each: int) -> list[Case]:
@@ -64,7 +68,7 @@ def draw_cases(split: str, each: int) -> list[Case]:
     return cases
 
 
-def judge(case: Case, page: str) -> bool | None:
+def judge(case: Case, page: str, is_strict: bool) -> bool | None:
     """Goes by the reference's words that the output has too. None if it has no needed one."""
     parts = re.fullmatch(r"<p>([^<]*)<b>([^<]*)</b>([^<]*)</p>", page)
     if parts is None:
@@ -81,7 +85,8 @@ def judge(case: Case, page: str) -> bool | None:
     start, end = len(before), len(before + inside)
     enclosed = {t for t, word in places.items() if word.start() < end and start < word.end()}
     needed = case.needed & places.keys()
-    return needed <= enclosed and not enclosed & case.barred if needed else None
+    wrong = case.barred | case.foreign if is_strict else case.barred
+    return needed <= enclosed and not enclosed & wrong if needed else None
 
 
 def print_tags(model: Program, cases: list[Case]) -> None:
@@ -91,9 +96,11 @@ def print_tags(model: Program, cases: list[Case]) -> None:
         Path(memory.name).write_bytes(as_file(["\t".join(pair) for pair in pairs.items()]))
         for name, flags in (("the reference", ["--memory", memory.name]), ("the model's own", [])):
             outputs = model.texts(pages, "--document-format", "html", *flags)
-            judged = [judge(*both) for both in zip(cases, outputs, strict=True)]
-            right, count = judged.count(True), len(judged) - judged.count(None)
-            print(f"| Tags around the right words of {name} | {100 * right / count:.1f}% of {count} |")
+            for is_strict in (False, True):
+                judged = [judge(*both, is_strict) for both in zip(cases, outputs, strict=True)]
+                right, count = judged.count(True), len(judged) - judged.count(None)
+                label = f"Tags around the right words of {name}{', strictly' * is_strict}"
+                print(f"| {label} | {100 * right / count:.1f}% of {count} |")
 
 
 def print_times(model: Program, repeats: int) -> None:

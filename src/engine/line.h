@@ -18,7 +18,7 @@ struct Line {
     std::optional<MaskedText> masked;
     std::optional<std::string> known_output;  // if it needs no search
     bool is_remembered = false;
-    Links known_links;  // if they are wanted for that
+    UnitAttention known_attention;  // of that answer, if its markup needs any
     Translation translation;
   };
 

@@ -29,6 +29,8 @@ Translation as_translation(std::string_view source, const std::string& output,
   found.alignment.emplace();
   for (int t = 0; t < targets; ++t)
     found.alignment->push_back({static_cast<int>(t * sources / targets), t});
+  for (const Link link : settings.has_markup() ? *found.alignment : Links())
+    found.attention.push_back({link.source, {1}});
   return translation;
 }
 
@@ -91,16 +93,20 @@ Hypothesis join_outputs(const Line& line, const SearchSettings& settings, const 
     whole.score += weight * found.score;
     length += weight;
 
-    if (!whole.attention.empty()) whole.attention.pop_back();  // that of an EOS
-    for (const AttentionRow& row : found.attention) {
-      whole.attention.push_back({row.start + source_tokens, row.weights,
-                                 line.parts.size() == 1 ? row.place : std::nullopt});
-    }
+    Link first{source_tokens,
+               std::max(0, static_cast<int>(whole.attention.size()) - 1)};  // over an EOS
     source_tokens += static_cast<int>(result.source_tokens.size());
+
     if (whole.alignment && found.alignment) {
-      const Link first{sources.add(source_gap, line.text_of(part)), targets.add(gap, found.text)};
+      const Link units{sources.add(source_gap, line.text_of(part)), targets.add(gap, found.text)};
+      if (settings.has_markup()) first = units;
       for (const Link link : *found.alignment)
-        whole.alignment->push_back({first.source + link.source, first.target + link.target});
+        whole.alignment->push_back({units.source + link.source, units.target + link.target});
+    }
+    whole.attention.resize(first.target);
+    for (const AttentionRow& row : found.attention) {
+      whole.attention.push_back({row.start + first.source, row.weights,
+                                 line.parts.size() == 1 ? row.place : std::nullopt});
     }
     end = part.start + part.size;
     last = &part;
@@ -153,8 +159,8 @@ Translation join_parts(Line& line, const Translator& translator) {
   for (Line::Part& part : line.parts) {
     if (part.known_output) {
       part.translation = as_translation(line.text_of(part), *part.known_output, translator);
-      if (!part.known_links.empty())
-        part.translation.value.hypotheses[0].alignment = std::move(part.known_links);
+      if (!part.known_attention.empty())
+        part.translation.value.hypotheses[0].attention = std::move(part.known_attention);
       // Words that were taken for names, or looked up, may have needed more.
       if (part.masked && part.masked->words > 0)
         part.translation.value.hypotheses[0].confidence = 0.6;

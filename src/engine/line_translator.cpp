@@ -136,22 +136,20 @@ void LineTranslator::recall_parts(Line& line) const {
 // A known answer has no attention of its own, and a document's markup must follow its words too.
 void LineTranslator::align_remembered(std::span<Line> lines) const {
   std::vector<InputPair> pairs;
-  std::vector<Links*> links;
+  std::vector<UnitAttention*> places;
   for (Line& line : lines) {
     for (Line::Part& part : line.parts) {
       if (!part.is_remembered || !part.known_output) continue;
       pairs.push_back({{line.text_of(part)}, *part.known_output});
-      links.push_back(&part.known_links);
+      places.push_back(&part.known_attention);
     }
   }
   if (pairs.empty()) return;
-  AlignerSettings how{.units = settings().units,
-                      .method = {.posterior = !model_.settings.foresight}};
-  if (getenv("TH")) how.threshold = atof(getenv("TH"));
-  if (getenv("PO")) how.method.posterior = true;
-  if (getenv("SJ")) how.small_jumps = true;
+  const AlignerSettings how{.units = settings().units,
+                            .method = {.posterior = !model_.settings.foresight}};
+
   for (size_t i = 0; AlignedPair & found : align_pairs(backend_, model_, nullptr, pairs, how))
-    *links[i++] = std::move(found.value.links);
+    *places[i++] = std::move(found.value.attention);
 }
 
 std::vector<Line> LineTranslator::translate(std::span<const Input> inputs, bool is_strict) {

@@ -1,5 +1,7 @@
 #include "engine/paragraphs.h"
 
+#include <utility>
+
 #include "faithful/inline_codes.h"
 
 namespace regard {
@@ -31,7 +33,7 @@ std::vector<Translation> translate_paragraphs(LineTranslator& translator,
   std::vector<Translation> found = translator(plain);
   translator.translator().each(found.size(), [&](int i, int /*worker*/) {
     Hypothesis& output = found[i].value.hypotheses.front();
-    output.text = place_codes(sources[i], output.text, output.alignment.value_or(Links()));
+    output.text = place_codes(sources[i], output.text, std::exchange(output.attention, {}));
     output.alignment.reset();
     translations[places[i]] = std::move(found[i]);
   });

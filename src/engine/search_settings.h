@@ -56,7 +56,7 @@ struct SearchSettings {
   void add_terms();
   bool operator==(const SearchSettings&) const = default;
 
-  // Whether the inputs are paragraphs with codes.
+  // Whether the inputs are paragraphs with codes. An output's attention is then between units.
   bool has_markup() const { return document_format > DocumentFormat::text; }
   bool replaces_unknown() const { return replace_unknown || dictionary; }
   bool needs_attention() const { return attention_weights || alignments || replaces_unknown(); }

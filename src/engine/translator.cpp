@@ -304,10 +304,11 @@ void Translator::present(const Input& input, const SearchInput& searched,
       const bool foresees =
           std::ranges::any_of(attending_, [&](size_t n) { return models_[n]->settings.foresight; });
       if (foresees) leave_out_punctuation(target, tokenizer, output.tokens);
-      const double plain = getenv("TH") ? atof(getenv("TH")) : foresees ? kForesightThreshold : 0;
-      output.alignment = best_links(
-          attention_between(rows_to_align(path, searched, backend), source_units, target),
-          settings_.posterior ? kPosteriorThreshold : plain);
+      const double plain = foresees ? kForesightThreshold : 0;
+      UnitAttention attention =
+          attention_between(rows_to_align(path, searched, backend), source_units, target);
+      output.alignment = best_links(attention, settings_.posterior ? kPosteriorThreshold : plain);
+      if (settings_.has_markup()) output.attention = std::move(attention);
     }
     outputs.push_back(std::move(output));
   }

@@ -67,9 +67,12 @@ struct CodeNode {
 
 class CodePlacer {
  public:
-  CodePlacer(const StrippedText& source, std::string_view translation, std::span<const Link> links)
+  CodePlacer(const StrippedText& source, std::string_view translation,
+             std::span<const AttentionRow> attention)
       : source_(source.text), target_(translation), owners_(target_.size()) {
-    read_links(links);
+    read_attention(attention);
+    link_copies();
+    find_reaches();
     nodes_.push_back(
         {.source = {0, source_.size()}, .target = {0, target_.size()}, .to = translation.size()});
     std::vector<int> open{0};
@@ -98,21 +101,35 @@ class CodePlacer {
   }
 
  private:
-  void read_links(std::span<const Link> links) {
+  void read_attention(std::span<const AttentionRow> attention) {
+    constexpr double kSureWeight = 0.45;
     links_.assign(target_.size(), -1);
-    for (const Link link : links) {
-      if (link.source < source_.size() && link.target < target_.size())
-        links_[link.target] = link.source;
+    rows_.assign(attention.begin(), attention.end());
+    rows_.resize(target_.size());
+    for (int t = 0; t < target_.size() && source_.size() > 0; ++t) {
+      if (attention.empty())
+        link(t, static_cast<int>(int64_t{t} * source_.size() / target_.size()));
+      AttentionRow& row = rows_[t];
+      row.weights.resize(
+          std::clamp<ptrdiff_t>(source_.size() - row.start, 0, std::ssize(row.weights)));
+      const auto best = std::ranges::max_element(row.weights);
+      if (best != row.weights.end() && *best >= kSureWeight)
+        links_[t] = row.start + static_cast<int>(best - row.weights.begin());
     }
-    for (int t = 0; t < target_.size() && links.empty() && source_.size() > 0; ++t)
-      links_[t] = static_cast<int>(int64_t{t} * source_.size() / target_.size());
-    // A name, a number or a code is its own best link.
+  }
+
+  void link(int t, int s) {
+    links_[t] = s;
+    rows_[t] = {.start = s, .weights = {1}};
+  }
+
+  // A name, a number or a code is its own best link.
+  void link_copies() {
     const TextMap<int> sources = source_.singles();
     for (const auto& [text, t] : target_.singles()) {
       const auto same = sources.find(text);
       const bool is_telling = text.size() > 3 || case_of_word(text) != WordCase::lower;
-      if (t >= 0 && same != sources.end() && same->second >= 0 && is_telling)
-        links_[t] = same->second;
+      if (t >= 0 && same != sources.end() && same->second >= 0 && is_telling) link(t, same->second);
     }
     // The attention to a span of several slots is too thin on each to link it.
     for (const int step : {1, -1}) {
@@ -120,26 +137,45 @@ class CodePlacer {
         const int s = links_[t - step] + step;
         const bool goes_on =
             links_[t - step] >= 0 && s >= 0 && s < source_.size() && source_[s] == target_[t];
-        if (goes_on && (links_[t] < 0 || source_[s - step] == target_[t - step])) links_[t] = s;
+        if (goes_on && (links_[t] < 0 || source_[s - step] == target_[t - step])) link(t, s);
       }
     }
+  }
+
+  void find_reaches() {
+    constexpr double kFaintWeight = 0.05;
     reach_.assign(source_.size(), {target_.size(), 0});
+    faint_reach_ = reach_;
     for (int t = 0; t < target_.size(); ++t) {
+      for (int s = rows_[t].start; const double weight : rows_[t].weights) {
+        if (weight >= kFaintWeight) faint_reach_[s] = {std::min(faint_reach_[s].first, t), t + 1};
+        ++s;
+      }
       if (links_[t] >= 0) reach_[links_[t]] = {std::min(reach_[links_[t]].first, t), t + 1};
     }
   }
 
-  // The free run of the parent's slots that has the most links into `source` over links out of it.
+  // What a target slot adds to an element, by its attention to the element's `source`. The share
+  // that
+  // it needs was chosen on the Hansards' trial sentences, and holds on Multi30k.
+  double gain_of(int t, SlotRange source) const {
+    constexpr double kLeastShare = 0.3, kMark = 0.5;
+    double inside = 0;
+    for (int s = rows_[t].start; const double weight : rows_[t].weights)
+      inside += source.contains(s++) ? weight : 0;
+    return (inside - kLeastShare) * (target_.is_mark(t) ? kMark : 1);
+  }
+
+  // The free run of the parent's slots that gains the most.
   std::pair<SlotRange, double> best_run(SlotRange source, int parent) const {
-    constexpr double kUnlinked = -0.01, kMark = 0.6;
     SlotRange window{target_.size(), 0};
     for (int s = source.first; s < source.end; ++s)
-      window = {std::min(window.first, reach_[s].first), std::max(window.end, reach_[s].end)};
+      window = {std::min(window.first, faint_reach_[s].first),
+                std::max(window.end, faint_reach_[s].end)};
     std::pair<SlotRange, double> best;
     double sum = 0;
     for (int t = window.first, first = t; t < window.end; ++t) {
-      const double weight = target_.is_mark(t) ? kMark : 1;
-      sum += links_[t] < 0 ? kUnlinked : source.contains(links_[t]) ? weight : -weight;
+      sum += gain_of(t, source);
       if (owners_[t] != parent || sum <= 0) {
         sum = 0;
         first = t + 1;
@@ -281,9 +317,11 @@ class CodePlacer {
   }
 
   SlottedText source_, target_;
-  std::vector<int> links_;        // for each target slot, a source slot or -1
-  std::vector<SlotRange> reach_;  // for each source slot, from its first link to its last
-  std::vector<int> owners_;       // for each target slot, the innermost node that has taken it
+  std::vector<AttentionRow> rows_;
+  std::vector<int> links_;              // for each target slot, a source slot or -1
+  std::vector<SlotRange> reach_;        // for each source slot, from its first link to its last
+  std::vector<SlotRange> faint_reach_;  // the same for any attention to speak of
+  std::vector<int> owners_;  // for each target slot, the innermost node that has taken it
   std::vector<CodeNode> nodes_;
   std::string written_;
 };
@@ -291,9 +329,9 @@ class CodePlacer {
 }  // namespace
 
 std::string place_codes(const StrippedText& source, std::string_view translation,
-                        std::span<const Link> links) {
+                        std::span<const AttentionRow> attention) {
   if (source.codes.empty()) return std::string(translation);
-  return CodePlacer(source, translation, links).run();
+  return CodePlacer(source, translation, attention).run();
 }
 
 }  // namespace regard

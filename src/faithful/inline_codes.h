@@ -45,10 +45,11 @@ StrippedText strip_codes(std::string_view segment, bool leaves_words = false);
 // What an element can begin or end at: a word, a protected span, or any other character.
 std::vector<std::string_view> split_slots(std::string_view text);
 
-// Puts the source's codes around the words of its translation. `links` count slots, and give each
-// of the target's at most one. Whatever they are, each code comes once, nested as in the source.
+// Puts the source's codes around the words of its translation. `attention` has a row for each of
+// the target's slots, over the source's; any may be empty or missing. Whatever it is, each code
+// comes once, nested as in the source.
 std::string place_codes(const StrippedText& source, std::string_view translation,
-                        std::span<const Link> links);
+                        std::span<const AttentionRow> attention);
 
 // The translation if it has the segment's codes, once each and well nested. Otherwise they are put
 // in afresh, by their places.

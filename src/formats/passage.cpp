@@ -36,7 +36,9 @@ PieceKind kind_of_spaces(std::string_view spaces, Spacing spacing) {
 }
 
 // A TMX file that is read for its pairs may not be UTF-8, and is refused by its unit.
-std::string tidy(std::string text) { return is_valid_utf8(text) ? to_nfc(text) : std::move(text); }
+std::string tidy(std::string text) {
+  return is_valid_utf8(text) ? without_invisibles(to_nfc(text)) : std::move(text);
+}
 
 }  // namespace
 

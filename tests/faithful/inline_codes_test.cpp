@@ -8,11 +8,11 @@ namespace {
 // `sources` has the source slot of each target slot, or -1.
 std::string placed(std::string_view segment, std::string_view translation,
                    const std::vector<int>& sources) {
-  Links links;
-  for (int t = 0; t < std::ssize(sources); ++t) {
-    if (sources[t] >= 0) links.push_back({sources[t], t});
-  }
-  return place_codes(strip_codes(segment), translation, links);
+  std::vector<AttentionRow> attention;
+  attention.reserve(sources.size());
+  for (const int source : sources)
+    attention.push_back(source >= 0 ? AttentionRow{source, {1}} : AttentionRow());
+  return place_codes(strip_codes(segment), translation, attention);
 }
 
 TEST(InlineCodes, FollowTheirWords) {

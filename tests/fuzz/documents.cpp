@@ -17,12 +17,12 @@ std::string scrambled(const std::string& segment) {
   const StrippedText source = strip_codes(segment);
   const std::vector<std::string_view> slots = split_slots(source.text);
   std::string text = "\"ü\\ <&> *";
-  Links links;
+  std::vector<AttentionRow> attention(7);
   for (int s = static_cast<int>(slots.size()) - 1; s >= 0; --s) {
-    links.push_back({s, static_cast<int>(links.size()) + 7});
+    attention.push_back({s, {0.7, 0.3}});
     text.append(" ").append(slots[s]);
   }
-  std::string placed = place_codes(source, text, links);
+  std::string placed = place_codes(source, text, attention);
   expect(find_codes(placed).size() >= source.codes.size(), "no code is lost");
   return placed;
 }

@@ -200,7 +200,6 @@ PhraseNoise::PhraseNoise(const Codec& codec, const Corpus& corpus)
   for (size_t i = 0; i < corpus.size(); i += corpus.size() / kSample + 1, ++pairs)
     named += has_name(corpus[i]) ? 1 : 0;
   needs_names_ = named < kEnoughNames * pairs;
-  if (getenv("NAMES")) fprintf(stderr, "NAMES %f\n", named / pairs);
 }
 
 bool PhraseNoise::has_name(const Example& pair) const {
