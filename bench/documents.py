@@ -32,7 +32,6 @@ class Case:
     barred: set[int]  # surely linked to another word, and not possibly to the span
     foreign: set[int]  # linked in any way, but not to the span, and not among the needed
 
-
     def page(self) -> str:
         words = [html.escape(word, quote=False) for word in self.source]
         words[self.span[0]] = "<b>" + words[self.span[0]]
@@ -80,7 +79,9 @@ def judge(case: Case, page: str, is_strict: bool) -> bool | None:
     reference = [word.lower() for word in case.reference]
     places = dict(enumerate(found))
     if words != reference:
-        singles = (t for t, word in enumerate(reference) if reference.count(word) == words.count(word) == 1)
+        singles = (
+            t for t, word in enumerate(reference) if reference.count(word) == words.count(word) == 1
+        )
         places = {t: found[words.index(reference[t])] for t in singles}
     start, end = len(before), len(before + inside)
     enclosed = {t for t, word in places.items() if word.start() < end and start < word.end()}
@@ -104,7 +105,11 @@ def print_tags(model: Program, cases: list[Case]) -> None:
 
 
 def print_times(model: Program, repeats: int) -> None:
-    lines = [line for line in read_lines(data_sets.data_folder() / "hansards-en-fr/dev.en") if line.endswith(" .")]
+    lines = [
+        line
+        for line in read_lines(data_sets.data_folder() / "hansards-en-fr/dev.en")
+        if line.endswith(" .")
+    ]
     lines = [line for line in lines if line.count(" .") == 1 and len(line.split()) > 3][:1500]
 
     def tagged(line: str) -> str:
@@ -119,14 +124,28 @@ def print_times(model: Program, repeats: int) -> None:
     page, as_html = [tagged(line) for line in lines], ("--document-format", "html")
     tenth = page[::10]
     rounds = [
-        (seconds([]), seconds(lines), seconds(page, *as_html), seconds(tenth, *as_html), seconds(tenth * 10, *as_html))
+        (
+            seconds([]),
+            seconds(lines),
+            seconds(page, *as_html),
+            seconds(tenth, *as_html),
+            seconds(tenth * 10, *as_html),
+        )
         for _ in range(repeats)
     ]
     for name, ratios in (
-        ("Time of a page with a link in each sentence, to that of its lines", [r[2] / r[1] for r in rounds]),
-        ("Time of ten times the page, less the start", [(r[4] - r[0]) / (r[3] - r[0]) for r in rounds]),
+        (
+            "Time of a page with a link in each sentence, to that of its lines",
+            [r[2] / r[1] for r in rounds],
+        ),
+        (
+            "Time of ten times the page, less the start",
+            [(r[4] - r[0]) / (r[3] - r[0]) for r in rounds],
+        ),
     ):
-        print(f"| {name} | {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) |")
+        print(
+            f"| {name} | {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}) |"
+        )
 
 
 def main() -> None:

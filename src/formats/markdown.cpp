@@ -6,9 +6,9 @@
 
 #include "base/fail.h"
 #include "base/text_parts.h"
-#include "documents/lines.h"
-#include "documents/running_text.h"
+#include "documents/sentence_splitter.h"
 #include "formats/html.h"
+#include "formats/markdown_escape.h"
 #include "formats/markdown_extensions.h"
 #include "formats/readers.h"
 
@@ -35,47 +35,6 @@ size_t size_of_link_end(std::string_view text) {
   }
   return 0;
 }
-
-// Keeps a model's text from being read as markup. Signs that the source has plainly are left so,
-// since they may mean something to an extension.
-class MarkdownEscape {
- public:
-  explicit MarkdownEscape(std::span<const Piece> pieces) {
-    std::string raw;
-    for (const Piece& piece : pieces) raw += piece.kind == Piece::Kind::text ? piece.raw : "";
-    std::erase_if(signs_, [&](char sign) {
-      return raw.find(sign) != raw.npos && raw.find(std::string{'\\', sign}) == raw.npos &&
-             sign != '&' && sign != '<';
-    });
-    starts_marked_ = is_list_marker(std::string_view(raw).substr(0, raw.find(' ')));
-  }
-
-  std::string operator()(std::string_view text) const {
-    const auto is_letter = [&](size_t at) {
-      return at < text.size() && (std::isalnum(text[at] & 0x7F) != 0 || (text[at] & 0x80) != 0);
-    };
-    const std::string_view first = text.substr(0, text.find(' '));
-    const bool is_marker = !starts_marked_ && !first.empty() && first.size() < text.size() &&
-                           is_list_marker(first) && first.back() > 0;
-    std::string written;
-    for (size_t at = 0; at < text.size(); ++at) {
-      const char c = text[at];
-      const bool is_harmless =
-          (c == '_' && is_letter(at - 1) && is_letter(at + 1)) ||
-          (c == '<' && text.substr(at + 1).starts_with(' ')) ||
-          (c == '&' && text.find_first_of("; &=", at + 1) != text.find(';', at + 1)) ||
-          (c == '&' && text.find(';', at) == text.npos);
-      const bool ends_marker = is_marker && at == (is_letter(0) ? first.size() - 1 : 0);
-      if (ends_marker || (signs_.find(c) != signs_.npos && !is_harmless)) written += '\\';
-      written += c;
-    }
-    return written;
-  }
-
- private:
-  std::string signs_ = "\\`*_[]<&|~";
-  bool starts_marked_ = false;
-};
 
 // md4c says where each text is, but not where the marks around it are. So an opening mark is looked
 // for just before the next text, and a closing one just after the last. Where that fails, what lies
@@ -141,6 +100,8 @@ class MarkdownReader {
     if (!html_.empty()) read_html(file_, std::exchange(html_, {}), true);
     block_ = step > 0 ? type : MD_BLOCK_DOC;
     has_begun_ = is_lost_ = false;
+    spans_.clear();
+    unplaced_ = 0;
     gap_.reset();
   }
 
@@ -231,6 +192,11 @@ class MarkdownReader {
   }
 
   void leave_span(MD_SPANTYPE type) {
+    // md4c does not always nest its spans.
+    if (spans_.empty() || spans_.back().type != type) {
+      is_lost_ = true;
+      return;
+    }
     const std::optional<size_t> first = spans_.back().piece;
     spans_.pop_back();
     end_text();

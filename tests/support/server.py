@@ -90,7 +90,7 @@ def response_on(client):
 
 
 def multipart(**fields):
-    """A body and its type, for Server.request. Bytes are sent as a file, and so is (name, bytes)."""
+    """A body and its type, for Server.request. Bytes, or (name, bytes), are sent as a file."""
     body = b""
     for name, value in fields.items():
         file, value = value if isinstance(value, tuple) else ("a;b.png", value)

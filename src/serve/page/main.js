@@ -84,7 +84,9 @@ class Desk {
       });
       this.show({warnings: answer.warnings, began});
       const href = `download_file/${answer.translatedFileUrl.split('/').pop()}`;
-      fill(byId('download'), html('a', {href, download: ''}, `Save the translation of ${file.name}`));
+      fill(
+          byId('download'),
+          html('a', {href, download: ''}, `Save the translation of ${file.name}`));
     });
   }
 

@@ -57,7 +57,8 @@ class OutputView {
 
   sentence(result) {
     const {text, confidence, checks = []} = this.current(result).best;
-    const isDoubtful = !this.corrected.has(result.source) && (checks.length > 0 || confidence < LEAST_CONFIDENCE);
+    const isDoubtful =
+        !this.corrected.has(result.source) && (checks.length > 0 || confidence < LEAST_CONFIDENCE);
     const doubts = [...checks, `confidence ${confidence.toFixed(2)}`].join(', ');
     return html(
         'span', {

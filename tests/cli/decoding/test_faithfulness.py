@@ -1,7 +1,6 @@
 """What a default model of sentences does with text as users write it."""
 
 import json
-import random
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -20,7 +19,6 @@ from program import (
     write,
 )
 from server import serving
-from tasks import QUICK
 
 KNOWN = ("The fish sees the fish.", "Ein ganz anderer Satz.")
 

@@ -14,7 +14,9 @@ from workbooks import zipped
 
 
 def catalogue(rows, language="de"):
-    header = f'msgid ""\nmsgstr "Language: {language}\\nContent-Type: text/plain; charset=UTF-8\\n"\n'
+    header = (
+        f'msgid ""\nmsgstr "Language: {language}\\nContent-Type: text/plain; charset=UTF-8\\n"\n'
+    )
     return [header, *(f'msgid "{source}"\nmsgstr "{target}"\n' for source, target in rows)]
 
 
@@ -24,7 +26,11 @@ def compiled(rows):
     for text in texts:
         table += struct.pack(">II", len(text), start)
         start += len(text)
-    return struct.pack(">5I", 0x950412DE, 0, len(rows), 20, 20 + 8 * len(rows)) + table + b"".join(texts)
+    return (
+        struct.pack(">5I", 0x950412DE, 0, len(rows), 20, 20 + 8 * len(rows))
+        + table
+        + b"".join(texts)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +53,10 @@ def test_a_model_takes_its_languages_from_its_catalogue(model):
 
 def test_tags_follow_words_that_move(model):
     page = '<p>The <i>small</i> dog <a href="?a&b">sees</a> the <code>x</code>.</p>'
-    assert document(model, "a.HTML", page) == '<p>Der <i>kleiner</i> Hund der <code>x</code> <a href="?a&b">sieht</a>.</p>'
+    assert (
+        document(model, "a.HTML", page)
+        == '<p>Der <i>kleiner</i> Hund der <code>x</code> <a href="?a&b">sieht</a>.</p>'
+    )
     piped = translate(model, ["# The small dog **sees** the man."], document_format="markdown")
     assert piped == ["# Der kleiner Hund der Mann **sieht**."]
 
@@ -57,14 +66,22 @@ def test_a_catalogue_is_filled_and_passes_msgfmt(model):
     filled = document(model, "de.po", "\n".join(catalogue(rows)))
     assert '#, fuzzy\nmsgid "The dog sees the %s.\\n"\nmsgstr "Der Hund der %s sieht.\\n"' in filled
     assert filled.count("fuzzy") == 1 and '"Mein Wort."' in filled
-    subprocess.run(["msgfmt", "--check", "--use-fuzzy", "-o", "de.mo", "-"], input=filled.encode(), check=True)
+    subprocess.run(
+        ["msgfmt", "--check", "--use-fuzzy", "-o", "de.mo", "-"], input=filled.encode(), check=True
+    )
 
 
 def test_a_memory_answers_paragraphs_and_sentences_with_their_tags(model):
-    rows = [("Press <b>OK</b> now.", "Jetzt <b>OK</b>!"), ("The fish sees the man.", "Ein Fisch der Mann sieht.")]
+    rows = [
+        ("Press <b>OK</b> now.", "Jetzt <b>OK</b>!"),
+        ("The fish sees the man.", "Ein Fisch der Mann sieht."),
+    ]
     memory = write("de.po", catalogue(rows))
     page = f"<li>Press <em>OK</em> now.<li>{SOURCE} The fish <i>sees</i> the man."
-    assert document(model, "a.html", page, memory=memory) == f"<li>Jetzt <em>OK</em>!<li>{TARGET} Ein Fisch der Mann <i>sieht</i>."
+    assert (
+        document(model, "a.html", page, memory=memory)
+        == f"<li>Jetzt <em>OK</em>!<li>{TARGET} Ein Fisch der Mann <i>sieht</i>."
+    )
 
 
 def test_a_folder_gives_the_catalogues_of_one_language(model):
@@ -73,15 +90,35 @@ def test_a_folder_gives_the_catalogues_of_one_language(model):
         Path(f"locale/{language}/LC_MESSAGES/a.mo").write_bytes(compiled([("menu\x04dog", word)]))
     write("locale/notes.txt", ["not a catalogue"])
     assert " Köter " in translate(model, [SOURCE], glossary="locale")[0]
-    assert "choose one with --target-language" in refusal("train", train="locale", model="new.regard")
-    back = run("translate", stdin="chien\n", memory="locale", source_language="fr", target_language="en", **decoding(model))
+    assert "choose one with --target-language" in refusal(
+        "train", train="locale", model="new.regard"
+    )
+    back = run(
+        "translate",
+        stdin="chien\n",
+        memory="locale",
+        source_language="fr",
+        target_language="en",
+        **decoding(model),
+    )
     assert back.stdout == "dog\n" and "1 file in other languages" in back.stderr
 
 
-@pytest.mark.parametrize(("name", "is_document"), [("a.txt", False), ("a.txt", True), ("a.html", True)])
+@pytest.mark.parametrize(
+    ("name", "is_document"), [("a.txt", False), ("a.txt", True), ("a.html", True)]
+)
 def test_the_output_may_be_a_translation_memory(model, name, is_document):
-    run("translate", input=write(name, [SOURCE, ""]), output="out.tmx", document=is_document, **decoding(model))
-    assert [segment.text for segment in ElementTree.parse("out.tmx").iter("seg")] == [SOURCE, TARGET]
+    run(
+        "translate",
+        input=write(name, [SOURCE, ""]),
+        output="out.tmx",
+        document=is_document,
+        **decoding(model),
+    )
+    assert [segment.text for segment in ElementTree.parse("out.tmx").iter("seg")] == [
+        SOURCE,
+        TARGET,
+    ]
     assert "no finished translation" in refusal("train", train=".", model="new.regard")
     assert "memory" in translate(model, [SOURCE], memory="out.tmx", format="jsonl")[0]
 
@@ -89,7 +126,9 @@ def test_the_output_may_be_a_translation_memory(model, name, is_document):
 def test_a_forgotten_flag_or_a_wrong_ending_is_pointed_out(model):
     write("a.srt", ["1"])
     assert "add --document" in run("translate", input="a.srt", **decoding(model)).stderr
-    assert "kind of file" in refusal("translate", input="a.srt", output="b.vtt", document=True, model=model)
+    assert "kind of file" in refusal(
+        "translate", input="a.srt", output="b.vtt", document=True, model=model
+    )
 
 
 LAUGHS = "".join(f'<!ENTITY a{i + 1} "{f"&a{i};" * 10}">' for i in range(9))
@@ -101,7 +140,10 @@ HOSTILE = {
     "deep.json": (lambda: b"[" * 9_000_000, "nested"),
     "deep.xlf": (lambda: b"<g>" * 1_000_000 + b"</g>" * 1_000_000, "nested"),
     "laughs.xlf": (lambda: f"<!DOCTYPE x [{LAUGHS}]><xliff>&a9;</xliff>".encode(), "entities"),
-    "outside.tmx": (lambda: b'<!DOCTYPE x [<!ENTITY a SYSTEM "own.txt">]><tmx>&a;</tmx>', "entities"),
+    "outside.tmx": (
+        lambda: b'<!DOCTYPE x [<!ENTITY a SYSTEM "own.txt">]><tmx>&a;</tmx>',
+        "entities",
+    ),
     "bomb.docx": (lambda: zipped({"word/document.xml": b" " * (200 << 20)}), "swells"),
 }
 

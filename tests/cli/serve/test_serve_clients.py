@@ -25,13 +25,20 @@ def server(model, backward):
 
 
 def test_mastodon(server):
-    assert {one["code"]: one["targets"] for one in server.get("/languages")} == {"de": ["en"], "en": ["de"]}
+    assert {one["code"]: one["targets"] for one in server.get("/languages")} == {
+        "de": ["en"],
+        "en": ["de"],
+    }
     mention = '<span class="h-card" translate="no"><a href="/@two">@<span>two</span></a></span>'
     tag = '<a href="/tags/one" class="mention hashtag" rel="tag">#<span>one</span></a>'
     post = "<p>{mention} {} <b>{}</b><br />{} {tag}</p>"
     texts = [post.format("two", "five", "three", mention=mention, tag=tag), "", "four"]
     assert server.post(q=texts, source="auto", target="de", format="html", api_key=None) == {
-        "translatedText": [post.format("zwei", "fünf", "drei", mention=mention, tag=tag), "", "vier"],
+        "translatedText": [
+            post.format("zwei", "fünf", "drei", mention=mention, tag=tag),
+            "",
+            "vier",
+        ],
         "detectedLanguage": [{"confidence": 100, "language": "en"}] * 3,
     }
 
@@ -41,13 +48,18 @@ def test_discourse(server):
         return json_of(server.request("POST", path, urlencode(fields | {"api_key": ""}), **FORM))
 
     language = post("/detect", q="zwei fünf")[0]["language"]
-    cooked = '<p>{} <img src="/s.png" title=":smile:" class="emoji" alt=":smile:"></p>\n<pre><code>zwei\n</code></pre>'
-    answer = post("/translate", q=cooked.format("zwei fünf"), source=language, target="en", format="html")
+    cooked = '<p>{} <img src="/s.png" title=":smile:" class="emoji" alt=":smile:"></p>\n'
+    cooked += "<pre><code>zwei\n</code></pre>"
+    answer = post(
+        "/translate", q=cooked.format("zwei fünf"), source=language, target="en", format="html"
+    )
     assert answer == {"translatedText": cooked.format("two five")}
 
 
 def test_wagtail(server):
-    answer = server.post(q=['one <a id="a1">two</a>'], source="en", target="de", api_key="", format="html")
+    answer = server.post(
+        q=['one <a id="a1">two</a>'], source="en", target="de", api_key="", format="html"
+    )
     assert answer == {"translatedText": ['eins <a id="a1">zwei</a>']}
 
 
@@ -69,10 +81,16 @@ def test_a_paragraph_is_split_into_sentences_by_default(server):
 
 def test_subtitle_edit_and_its_codes(model, backward):
     with serving([f"en:zh-Hans={backward}", f"en:zh_TW={model}", f"en:pt-BR={model}"]) as other:
-        for target, text, output in [("zt", "two", "zwei"), ("zh", "zwei", "two"), ("pb", "two", "zwei")]:
+        for target, text, output in [
+            ("zt", "two", "zwei"),
+            ("zh", "zwei", "two"),
+            ("pb", "two", "zwei"),
+        ]:
             body = f'{{"q": "{text}", "source": "en", "target": "{target}"}}'
             headers = {"Content_Type": "application/json", "accept": "application/json"}
-            assert json_of(other.request("POST", "/translate", body, **headers)) == {"translatedText": output}
+            assert json_of(other.request("POST", "/translate", body, **headers)) == {
+                "translatedText": output
+            }
 
 
 def test_auto_chooses_the_model_and_spares_the_targets_own_language(server):
@@ -92,7 +110,9 @@ def upload(server, name, content, status=200, **fields):
 def test_a_file_is_translated_and_fetched(server):
     assert ".srt" in server.get("/frontend/settings")["supportedFilesFormat"]
     cue = "1\n00:00:01,000 --> 00:00:03,500\n{}\n"
-    address = upload(server, "../../a b.SRT", cue.format("two five").encode(), source="auto")["translatedFileUrl"]
+    address = upload(server, "../../a b.SRT", cue.format("two five").encode(), source="auto")[
+        "translatedFileUrl"
+    ]
     assert address.startswith(f"{server.address}/download_file/")
     fetched = server.request("GET", urlsplit(address).path)
     assert fetched.text == cue.format("zwei fünf")
