@@ -36,7 +36,11 @@ CatalogPairs read_tmx_pairs(const std::string& path, TableOptions options) {
   const std::unique_ptr<PairReader> reader = open_pairs({path}, options, ReadMode::whole);
   int64_t unit = 1;
   for (TextPair pair; reader->next(pair); ++unit) {
-    if (pair.kind == RowKind::data) catalog.pairs.push_back({pair.source, pair.target, unit});
+    if (pair.kind == RowKind::data) {
+      catalog.pairs.push_back({pair.source, pair.target, unit});
+    } else {
+      ++catalog.untranslated;
+    }
   }
   catalog.source_language = reader->column_names().source;
   catalog.target_language = reader->column_names().target;

@@ -24,5 +24,5 @@ def pairs(count, seed):
     ]
 
 
-SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 15}
+SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 30}
 SOURCE, TARGET = "The small dog sees the man.", "Der kleiner Hund der Mann sieht."

@@ -242,4 +242,6 @@ def test_translating(members, always):
 
     models = [f"../{number}.regard" for number in range(len(members))]
     base = {"model": models, "input": "../input.txt", "threads": 1} | always
-    try_all_pairs(Trial("translate", base, answers_every_line), fixed=["model", "input"])
+    # The input is of no other format.
+    fixed = ["model", "input", "document-format"]
+    try_all_pairs(Trial("translate", base, answers_every_line), fixed=fixed)
