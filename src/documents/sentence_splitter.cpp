@@ -82,7 +82,8 @@ struct Ending {
     for (size_t size = 0; end < text.size(); end += size) {
       const std::string_view rest = text.substr(end), mark = first_character(rest);
       const std::string_view word = first_word(is_blank(mark) ? rest : "");
-      if ((size = note_size(rest)) > 0) {
+      size = note_size(rest);
+      if (size > 0) {
         has_note = true;
       } else if (is_stop(mark) || is_closing(rest)) {
         is_enclosed = !is_stop(mark);
@@ -173,7 +174,8 @@ class SentenceSplitter::Rules {
     // ICU sees a small letter in "[a]", and ends no sentence of tokenised text in lower case.
     for (size_t at = 0; (at = text.find('.', at)) != text.npos;) {
       const bool is_alone = at > 0 && text[at - 1] == ' ' && text.substr(at).starts_with(". ");
-      if (++at < text.size() && (is_alone || text[at] == '[')) stops.push_back(at);
+      ++at;
+      if (at < text.size() && (is_alone || text[at] == '[')) stops.push_back(at);
     }
     std::ranges::sort(stops);
     return stops;

@@ -156,7 +156,8 @@ std::vector<Line> LineTranslator::translate(std::span<const Input> inputs, bool 
   std::vector<Line> lines(inputs.size());
   translator_.each(inputs.size(),
                    [&](int i, int /*worker*/) { lines[i] = plan(inputs[i], is_strict); });
-  if (settings().has_markup() && model_.settings.attends()) align_remembered(lines);
+  if (settings().has_markup() && settings().alignments && model_.settings.attends())
+    align_remembered(lines);
   std::vector<Input> sentences;
   std::vector<Translation*> answers;
   for (Line& line : lines) {

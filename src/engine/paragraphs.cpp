@@ -1,15 +1,19 @@
 #include "engine/paragraphs.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "faithful/inline_codes.h"
 
 namespace regard {
 
-SearchSettings for_paragraphs(SearchSettings settings, bool has_attention) {
+SearchSettings for_paragraphs(SearchSettings settings, std::span<const Input> inputs,
+                              bool has_attention) {
   settings.n_best = 1;
   settings.splits_sentences = true;
-  settings.alignments = has_attention;
+  settings.alignments = has_attention && std::ranges::any_of(inputs, [](const Input& input) {
+                          return !find_codes(input.text).empty();
+                        });
   settings.units = {Unit::slot, Unit::slot};
   return settings;
 }

@@ -132,8 +132,8 @@ std::vector<Translation> Session::translate(std::span<const Input> inputs,
                                             const SearchSettings& settings) const {
   const Workspaces::Loan space = workspaces().borrow();
   const bool has_markup = settings.has_markup();
-  LineTranslator& translator =
-      translator_in(*space, has_markup ? for_paragraphs(settings, has_attention()) : settings);
+  LineTranslator& translator = translator_in(
+      *space, has_markup ? for_paragraphs(settings, inputs, has_attention()) : settings);
   return in_groups(inputs, [&](std::span<const Input> group) {
     return has_markup ? translate_paragraphs(translator, group) : translator(group);
   });

@@ -79,6 +79,7 @@ BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchS
           .mixture = settings.ensemble,
           .banned = std::move(banned),
           .keep_attention = settings.needs_attention(),
+          .keep_eos_attention = !settings.has_markup(),
           .text_of =
               [codec](std::span<const Token> tokens, const SearchInput& input) {
                 return codec.write(tokens, input.sources.front());

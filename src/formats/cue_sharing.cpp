@@ -36,7 +36,7 @@ std::vector<CueWord> split_cue_words(std::span<const Piece> pieces) {
     }
     const char* end = piece.text.data();
     for (const Atom& atom : split_atoms(piece.text)) {
-      const std::string_view gap(end, atom.text.data());
+      const std::string_view gap(end, atom.text.data() - end);
       has_space = has_space || !gap.empty();
       // French has a space before some marks.
       const bool clings = is_listed(" ! ? : ; » ", atom.text) || (!gap.empty() && gap != " ");

@@ -102,7 +102,7 @@ class HtmlReader {
       }
     }
     take_text(rest_.size());
-    tags_.finish(rest_.data());
+    tags_.finish(rest_.data() + rest_.size());
     file_.translate_in_place(pieces_, escape_text);
   }
 
@@ -240,12 +240,12 @@ void HtmlTags::add(const Tag& tag) {
     close_implied(tag);
     is_kept = asks_to_be_kept(tag).value_or(is_keeping() || is_listed(kKeptElements, tag.name));
   }
-  if (kept_from_ != nullptr && !is_kept) end_kept(tag.raw.data(), Piece::Kind::boundary);
+  if (kept_from_ != nullptr && !is_kept) end_kept(tag.raw.begin(), Piece::Kind::boundary);
   if (!tag.is_closing && !is_kept) translate_attributes(tag);
   if (!tag.is_closing && !is_empty) {
     if (open_.size() == kDeepestNesting)
       refuse("elements are nested more than {} deep; simplify the page", kDeepestNesting);
-    open_.push_back({tag.name, is_kept, tag.raw.data()});
+    open_.push_back({tag.name, is_kept, tag.raw.begin()});
     ++counts_[tag.name];
   }
 

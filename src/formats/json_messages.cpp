@@ -32,10 +32,11 @@ struct TracedBytes {
 // …}}.
 class MessageFinder final : public nlohmann::json::json_sax_t {
  public:
-  explicit MessageFinder(Patchwork& file) : file_(file), reached_(file.text().data()) {}
+  explicit MessageFinder(Patchwork& file) : file_(file) {}
 
   void run() && {
     const std::string_view text = file_.text();
+    reached_ = text.data();
     nlohmann::json::sax_parse(TracedBytes{text.data(), &reached_},
                               TracedBytes{text.data() + text.size(), &reached_}, this,
                               nlohmann::json::input_format_t::json, true, true);
@@ -126,7 +127,7 @@ class MessageFinder final : public nlohmann::json::json_sax_t {
   }
 
   Patchwork& file_;
-  const char* reached_;
+  const char* reached_ = nullptr;
   std::vector<std::string> keys_;  // of the value, from the outside in
   size_t described_from_ = 0;      // the depth of a key that starts with @, if it is under one
   std::vector<Value> values_;

@@ -29,8 +29,9 @@ size_t size_of_link_end(std::string_view text) {
     } else if ((c == '<' && at == 2) ||
                ((c == '"' || c == '\'') && text[at - 1] <= ' ' && text[at - 1] > 0)) {
       closer = c == '<' ? '>' : c;
-    } else if ((depth += c == '(' ? 1 : c == ')' ? -1 : 0) == 0) {
-      return at + 1;
+    } else {
+      depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+      if (depth == 0) return at + 1;
     }
   }
   return 0;
@@ -42,12 +43,11 @@ size_t size_of_link_end(std::string_view text) {
 class MarkdownReader {
  public:
   explicit MarkdownReader(Patchwork& file)
-      : file_(file),
-        text_(file.text().substr(size_of_front_matter(file.text()))),
-        done_(text_.data()) {}
+      : file_(file), text_(file.text().substr(size_of_front_matter(file.text()))) {}
 
   void run() && {
     file_.expect_line_feeds();
+    done_ = text_.data();
     const MD_PARSER parser{
         .flags =
             MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS | MD_FLAG_LATEXMATHSPANS,
@@ -234,7 +234,7 @@ class MarkdownReader {
     std::string_view raw = std::exchange(plain_, {});
     if (raw.empty() || tags_.is_keeping()) return;
     if (is_directive(raw)) return add({Piece::Kind::boundary, raw});
-    const bool is_row = extensions_.is_in_table(raw.data());
+    const bool is_row = extensions_.is_in_table(raw.begin());
     for (size_t bar = 0; is_row && (bar = raw.find('|')) != raw.npos; raw.remove_prefix(bar + 1)) {
       add_plain_text(raw.substr(0, bar));
       add({Piece::Kind::boundary, raw.substr(bar, 1)});
@@ -278,14 +278,14 @@ class MarkdownReader {
       has_begun_ = true;
     } else {
       take_inline(type, text,
-                  type == MD_TEXT_NORMAL && std::string_view(done_, text.data()).ends_with('\\'));
+                  type == MD_TEXT_NORMAL && std::string_view(done_, text.begin()).ends_with('\\'));
     }
     done_ = text.data() + text.size();
   }
 
   void take_inline(MD_TEXTTYPE type, std::string_view text, bool is_escaped) {
     const std::string_view raw(text.begin() - (is_escaped ? 1 : 0), text.end());
-    close_gap(raw.data());
+    close_gap(raw.begin());
     if (type == MD_TEXT_NORMAL && !is_escaped) {
       plain_ = plain_.empty() ? text : spanning(plain_, text);
       return;
@@ -305,7 +305,7 @@ class MarkdownReader {
   Patchwork& file_;
   std::string_view text_;
   MarkdownExtensions extensions_{text_};
-  const char* done_;
+  const char* done_ = nullptr;
   std::exception_ptr fault_;
   SentenceSplitter splitter_{""};
 

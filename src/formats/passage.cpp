@@ -181,7 +181,7 @@ void Passage::add_segment(size_t first, size_t end) {
   const auto end_run = [&] {
     const char* done = run.data();
     for (const auto& found : find_codes(run)) {
-      text.append(done, found.second.data());
+      text.append(done, found.second.data() - done);
       add_code(InlineCode::Kind::word,
                {.kind = PieceKind::text, .text = std::string(found.second)});
       done = found.second.data() + found.second.size();

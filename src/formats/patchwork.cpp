@@ -18,8 +18,9 @@ int64_t Patchwork::line_reached() const {
 }
 
 void Patchwork::expect_line_feeds() {
-  for (size_t at = 0; (at = text().find('\r', at)) != std::string::npos && ++at < text().size();) {
-    if (text()[at] == '\n' || text()[at] == '\r') continue;
+  for (size_t at = 0; (at = text().find('\r', at)) != std::string::npos;) {
+    ++at;
+    if (at == text().size() || text()[at] == '\n' || text()[at] == '\r') continue;
     reached_ = at;
     refuse("a line ends in a bare CR; save the file with LF or CRLF line ends");
   }
@@ -28,7 +29,8 @@ void Patchwork::expect_line_feeds() {
 int Patchwork::add(Passage passage) {
   constexpr size_t kMostBytes = size_t{400} << 20;
   if (passage.segments().empty()) return -1;
-  if ((weight_ += passage.bytes()) > kMostBytes)
+  weight_ += passage.bytes();
+  if (weight_ > kMostBytes)
     refuse("the file has too many paragraphs and tags to hold in memory; split it");
   const size_t first = document_.segments.size();
   std::ranges::copy(passage.segments(), std::back_inserter(document_.segments));

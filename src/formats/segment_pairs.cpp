@@ -13,7 +13,7 @@ Passage passage_of(std::string_view line, bool codes_placeholders) {
   std::string_view rest = line;
   for (const Span& span : SpanFinder().find(line)) {
     if (span.shape != SpanShape::tag &&
-        !(codes_placeholders && span.shape == SpanShape::placeholder))
+        (!codes_placeholders || span.shape != SpanShape::placeholder))
       continue;
     add_text(pieces, {rest.begin(), span.text.begin()}, Spacing::kept);
     const Piece::Kind kind = span.kind == SpanKind::opening_tag   ? Piece::Kind::opening

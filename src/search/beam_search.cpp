@@ -135,7 +135,11 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
                                                            step.sentences, narrow_rows(n)));
     if (!options_.keep_attention) continue;
     std::vector<AttentionRow>& kept = layer.attention.emplace_back();
-    if (!decoding.attention.empty()) kept = read_attention(decoding.attention.front(), 0, rows);
+    if (!decoding.foresight.empty() && !options_.keep_eos_attention) {
+      kept.resize(rows);  // foresight gives every other row
+    } else if (!decoding.attention.empty()) {
+      kept = read_attention(decoding.attention.front(), 0, rows);
+    }
     std::vector<AttentionRow>& again = layer.foresight.emplace_back();
     if (!decoding.foresight.empty()) again = read_attention(decoding.foresight.front(), 0, rows);
   }

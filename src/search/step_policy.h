@@ -28,6 +28,7 @@ struct BeamOptions {
   Mixture mixture = Mixture::logits;
   std::vector<Token> banned;
   bool keep_attention = false;
+  bool keep_eos_attention = true;  // otherwise that row may be empty
   // If given, hypotheses with the same text count as one. Subwords can spell a text in many ways.
   std::function<std::string(std::span<const Token>, const SearchInput&)> text_of;
   // Whether the networks agree on the tokens beyond the vocabulary, so that those may be written.

@@ -30,7 +30,7 @@ std::string po_statement(std::string_view keyword, std::string_view text,
 void fill_entry(Patchwork& file, const CatalogEntry& entry, const PluralForms& plurals) {
   struct Form {
     std::string_view source;
-    int passage;
+    int passage = -1;
   };
   const auto form_of = [&](const std::string& source) {
     const std::string_view kept = file.keep(source);
@@ -38,10 +38,10 @@ void fill_entry(Patchwork& file, const CatalogEntry& entry, const PluralForms& p
   };
   const Form singular = form_of(entry.source),
              plural = entry.plural ? form_of(*entry.plural) : singular;
-  std::vector<Form> forms;
-  for (size_t i = 0;
-       i < (entry.plural && plurals.count() > 0 ? plurals.count() : entry.targets.size()); ++i)
-    forms.push_back(plurals.takes_singular(i, entry) ? singular : plural);
+  std::vector<Form> forms(entry.plural && plurals.count() > 0 ? plurals.count()
+                                                              : entry.targets.size());
+  for (size_t i = 0; i < forms.size(); ++i)
+    forms[i] = plurals.takes_singular(i, entry) ? singular : plural;
 
   const std::string_view line_end = file.line_end();
   file.replace(

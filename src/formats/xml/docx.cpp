@@ -238,7 +238,8 @@ Document read_docx(std::string_view zip, const DocumentOptions& options) {
   std::map<size_t, Document> parts;
   for (size_t text_bytes = 0, m = 0; m < members.size(); ++m) {
     if (!holds_paragraphs(members[m].name)) continue;
-    if ((text_bytes += members[m].bytes.size()) > kMostDocumentBytes)
+    text_bytes += members[m].bytes.size();
+    if (text_bytes > kMostDocumentBytes)
       refuse("{} has more than {} MiB of XML; split it", options.name, kMostDocumentBytes >> 20);
     parts[m] = read_word_part(
         members[m].bytes,
