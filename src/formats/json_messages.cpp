@@ -37,7 +37,7 @@ class MessageFinder final : public nlohmann::json::json_sax_t {
   void run() && {
     const std::string_view text = file_.text();
     reached_ = text.data();
-    nlohmann::json::sax_parse(TracedBytes{text.data(), &reached_},
+    nlohmann::json::sax_parse(TracedBytes{reached_, &reached_},
                               TracedBytes{text.data() + text.size(), &reached_}, this,
                               nlohmann::json::input_format_t::json, true, true);
     const bool is_described = has_only_entries_ && entries_ == messages_;

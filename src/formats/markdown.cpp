@@ -67,8 +67,8 @@ class MarkdownReader {
             [](MD_TEXTTYPE type, const MD_CHAR* text, MD_SIZE size, void* self) {
               return guarded(self, &MarkdownReader::take_text, type, std::string_view(text, size));
             }};
-    const int status =
-        md_parse(extensions_.shadow().data(), static_cast<MD_SIZE>(text_.size()), &parser, this);
+    const std::string_view shadow = extensions_.shadow();
+    const int status = md_parse(shadow.data(), static_cast<MD_SIZE>(shadow.size()), &parser, this);
     if (fault_) std::rethrow_exception(fault_);
     if (status != 0) refuse("the Markdown has too much markup to hold in memory; split it");
   }
