@@ -34,6 +34,9 @@ std::optional<bool> asks_to_be_kept(const Tag& tag) {
 bool is_translated(const Tag& tag, const Tag::Attribute& attribute) {
   if (attribute.value.starts_with(':') && attribute.value.ends_with(':'))
     return false;  // an emoji's name
+  if (attribute.value.find("{%") != attribute.value.npos ||
+      attribute.value.find("{{") != attribute.value.npos)
+    return false;
   if (tag.name == "meta") {
     const std::string name =
         ascii_lower(tag.value_of(tag.find("name") != nullptr ? "name" : "property"));

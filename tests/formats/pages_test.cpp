@@ -32,6 +32,7 @@ TEST(Html, KeepsWhatIsNotText) {
 }
 
 TEST(Html, KeepsTemplatesAndKeysWhole) {
+  EXPECT_EQ(page("<img alt='{% translate \"A cat\" %}'>").segments(), Segments());
   EXPECT_EQ(page("{% if a > b %}Hit <kbd>A</kbd>+<kbd>B</kbd> {{ c|d:'&' }}{% endif %}")
                 .with({"<x2/> <x1/> X"}),
             "{% if a > b %}{{ c|d:'&' }} <kbd>A</kbd>+<kbd>B</kbd> X{% endif %}");

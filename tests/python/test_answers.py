@@ -202,11 +202,10 @@ def test_captions():
 
 def test_documents_are_translated_as_texts_and_as_files(model):
     page, translated = "<p>two <b>five</b></p>\n", "<p>zwei <b>fünf</b></p>\n"
-    loaded = load(model)
-    assert loaded.translate(page, document_format="html").text == translated
+    assert model.translate(page, document_format="html").text == translated
     Path("in.html").write_text(page)
-    loaded.translate_file("in.html", Path("out.html"))
+    model.translate_file("in.html", Path("out.html"))
     assert Path("out.html").read_text("utf-8") == translated
     with pytest.raises(regard.InputError, match=r"in\.html, line 1"):
-        loaded.translate_file("in.html", "none.json", document_format="json")
+        model.translate_file("in.html", "none.json", document_format="json")
     assert not Path("none.json").exists()
