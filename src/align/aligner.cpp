@@ -11,13 +11,9 @@ std::vector<std::vector<AttentionRow>> token_attention(Context& cx, const Networ
                                                        std::span<const Example> batch,
                                                        AlignmentMethod method) {
   if (method.posterior) return posterior_attention(cx.backend(), network, batch);
-  cx.begin_inference();
-  const TeacherForcing forced(cx, network, batch);
-  std::vector<std::vector<AttentionRow>> found;
-  for (int b = 0; b < std::ssize(batch); ++b) {
-    std::vector<AttentionRow>& rows = found.emplace_back(forced.attention(b));
+  std::vector<std::vector<AttentionRow>> found = forced_attention(cx, network, batch);
+  for (std::vector<AttentionRow>& rows : found)
     rows.erase(offset_for(network, method.offset) == 1 ? rows.begin() : rows.end() - 1);
-  }
   return found;
 }
 

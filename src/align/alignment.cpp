@@ -18,18 +18,15 @@ int offset_for(const Network& network, AlignmentOffset choice) {
   return choice == AlignmentOffset::next_step ? 1 : 0;
 }
 
-AttentionRow mean_attention(std::span<const AttentionRow* const> rows) {
-  if (rows.size() == 1) return *rows.front();
-  AttentionRow mean{rows.front()->start};
-  for (const AttentionRow* row : rows) mean.start = std::min(mean.start, row->start);
-  for (const AttentionRow* row : rows) {
-    const size_t shift = row->start - mean.start;
-    mean.weights.resize(std::max(mean.weights.size(), shift + row->weights.size()));
-    for (size_t i = 0; i < row->weights.size(); ++i) {
-      mean.weights[shift + i] += row->weights[i] / static_cast<double>(rows.size());
-    }
-  }
-  return mean;
+std::vector<std::vector<AttentionRow>> forced_attention(Context& cx, const Network& network,
+                                                        std::span<const Example> examples) {
+  return mean_over_members(network, [&](const Network& member) {
+    cx.begin_inference();
+    const TeacherForcing forced(cx, member, examples);
+    std::vector<std::vector<AttentionRow>> found(examples.size());
+    for (int b = 0; b < std::ssize(examples); ++b) found[b] = forced.attention(b);
+    return found;
+  });
 }
 
 int aligned_position(const AttentionRow& row, int source_tokens) {

@@ -15,8 +15,24 @@ Setting& declare_alignment_offset(SettingList& list, AlignmentOffset& offset);
 
 int offset_for(const Network& network, AlignmentOffset choice);
 
-// The mean of several networks' weights, position by position, over all that any of them covers.
-AttentionRow mean_attention(std::span<const AttentionRow* const> rows);
+// For each example, as TeacherForcing::attention, and of an ensemble the mean.
+std::vector<std::vector<AttentionRow>> forced_attention(Context& cx, const Network& network,
+                                                        std::span<const Example> examples);
+
+// Makes that mean from what find(member) gives.
+template <class Find>
+std::vector<std::vector<AttentionRow>> mean_over_members(const Network& network, const Find& find) {
+  std::vector<std::vector<std::vector<AttentionRow>>> found;  // [example][member]
+  for (const Network* member : network.members()) {
+    auto own = find(*member);
+    found.resize(own.size());
+    for (size_t i = 0; i < own.size(); ++i) found[i].push_back(std::move(own[i]));
+  }
+  std::vector<std::vector<AttentionRow>> means;
+  means.reserve(found.size());
+  for (auto& members : found) means.push_back(mean_of_members(std::move(members)));
+  return means;
+}
 
 // The position with the most weight among the first `source_tokens`, so never an EOS.
 int aligned_position(const AttentionRow& row, int source_tokens);

@@ -19,14 +19,13 @@ Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
   const int shift = offset_for(*model.network, offset);
   Context cx(backend);
   const auto count_links = [&](std::span<const Example> some, std::span<const int> indices) {
-    cx.begin_inference();
-    const TeacherForcing batch(cx, *model.network, some);
+    const auto attention = forced_attention(cx, *model.network, some);
     for (int b = 0; b < std::ssize(indices); ++b) {
       const InputPair& pair = pairs[indices[b]];
       const SourceTokens& read = sources[indices[b]];
       const std::vector<std::string> source = codec.spell(pair.source, read);
       const std::vector<std::string> target = codec.spell_target(pair.target, read);
-      const std::vector<AttentionRow> rows = batch.attention(b);
+      const std::vector<AttentionRow>& rows = attention[b];
       for (size_t t = 0; t < target.size(); ++t) {
         links.add(source[aligned_position(rows[t + shift], read.text_tokens)], target[t]);
       }

@@ -115,9 +115,9 @@ class PosteriorPass {
         trials.add(live.parents[r], live.sentences[r], first + i);
       }
     }
-    const Tensor losses =
-        network_.readout().loss(cx, decode(cx, singles_, t, trials).first.output, encoding_.memory,
-                                cx.indices(trials.sentences), cx.indices(tokens_at(t, trials)), {});
+    const Tensor losses = network_.readout()->loss(cx, decode(cx, singles_, t, trials).first.output,
+                                                   encoding_.memory, cx.indices(trials.sentences),
+                                                   cx.indices(tokens_at(t, trials)), {});
     const std::vector<double> values = download<double>(losses.slice_cols(0, 1));
     for (size_t r = 0, first = 0; r < rows.size(); first += tried[r++].size()) {
       apply_bayes(rows[r], tried[r], std::span(values).subspan(first, tried[r].size()));
@@ -144,7 +144,16 @@ void check_posterior_offset(AlignmentOffset offset) {
 
 std::vector<std::vector<AttentionRow>> posterior_attention(Backend& backend, const Network& network,
                                                            std::span<const Example> examples) {
-  return PosteriorPass(backend, network, examples).run();
+  if (network.readout() != nullptr) {
+    return mean_over_members(network, [&](const Network& member) {
+      return PosteriorPass(backend, member, examples).run();
+    });
+  }
+  // A transducer's pointer is a posterior already.
+  Context cx(backend);
+  auto found = forced_attention(cx, network, examples);
+  for (std::vector<AttentionRow>& rows : found) rows.pop_back();
+  return found;
 }
 
 }  // namespace regard

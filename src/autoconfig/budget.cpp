@@ -23,6 +23,18 @@ double operations_in_epoch(const Workload& work, int hidden_size, int subwords) 
   return 6 * work.pairs * (work.source_length * encoder + work.target_length * decoder);
 }
 
+// Of one member. Small products and frequent updates are slow for their arithmetic.
+double operations_in_word_epoch(const Workload& work, int hidden_size, int encoder_layers) {
+  const double n = hidden_size;
+  double operations = operations_in_epoch(work, hidden_size, 0);
+  operations += 6 * work.pairs * work.source_length * (encoder_layers - 1) * 6 * n * n;
+  if (work.has_pointer) {
+    const double joint = (work.source_length + 1) * n * 2 * work.outputs;
+    operations += 6 * work.target_tokens() * (joint - (work.copies ? 2 : 5) * n * n);
+  }
+  return operations * (1 + 16.0 / work.batch * std::pow(128 / n, 3));
+}
+
 // The smallest if none fits.
 template <class Fits>
 int largest_size(const Fits& fits) {
@@ -64,6 +76,40 @@ Budget plan_budget(const Workload& work, double operations) {
            budget.epochs * operations_in_epoch(work, size, budget.subwords) <= 1.001 * operations;
   });
   budget.short_of_time = budget.hidden_size < largest;
+  return budget;
+}
+
+Budget plan_word_budget(const Workload& work, double operations, int cores) {
+  constexpr int kMostMembers = 8;
+  constexpr double kEnough = 0.75;  // of its epochs, for a member to be worth having
+  const double tokens = work.target_tokens();
+  const int largest = tokens < 3e3   ? 96
+                      : tokens < 4e4 ? 128
+                      : tokens < 2e5 ? 192
+                      : tokens < 5e5 ? 256
+                                     : 384;
+  const double epochs =
+      std::min(400.0, std::max((work.copies ? 400 : 280) * std::pow(work.pairs / 100, -0.62),
+                               150 * std::pow(work.pairs, -0.15)));
+  Budget budget{.hidden_size = largest, .epochs = epochs, .epochs_to_converge = epochs};
+  if (work.has_pointer && work.layers == 1 && tokens >= 4e4) budget.encoder_layers = 2;
+  const auto epoch = [&](int size) {
+    return operations_in_word_epoch(work, size, budget.encoder_layers);
+  };
+
+  const double share = operations / (epochs * epoch(largest));
+  const double for_each_core =
+      cores > 0 ? share * processor_speed(1, false) / processor_speed(cores, false) : 0;
+  if (for_each_core >= kEnough) {
+    const auto each = static_cast<int>(std::min<double>(for_each_core + 1 - kEnough, kMostMembers));
+    budget.members = std::min(kMostMembers, cores * each);
+    if (cores < kMostMembers) budget.members -= budget.members % cores;
+  } else if (share < 1) {
+    budget.epochs *= std::sqrt(share);
+    budget.hidden_size = largest_size(
+        [&](int size) { return size <= largest && budget.epochs * epoch(size) <= operations; });
+    budget.short_of_time = budget.hidden_size < largest;
+  }
   return budget;
 }
 

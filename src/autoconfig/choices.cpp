@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "autoconfig/budget.h"
 #include "autoconfig/token_choice.h"
 #include "base/fail.h"
 #include "data/hold_out.h"
@@ -23,7 +22,7 @@ class TextRules : public Rules {
       : Rules(spec),
         train_(input.train),
         valid_(input.valid),
-        speed_(input.speed),
+        power_(input.power),
         survey_(survey_pairs(input.train)) {
     survey_.pairs *= input.scale;
   }
@@ -32,10 +31,16 @@ class TextRules : public Rules {
     if (survey_.pairs == 0) return;
     tokens();
     longest();
-
-    const Budget budget = plan_budget(workload(), operations());
-    sizes(budget);
     copying();
+    architecture();
+    batches();
+
+    const Budget budget = plan();
+    sizes(budget);
+    members(budget);
+    made_up_stems();
+    tags();
+    search();
     stand_ins();
     window_guide();
     attention_guide();
@@ -43,7 +48,7 @@ class TextRules : public Rules {
     optimizer();
     schedule(budget);
     hold_out();
-    validation();
+    validation(budget);
   }
 
  private:
@@ -52,9 +57,16 @@ class TextRules : public Rules {
   // Whoever names the attention or the score is studying it, and wants the plain network.
   bool plain() const { return stated(s.network.attention) || stated(s.network.score); }
 
+  bool has_pointer() const { return s.network.is_transducer(); }
+
   bool writes_sentences() const {
     const bool forms = copies_letters(survey_) && !holds_sentences(survey_.source);
     return !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
+  }
+
+  // As pronunciations, inflections and transliterations are.
+  bool has_ordered_words() const {
+    return !writes_sentences() && !s.text.has_subwords() && !plain() && keeps_order(survey_);
   }
 
   Workload workload() const {
@@ -68,7 +80,10 @@ class TextRules : public Rules {
             .target_length = tokens_in_line(target, s.text.target_tokens) + 1,
             .sentences = writes_sentences(),
             .layers = (s.network.encoder().layers + s.network.decoder().layers + 1) / 2,
-            .outputs = outputs};
+            .outputs = outputs,
+            .copies = s.network.copy,
+            .has_pointer = has_pointer(),
+            .batch = s.hyper.pairs_in_update()};
   }
 
   double pairs_in_batch() const {
@@ -76,9 +91,16 @@ class TextRules : public Rules {
     return std::max(1.0, s.hyper.tokens_in_update() / workload().target_length);
   }
 
-  double operations() const {
+  Budget plan() const {
     const double seconds = s.limits.max_time.seconds;
-    return seconds > 0 ? seconds * speed_ : operations_by_default(survey_.pairs);
+    if (!has_ordered_words()) {
+      return plan_budget(
+          workload(), seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs));
+    }
+    if (seconds > 0) return plan_word_budget(workload(), seconds * power_.speed, power_.cores);
+    // The fewer the pairs, the more that members add.
+    constexpr double kFewest = 500;
+    return plan_word_budget(workload(), operations_by_default(std::max(survey_.pairs, kFewest)), 2);
   }
 
   void tokens() {
@@ -92,6 +114,38 @@ class TextRules : public Rules {
   void longest() {
     if (!s.network.is_local()) return;
     choose(s.data.max_length, kMostLocalTokens).because("a window costs the same at any length");
+  }
+
+  // Whoever sets what only attention has gets attention.
+  bool asks_for_attention() const {
+    const NetworkSettings& net = s.network;
+    const auto any_stated = [&](const auto&... fields) { return (stated(fields) || ...); };
+    return plain() ||
+           any_stated(net.input_feeding, net.window, net.renormalize, net.concat_form,
+                      net.attention_size, net.location_slots, net.tie_embeddings, net.stand_ins,
+                      net.foresight, net.reverse_source, net.step_order, net.maxout_size, s.protect,
+                      s.guides.paths, s.hyper.guide_attention, s.hyper.sampled_softmax,
+                      s.search.shortlist, s.text.sort_tags);
+  }
+
+  void architecture() {
+    if (!has_ordered_words() || asks_for_attention() || survey_.tags_have_order) return;
+    // With enough pairs, attention that copies inflects better than a pointer does.
+    constexpr double kEnoughForAttention = 500;
+    if (s.network.copy && survey_.pairs >= kEnoughForAttention) return;
+    choose(s.network.architecture, Architecture::transducer)
+        .because("each target follows its source from left to right");
+  }
+
+  void tags() {
+    if (survey_.tags == 0 || (survey_.tags_have_order && !has_pointer())) return;
+    choose(s.text.sort_tags, true).because("so that their order does not matter");
+  }
+
+  void search() {
+    if (writes_sentences() || plain()) return;
+    choose(s.search.length_penalty, 0).choose(s.search.min_length_ratio, 0.001);
+    because("the likeliest answer wins, unless it is empty");
   }
 
   void sizes(const Budget& budget) {
@@ -111,6 +165,26 @@ class TextRules : public Rules {
     because(stated(s.network.hidden_size) ? "to suit the hidden size" : reason);
   }
 
+  void members(const Budget& budget) {
+    const NetworkSettings& net = s.network;
+    const bool is_sized = stated(net.hidden_size) || stated(net.layers) ||
+                          stated(net.encoder_layers) || stated(net.decoder_layers);
+    if (is_sized) return;
+    if (budget.encoder_layers > 1)
+      choose(net.encoder_layers, budget.encoder_layers)
+          .because("a pointer sees one place at a time");
+    if (budget.members > 1 && !stated(s.limits.epochs) && !stated(s.limits.max_steps))
+      choose(net.members, budget.members)
+          .because("there is time to spare, and an ensemble errs less");
+  }
+
+  void made_up_stems() {
+    if (!s.network.copy || !has_ordered_words()) return;
+    const double pairs = survey_.pairs;
+    choose(s.hyper.noise.stems, pairs < 500 ? 0.7 : pairs < 5000 ? 0.5 : 0.25);
+    because("so that it learns what is done to a word, and not the word");
+  }
+
   void copying() {
     const TokenKind source = s.text.source_tokens;
     const bool spelt = source == TokenKind::character || source == TokenKind::decomposed;
@@ -127,6 +201,7 @@ class TextRules : public Rules {
   }
 
   void stand_ins() {
+    if (has_pointer()) return;
     const bool translates = writes_sentences() && (!plain() || s.network.copy) &&
                             survey_.source.words + survey_.target.words > 3;
     if (s.data.no_protect || !s.text.can_have_stand_ins() || (!translates && s.protect.empty()))
@@ -145,7 +220,7 @@ class TextRules : public Rules {
 
   void attention_guide() {
     if (!writes_sentences() || !s.guides.paths.empty() || (plain() && !is_fine_tuning())) return;
-    if (s.hyper.guided_alignment_weight == 0) return;
+    if (s.hyper.guided_alignment_weight == 0 || has_pointer()) return;
     choose(s.hyper.guide_attention, true).because("so that it points at the word being translated");
     if (!s.is_guided() || !s.network.can_have_foresight()) return;
     choose(s.network.foresight, true)
@@ -160,18 +235,20 @@ class TextRules : public Rules {
         writes_sentences() && !scarce && budget.epochs < budget.epochs_to_converge / 2;
     choose(s.network.dropout, ample || brief ? 0.2 : scarce ? 0.4 : 0.3);
     because(brief && !ample ? "the run is too short to overfit" : "for this much data");
-    if (!writes_sentences() || plain()) return;
+    if (has_ordered_words() && s.network.copy) {
+      choose(s.network.layer_norm, true);
+      if (s.network.dropout > 0) choose(s.network.state_dropout, 0.25);
+      because("these help it to keep stems whole");
+    }
+    if (!writes_sentences() || plain() || has_pointer()) return;
     choose(s.network.layer_norm, true);
     if (!stated(s.network.maxout_size)) choose(s.network.tie_embeddings, true);
     if (!ample && !brief && s.network.dropout > 0) choose(s.network.state_dropout, 0.25);
     because("these help with sentences");
   }
 
-  void optimizer() {
-    const int batch = survey_.pairs < 2000     ? 16
-                      : survey_.pairs < 20'000 ? 32
-
-                                               : 64;
+  void batches() {
+    const int batch = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
     constexpr double kMostTokensInBatch = 16'000;
     const int long_pairs =
         std::max(2, static_cast<int>(kMostTokensInBatch / workload().target_length));
@@ -180,9 +257,15 @@ class TextRules : public Rules {
       because(long_pairs < batch ? "the pairs are very long"
                                  : fmt::format("for {:.0f} pairs", survey_.pairs));
     }
+  }
+
+  void optimizer() {
     if (s.hyper.optimizer != OptimizerKind::adam) return;
     if (is_fine_tuning()) {
       choose(s.hyper.learning_rate, 0.001).because("to keep what the model knows");
+    } else if (has_ordered_words() && s.network.hidden_size <= 256) {
+      choose(s.hyper.learning_rate, s.network.hidden_size <= 128 ? 0.004 : 0.003);
+      because("a small network of words bears it");
     } else if (s.network.layer_norm && s.network.hidden_size <= 384) {
       choose(s.hyper.learning_rate, 0.003).because("a small, normalised network bears it");
     }
@@ -210,14 +293,15 @@ class TextRules : public Rules {
   }
 
   void hold_out() {
-    constexpr size_t kFewestSources = 100;
+    const size_t fewest_sources = has_ordered_words() && s.save_split.empty() ? 200 : 100;
+    const double fewest_pairs = has_ordered_words() ? 50 : 100;
     if (valid_ != nullptr || stated(s.data.hold_out)) return;
-    if (count_sources(train_) < kFewestSources) {
+    if (count_sources(train_) < fewest_sources) {
       return choose(s.data.hold_out, 0)
           .because("there are too few sources to spare any for validation");
     }
     const double pairs =
-        std::clamp(survey_.pairs / 20, std::min(100.0, survey_.pairs / 10), 1000.0);
+        std::clamp(survey_.pairs / 20, std::min(fewest_pairs, survey_.pairs / 10), 1000.0);
     choose(s.data.hold_out, round_to(pairs, 1))
         .because("to validate on, since there is no --valid");
   }
@@ -230,10 +314,10 @@ class TextRules : public Rules {
     return looks_tokenized(lines);
   }
 
-  void validation() {
+  void validation(const Budget& budget) {
     using enum ValidationMetric;
     const double pairs = valid_ != nullptr ? static_cast<double>(valid_->size()) : s.data.hold_out;
-    if (pairs == 0) return;
+    if (pairs == 0 && writes_sentences()) return;
     const ValidationMetric& metric = s.hyper.valid_metric;
     if (!writes_sentences()) {
       choose(metric, s.text.target_tokens == TokenKind::word ? word_error : accuracy);
@@ -248,21 +332,26 @@ class TextRules : public Rules {
     } else {
       choose(metric, bleu).because("the targets are sentences");
     }
+    if (pairs == 0) return;
 
     constexpr double kPairsForEachValidated = 50;
     const double batch = pairs_in_batch();
     const double epoch =
         std::max(1.0, std::ceil((survey_.pairs - (valid_ != nullptr ? 0 : pairs)) / batch));
     const double wanted = kPairsForEachValidated * pairs / batch;
-    const double every =
-        epoch > 5000 ? std::max(5000.0, wanted) : std::ceil(wanted / epoch) * epoch;
+    double every = epoch > 5000 ? std::max(5000.0, wanted) : std::ceil(wanted / epoch) * epoch;
+    if (!writes_sentences() && s.hyper.schedule == Schedule::linear) {
+      constexpr double kPointsInCurve = 8;
+      const double epochs = stated(s.limits.epochs) ? s.limits.epochs : budget.epochs;
+      every = std::min(every, std::max(1.0, std::floor(epochs / kPointsInCurve)) * epoch);
+    }
     choose(s.hyper.valid_every, round_to(every, 1))
         .because("validation then takes little of the time");
   }
 
   const TextCorpus& train_;
   const TextCorpus* valid_;
-  double speed_;
+  Power power_;
   Survey survey_;
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "autoconfig/budget.h"
 #include "autoconfig/train_settings.h"
 #include "data/text_corpus.h"
 
@@ -14,7 +15,7 @@ namespace regard {
 struct AutoConfigInput {
   const TextCorpus& train;
   const TextCorpus* valid = nullptr;
-  double speed = 0;  // of the machine, as in budget.h
+  Power power;
   double scale = 1;  // the pairs that there are for each one given
 };
 

@@ -113,6 +113,8 @@ void check_kind_of_source(const TrainSettings& s) {
   if (!reads_pictures && s.hyper.attention_losses.doubly_stochastic > 0) {
     refuse("--doubly-stochastic is for pictures; leave it out");
   }
+  if (is_guided && s.network.is_transducer())
+    refuse("{} is for attention, and a transducer has a pointer; leave one out", guide);
   if (is_guided && !s.network.attends()) {
     refuse("{} needs attention to guide, and this network has none", guide);
   }
@@ -196,6 +198,9 @@ void reconcile(TrainSpec& spec) {
   if (hyper.valid_metric == ValidationMetric::bleu && is_chinese(spec->text.target_language)) {
     spec.set(hyper.valid_tokenize, MetricTokenizer::zh, Origin::built_in);
   }
+  if (spec->network.is_transducer() && spec.is_deliberate(spec->text.sort_tags) &&
+      !spec->text.sort_tags)
+    refuse("a transducer takes its tags as a set; leave out --no-sort-tags, or the architecture");
   reconcile_guidance(spec);
   reconcile_stand_ins(spec);
   spec->network.reconcile(spec);

@@ -43,6 +43,11 @@ bool copies_letters(const Survey& survey) { return survey.copied_letters >= 0.75
 
 bool copies_words(const Survey& survey) { return survey.copied_rare_words >= 0.05; }
 
+bool keeps_order(const Survey& survey) {
+  if (copies_letters(survey)) return survey.same_order >= 0.4;
+  return survey.same_start >= 0.25 && survey.same_length >= 0.6;
+}
+
 TokenChoices choose_tokens(const Survey& survey) {
   TokenChoices choices{choose_side(survey.source), choose_side(survey.target)};
   const TokenKind source = choices.source.kind;

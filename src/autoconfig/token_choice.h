@@ -16,6 +16,9 @@ struct TokenChoices {
   TokenChoice source, target;
 };
 
+// Whether a target follows its source from left to right, as a word's form or its sounds do.
+bool keeps_order(const Survey& survey);
+
 TokenChoices choose_tokens(const Survey& survey);
 
 // Whether lines are sentences, as against words, names or strings of symbols.

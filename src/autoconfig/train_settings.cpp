@@ -69,8 +69,8 @@ void TrainSettings::declare(SettingList& list) {
 // What the first release did not have is left out unless it is used, so a seed keeps its bytes.
 Options TrainSettings::training_record() const {
   Options record = values_of(TrainingRecord{hyper, data});
-  for (const char* name : kRecordedIfTrue) {
-    if (record.value(name) == "false") record.erase(name);
+  for (const auto& [name, unused] : kRecordedIfUsed) {
+    if (record.value(name) == unused) record.erase(name);
   }
   return record;
 }
@@ -102,10 +102,12 @@ void TrainSettings::declare_dependencies(SettingList& list) {
   need(
       "--images", [this] { return network.is_image_model(); }, captions.encoder, captions.cache,
       captions.train_list, captions.valid_list, data.plain_captions);
+  list[hyper.sampled_softmax].yields_to("--architecture transducer",
+                                        [this] { return network.is_transducer(); });
   need(
       "--stand-ins", [this] { return network.stand_ins; }, protect);
   need(
-      "--copy", [this] { return network.copy; }, hyper.noise.hiding);
+      "--copy", [this] { return network.copy; }, hyper.noise.hiding, hyper.noise.stems);
   need(
       "--tokens subword", [this] { return text.has_subwords(); }, data.subwords,
       hyper.noise.splitting);

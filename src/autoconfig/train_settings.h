@@ -28,7 +28,9 @@ struct CaptionSources {
   void declare(SettingList& list);
 };
 
-inline constexpr std::array kRecordedIfTrue{"guide-attention", "no-protect"};
+// The settings that a model records only if they have other values than these.
+inline constexpr std::array<std::pair<const char*, const char*>, 3> kRecordedIfUsed{
+    {{"guide-attention", "false"}, {"no-protect", "false"}, {"made-up-stems", "0"}}};
 
 // Everything that `train` is told.
 struct TrainSettings {

@@ -9,7 +9,7 @@ namespace regard {
 // Each is defined in the file of its name: flags in, one call, text out.
 extern const Command kTrainCommand, kTranslateCommand, kScoreCommand, kAlignCommand, kReportCommand,
     kCaptionCommand, kServeCommand, kFeaturesCommand, kEvaluateCommand, kDictionaryCommand,
-    kAverageCommand, kQuantizeCommand, kInfoCommand;
+    kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand;
 
 std::vector<OptionInfo> common_train_options();
 

@@ -180,10 +180,8 @@ void choose_metrics(Report& report, Layered<ReportSettings> parsed, const ModelF
   ReportSettings& settings = *parsed;
   const std::string validated = model.training.value("valid-metric");
   if (settings.metrics.empty()) {
-    settings.metrics = model.settings.is_image_model() ? "bleu-1,bleu-4,rouge-l,cider"
-                       : validated == "accuracy"       ? "accuracy,edit-distance"
-                       : validated.ends_with("error")  ? "word-error,phone-error"
-                                                       : "bleu,chrf";
+    settings.metrics =
+        model.settings.is_image_model() ? "bleu-1,bleu-4,rouge-l,cider" : usual_metrics(validated);
   }
   MetricTokenizer& tokenize = settings.metric_options.tokenize;
   if (!parsed.is_given(tokenize)) {
@@ -210,11 +208,13 @@ std::string short_name(const std::string& path, std::span<const std::string> all
 
 Report::System translate_with(const Session& session, const std::string& name, const Report& report,
                               Layered<ReportSettings> settings, Listener& listener) {
+  constexpr int kAnswersShown = 5;
   const ModelFile& model = session.model();
   SearchSettings& search = settings->search;
   settings.inherit(search.model, model.search);
   search.attention_weights = session.has_attention();
   search.replace_unknown = search.replace_unknown && session.has_attention();
+  if (report.has_words) search.n_best = std::min(kAnswersShown, search.model.beam_size);
   search.remember = false;  // a report is of what the network does
   TermFiles()
       .read_into(search, pair_table_options(model, settings->reading.table.text.encoding))
@@ -240,6 +240,10 @@ Report::System translate_with(const Session& session, const std::string& name, c
       const Hypothesis& best = found.value.hypotheses.front();
       system.outputs.push_back({best.text, best.log_probability, found.value.figure,
                                 best.confidence, found.value.checks});
+      for (size_t rank = 0; report.has_words && rank < found.value.hypotheses.size(); ++rank) {
+        const Hypothesis& answer = found.value.hypotheses[rank];
+        system.outputs.back().answers.emplace_back(answer.text, answer.confidence);
+      }
       cut += found.has(WarningCode::input_cut) ? 1 : 0;
     }
     progress.report(std::ssize(system.outputs), std::ssize(report.sources));
@@ -283,6 +287,8 @@ void run_report(const Options& options, Listener& listener) {
   if (!sessions.empty()) {
     read_report_sources(report, settings, sessions.front().model(), listener);
     choose_metrics(report, parsed, sessions.front().model());
+    report.has_words = sessions.front().model().answers_right_or_wrong();
+    report.has_symbols = sessions.front().model().target->kind() == TokenKind::word;
   }
   for (size_t m = 0; m < sessions.size(); ++m) {
     const std::string name = short_name(settings.models[m], settings.models);

@@ -1,9 +1,12 @@
 #include "data/survey.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <set>
 
 #include "base/text_map.h"
+#include "base/text_parts.h"
 #include "tokenize/codec.h"
 
 namespace regard {
@@ -111,6 +114,51 @@ double same_order(const Sample& sample) {
   return spread > 0 ? together / spread : 0;
 }
 
+// The share of the pairs whose target's first letter is the commonest one among the other pairs
+// that have the same `clue` in their source.
+double foretold(const Sample& sample, std::string_view (*clue)(std::string_view)) {
+  TextMap<TextMap<int>> counts;
+  for (size_t i = 0; i < sample.sources.size(); ++i) {
+    ++entry(entry(counts, clue(to_nfd(trimmed(sample.sources[i])))),
+            first_character(to_nfd(trimmed(sample.targets[i]))));
+  }
+  double right = 0;
+  for (const auto& [letter, starts] : counts) {
+    int most = 0;
+    for (const auto& [start, count] : starts) most = std::max(most, count);
+    right += most - 1;
+  }
+  return right / static_cast<double>(sample.sources.size());
+}
+
+double same_length(const Sample& sample) {
+  const auto n = static_cast<double>(sample.sources.size());
+  double x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+  for (size_t i = 0; i < sample.sources.size(); ++i) {
+    const auto from = static_cast<double>(split_letters(sample.sources[i]).size());
+    const auto to = static_cast<double>(split_letters(sample.targets[i]).size());
+    x += from;
+    y += to;
+    xx += from * from;
+    yy += to * to;
+    xy += from * to;
+  }
+  const double spread = std::sqrt((n * xx - x * x) * (n * yy - y * y));
+  return spread > 0 ? (n * xy - x * y) / spread : 0;
+}
+
+bool tags_have_order(const TextCorpus& text) {
+  std::map<std::pair<std::string_view, std::string>, size_t> firsts;
+  for (size_t i = 0; text.has_tags() && i < std::min(text.size(), kMostSurveyed); ++i) {
+    const Input input = text.input(i);
+    const size_t first = firsts.try_emplace({input.text, sorted_tags(input.tags)}, i).first->second;
+    if (text.target(first) == text.target(i)) continue;
+    if (split_words(spaced_tags(text.input(first).tags)) != split_words(spaced_tags(input.tags)))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Survey survey_pairs(const TextCorpus& text) {
@@ -135,6 +183,9 @@ Survey survey_pairs(const TextCorpus& text) {
   survey.copied_letters = copied_letters(sample);
   survey.copied_rare_words = copied_rare_words(sample);
   survey.same_order = same_order(sample);
+  survey.same_start = foretold(sample, first_character) - foretold(sample, last_character);
+  survey.same_length = same_length(sample);
+  survey.tags_have_order = tags_have_order(text);
   return survey;
 }
 

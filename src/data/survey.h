@@ -29,6 +29,12 @@ struct Survey {
   double copied_rare_words = 0;
   // From -1 to 1: how alike the places are of the letters that occur once on each side of a pair.
   double same_order = 0;
+  // How much better a source's first letter foretells the start of its target than its last does,
+  // as a share of the pairs. It needs no letters in common.
+  double same_start = 0;
+  double same_length = 0;  // the correlation of the two sides' lengths
+  // Whether some source has two targets for the same tags in two orders.
+  bool tags_have_order = false;
 };
 
 // Looks at up to 50,000 pairs, evenly spaced. Those with a blank side do not count.

@@ -38,7 +38,8 @@ TextCorpus TextCorpus::read(const std::vector<PairSource>& corpora, const TableO
           "--features-column none",
           text.has_tags_ ? before : source.name(), text.has_tags_ ? source.name() : before);
     }
-    if (source.files().size() > 1) text.has_alternatives_ = false;
+    if (reader->is_running_text()) text.is_running_text_ = true;
+    if (source.files().size() > 1 || text.is_running_text_) text.has_alternatives_ = false;
     text.messages_.add(std::array{reader->note()}, reader->warnings());
     if (source.files().empty()) names.push_back(source.name());
     for (const auto& file : source.files()) names.push_back(file == "-" ? "standard input" : file);
@@ -66,6 +67,7 @@ TextCorpus TextCorpus::select(std::span<const size_t> pairs) const {
   chosen.name_ = name_;
   chosen.features_ = features_;
   chosen.has_tags_ = has_tags_;
+  chosen.is_running_text_ = is_running_text_;
   for (const size_t i : pairs) {
     chosen.push_back(source(i), target(i));
     if (has_links()) chosen.links_.push_back(links_[i]);

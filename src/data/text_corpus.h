@@ -52,6 +52,8 @@ class TextCorpus {
   bool has_tags() const { return has_tags_; }
   // Whether pairs with one source give alternative answers: so they do, except in aligned files.
   bool has_alternatives() const { return has_alternatives_; }
+  // As PairReader's. Each row then has one right answer, its own.
+  bool is_running_text() const { return is_running_text_; }
   // Those of its first table that has any.
   const ColumnNames& column_names() const { return column_names_; }
   // Those that its first catalogue names, if it has one.
@@ -69,6 +71,7 @@ class TextCorpus {
   std::string name_ = "the corpus";
   bool has_tags_ = false;
   bool has_alternatives_ = true;
+  bool is_running_text_ = false;
   const FeatureMaps* features_ = nullptr;
   ColumnNames column_names_, languages_;
   Messages messages_;

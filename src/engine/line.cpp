@@ -89,6 +89,44 @@ Line line_of_sentences(const Input& input, const std::string& language) {
   return line;
 }
 
+Line line_of_words(const Input& input, const std::function<bool(std::string_view)>& spells) {
+  Line line{input, without_invisibles(to_nfc(input.text))};
+  std::vector<Atom> atoms = split_atoms(line.text);
+  const auto is_inside_word = [&](size_t a) {
+    return a > 0 && a + 1 < atoms.size() && atoms[a - 1].has_letters() &&
+           atoms[a + 1].has_letters() && atoms[a - 1].touches(atoms[a]) &&
+           atoms[a].touches(atoms[a + 1]);
+  };
+  std::string text = line.text;
+  for (size_t a = atoms.size(); a-- > 0;) {
+    if (atoms[a].text == "’" && is_inside_word(a) && !spells("’") && spells("'"))
+      text.replace(atoms[a].text.data() - line.text.data(), atoms[a].text.size(), "'");
+  }
+  line.text = std::move(text);
+  atoms = split_atoms(line.text);
+  if (atoms.empty()) return whole_line({});
+
+  const std::vector<Span> spans = SpanFinder().find(line.text);
+  auto span = spans.begin();
+  std::vector<Segment> segments;
+  for (size_t a = 0; a < atoms.size(); ++a) {
+    const std::string_view own = atoms[a].text;
+    while (span != spans.end() && span->text.end() <= own.begin()) ++span;
+    const bool is_kept =
+        span != spans.end() && span->text.begin() <= own.begin() && span->kind != SpanKind::number;
+    const bool is_apostrophe = (own == "'" || own == "’") && is_inside_word(a);
+    const bool is_word = !is_kept && (atoms[a].has_letters() || is_apostrophe) &&
+                         std::ranges::any_of(split_characters(own), spells);
+    if (a > 0 && atoms[a - 1].touches(atoms[a]) && segments.back().is_markup != is_word) {
+      segments.back().text = spanning(segments.back().text, own);
+    } else {
+      segments.push_back({own, !is_word});
+    }
+  }
+  set_parts(line, segments);
+  return line;
+}
+
 Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options,
                  int most_sentences) {
   Line line{input, without_invisibles(to_nfc(input.text))};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ struct Line {
 Line whole_line(const Input& input);
 // In sentences, which it reads as they are.
 Line line_of_sentences(const Input& input, const std::string& language);
+// In words, which a model of words reads one by one, and what stays between them. `spells` says
+// whether the model knows a character.
+Line line_of_words(const Input& input, const std::function<bool(std::string_view)>& spells);
 // In groups of up to `most_sentences`, each of which is masked and has its share of the prefix.
 Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options,
                  int most_sentences);

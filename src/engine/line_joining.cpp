@@ -67,9 +67,14 @@ void renumber_sources(Links& links, int units, const Line& line, Unit unit) {
   sort_links(links);
 }
 
+// Between phones there is one space already, so a word's end gets two.
+std::string gap_among_symbols(std::string_view gap) { return ' ' + std::string(gap); }
+
 // Each part gives its best output, but for the `other`, which gives that of this `rank`.
-Hypothesis join_outputs(const Line& line, const SearchSettings& settings, const Line::Part* other,
+Hypothesis join_outputs(const Line& line, const Translator& translator, const Line::Part* other,
                         size_t rank) {
+  const SearchSettings& settings = translator.settings();
+  const bool has_symbols = settings.by_word && translator.target().kind() == TokenKind::word;
   Hypothesis whole{.alignment = settings.alignments ? std::optional(Links()) : std::nullopt};
   UnitCounter sources(settings.units.source), targets(settings.units.target);
   double length = 0;
@@ -81,12 +86,15 @@ Hypothesis join_outputs(const Line& line, const SearchSettings& settings, const 
     const Hypothesis& found = result.hypotheses[&part == other ? rank : 0];
     const std::string_view source_gap = std::string_view(line.text).substr(end, part.start - end);
     const bool follows_text = last != nullptr && !last->is_markup && !part.is_markup;
-    const std::string_view gap =
-        follows_text ? gap_for(source_gap, line.text_of(*last), whole.text) : source_gap;
+    const std::string gap(has_symbols && last != nullptr ? gap_among_symbols(source_gap)
+                          : follows_text && !settings.by_word
+                              ? gap_for(source_gap, line.text_of(*last), whole.text)
+                              : source_gap);
     whole.text.append(gap).append(trimmed(found.text));
     whole.tokens.insert(whole.tokens.end(), found.tokens.begin(), found.tokens.end());
     whole.log_probability += found.log_probability;
-    whole.confidence = std::min(whole.confidence, found.confidence);
+    whole.confidence = settings.by_word ? whole.confidence * found.confidence
+                                        : std::min(whole.confidence, found.confidence);
     // By the best outputs' lengths, so that a worse part cannot make a better whole.
     const double weight =
         part.known_output ? 0 : static_cast<double>(result.hypotheses[0].tokens.size() + 1);
@@ -122,7 +130,8 @@ Hypothesis join_outputs(const Line& line, const SearchSettings& settings, const 
 }
 
 // The best, and then those that differ from it in one part.
-std::vector<Hypothesis> join_best_outputs(const Line& line, const SearchSettings& settings) {
+std::vector<Hypothesis> join_best_outputs(const Line& line, const Translator& translator) {
+  const SearchSettings& settings = translator.settings();
   struct Change {
     double loss;
     const Line::Part* part;
@@ -140,7 +149,7 @@ std::vector<Hypothesis> join_best_outputs(const Line& line, const SearchSettings
   changes.resize(std::min<size_t>(changes.size(), settings.n_best));
   std::vector<Hypothesis> outputs;
   for (const Change& change : changes) {
-    Hypothesis output = join_outputs(line, settings, change.part, change.rank);
+    Hypothesis output = join_outputs(line, translator, change.part, change.rank);
     if (std::ranges::count(outputs, output.text, &Hypothesis::text) == 0)
       outputs.push_back(std::move(output));
   }
@@ -171,7 +180,7 @@ Translation join_parts(Line& line, const Translator& translator) {
     const std::vector<std::string>& tokens = part.translation.value.source_tokens;
     result.source_tokens.insert(result.source_tokens.end(), tokens.begin(), tokens.end());
   }
-  result.hypotheses = join_best_outputs(line, settings);
+  result.hypotheses = join_best_outputs(line, translator);
   if (!settings.attention_weights) return whole;
   if (line.parts.size() == 1 && !first.known_output) {
     result.attention_extent = first.translation.value.attention_extent;

@@ -55,6 +55,24 @@ LineTranslator::LineTranslator(Backend& backend, const std::vector<const ModelFi
       translator_(backend, models, settings, masker_ ? &*masker_ : nullptr) {
   if (!is_valid_utf8(settings.prefix))
     refuse("--prefix is not UTF-8 text; give it in that encoding");
+  if (settings.by_word && (masker_ || model_.tags || model_.text.has_subwords())) {
+    refuse("--by-word is for a model of single words, with no tags, glossary or --protect; {}",
+           model_.tags ? "give each word a line, with its tags" : "leave it out");
+  }
+}
+
+// A lexicon has its words in one case, and a text has them in any.
+std::vector<std::string_view> LineTranslator::look_up(const TranslationMemory& memory,
+                                                      const Input& input) const {
+  const std::string tags = spaced_tags(input.tags);
+  std::vector<std::string_view> found = memory.find(input.text, tags);
+  const bool is_caseless = settings().by_word || (model_.answers_right_or_wrong() &&
+                                                  model_.text.fold_case != LetterCase::mixed);
+  for (const LetterCase other : {LetterCase::lower, LetterCase::upper}) {
+    if (is_caseless && found.empty())
+      found = memory.find(to_case(input.text, other, model_.fold_language), tags);
+  }
+  return found;
 }
 
 std::optional<Translation> LineTranslator::recall(const Input& input) const {
@@ -64,7 +82,7 @@ std::optional<Translation> LineTranslator::recall(const Input& input) const {
     if (memory == nullptr) continue;
     Translation known;
     std::vector<Hypothesis>& outputs = known.value.hypotheses;
-    for (const std::string_view text : memory->find(input.text, spaced_tags(input.tags))) {
+    for (const std::string_view text : look_up(*memory, input)) {
       if (std::ssize(outputs) == asked.n_best || !text.starts_with(input.prefix)) continue;
       // With the line's own margins, as any other answer has them.
       const std::string_view bare = trimmed(input.text);
@@ -109,6 +127,7 @@ bool LineTranslator::is_ordinary(const Input& input) const {
 }
 
 Line LineTranslator::plan(const Input& input, bool is_strict) const {
+  if (settings().by_word) return plan_words(input);
   const bool is_plain = !masker_ || (!model_.masker && !is_strict && is_ordinary(input));
   MaskOptions options = options_;
   options.is_strict = is_strict;
@@ -121,6 +140,32 @@ Line LineTranslator::plan(const Input& input, bool is_strict) const {
   if (input.prefix.empty() && (line.parts.size() > 1 || settings().has_markup()))
     recall_parts(line);
   return line;
+}
+
+Line LineTranslator::plan_words(const Input& input) const {
+  if (!input.prefix.empty()) refuse("a prefix is for one word; leave it out with --by-word");
+  Line line = line_of_words(input, [&](std::string_view character) {
+    const std::vector<Token> tokens =
+        model_.source->encode(to_case(character, model_.text.fold_case, model_.fold_language));
+    return !tokens.empty() && tokens.front() != kUnk;
+  });
+  recall_parts(line);
+  return line;
+}
+
+// A model that reads one case writes one, so a word of running text gets its capitals back.
+void LineTranslator::restore_capitals(Line& line) const {
+  const std::string& language = model_.text.target_language;
+  for (Line::Part& part : line.parts) {
+    const WordCase given = part.is_markup ? WordCase::none : case_of_word(line.text_of(part));
+    const auto restore = [&](std::string& text) {
+      if (case_of_word(text) != WordCase::lower) return;
+      if (given == WordCase::upper) text = to_case(text, LetterCase::upper, language);
+      if (given == WordCase::initial) text = with_capital(text, language);
+    };
+    if (part.known_output) restore(*part.known_output);
+    for (Hypothesis& output : part.translation.value.hypotheses) restore(output.text);
+  }
 }
 
 void LineTranslator::recall_parts(Line& line) const {
@@ -202,6 +247,7 @@ void LineTranslator::check(Line& line) const {
 }
 
 Translation LineTranslator::finish(Line& line) const {
+  if (settings().by_word && model_.target->kind() != TokenKind::word) restore_capitals(line);
   Translation translation = join_parts(line, translator_);
   const Checks& checks = line.findings.checks;
   translation.value.checks = checks.codes();
@@ -225,7 +271,8 @@ std::vector<Translation> LineTranslator::operator()(std::span<const Input> input
     if (input.prefix.empty()) input.prefix = settings().prefix;
     if (input.prefix.find_first_of("\r\n") != input.prefix.npos)
       refuse("a prefix has a line break, and an output is one line; take it out");
-    if (std::optional<Translation> known = settings().has_markup() ? std::nullopt : recall(input)) {
+    if (std::optional<Translation> known =
+            settings().has_markup() || settings().by_word ? std::nullopt : recall(input)) {
       translations[i] = *std::move(known);
     } else {
       unknown.push_back(input);

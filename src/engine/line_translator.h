@@ -30,6 +30,9 @@ class LineTranslator {
   const SearchSettings& settings() const { return translator_.settings(); }
   bool is_ordinary(const Input& input) const;
   Line plan(const Input& input, bool is_strict) const;
+  Line plan_words(const Input& input) const;
+  void restore_capitals(Line& line) const;
+  std::vector<std::string_view> look_up(const TranslationMemory& memory, const Input& input) const;
   std::vector<Line> translate(std::span<const Input> inputs, bool is_strict);
   void recall_parts(Line& line) const;
   void align_remembered(std::span<Line> lines) const;

@@ -44,6 +44,10 @@ void SearchSettings::declare(SettingList& list) {
            {"auto", "text", "html", "markdown", "srt", "vtt", "po", "xliff", "tmx", "json", "docx"},
            "The kind of --document; auto goes by the ending of its name")
       .offered_if(translates);
+  list.add("by-word", by_word,
+           "Put running text through a model of words, and keep its punctuation")
+      .offered_if(translates || serves)
+      .over_http();
   list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample")
       .offered_if(captions);
 

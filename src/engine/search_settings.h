@@ -27,6 +27,7 @@ struct SearchSettings {
   Mixture ensemble = Mixture::logits;
   bool document = false;
   DocumentFormat document_format = DocumentFormat::automatic;
+  bool by_word = false;
   bool splits_sentences = false;  // of a line, even for a model that would read it whole
   bool allow_unknown = true;
   bool replace_unknown = false;

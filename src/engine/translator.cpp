@@ -313,12 +313,30 @@ void Translator::present(const Input& input, const SearchInput& searched,
     }
     outputs.push_back(std::move(output));
   }
+  if (!paths.empty()) calibrate_confidence(outputs);
 
   if (!settings_.attention_weights) return;
   const auto reads_eos = [&](size_t n) { return models_[n]->network->reads_eos(); };
   if (!paths.empty() && std::ranges::any_of(attending_, reads_eos)) source.emplace_back(kEosPiece);
   result.source_tokens = std::move(source);
   add_figure(result, text_tokens);
+}
+
+// An ensemble of several files is about as sure of itself as its members are.
+void Translator::calibrate_confidence(std::span<Hypothesis> outputs) const {
+  if (!std::ranges::all_of(models_,
+                           [](const ModelFile* of) { return of->calibration.has_value(); }))
+    return;
+  double most = 1;  // only one can be right
+  for (double left = 1; Hypothesis & output : outputs) {
+    double chance = 0;
+    for (const ModelFile* model : models_) {
+      chance += model->calibration.value_or(Calibration())
+                    .chance(output.log_probability, output.tokens.size());
+    }
+    most = output.confidence = std::min({chance / static_cast<double>(models_.size()), most, left});
+    left -= most;
+  }
 }
 
 void Translator::add_figure(Result& result, int text_tokens) const {

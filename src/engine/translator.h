@@ -58,6 +58,7 @@ class Translator {
                Backend& backend, Translation& translation) const;
   Hypothesis present(const Input& input, const TokenPath& path, const SearchInput& searched,
                      std::span<const std::string> source) const;
+  void calibrate_confidence(std::span<Hypothesis> outputs) const;
   // A row for each token, over the source positions that it comes from.
   std::vector<AttentionRow> rows_to_align(const TokenPath& path, const SearchInput& searched,
                                           Backend& backend) const;

@@ -41,4 +41,10 @@ bool looks_like_unspaced_chinese(const References& references) {
   return 2 * ideographs > letters && ideographs > kLongestMeanWord * words;
 }
 
+std::string usual_metrics(std::string_view validated) {
+  return validated == "accuracy"        ? "accuracy,edit-distance"
+         : validated.ends_with("error") ? "word-error,phone-error"
+                                        : "bleu,chrf";
+}
+
 }  // namespace regard

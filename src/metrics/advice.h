@@ -24,4 +24,7 @@ inline bool splits_chinese_badly(MetricTokenizer tokenizer, const References& re
          looks_like_unspaced_chinese(references);
 }
 
+// The metrics to show for a model that has this --valid-metric.
+std::string usual_metrics(std::string_view validated);
+
 }  // namespace regard

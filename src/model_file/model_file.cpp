@@ -158,6 +158,9 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
   for (const char* name : {"foresight", "stand-ins"}) {  // version 1 has neither
     if (sections["network"].value(name) == "false") sections["network"].erase(name);
   }
+  if (model.settings.members == 1) sections["network"].erase("members");
+  if (!model.text.sort_tags) sections["text"].erase("sort-tags");
+  if (model.calibration) sections.emplace("calibration", values_of(*model.calibration));
   if (!model.fold_language.empty()) sections["text"].set("fold-language", model.fold_language);
   std::map<std::string, std::string> metadata{
       {"format", "regard"}, {"format_version", std::to_string(model.format_version())}};
@@ -218,6 +221,7 @@ void TextSettings::declare(SettingList& list) {
   list.add("fold-case", fold_case, {"none", "lower", "upper"}, "Read every source in this case")
       .from_data()
       .tunable();
+  list.add("sort-tags", sort_tags, "Take feature tags as a set, whatever their order").from_data();
   list.add("source-language", source_language, "CODE", "Stored in the model, such as en").tunable();
   list.add("target-language", target_language, "CODE", "Stored in the model, such as de").tunable();
 }
@@ -256,6 +260,8 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
     text.erase("fold-language");
     model.text = read_settings<TextSettings>(text);
     model.search = read_settings<SearchDefaults>(read_section(file, "search"));
+    if (const Options fitted = read_section(file, "calibration"); !fitted.all().empty())
+      model.calibration = read_settings<Calibration>(fitted);
     model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
     model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
     if (file.find(kTagTokenizer) != nullptr) {
@@ -269,7 +275,7 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
   } catch (const InputError& error) {
     refuse("{} is not a model that this Regard can use: {}", file.path(), error.what());
   }
-  model.shortlist = read_shortlist(file, model);
+  if (!model.settings.is_transducer()) model.shortlist = read_shortlist(file, model);
   model.quantized = std::ranges::any_of(model.network->weights().all(), [&](const Weight& weight) {
     return is_int8_in(file, weight);
   });

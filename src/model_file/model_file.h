@@ -2,11 +2,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "faithful/translation_memory.h"
 #include "io/safetensors.h"
+#include "model_file/calibration.h"
 #include "model_file/search_defaults.h"
 #include "model_file/shortlist.h"
 #include "models/network.h"
@@ -24,6 +26,7 @@ struct TextSettings {
   TokenKind target_tokens = TokenKind::subword;
   LetterCase fold_case = LetterCase::mixed;
   std::string source_language, target_language;
+  bool sort_tags = false;
 
   void declare(SettingList& list);
 
@@ -58,12 +61,16 @@ struct ModelFile {
   std::string fold_language;
   bool has_plain_captions = false;  // it learnt them in lower case, without punctuation
 
+  std::optional<Calibration> calibration;  // only if its answers are right or wrong
+
   // The oldest that can hold it, so that older releases open all that they can.
   int format_version() const {
     const bool is_symmetric = settings.encoder() == settings.decoder();
     const bool has_new_parts = settings.foresight || settings.stand_ins || memory.size() > 0 ||
                                !fold_language.empty() || training.contains("no-protect");
-    return is_symmetric && !has_new_parts ? 1 : 2;
+    const bool has_parts_for_words = settings.is_transducer() || settings.members > 1 ||
+                                     text.sort_tags || training.contains("made-up-stems");
+    return is_symmetric && !has_new_parts && !has_parts_for_words ? 1 : 2;
   }
   bool has_word_tokens() const {
     return source->kind() == TokenKind::word && target->kind() == TokenKind::word;
@@ -73,15 +80,22 @@ struct ModelFile {
     return source->kind() == TokenKind::subword && text.can_have_stand_ins() &&
            settings.layer_norm && !training.contains("no-protect");
   }
+  // As a model of words does.
+  bool answers_right_or_wrong() const {
+    const std::string validated = training.value("valid-metric");
+    return validated == "accuracy" || validated.ends_with("error");
+  }
   // Whether its attention was drawn to links that training learnt.
   bool is_guided() const { return training.value("guide-attention") == "true"; }
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
   Codec codec() const {
-    return {source.get(),  target.get(),  tags.get(),   text.fold_case,
-            settings.copy, fold_language, masker.get(), settings.stand_ins};
+    return {source.get(),  target.get(), tags.get(),         text.fold_case, settings.copy,
+            fold_language, masker.get(), settings.stand_ins, text.sort_tags};
   }
-  VocabularySizes vocabulary_sizes() const { return {codec().source_size(), target->size()}; }
+  VocabularySizes vocabulary_sizes() const {
+    return {codec().source_size(), target->size(), tags ? tags->size() : 0};
+  }
 };
 
 constexpr int kNewestFormat = 2;

@@ -8,11 +8,13 @@ void SearchDefaults::declare(SettingList& list) {
       .over_http();
   list.add("length-penalty", length_penalty, {0, 10},
            "Rank by log-probability divided by length to this power")
+      .from_data()
       .over_http();
   list.add("max-input-length", max_input_length, {1, kMostTokens},
            "Tokens of a line that are read; a longer line is cut, with a warning");
   list.add("min-length-ratio", min_length_ratio, {0, 1000},
-           "Fewest output tokens for each input token");
+           "Fewest output tokens for each input token")
+      .from_data();
   list.add("max-length-ratio", max_length_ratio, {0, 1000},
            "Most output tokens for each input token");
   list.add("max-length-margin", max_length_margin, {0, kMostTokens},

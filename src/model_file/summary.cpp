@@ -30,6 +30,7 @@ std::vector<std::string> summarize(const ModelFile& model) {
     attention +=
         fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
   }
+  if (network.is_transducer()) attention = "by a pointer that only moves on";
   if (network.is_image_model() && !network.attends()) attention = "uniformly";
   if (network.foresight) attention += ", foresight";
   if (network.copy) attention += "; copies";
@@ -55,7 +56,8 @@ std::vector<std::string> summarize(const ModelFile& model) {
           "Tokens:   {}{} to {}", source,
           model.tags ? fmt::format(" and {} tags", model.tags->size() - kSpecialTokens) : "",
           describe(*model.target, model.text.target_language)),
-      fmt::format("Network:  {}, {} x {} {}, embeddings {}, {} encoder{}{}; {} weights{}",
+      fmt::format("Network:  {}{}, {} x {} {}, embeddings {}, {} encoder{}{}; {} weights{}",
+                  network.members > 1 ? fmt::format("{} members, each ", network.members) : "",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),
                   network.embedding_size, encoder, own_stack,
                   network.reverse_source ? " on the reversed source" : "",

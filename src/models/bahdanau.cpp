@@ -14,8 +14,9 @@ namespace {
 
 class Bahdanau final : public Network {
  public:
-  Bahdanau(const NetworkSettings& settings, VocabularySizes sizes)
-      : n(settings.hidden_size),
+  Bahdanau(const NetworkSettings& settings, VocabularySizes sizes, const Member& member)
+      : Network(member, sizes),
+        n(settings.hidden_size),
         l(settings.output_size()),
         order(settings.step_order),
         encoder(scope("encoder"), settings.encoder_shape(sizes.source)),
@@ -91,7 +92,7 @@ class Bahdanau final : public Network {
     return {drop_output(cx, maxout(cx, u), target.seeds), std::move(alignments)};
   }
 
-  const Readout& readout() const override { return W_o; }
+  const Readout* readout() const override { return &W_o; }
 
   bool reads_eos() const override { return true; }
   int alignment_offset() const override { return 0; }
@@ -176,8 +177,9 @@ class Bahdanau final : public Network {
 
 }  // namespace
 
-std::unique_ptr<Network> make_bahdanau(const NetworkSettings& settings, VocabularySizes sizes) {
-  return std::make_unique<Bahdanau>(settings, sizes);
+std::unique_ptr<Network> make_bahdanau(const NetworkSettings& settings, VocabularySizes sizes,
+                                       const Member& member) {
+  return std::make_unique<Bahdanau>(settings, sizes, member);
 }
 
 }  // namespace regard

@@ -14,8 +14,9 @@ namespace {
 
 class Luong final : public Network {
  public:
-  Luong(const NetworkSettings& settings, VocabularySizes sizes)
-      : n(settings.hidden_size),
+  Luong(const NetworkSettings& settings, VocabularySizes sizes, const Member& member)
+      : Network(member, sizes),
+        n(settings.hidden_size),
         m(settings.output_size()),
         scores_content(settings.score != ScoreKind::location),
         encoder(scope("encoder"), settings.encoder_shape(sizes.source)),
@@ -87,7 +88,7 @@ class Luong final : public Network {
             std::move(foresight)};
   }
 
-  const Readout& readout() const override { return W_s; }  // eq. 6
+  const Readout* readout() const override { return &W_s; }  // eq. 6
 
   bool reads_eos() const override { return false; }
   // With the paper's one-way encoder, a content score finds the source of the token that was just
@@ -111,8 +112,9 @@ class Luong final : public Network {
 
 }  // namespace
 
-std::unique_ptr<Network> make_luong(const NetworkSettings& settings, VocabularySizes sizes) {
-  return std::make_unique<Luong>(settings, sizes);
+std::unique_ptr<Network> make_luong(const NetworkSettings& settings, VocabularySizes sizes,
+                                    const Member& member) {
+  return std::make_unique<Luong>(settings, sizes, member);
 }
 
 }  // namespace regard

@@ -10,11 +10,32 @@ Var previous_words(Context& cx, const Embedding& E, const TargetSteps& target) {
   return opening == 0 ? later : stack(cx, std::array{zeros(cx, opening, later.cols()), later});
 }
 
+Tensor Network::loss(Context& cx, Decoding& decoding, const Memory& source,
+                     const TargetSteps& target, DecoderState& /*state*/,
+                     const Answers& answers) const {
+  return readout()->loss(cx, decoding.output, source, target.sentences, answers.tokens, answers.how,
+                         answers.layer);
+}
+
+Tensor Network::logits(Context& cx, Decoding& decoding, const Memory& source,
+                       const TargetSteps& target, DecoderState& /*state*/,
+                       std::span<const SubsetRows> parts) const {
+  return readout()->logits(cx, decoding.output, source, target.sentences, parts);
+}
+
+void Network::add_member(std::unique_ptr<Network> member) {
+  members_.push_back(others_.emplace_back(std::move(member)).get());
+}
+
 std::unique_ptr<Network> make_network(const NetworkSettings& settings, VocabularySizes sizes) {
   settings.check();
-  if (settings.architecture == Architecture::xu) return make_xu(settings, sizes);
-  return settings.architecture == Architecture::luong ? make_luong(settings, sizes)
-                                                      : make_bahdanau(settings, sizes);
+  constexpr std::array kMakers{make_luong, make_bahdanau, make_xu, make_transducer};
+  MakeMember* make = kMakers.at(static_cast<size_t>(settings.architecture));
+  const auto weights = std::make_shared<Weights>();
+  std::unique_ptr<Network> first = make(settings, sizes, {weights});
+  for (int m = 2; m <= settings.members; ++m)
+    first->add_member(make(settings, sizes, {weights, "member" + std::to_string(m) + '.'}));
+  return first;
 }
 
 }  // namespace regard

@@ -55,12 +55,26 @@ struct Decoding {
 struct VocabularySizes {
   int source = 0;
   int target = 0;
+  int tags = 0;  // of the source's; they are its last, unless it has stand-ins
+};
+
+// What a whole target should have been.
+struct Answers {
+  Tensor tokens;  // like TargetSteps::tokens; with a `layer`, columns of that
+  CrossEntropy how;
+  const VocabSubset* layer = nullptr;
+};
+
+// Where a network declares its weights. Those of an ensemble's members lie in one block, so they
+// are updated, saved and quantised as one network's are.
+struct Member {
+  std::shared_ptr<Weights> weights;
+  std::string prefix;
 };
 
 // An encoder and a decoder. It holds weights and nothing else, so threads may share it.
 class Network {
  public:
-  Network() = default;
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
   virtual ~Network() = default;
@@ -70,7 +84,16 @@ class Network {
   // It advances `state` past the last step.
   virtual Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
                           DecoderState& state) const = 0;
-  virtual const Readout& readout() const = 0;
+
+  // The read-out, which follows decode(): for a whole target, as Readout::loss, or for one step, as
+  // Readout::logits. A network whose attention comes of its read-out adds that to the `decoding`.
+  virtual Tensor loss(Context& cx, Decoding& decoding, const Memory& source,
+                      const TargetSteps& target, DecoderState& state, const Answers& answers) const;
+  virtual Tensor logits(Context& cx, Decoding& decoding, const Memory& source,
+                        const TargetSteps& target, DecoderState& state,
+                        std::span<const SubsetRows> parts) const;
+  // Null unless the read-out is one softmax over the tokens, which alone can be narrowed.
+  virtual const Readout* readout() const = 0;
 
   // Whether the memory has a position for an EOS, after each sentence's tokens.
   virtual bool reads_eos() const = 0;
@@ -78,25 +101,38 @@ class Network {
   // token, and 1 for that of the step which takes it as input.
   virtual int alignment_offset() const = 0;
 
+  int vocabulary() const { return vocabulary_; }
   // What the decoder reads after writing `token`: one that only a copy can write is unknown to it.
-  Token as_input(Token token) const { return token < readout().vocabulary() ? token : kUnk; }
+  virtual Token as_input(Token token) const { return token < vocabulary_ ? token : kUnk; }
 
-  Weights& weights() { return weights_; }
-  const Weights& weights() const { return weights_; }
+  // Itself, and then any others of its ensemble. The ensemble's probability for a token is the mean
+  // of theirs.
+  std::span<const Network* const> members() const { return members_; }
+  void add_member(std::unique_ptr<Network> member);
+
+  // Of all the members.
+  Weights& weights() { return *member_.weights; }
+  const Weights& weights() const { return *member_.weights; }
 
  protected:
-  Scope scope(const std::string& name) { return Scope(weights_) / name; }
+  Network(Member member, VocabularySizes sizes)
+      : member_(std::move(member)), vocabulary_(sizes.target), members_{this} {}
+
+  Scope scope(const std::string& name) { return Scope(weights()) / (member_.prefix + name); }
 
  private:
-  Weights weights_;
+  Member member_;
+  int vocabulary_;
+  std::vector<const Network*> members_;
+  std::vector<std::unique_ptr<Network>> others_;
 };
 
 // Its weights are declared but have no memory yet.
 std::unique_ptr<Network> make_network(const NetworkSettings& settings, VocabularySizes sizes);
 
 // The architectures, each in the file of its name.
-std::unique_ptr<Network> make_luong(const NetworkSettings& settings, VocabularySizes sizes);
-std::unique_ptr<Network> make_bahdanau(const NetworkSettings& settings, VocabularySizes sizes);
-std::unique_ptr<Network> make_xu(const NetworkSettings& settings, VocabularySizes sizes);
+using MakeMember = std::unique_ptr<Network>(const NetworkSettings& settings, VocabularySizes sizes,
+                                            const Member& member);
+MakeMember make_luong, make_bahdanau, make_xu, make_transducer;
 
 }  // namespace regard

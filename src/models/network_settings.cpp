@@ -9,13 +9,19 @@ namespace regard {
 
 void NetworkSettings::declare(SettingList& list) {
   constexpr int kLargest = 16384;
+  constexpr int kMostMembers = 32;
   const auto reads_pictures = [this] { return is_image_model(); };
   const auto is_bahdanau = [this] { return architecture == Architecture::bahdanau; };
   const auto is_concat = [this] { return attends() && score == ScoreKind::concat; };
 
   list.group("Model");
-  list.add("architecture", architecture, {"luong", "bahdanau", "xu"},
-           "Attend after the state is updated (luong), before it (bahdanau), or to a picture (xu)");
+  list.add("architecture", architecture, {"luong", "bahdanau", "xu", "transducer"},
+           "Attend after the state is updated (luong), before it (bahdanau), to a picture (xu), or "
+           "by a pointer that moves through a word (transducer)")
+      .from_data();
+  list.add("members", members, {1, kMostMembers},
+           "Networks that are trained side by side, and answer together as an ensemble")
+      .from_data();
   list.add("cell", cell, {"lstm", "gru"}, "The recurrent cell");
   list.add("layers", layers, {1, 16}, "Recurrent layers on each side; 1 with no preset")
       .from_data();
@@ -23,6 +29,7 @@ void NetworkSettings::declare(SettingList& list) {
       .yields_to("--images", reads_pictures);
   list.add("decoder-cell", decoder_cell, {"lstm", "gru"}, "The same for the decoder");
   list.add("encoder-layers", encoder_layers, {1, 16}, "In place of --layers, for that side")
+      .from_data()
       .yields_to("--images", reads_pictures);
   list.add("decoder-layers", decoder_layers, {1, 16}, "The same for the decoder");
   list.add("embedding-size", embedding_size, {1, kLargest}, "Size of a token's embedding")
@@ -83,7 +90,7 @@ void NetworkSettings::declare(SettingList& list) {
            "Give concat a matrix on the source state, or none, as in Luong's experiments")
       .needs("--score concat", is_concat);
   list.add("attention-size", attention_size, {1, kLargest},
-           "Size of concat's hidden layer; by default the hidden size")
+           "Size of concat's hidden layer, or the transducer's; by default the hidden size")
       .needs("--score concat and --concat-form full",
              [=, this] { return is_concat() && concat_form == ConcatForm::full; });
   list.add("location-slots", location_slots, {1, kLargest},
@@ -146,6 +153,16 @@ void NetworkSettings::check() const {
         "a model of pictures has LSTM cells, the concat score, and soft, hard or uniform "
         "attention, with neither --input-feeding nor --copy; leave out what differs");
   }
+  if (is_image_model() && members > 1) refuse("--members is for text; leave it out for pictures");
+  const bool is_pointers = attention == AttentionKind::global && score == ScoreKind::concat &&
+                           concat_form == ConcatForm::full && !input_feeding && !tie_embeddings &&
+                           !stand_ins;
+  if (is_transducer() && !is_pointers) {
+    refuse(
+        "a transducer has its pointer in place of attention, so it takes none of --attention, "
+        "--score, --concat-form, --input-feeding, --tie-embeddings and --stand-ins; leave out "
+        "what differs");
+  }
   if (input_feeding && architecture == Architecture::bahdanau) {
     refuse(
         "--input-feeding passes on Luong's attentional state, which Bahdanau's decoder does not "
@@ -184,11 +201,13 @@ void NetworkSettings::check() const {
 }
 
 int NetworkSettings::direction_size() const {
-  return architecture == Architecture::luong && bidirectional ? hidden_size / 2 : hidden_size;
+  const bool shares = architecture == Architecture::luong || is_transducer();
+  return shares && bidirectional ? std::max(1, hidden_size / 2) : hidden_size;
 }
 
 int NetworkSettings::output_size() const {
   if (is_image_model()) return embedding_size;
+  if (is_transducer()) return attention_size > 0 ? attention_size : hidden_size;
   if (architecture == Architecture::luong) {
     return tie_embeddings && attends() ? embedding_size : hidden_size;
   }
@@ -206,7 +225,7 @@ StackSettings NetworkSettings::decoder() const {
           decoder_layers > 0 ? decoder_layers : layers};
 }
 
-EncoderShape NetworkSettings::encoder_shape(int vocabulary) const {
+EncoderShape NetworkSettings::encoder_shape(int vocabulary, int condition_size) const {
   return {
       .vocabulary = vocabulary,
       .embedding_size = embedding_size,
@@ -214,8 +233,9 @@ EncoderShape NetworkSettings::encoder_shape(int vocabulary) const {
       .cell = {encoder().cell, gru_reset, Bias{bias}, direction_size(), layer_norm, state_dropout},
       .bidirectional = bidirectional,
       .reverse_source = reverse_source,
-      .eos = architecture == Architecture::bahdanau ? std::optional(kEos) : std::nullopt,
-      .dropout = dropout};
+      .eos = architecture != Architecture::luong ? std::optional(kEos) : std::nullopt,
+      .dropout = dropout,
+      .condition_size = condition_size};
 }
 
 CellShape NetworkSettings::decoder_cell_shape() const {

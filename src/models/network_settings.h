@@ -7,7 +7,7 @@
 
 namespace regard {
 
-enum class Architecture { luong, bahdanau, xu };
+enum class Architecture { luong, bahdanau, xu, transducer };
 
 // `soft` and `uniform` are what Xu et al.'s readers call `global` and `none`, and become those.
 enum class AttentionKind { none, global, local_m, local_p, hard, soft, uniform };
@@ -32,6 +32,7 @@ struct NetworkSettings {
   // Each is unset, and so is as above, unless it is given.
   CellKind encoder_cell = CellKind::unset, decoder_cell = CellKind::unset;
   int encoder_layers = 0, decoder_layers = 0;
+  int members = 1;
   int embedding_size = 256;
   int hidden_size = 512;
   bool bidirectional = true;
@@ -79,13 +80,14 @@ struct NetworkSettings {
     return architecture == Architecture::luong && attention == AttentionKind::global;
   }
   bool is_image_model() const { return architecture == Architecture::xu; }
+  bool is_transducer() const { return architecture == Architecture::transducer; }
   int direction_size() const;  // of one direction of the encoder
   int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
   int output_size() const;  // of what the decoder gives the read-out
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }
   StackSettings encoder() const;
   StackSettings decoder() const;
-  EncoderShape encoder_shape(int vocabulary) const;
+  EncoderShape encoder_shape(int vocabulary, int condition_size = 0) const;
   CellShape decoder_cell_shape() const;
   ReadoutShape readout_shape() const;
   ScoreShape score_shape() const;

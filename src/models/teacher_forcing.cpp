@@ -19,6 +19,30 @@ std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first
   return read;
 }
 
+AttentionRow mean_attention(std::span<const AttentionRow* const> rows) {
+  if (rows.size() == 1) return *rows.front();
+  AttentionRow mean{rows.front()->start};
+  for (const AttentionRow* row : rows) mean.start = std::min(mean.start, row->start);
+  for (const AttentionRow* row : rows) {
+    const size_t shift = row->start - mean.start;
+    mean.weights.resize(std::max(mean.weights.size(), shift + row->weights.size()));
+    for (size_t i = 0; i < row->weights.size(); ++i) {
+      mean.weights[shift + i] += row->weights[i] / static_cast<double>(rows.size());
+    }
+  }
+  return mean;
+}
+
+std::vector<AttentionRow> mean_of_members(std::vector<std::vector<AttentionRow>> members) {
+  std::vector<AttentionRow>& mean = members.front();
+  std::vector<const AttentionRow*> rows(members.size());
+  for (size_t r = 0; members.size() > 1 && r < mean.size(); ++r) {
+    for (size_t m = 0; m < members.size(); ++m) rows[m] = &members[m][r];
+    mean[r] = mean_attention(rows);
+  }
+  return std::move(mean);
+}
+
 TeacherForcing::TeacherForcing(Context& cx, const Network& network,
                                std::span<const Example> examples, CrossEntropy how,
                                SampledSoftmax* sampled) {
@@ -47,9 +71,9 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
     }
   }
 
-  const Readout& readout = network.readout();
   std::vector<std::vector<int32_t>> copies;
   if (sampled != nullptr) {
+    const Readout& readout = *network.readout();
     const Candidates& candidates = sampled->candidates;
     readout.narrow(cx, sampled->layer, candidates, static_cast<int>(candidates.tokens.size()));
     answers = candidates.columns_of(answers, readout.vocabulary());
@@ -68,14 +92,14 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
                            .sentences = cx.indices(sentences),
                            .wants_foresight = is_guided || !cx.recording()};
   Decoding decoding = network.decode(cx, encoding.memory, target, *encoding.state);
-  losses_ = readout.loss(cx, decoding.output, encoding.memory, target.sentences,
-                         cx.indices(answers), how, sampled != nullptr ? &sampled->layer : nullptr);
+  losses_ =
+      network.loss(cx, decoding, encoding.memory, target, *encoding.state,
+                   {cx.indices(answers), how, sampled != nullptr ? &sampled->layer : nullptr});
   attention_ = std::move(decoding.attention);
   foresight_ = std::move(decoding.foresight);
 }
 
-std::vector<double> TeacherForcing::log_probabilities() const {
-  const std::vector<double> losses = token_losses().values();
+std::vector<double> TeacherForcing::log_probabilities(std::span<const double> losses) const {
   std::vector<double> totals(order_.size());
   for (const Step& step : steps_) {
     for (int r = 0; r < step.rows; ++r) totals[order_[r]] -= losses[step.first_row + r];

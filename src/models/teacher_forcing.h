@@ -12,8 +12,13 @@ namespace regard {
 
 std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows);
 
-// A batch run through a network with its true targets as the decoder's input. When the context is
-// recording, backward() then gives the gradient of the loss that `how` describes.
+// The mean of several networks' weights, position by position, over all that any of them covers.
+AttentionRow mean_attention(std::span<const AttentionRow* const> rows);
+// The same row by row, where each member has as many.
+std::vector<AttentionRow> mean_of_members(std::vector<std::vector<AttentionRow>> members);
+
+// A batch run through one member of a network, with its true targets as the decoder's input. When
+// the context is recording, backward() then gives the gradient of the loss that `how` describes.
 class TeacherForcing {
  public:
   TeacherForcing(Context& cx, const Network& network, std::span<const Example> examples,
@@ -22,7 +27,11 @@ class TeacherForcing {
   // EOS tokens are counted in all of these.
   int target_tokens() const { return losses_.rows; }
   // For each example, in the order given.
-  std::vector<double> log_probabilities() const;
+  std::vector<double> log_probabilities() const {
+    return log_probabilities(token_losses().values());
+  }
+  // The same from other `losses`, which are laid out as its own are.
+  std::vector<double> log_probabilities(std::span<const double> losses) const;
   // The negative log-likelihood of each token, in no stated order.
   Download<double> token_losses() const { return Download<double>(losses_.slice_cols(0, 1)); }
   Tensor losses() const { return losses_; }  // [tokens, 2]: the same, and with label smoothing

@@ -51,8 +51,9 @@ Annotations load_annotations(Context& cx, std::span<const EncoderInput> pictures
 
 class Xu final : public Network {
  public:
-  Xu(const NetworkSettings& settings, VocabularySizes sizes)
-      : D(settings.feature_size),
+  Xu(const NetworkSettings& settings, VocabularySizes sizes, const Member& member)
+      : Network(member, sizes),
+        D(settings.feature_size),
         n(settings.hidden_size),
         m(settings.embedding_size),
         is_hard(settings.attention == AttentionKind::hard),
@@ -141,7 +142,7 @@ class Xu final : public Network {
     return {drop_output(cx, output, target.seeds), std::move(alphas)};
   }
 
-  const Readout& readout() const override { return L_o; }
+  const Readout* readout() const override { return &L_o; }
 
   bool reads_eos() const override { return false; }
   int alignment_offset() const override { return 0; }
@@ -168,8 +169,9 @@ class Xu final : public Network {
 
 }  // namespace
 
-std::unique_ptr<Network> make_xu(const NetworkSettings& settings, VocabularySizes sizes) {
-  return std::make_unique<Xu>(settings, sizes);
+std::unique_ptr<Network> make_xu(const NetworkSettings& settings, VocabularySizes sizes,
+                                 const Member& member) {
+  return std::make_unique<Xu>(settings, sizes, member);
 }
 
 }  // namespace regard

@@ -97,16 +97,18 @@ Sweep side_by_side(Context& cx, const Sweep& a, const Sweep& b) {
 Encoder::Encoder(const Scope& scope, const EncoderShape& shape)
     : shape_(shape), embedding_(scope / "embedding", shape.vocabulary, shape.embedding_size) {
   for (int l = 0; l < shape.layers; ++l) {
-    const int inputs = l == 0 ? shape.embedding_size : shape.output_size();
+    const int inputs = l == 0 ? shape.embedding_size + shape.condition_size : shape.output_size();
     layers_.push_back(
         {Dropout(scope / l, shape.dropout), make_cell(scope / l / "forward", inputs, shape.cell),
          shape.bidirectional ? make_cell(scope / l / "backward", inputs, shape.cell) : nullptr});
   }
+  if (shape.condition_size > 0) return;
   layers_[0].forward->reads(scope, embedding_);
   if (shape.bidirectional) layers_[0].backward->reads(scope, embedding_);
 }
 
-EncoderOutput Encoder::operator()(Context& cx, std::span<const EncoderInput> sentences) const {
+EncoderOutput Encoder::operator()(Context& cx, std::span<const EncoderInput> sentences,
+                                  Var condition) const {
   const Text text(sentences, shape_.eos);
   const Tensor seeds = cx.indices(text.seeds);
   const Reading onward = plan_reading(cx, text, shape_, false);
@@ -114,6 +116,11 @@ EncoderOutput Encoder::operator()(Context& cx, std::span<const EncoderInput> sen
 
   std::vector<CellState> finals;
   Var x = embedding_(cx, cx.indices(text.tokens));
+  if (condition) {
+    std::vector<int32_t> owners;
+    for (int32_t i = 0; const int length : text.lengths) owners.insert(owners.end(), length, i++);
+    x = join(cx, x, gather(cx, condition, cx.indices(owners)));
+  }
   for (const Layer& layer : layers_) {
     x = layer.dropout(cx, x, seeds);
     Sweep sweep = read(cx, *layer.forward, x, onward);

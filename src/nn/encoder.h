@@ -20,6 +20,7 @@ struct EncoderShape {
   bool reverse_source = false;
   std::optional<int32_t> eos;  // appended to the source, and attended to like any token
   double dropout = 0;          // on each layer's input
+  int condition_size = 0;      // of a vector for each sentence, which is read with each token
 
   int output_size() const { return (bidirectional ? 2 : 1) * cell.size; }
 };
@@ -40,8 +41,9 @@ class Encoder {
  public:
   Encoder(const Scope& scope, const EncoderShape& shape);
 
-  // No sentence may be empty.
-  EncoderOutput operator()(Context& cx, std::span<const EncoderInput> sentences) const;
+  // No sentence may be empty. `condition` is [sentences, condition size], if that is not 0.
+  EncoderOutput operator()(Context& cx, std::span<const EncoderInput> sentences,
+                           Var condition = {}) const;
 
   const EncoderShape& shape() const { return shape_; }
 

@@ -30,6 +30,28 @@ Var embed(Context& cx, const Weight& table, Tensor tokens) {
   return gather(cx, {table.value, table.grad}, tokens);
 }
 
+PreActivation gathered_sum(Context& cx, PreActivation sum, Var x, Tensor index) {
+  const auto timer = cx.operation("gather");
+  const Tensor rows = cx.tensor(index.rows, x.cols());
+  cx.backend().rows->gather(rows, x.value, index);
+  if (sum.value) cx.backend().rows->copy(sum.value, rows, Write::add);
+  const Tensor y = sum.value ? sum.value : rows;
+  cx.on_backward([=](Backend& backend) { backend.rows->scatter_add(x.grad, y, index); });
+  return {y};
+}
+
+Var sum_groups(Context& cx, Var x, Tensor group, int groups) {
+  const Var y = zeros(cx, groups, x.cols());
+  const auto timer = cx.operation("gather");
+  cx.backend().rows->scatter_add(y.value, x.value, group);
+  const Tensor spread = cx.recording() ? cx.tensor(x.rows(), x.cols()) : Tensor{};
+  cx.on_backward([=](Backend& backend) {
+    backend.rows->gather(spread, y.grad, group);
+    backend.rows->copy(x.grad, spread, Write::add);
+  });
+  return y;
+}
+
 Var stack(Context& cx, std::span<const Var> parts) {
   if (parts.size() == 1) return parts.front();
   int rows = 0;

@@ -12,6 +12,11 @@ Var zeros(Context& cx, int rows, int cols);
 Var gather(Context& cx, Var x, Tensor index);
 Var embed(Context& cx, const Weight& table, Tensor tokens);
 
+// Row index[r] of x for each r, added in place to `sum` unless that is absent.
+PreActivation gathered_sum(Context& cx, PreActivation sum, Var x, Tensor index);
+// Row g is the sum of x's rows r whose group[r] is g.
+Var sum_groups(Context& cx, Var x, Tensor group, int groups);
+
 // Concatenates the parts' rows.
 Var stack(Context& cx, std::span<const Var> parts);
 // [a; b] for each row.

@@ -98,6 +98,13 @@ void show_samples(const Session& session, const std::string& path, const TextCor
     return listener.note(fmt::format("Next:\n  regard caption --model {} {}", as_shell_word(path),
                                      model.image_encoder ? "PICTURE..." : "FEATURES.npy..."));
   }
+  if (model.answers_right_or_wrong() && !model.tags && !model.text.has_subwords())
+    listener.note("To put running text through it, add --by-word to `translate`.");
+  if (model.answers_right_or_wrong() && model.memory.size() == 0) {
+    listener.note(
+        "To look known words up first, give `translate` your training file as --memory, or train "
+        "with --remember.");
+  }
   listener.note(fmt::format("Next, with {} on each line of FILE:",
                             model.tags ? "a source, a tab and its tags" : "a source"));
   listener.note(fmt::format("  regard translate --model {} --input FILE", as_shell_word(path)));

@@ -112,8 +112,8 @@ std::optional<SafetensorsFile> open_checkpoint(const RunFiles& files) {
 void inherit_run(const SafetensorsFile& file, TrainSpec& spec) {
   Options saved = read_model_outline(file).all_settings();
   const auto complete = [](Options& options) {
-    for (const char* name : kRecordedIfTrue) {
-      if (!options.contains(name)) options.set(name, "false");
+    for (const auto& [name, unused] : kRecordedIfUsed) {
+      if (!options.contains(name)) options.set(name, unused);
     }
   };
   complete(saved);

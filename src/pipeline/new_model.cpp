@@ -23,7 +23,20 @@ void transplant_weights(ModelFile& grown, const ModelFile& base) {
   for (const Weight& weight : grown.network->weights().all()) {
     assert(weight.name == old->name);
     const Tensor from = (old++)->value;
-    if (weight.name != "encoder.embedding.weight") {
+    if (weight.name.ends_with("actions.weight")) {
+      // A transducer's actions are two halves, each with a row for every token.
+      const int half = from.rows / 2;
+      copy(weight.value, from.slice_rows(0, half));
+      copy(weight.value.slice_rows(weight.value.rows / 2, half), from.slice_rows(half, half));
+      continue;
+    }
+    if (weight.name.ends_with("actions.bias")) {
+      const int half = from.cols / 2;
+      copy(weight.value, from.slice_cols(0, half));
+      copy(weight.value.slice_cols(weight.value.cols / 2, half), from.slice_cols(half, half));
+      continue;
+    }
+    if (!weight.name.ends_with("encoder.embedding.weight") || base.settings.is_transducer()) {
       copy(weight.value, from);
       continue;
     }
@@ -192,7 +205,8 @@ void add_search(ModelFile& model, const TrainSpec& spec, const Corpus& corpus, b
                 const ModelFile* base, Messages& messages) {
   model.search = fit_search(spec, corpus);
   // A list from the new pairs alone would hide what the base model knows.
-  if (!model.settings.is_image_model() && (base == nullptr || !base->shortlist.empty())) {
+  if (!model.settings.is_image_model() && !model.settings.is_transducer() &&
+      (base == nullptr || !base->shortlist.empty())) {
     constexpr size_t kEnough = 100'000;  // of a mapped corpus's pairs
     Corpus some;
     for (size_t i = 0; is_mapped && i < corpus.size(); i += corpus.size() / kEnough + 1)

@@ -27,10 +27,10 @@ std::unique_ptr<ResNet> read_pictures(PreparedRun& run, TrainSpec& spec, ModelFi
 }
 
 // A preset for text leaves nothing to choose.
-void choose_settings(PreparedRun& run, TrainSpec& spec, double speed) {
+void choose_settings(PreparedRun& run, TrainSpec& spec, Power power) {
   const TrainingData& data = run.data;
   if (!data.pictures && spec->preset != Preset::none) return;
-  const AutoConfigInput input{data.train, data.valid ? &*data.valid : nullptr, speed,
+  const AutoConfigInput input{data.train, data.valid ? &*data.valid : nullptr, power,
                               data.cache ? data.cache->scale() : 1};
   const char* label = "Chosen:   ";
   for (const std::string& line :
@@ -80,7 +80,7 @@ TranslationMemory remember(const TrainingData& data, const TranslationMemory& ea
 }  // namespace
 
 PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
-                        const std::optional<SafetensorsFile>& checkpoint, double speed,
+                        const std::optional<SafetensorsFile>& checkpoint, Power power,
                         Listener& listener) {
   PreparedRun run;
   std::unique_ptr<ModelFile> base;
@@ -101,12 +101,13 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
   if (spec->captions.pictures.is_given()) {
     image_encoder = read_pictures(run, spec, checkpoint ? &run.model : base.get(), listener);
   }
-  choose_settings(run, spec, speed);
+  choose_settings(run, spec, power);
   run.setting_warnings = setting_warnings(spec);
   reconcile(spec);
   if (!checkpoint) {
     run.model = {
         .settings = spec->network, .text = spec->text, .training = spec->training_record()};
+    if (spec->hyper.validates_right_or_wrong()) run.model.calibration.emplace();
     if (spec->remember)
       run.model.memory = remember(run.data, base ? base->memory : TranslationMemory());
     if (!spec->remember && base && base->memory.size() > 0)

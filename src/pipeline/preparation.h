@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "autoconfig/budget.h"
 #include "autoconfig/train_settings.h"
 #include "data/corpus.h"
 #include "engine/session.h"
@@ -24,9 +25,9 @@ struct PreparedRun {
 };
 
 // Reads the pairs, completes the settings from them, and makes the model or takes the
-// checkpoint's. `speed` is that of all the ranks, as in AutoConfigInput.
+// checkpoint's.
 PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
-                        const std::optional<SafetensorsFile>& checkpoint, double speed,
+                        const std::optional<SafetensorsFile>& checkpoint, Power power,
                         Listener& listener);
 
 // A new model is made in these steps. With a `base`, which may be null, it has that model's

@@ -49,11 +49,13 @@ PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources
                                  const Backend& backend, const Ranks& ranks, Listener& listener) {
   const double speed =
       backend.device ? kGpuSpeed : processor_speed(spec->machine.thread_count(), backend.bf16);
-  const double total_speed = ranks.size() * ranks.broadcast(speed);
+  const int cores = backend.device ? 0 : spec->machine.thread_count();
+  const Power power{ranks.size() * ranks.broadcast(speed),
+                    static_cast<int>(ranks.broadcast(cores))};
   // The leader fills any cache, and the others then find it full.
   const bool takes_turns = !spec->corpus_cache.empty() || spec->captions.pictures.is_given();
   if (takes_turns && !ranks.leads()) ranks.wait_for_all();
-  PreparedRun run = prepare_run(spec, sources, checkpoint, total_speed, listener);
+  PreparedRun run = prepare_run(spec, sources, checkpoint, power, listener);
   if (takes_turns && ranks.leads()) ranks.wait_for_all();
   return run;
 }

@@ -96,8 +96,17 @@ Json packed(const Report::System& system, const Report& report, const Lengths& l
               {"results", Json::array()},
               {"scores", Json::array()}};
   std::vector<std::string> outputs;
+  const std::unique_ptr<Metric> error = make_metric("word-error");
   for (const Report::Output& result : system.outputs) {
-    packet["results"].push_back(packed(result));
+    Json& shown = packet["results"].emplace_back(packed(result));
+    for (const auto& [text, confidence] : result.answers) {
+      Json& answer = shown["answers"].emplace_back(
+          Json{{"text", text}, {"confidence", rounded(confidence, 1000)}});
+      if (report.references.empty()) continue;
+      answer["isRight"] =
+          error->score(error->statistics(text, report.references[outputs.size()])) == 0;
+      if (!shown.contains("isRight")) shown["isRight"] = answer["isRight"];
+    }
     outputs.push_back(result.text);
   }
   if (report.references.empty()) return packet;
@@ -128,6 +137,8 @@ Json packed(const Report& report) {
                                                 : std::span<const std::string>());
   Json page{{"title", to_valid_utf8(report.title)},
             {"references", report.references},
+            {"hasWords", report.has_words},
+            {"hasSymbols", report.has_symbols},
             {"lengths", lengths.of_source},
             {"lengthUnit", lengths.in_letters ? "letters" : "words"}};
   page["sources"] = Json::array();

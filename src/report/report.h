@@ -30,6 +30,7 @@ struct Report {
     std::shared_ptr<const AttentionFigure> figure;
     double confidence = 1;
     std::vector<std::string> checks;
+    std::vector<std::pair<std::string, double>> answers;  // for words: the best, with confidence
   };
   struct System {
     std::string name;
@@ -39,6 +40,8 @@ struct Report {
   };
 
   std::string title;
+  bool has_words = false;    // whose answers are right or wrong
+  bool has_symbols = false;  // those answers have spaces between their symbols
   std::vector<std::string> sources;
   std::vector<ImageLibrary::Preview> pictures;  // for each source, or for none
   References references;                        // for each source, or for none

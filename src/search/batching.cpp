@@ -1,8 +1,30 @@
 #include "search/batching.h"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 namespace regard {
+namespace {
+
+std::vector<double> of_ensemble(Context& cx, std::span<const Network* const> members,
+                                std::span<const Example> batch) {
+  std::optional<TeacherForcing> forced;
+  std::vector<double> mixed;
+  for (const Network* member : members) {
+    cx.begin_inference();
+    const std::vector<double> losses = forced.emplace(cx, *member, batch).token_losses().values();
+    for (size_t i = 0; i < mixed.size(); ++i) {
+      mixed[i] =
+          std::min(mixed[i], losses[i]) - std::log1p(std::exp(-std::abs(mixed[i] - losses[i])));
+    }
+    if (mixed.empty()) mixed = losses;
+  }
+  for (double& loss : mixed) loss += std::log(static_cast<double>(members.size()));
+  return forced ? forced->log_probabilities(mixed) : std::vector<double>();
+}
+
+}  // namespace
 
 std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths, int most_items,
                                                 int most_tokens) {
@@ -43,8 +65,7 @@ std::vector<double> log_probabilities(Context& cx, const Network& network,
                                       std::span<const Example> examples, int batch_size) {
   std::vector<double> totals(examples.size());
   for_each_batch(examples, batch_size, [&](std::span<const Example> batch, auto indices) {
-    cx.begin_inference();
-    const std::vector<double> found = TeacherForcing(cx, network, batch).log_probabilities();
+    const std::vector<double> found = of_ensemble(cx, network.members(), batch);
     for (size_t b = 0; b < found.size(); ++b) totals[indices[b]] = found[b];
   });
   return totals;

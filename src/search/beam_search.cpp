@@ -5,6 +5,20 @@
 #include <utility>
 
 namespace regard {
+namespace {
+
+// It spoils the parts, and leaves the result in the first.
+Tensor mix(Context& cx, std::vector<Tensor> parts, int columns, Mixture mixture) {
+  if (parts.size() == 1) return parts.front();
+  for (Tensor& logits : parts) {
+    cx.backend().softmax->log_softmax(logits);
+    logits = logits.slice_cols(0, columns);
+  }
+  cx.backend().softmax->mix(parts.front(), parts, mixture);
+  return parts.front();
+}
+
+}  // namespace
 
 double normalized_score(double log_probability, size_t tokens, double length_penalty) {
   return log_probability / std::pow(static_cast<double>(tokens + 1), length_penalty);
@@ -66,9 +80,10 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
                                             .features = input.sources[n].features});
       if (input.shortlist.tokens.empty()) continue;
       source.copies = columns.emplace_back(
-          input.shortlist.columns_of(source.copies, networks_[n]->readout().vocabulary()));
+          input.shortlist.columns_of(source.copies, networks_[n]->vocabulary()));
     }
-    encodings_.push_back(networks_[n]->encode(source_context_, sources));
+    for (const Network* member : networks_[n]->members())
+      encodings_.push_back(member->encode(source_context_, sources));
   }
   finished_.assign(inputs.size(), {});
   history_.assign(1, {});
@@ -79,22 +94,24 @@ void BeamSearch::narrow(std::span<const SearchInput> inputs) {
   size_t longest = 0;
   for (const SearchInput& input : inputs)
     longest = std::max(longest, input.shortlist.tokens.size());
-  shortlists_.resize(longest > 0 ? networks_.size() : 0);
+  shortlists_.resize(longest > 0 ? encodings_.size() : 0);
+  if (shortlists_.empty()) return;
   const int width = round_up(static_cast<int>(longest), kColumnStep);
-  for (size_t n = 0; n < shortlists_.size(); ++n) {
-    shortlists_[n].resize(inputs.size());
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      networks_[n]->readout().narrow(source_context_, shortlists_[n][i], inputs[i].shortlist,
-                                     width);
+  for (size_t m = 0; const Network* network : networks_) {
+    for (const Network* member : network->members()) {
+      std::vector<VocabSubset>& layers = shortlists_[m++];
+      layers.resize(inputs.size());
+      for (size_t i = 0; i < inputs.size(); ++i)
+        member->readout()->narrow(source_context_, layers[i], inputs[i].shortlist, width);
     }
   }
 }
 
-std::vector<SubsetRows> BeamSearch::narrow_rows(size_t network) const {
+std::vector<SubsetRows> BeamSearch::narrow_rows(size_t member) const {
   std::vector<SubsetRows> parts;
   if (shortlists_.empty()) return parts;
   for (const BeamNode& node : history_.back().nodes) {
-    const VocabSubset* layer = &shortlists_[network][node.sentence];
+    const VocabSubset* layer = &shortlists_[member][node.sentence];
     if (parts.empty() || parts.back().layer != layer) parts.push_back({0, layer});
     ++parts.back().rows;
   }
@@ -117,47 +134,48 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
                     position);
   };
   const Tensor parents = column(&BeamNode::parent);
-  const TargetSteps step{
+  TargetSteps step{
       .steps = {{position, 0, rows}},
-      .tokens =
-          column([&](const BeamNode& node) { return networks_.front()->as_input(node.token); }),
       .seeds = options_.look == HardAttentionMode::expectation ? Tensor{} : column(seed),
       .sentences = column(&BeamNode::sentence),
       .look = options_.look,
       .wants_foresight = options_.keep_attention};
 
-  std::vector<Tensor> member_logits;
-  for (size_t n = 0; n < networks_.size(); ++n) {
-    auto& [memory, state] = encodings_[n];
-    state = state->select(cx, parents);
-    const Decoding decoding = networks_[n]->decode(cx, memory, step, *state);
-    member_logits.push_back(networks_[n]->readout().logits(cx, decoding.output, memory,
-                                                           step.sentences, narrow_rows(n)));
-    if (!options_.keep_attention) continue;
-    std::vector<AttentionRow>& kept = layer.attention.emplace_back();
-    if (!decoding.foresight.empty() && !options_.keep_eos_attention) {
-      kept.resize(rows);  // foresight gives every other row
-    } else if (!decoding.attention.empty()) {
-      kept = read_attention(decoding.attention.front(), 0, rows);
+  std::vector<Tensor> network_logits;
+  for (size_t m = 0; const Network* network : networks_) {
+    step.tokens = column([&](const BeamNode& node) { return network->as_input(node.token); });
+    std::vector<Tensor> logits;
+    std::vector<std::vector<AttentionRow>> attention, foresight;
+    for (const Network* member : network->members()) {
+      auto& [memory, state] = encodings_[m];
+      state = state->select(cx, parents);
+      Decoding decoding = member->decode(cx, memory, step, *state);
+      logits.push_back(member->logits(cx, decoding, memory, step, *state, narrow_rows(m++)));
+      if (!options_.keep_attention) continue;
+      std::vector<AttentionRow>& kept = attention.emplace_back();
+      if (!decoding.foresight.empty() && !options_.keep_eos_attention) {
+        kept.resize(rows);  // foresight gives every other row
+      } else if (!decoding.attention.empty()) {
+        kept = read_attention(decoding.attention.front(), 0, rows);
+      }
+      std::vector<AttentionRow>& again = foresight.emplace_back();
+      if (!decoding.foresight.empty()) again = read_attention(decoding.foresight.front(), 0, rows);
     }
-    std::vector<AttentionRow>& again = layer.foresight.emplace_back();
-    if (!decoding.foresight.empty()) again = read_attention(decoding.foresight.front(), 0, rows);
+    const int columns = logits.front().cols;
+    network_logits.push_back(mix(cx, std::move(logits), columns, Mixture::probabilities));
+    if (!options_.keep_attention) continue;
+    layer.attention.push_back(mean_of_members(std::move(attention)));
+    layer.foresight.push_back(mean_of_members(std::move(foresight)));
   }
-  return member_logits;
+  return network_logits;
 }
 
 // Logits for one network, or the ensemble's.
 Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> member_logits) const {
-  if (member_logits.size() == 1) return member_logits.front();
   int columns = std::ranges::min(member_logits, {}, &Tensor::cols).cols;
   if (!options_.shares_extended_vocab && shortlists_.empty())
-    columns = networks_.front()->readout().vocabulary();
-  for (Tensor& logits : member_logits) {
-    cx.backend().softmax->log_softmax(logits);
-    logits = logits.slice_cols(0, columns);
-  }
-  cx.backend().softmax->mix(member_logits.front(), member_logits, options_.mixture);
-  return member_logits.front();
+    columns = networks_.front()->vocabulary();
+  return mix(cx, std::move(member_logits), columns, options_.mixture);
 }
 
 void BeamSearch::finish(const BeamNode& ended, const SearchInput& input) {

@@ -44,7 +44,7 @@ class BeamSearch {
 
   void encode(std::span<const SearchInput> inputs);
   void narrow(std::span<const SearchInput> inputs);
-  std::vector<SubsetRows> narrow_rows(size_t network) const;
+  std::vector<SubsetRows> narrow_rows(size_t member) const;
   // Each network's logits for the live hypotheses.
   std::vector<Tensor> decode(Context& cx, std::span<const SearchInput> inputs);
   Tensor combine(Context& cx, std::vector<Tensor> member_logits) const;
@@ -56,8 +56,9 @@ class BeamSearch {
   Context source_context_;
   std::array<Context, 2> step_contexts_;  // a step reads the state that the one before left
 
-  std::vector<Encoding> encodings_;                   // for each network, with its latest state
-  std::vector<std::vector<VocabSubset>> shortlists_;  // [network][sentence], if there are any
+  // These count the members of one network after another's.
+  std::vector<Encoding> encodings_;                   // [member], with its latest state
+  std::vector<std::vector<VocabSubset>> shortlists_;  // [member][sentence], if there are any
   std::vector<BeamStep> history_;                     // for each step
   std::vector<std::vector<Finished>> finished_;
 };

@@ -26,6 +26,10 @@ std::string Dialect::name() const {
       return "TMX";
     case TableFormat::lines:
       return "plain lines";
+    case TableFormat::lexicon:
+      return has_probabilities ? "a lexicon with probabilities" : "a lexicon";
+    case TableFormat::conllu:
+      return "CoNLL-U";
     case TableFormat::workbook:
       return "a workbook";
     default:
@@ -56,6 +60,8 @@ TableFormat format_by_extension(std::string_view path) {
   if (extension == ".csv") return TableFormat::csv;
   if (extension == ".jsonl" || extension == ".ndjson") return TableFormat::jsonl;
   if (extension == ".tmx") return TableFormat::tmx;
+  if (extension == ".dict") return TableFormat::lexicon;
+  if (extension == ".conllu") return TableFormat::conllu;
   return is_named_like_workbook(path) ? TableFormat::workbook : TableFormat::automatic;
 }
 

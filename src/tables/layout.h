@@ -13,14 +13,19 @@ namespace regard {
 
 // How a file is cut into rows and cells.
 struct Dialect {
-  TableFormat format = TableFormat::tsv;  // tsv, csv, jsonl, pipes, tmx, lines or workbook
-  std::string_view separator = "\t";      // of TSV, CSV and pipes
+  TableFormat format = TableFormat::tsv;  // never automatic, and of the CSVs only csv
+  std::string_view separator = "\t";      // of TSV, CSV, pipes and a lexicon
   bool padded = false;                    // in CSV, a space follows every separator
   int64_t separator_line = 0;             // the number of Excel's "sep=;" line, if there is one
   int64_t comment_lines = 0;              // above the table
+  bool has_probabilities = false;         // in a lexicon, after each word
+  int first_variant = 0;  // in a lexicon, the number that marks a word's second entry, if any does
 
   // Whether every value comes with its column's name, so that no row is a header.
-  bool is_keyed() const { return format == TableFormat::jsonl || format == TableFormat::tmx; }
+  bool is_keyed() const {
+    return format == TableFormat::jsonl || format == TableFormat::tmx || has_words();
+  }
+  bool has_words() const { return format == TableFormat::lexicon || format == TableFormat::conllu; }
   // For messages: "CSV with semicolons", "semicolon" and "line 3".
   std::string name() const;
   std::string separator_name() const;
@@ -38,7 +43,9 @@ struct TableLayout {
 
   size_t source = 0;
   std::optional<size_t> target, features, prefix;
-  std::vector<std::string> doubts;  // signs that these are the wrong columns
+  std::optional<size_t> answer;  // the column that has or awaits targets, even if none is read
+  bool may_have_probabilities = false;  // in any row, between its source and its target
+  std::vector<std::string> doubts;      // signs that these are the wrong columns
 
   // For messages: its name in quotes, or "column 3".
   std::string describe(size_t column) const;

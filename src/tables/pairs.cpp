@@ -117,18 +117,25 @@ class AlignedFiles final : public PairReader {
 class TablePairs final : public PairReader {
  public:
   TablePairs(const std::string& path, const TableOptions& options, ReadMode reading)
-      : table_(path, options, NeededSides::both, reading) {}
+      : table_(path, options, NeededSides::both, reading), reading_(reading) {}
 
   bool next(TextPair& pair) override {
-    TableRow row;
-    if (!table_.next(row)) return false;
-    pair = std::move(static_cast<TextPair&>(row));
+    if (reading_ == ReadMode::whole && given_ < row_.other_targets.size()) {
+      pair = {row_.source, row_.other_targets[given_++]};
+      return true;
+    }
+    if (!table_.next(row_)) return false;
+    given_ = 0;
+    pair = {row_.source, std::move(row_.target), row_.kind, row_.was_cut};
     return true;
   }
 
   bool ready() override { return table_.ready(); }
   std::string where() const override { return table_.where(); }
   bool has_tags() const override { return table_.layout().features.has_value(); }
+  bool is_running_text() const override {
+    return table_.layout().dialect.format == TableFormat::conllu;
+  }
   ColumnNames column_names() const override { return table_.layout().chosen_names(); }
   std::string why_empty() const override { return table_.why_empty(); }
   std::string note() const override { return table_.note(); }
@@ -136,6 +143,9 @@ class TablePairs final : public PairReader {
 
  private:
   TableReader table_;
+  ReadMode reading_;
+  TableRow row_;
+  size_t given_ = 0;  // of its other targets
 };
 
 }  // namespace

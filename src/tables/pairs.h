@@ -14,7 +14,8 @@ class PairReader {
  public:
   virtual ~PairReader() = default;
 
-  // Every row gives one, whose kind says if it is data. False at the end of the input.
+  // Every row gives one, or if it is read whole, one for each answer in its target's cell. Its kind
+  // says if it is data. False at the end of the input.
   virtual bool next(TextPair& pair) = 0;
   // Whether the next pair has arrived, as LineReader::ready.
   virtual bool ready() = 0;
@@ -23,6 +24,8 @@ class PairReader {
 
   // These describe what has been read so far.
   virtual bool has_tags() const { return false; }
+  // Whether its rows are the words of a text, so that those of one source are not alternatives.
+  virtual bool is_running_text() const { return false; }
   // For TableOptions::earlier.
   virtual ColumnNames column_names() const { return {}; }
   // Where the files themselves say which they are.

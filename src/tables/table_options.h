@@ -20,6 +20,8 @@ enum class TableFormat {
   pipes,
   tmx,
   lines,
+  lexicon,  // of CMUdict, Kaldi or MFA
+  conllu,
   workbook,  // found by its bytes, and never stated
 };
 

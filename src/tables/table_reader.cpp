@@ -15,6 +15,7 @@
 #include "tables/rows/json_rows.h"
 #include "tables/rows/separated_rows.h"
 #include "tables/rows/tmx_rows.h"
+#include "tables/rows/word_rows.h"
 #include "tables/sniff/sniff.h"
 #include "tables/workbooks/sheet_rows.h"
 
@@ -80,9 +81,11 @@ void TableReader::open_rows() {
       find_dialect(name(), lines, options_, sides_, file_.marked_encoding().starts_with("UTF-16"));
   while (lines.front().number <= layout_.dialect.comment_lines)
     lines_.next(comments_.emplace_back());
-  rows_.emplace(layout_.dialect.format == TableFormat::jsonl
-                    ? json_rows(lines_, name())
-                    : separated_rows(lines_, layout_.dialect, name()),
+  const TableFormat format = layout_.dialect.format;
+  rows_.emplace(format == TableFormat::jsonl     ? json_rows(lines_, name())
+                : format == TableFormat::lexicon ? lexicon_rows(lines_, layout_.dialect)
+                : format == TableFormat::conllu  ? conllu_rows(lines_, name())
+                                                 : separated_rows(lines_, layout_.dialect, name()),
                 reading_);
 }
 
@@ -133,7 +136,7 @@ RowKind TableReader::classify(const RawRow& row) {
     ++count;
     return kind;
   };
-  if (row.number <= layout_.dialect.comment_lines) {
+  if (row.is_comment || row.number <= layout_.dialect.comment_lines) {
     return count_as(row.blank() ? tally_.blank : tally_.comments, RowKind::title);
   }
   if (row.blank()) {
@@ -204,7 +207,14 @@ std::string TableReader::text_in(const RawRow& row, size_t column) {
 void TableReader::take_sides(const RawRow& row, TextPair& pair) {
   check_width(row);
   pair.source = text_in(row, layout_.source);
-  if (layout_.target) pair.target = text_in(row, *layout_.target);
+  if (layout_.target) {
+    const bool is_last = layout_.may_have_probabilities && has_probabilities_between(row.cells);
+    pair.other_targets = answers_in(text_in(row, is_last ? row.cells.size() - 1 : *layout_.target));
+    pair.target = std::move(pair.other_targets.front());
+    pair.other_targets.erase(pair.other_targets.begin());
+    tally_.other_answers += pair.other_targets.size();
+    tally_.with_probabilities += is_last ? 1 : 0;
+  }
   if (!layout_.features) return;
   if (is_blank(pair.source)) return pair.source.clear();  // tags alone are no source
   std::string tags = text_in(row, *layout_.features);

@@ -9,10 +9,11 @@ void TableSettings::declare(SettingList& list) {
   list.add("features-column", table.features_column, "COLUMN",
            "The same for tags such as V;PST, which are read with the source; or none");
   list.add("header", table.header, {"auto", "yes", "no"}, "Whether a table has a row of names");
-  list.add("table-format", table.format,
-           {"auto", "tsv", "csv", "csv-comma", "csv-semicolon", "csv-tab", "jsonl", "pipes", "tmx",
-            "lines"},
-           "auto goes by the content; pipes is source ||| target");
+  list.add(
+      "table-format", table.format,
+      {"auto", "tsv", "csv", "csv-comma", "csv-semicolon", "csv-tab", "jsonl", "pipes", "tmx",
+       "lines", "lexicon", "conllu"},
+      "auto goes by the content; pipes is source ||| target, and lexicon a word and its phones");
   list.add("sheet", table.sheet, "SHEET", "In a workbook: a name, or a number from 1");
   list.add("encoding", table.text.encoding, "NAME",
            "The encoding of text files that have no byte-order mark");

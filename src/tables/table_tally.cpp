@@ -66,6 +66,10 @@ std::string TableTally::describe(const std::string& file, const TableLayout& lay
   if (joined_cells > 0) {
     parts.push_back("line breaks became spaces in " + counted(joined_cells, "cell"));
   }
+  if (other_answers > 0) parts.push_back("cells hold " + counted(other_answers, "further answer"));
+  if (with_probabilities > 0)
+    parts.push_back("the numbers before the target were passed over in " +
+                    counted(with_probabilities, "row"));
   if (padded > 0) parts.push_back(describe_padding(padded));
   parts.insert(parts.end(), remarks.begin(), remarks.end());
   return fmt::format("{}: {}", file, fmt::join(parts, "; "));

@@ -15,6 +15,8 @@ struct TableTally {
   size_t incomplete_units = 0;  // of TMX, without one of the languages
   size_t joined_cells = 0;      // that had line breaks
   size_t padded = 0;            // pairs with a space at the start or end of a side
+  size_t other_answers = 0;     // in cells that hold several
+  size_t with_probabilities = 0;
   TextPair first;
 
   // One line: how the file was read, what it begins with, and what was skipped.

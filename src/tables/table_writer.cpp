@@ -80,11 +80,13 @@ std::vector<std::string> TableWriter::added_names() const {
   std::string name = "output";
   while (!columns_named(table_.layout().names, name).empty()) name.insert(0, "new ");
   std::vector<std::string> names;
-  for (int output = 1; names.size() + (with_confidence_ ? 2 : 0) < added_columns_; ++output) {
+  for (size_t output = 1; output <= outputs_; ++output) {
     names.push_back(output == 1 ? name : fmt::format("{} {}", name, output));
     if (with_links_) names.push_back(names.back() + " links");
   }
   if (with_confidence_) names.insert(names.end(), {"confidence", "checks"});
+  for (size_t output = 2; with_confidence_ && output <= outputs_; ++output)
+    names.push_back(fmt::format("confidence {}", output));
   return names;
 }
 
@@ -100,7 +102,10 @@ std::string TableWriter::widened(std::vector<std::string> cells,
 }
 
 std::string TableWriter::line_of(std::span<const std::string> cells) const {
-  const Dialect form = dialect();
+  return table_line(dialect(), cells);
+}
+
+std::string table_line(const Dialect& form, std::span<const std::string> cells) {
   const bool is_csv = form.format == TableFormat::csv;
   const bool is_pipes = form.format == TableFormat::pipes;
   const std::string separator = fmt::format("{0}{1}{0}", is_pipes ? " " : "", form.separator);

@@ -87,4 +87,26 @@ std::vector<T> download(Tensor from) {
   return Download<T>(from).values();
 }
 
+// A tensor that the host may read and change: itself, or a copy if it is a device's.
+class OnHost {
+ public:
+  explicit OnHost(Tensor tensor) : original_(tensor), host_(tensor) {
+    if (tensor.device == nullptr) return;
+    host_ = host_twin(tensor, memory_);
+    tensor.device->read(tensor)(host_.data);
+  }
+  OnHost(OnHost&&) = default;
+  OnHost& operator=(OnHost&&) = default;
+
+  Tensor tensor() const { return host_; }
+  // Call after changing it.
+  void send_back() const {
+    if (original_.device != nullptr) original_.device->write(original_, host_.data);
+  }
+
+ private:
+  Tensor original_, host_;
+  std::vector<std::byte> memory_;
+};
+
 }  // namespace regard

@@ -1,5 +1,7 @@
 #include "tokenize/codec.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/fail.h"
@@ -101,6 +103,10 @@ void add_tags(SourceTokens& read, const Codec& codec, const std::string& tags, i
   }
 }
 
+std::string tags_to_read(const Codec& codec, const Input& input) {
+  return (codec.sorts_tags ? sorted_tags : spaced_tags)(input.tags);
+}
+
 // "row,column".
 std::vector<std::string> spell_places(const FeatureMap& map) {
   std::vector<std::string> places(map.positions());
@@ -143,6 +149,13 @@ std::string spaced_tags(std::string_view tags) {
   return spaced;
 }
 
+std::string sorted_tags(std::string_view tags) {
+  const std::string spaced = spaced_tags(tags);
+  std::vector<std::string_view> each = split_words(spaced);
+  std::ranges::sort(each);
+  return fmt::format("{}", fmt::join(each, " "));
+}
+
 SourceTokens Codec::read(const Input& input, int most_tokens) const {
   if (input.features != nullptr) return {.features = input.features};
   SourceTokens read;
@@ -167,7 +180,7 @@ SourceTokens Codec::read(const Input& input, int most_tokens) const {
   read.was_cut = cut_to(read.tokens, most_tokens) || (read.masked && read.masked->was_cut);
   read.text_tokens = static_cast<int>(read.tokens.size());
   if (points()) plan_copies(read, *this, whole.pieces);
-  if (tags != nullptr) add_tags(read, *this, spaced_tags(input.tags), most_tokens);
+  if (tags != nullptr) add_tags(read, *this, tags_to_read(*this, input), most_tokens);
   return read;
 }
 
@@ -188,7 +201,7 @@ std::vector<std::string> Codec::spell(const Input& input, const SourceTokens& re
   pieces.resize(read.text_tokens);
   if (read.masked) pieces = unmask(std::move(pieces), *source, *read.masked, MaskedSide::source);
   if (tags != nullptr)
-    std::ranges::move(tags->spell(spaced_tags(input.tags)), std::back_inserter(pieces));
+    std::ranges::move(tags->spell(tags_to_read(*this, input)), std::back_inserter(pieces));
   pieces.resize(read.tokens.size());
   return pieces;
 }

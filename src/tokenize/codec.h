@@ -36,6 +36,9 @@ struct SourceTokens {
 // With spaces between them, as their tokeniser reads them.
 std::string spaced_tags(std::string_view tags);
 
+// The same, in the order of their bytes.
+std::string sorted_tags(std::string_view tags);
+
 // How one model turns text into tokens and back: a view of its tokenisers.
 struct Codec {
   const Tokenizer* source = nullptr;
@@ -47,6 +50,7 @@ struct Codec {
 
   const Masker* masker = nullptr;
   bool has_stand_ins = false;  // their tokens follow the tags'. Without, a stand-in is unknown
+  bool sorts_tags = false;
 
   int source_size() const { return token_of({}) + (has_stand_ins ? kStandInKinds : 0); }
   Token token_of(SpanKind kind) const {

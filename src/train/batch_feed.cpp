@@ -12,6 +12,7 @@ BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparame
       noise_(codec, hyper.noise) {
   if (hyper.guide_attention || codec.has_stand_ins) guide_.emplace(corpus, codec, workers);
   if (codec.has_stand_ins) phrase_noise_.emplace(codec, corpus);
+  if (hyper.noise.stems > 0 && codec.copies) stems_.emplace(codec, corpus);
 }
 
 double BatchFeed::usual_size() const {
@@ -26,6 +27,7 @@ std::vector<Example> BatchFeed::batch(int step, int epoch) {
     examples.push_back((*corpus_)[i]);
   }
   if (phrase_noise_) vary_phrases(examples, step);
+  if (stems_) vary_stems(examples, step);
   if (!noise_.is_silent()) add_noise(examples, step);
   // In every update, links and foresight would take 6% of the time.
   if (hyper_.guide_attention && step % 2 == 1) guide_->add_links(examples);
@@ -54,6 +56,23 @@ void BatchFeed::vary_phrases(std::vector<Example>& examples, int step) {
       example = with_phrases_[next];
       example.id = chosen[c].id;
     }
+  }
+}
+
+void BatchFeed::vary_stems(std::vector<Example>& examples, int step) {
+  constexpr int kStretchEvery = 8;  // long words cost least in a batch of their own
+  with_stems_ = {};
+  std::vector<Example*> chosen;
+  for (Example& example : examples) {
+    Random random = Random(hyper_.seed).at("stems").at(step).at(example.id);
+    if (random.uniform() >= hyper_.noise.stems) continue;
+    stems_->vary(example, random, step % kStretchEvery == 0, with_stems_);
+    chosen.push_back(&example);
+  }
+  for (size_t c = 0; c < chosen.size(); ++c) {
+    const uint64_t id = chosen[c]->id;
+    *chosen[c] = with_stems_[c];
+    chosen[c]->id = id;
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "data/attention_guide.h"
 #include "data/batch_plan.h"
+#include "data/noise/made_up_stems.h"
 #include "data/noise/noise.h"
 #include "data/noise/phrase_noise.h"
 #include "train/hyperparameters.h"
@@ -27,6 +28,7 @@ class BatchFeed {
 
  private:
   void vary_phrases(std::vector<Example>& examples, int step);
+  void vary_stems(std::vector<Example>& examples, int step);
   void add_noise(std::vector<Example>& examples, int step);
 
   const Corpus* corpus_;
@@ -34,7 +36,8 @@ class BatchFeed {
   BatchPlan plan_;
   Noise noise_;
   std::optional<PhraseNoise> phrase_noise_;
-  Corpus with_phrases_, varied_;
+  std::optional<MadeUpStems> stems_;
+  Corpus with_phrases_, with_stems_, varied_;
   std::optional<AttentionGuide> guide_;
 };
 

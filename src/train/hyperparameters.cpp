@@ -67,6 +67,11 @@ void Hyperparameters::declare(SettingList& list) {
            "With --copy, the share of tokens on both sides of a pair that are made unknown")
       .from_data();
 
+  list.add("made-up-stems", noise.stems, {0, 1},
+           "With --copy, the share of pairs whose shared letters are partly replaced, anew each "
+           "time")
+      .from_data();
+
   list.group("Pictures");
   attention_losses.declare(list);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,7 @@ class Learner {
   // The losses are still on the device, so that the host need not wait for them yet.
   struct StepResult {
     Stats stats;                           // of the whole batch, but for its loss and time
-    std::vector<Download<double>> losses;  // of this rank's tokens
+    std::vector<Download<double>> losses;  // of this rank's tokens, in the first member
   };
 
   // All of these must outlive it.
@@ -27,17 +28,26 @@ class Learner {
   // Adds to the weights' gradients.
   StepResult learn(std::span<const Example> batch);
   // The next batch takes it again.
-  void release_memory() { context_ = Context(context_.backend()); }
+  void release_memory();
 
  private:
-  size_t count_passes(const Stats& batch, size_t own_pairs) const;
+  // For an ensemble, each thread takes whole members.
+  struct Worker {
+    explicit Worker(Backend own) : backend(std::move(own)), context(backend) {}
+
+    Backend backend;
+    Context context;
+  };
+
+  size_t count_passes(const Stats& batch, std::span<const Example> own) const;
 
   const ModelFile* model_;
   const TrainingPlan* plan_;
   RunState* state_;
   double usual_batch_size_;
-  std::unique_ptr<Objective> objective_;
+  std::vector<std::unique_ptr<Objective>> objectives_;  // for each member
   Context context_;
+  std::deque<Worker> workers_;
 };
 
 }  // namespace regard

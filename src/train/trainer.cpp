@@ -15,6 +15,12 @@ namespace {
 // Searching for a pair's output and scoring it take about as long as training on it this often.
 constexpr double kValidationCost = 2;
 
+// The optimiser takes one norm of all the members' gradients.
+Hyperparameters for_all_members(Hyperparameters hyper, const ModelFile& model) {
+  hyper.clip *= std::sqrt(model.settings.members);
+  return hyper;
+}
+
 double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
@@ -29,7 +35,7 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
       on_device_(backend.device != nullptr),
       batches_(corpus, model.codec(), plan_.hyper, backend.workers.get()),
       learner_(backend, model, plan_, state_, batches_.usual_size()),
-      optimizer_(backend, model.network->weights(), plan_.hyper),
+      optimizer_(backend, model.network->weights(), for_all_members(plan_.hyper, model)),
       validator_(valid != nullptr
                      ? std::make_optional<Validator>(backend, model, *valid, plan_.hyper, listener,
                                                      plan_.other_answers)
@@ -165,7 +171,9 @@ Validation Trainer::validate(bool scheduled) {
   if (!std::isfinite(validation.loss)) fail_diverged(state_.step);
   scheduler_.after_validation(tick());
   const Keep keep = plan_.hyper.keep;
-  const bool best = state_.record(validation, scheduled, keep) && keep == Keep::best;
+  const bool is_kept = state_.record(validation, scheduled, keep);
+  if (is_kept && own.calibration) model_->calibration = own.calibration;
+  const bool best = is_kept && keep == Keep::best;
   listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", scheduler_.epoch(),
                               state_.step, recent_.loss_per_token(), validation.describe(),
                               best ? " (best)" : ""));

@@ -59,7 +59,7 @@ class Trainer {
   void report_progress(int first_step, Clock::time_point loop_began) const;
   TrainingResult finish(const std::string& reason);
 
-  const ModelFile* model_;
+  ModelFile* model_;
   TrainingPlan plan_;
   Listener* listener_;
   bool on_device_;

@@ -35,7 +35,6 @@ Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus&
                      const TextCorpus& other_answers)
     : backend_(&backend),
       model_(&model),
-
       corpus_(pairs_for_loss(pairs, model.codec(), model.search.max_input_length)) {
   if (hyper.valid_metric == ValidationMetric::loss) return;
   const Layered named(hyper);
@@ -58,7 +57,8 @@ Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus&
   add_pairs(other_answers);
   const Alternatives grouped = group_by_source(sources, targets);
   const bool once = metric_->counts_sources_once();
-  const bool takes_any = once || pairs.has_alternatives() || hyper.validates_right_or_wrong();
+  const bool takes_any = once || (!pairs.is_running_text() &&
+                                  (pairs.has_alternatives() || hyper.validates_right_or_wrong()));
   for (size_t i = 0; i < rows.size(); ++i) {
     const size_t source = grouped.source_of_row[i];
     const bool is_first = grouped.first_rows[source] == i;
@@ -77,7 +77,17 @@ Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus&
 
 Validation Validator::operator()() const {
   if (!metric_) return {loss()};
-  return {loss(), metric_name_, score(), metric_->higher_is_better()};
+  const std::vector<Translation> translations =
+      Session(*model_, *backend_).translate(sources_, {.model = model_->search, .remember = false});
+  std::vector<std::string> outputs;
+  std::vector<Hypothesis> answers;
+  for (const size_t source : asked_) {
+    answers.push_back(translations[source].value.hypotheses.front());
+    outputs.push_back(answers.back().text);
+  }
+  return {loss(), metric_name_, corpus_score(*metric_, outputs, references_),
+          metric_->higher_is_better(),
+          model_->calibration ? std::optional(fit_calibration(answers)) : std::nullopt};
 }
 
 Validation Validator::recall(double loss, double signed_score) const {
@@ -93,14 +103,15 @@ double Validator::loss() const {
   return -std::accumulate(totals.begin(), totals.end(), 0.0) / tokens;
 }
 
-double Validator::score() const {
-  const std::vector<Translation> translations =
-      Session(*model_, *backend_).translate(sources_, {.model = model_->search, .remember = false});
-  std::vector<std::string> outputs;
-  outputs.reserve(asked_.size());
-  for (const size_t source : asked_)
-    outputs.push_back(translations[source].value.hypotheses.front().text);
-  return corpus_score(*metric_, outputs, references_);
+Calibration Validator::fit_calibration(std::span<const Hypothesis> answers) const {
+  const std::unique_ptr<Metric> error = make_metric("word-error");
+  std::vector<Trial> trials;
+  for (size_t i = 0; i < asked_.size(); ++i) {
+    const Hypothesis& best = answers[i];
+    const bool is_right = error->score(error->statistics(best.text, references_[i])) == 0;
+    trials.push_back({best.log_probability, best.tokens.size(), is_right});
+  }
+  return calibrate(trials);
 }
 
 }  // namespace regard

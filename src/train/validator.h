@@ -8,6 +8,7 @@
 #include "metrics/metric.h"
 #include "model_file/model_file.h"
 #include "regard/listener.h"
+#include "regard/results.h"
 #include "train/hyperparameters.h"
 
 namespace regard {
@@ -17,6 +18,7 @@ struct Validation {
   std::string metric;  // the flag's word for it, or empty if only the loss is measured
   double score = 0;
   bool higher_is_better = true;
+  std::optional<Calibration> calibration;  // if the model has one to fit
 
   // The higher, the better.
   double signed_score() const { return higher_is_better ? score : -score; }
@@ -44,11 +46,10 @@ class Validator {
 
  private:
   double loss() const;
-  double score() const;
+  Calibration fit_calibration(std::span<const Hypothesis> answers) const;
 
   Backend* backend_;
   const ModelFile* model_;
-
   Corpus corpus_;
   std::vector<Input> sources_;  // each once
   // For each thing that is scored, a row or a distinct source: its source and its references.

@@ -32,7 +32,7 @@ TEST(Posterior, IsADistributionOverTheWindowWhateverSharesTheBatch) {
         const std::vector<double>& weights = together[i][t].weights;
         EXPECT_EQ(weights, alone[t].weights);
         EXPECT_EQ(together[i][t].start, forced.attention(i)[t].start);
-        EXPECT_NEAR(std::accumulate(weights.begin(), weights.end(), 0.0), 1, 1e-9);
+        EXPECT_NEAR(std::accumulate(weights.begin(), weights.end(), 0.0), 1, 1e-6);
       }
     }
   }

@@ -105,6 +105,11 @@ KINDS = {
     "stand-ins": Kind(
         "counts", "--preset reference --tokens subword --subwords 300 --stand-ins --remember"
     ),
+    "transducer": Kind(
+        "forms",
+        "--architecture transducer --tokens char --features-column 3 --copy --hide-copies 0.05"
+        " --fold-case lower --members 2",
+    ),
     "int8": Kind("rare", "--preset reference --min-count 1", quantized=True),
     "soft": Kind("grids", "--preset show-attend-tell --attention soft --attention-size 8"),
     "hard": Kind(

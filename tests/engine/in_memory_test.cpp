@@ -104,7 +104,7 @@ TEST(Library, TranslatesRunningTextAsTheCommandDoes) {
 }
 
 TEST(Library, LinksItsOutputByThePosteriorAsAlignDoes) {
-  const ToyModel toy({{"max-steps", "80"}});
+  const ToyModel toy({{"max-steps", "80"}, {"architecture", "luong"}});
   const Model model = Model::load(toy.path);
   const Options letters{{"source-units", "char"}, {"target-units", "char"}};
   const Options asked = Options(letters).set("posterior", "true");

@@ -24,8 +24,8 @@ std::string file_for(const Labelled& input) {
 }
 
 TableOptions options_for(const Labelled& input) {
-  constexpr std::array kFormats{"auto",   "tsv",   "csv",   "comma", "semicolon",
-                                "quoted", "jsonl", "pipes", "tmx",   "lines"};
+  constexpr std::array kFormats{"auto",  "tsv",   "csv", "comma", "semicolon", "quoted",
+                                "jsonl", "pipes", "tmx", "lines", "lexicon",   "conllu"};
   TableOptions options;
   for (size_t i = 0; i < kFormats.size(); ++i) {
     if (input.says(std::string("=") + kFormats[i])) options.format = static_cast<TableFormat>(i);
@@ -95,6 +95,10 @@ std::vector<std::string> seeds() {
       "=semicolon latin1\ncaf\xE9; Kaffee\nth\xE9; Tee\n",
       "=quoted utf-16le\n\xFF\xFE"
       "a\0\t\0\"\0b\0\"\0\n\0"s,
+      ".dict\n;;; notes\nread R IY1 D\nread(2) 0.5 R EH1 D # past\n",
+      "=lexicon streamed\nread\t0.9\t0.1\t1.0\t1.0\tr i d\nred\tr e d\n",
+      "\nread\t/rid/, /red/\n",
+      "\n# text = a\n1-2\tau\t_\t_\t_\t_\t_\t_\t_\t_\n1\ta\tb\tADP\t_\tX=Y\t0\troot\t_\t_\n\n",
       "=pipes streamed\na b ||| c d\ne ||| f ||| g\n",
       "=lines streamed model\none line\n\nanother\n",
       "\n" + gzip("a\tb\n") + gzip("c\td\n"),

@@ -58,10 +58,11 @@ INSTANTIATE_TEST_SUITE_P(, EveryNetwork, ::testing::ValuesIn(network_kinds()), K
 
 TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
   Trainee model(GetParam() + " dropout=0.2 state-dropout=0.1", make_reference_backend(DType::f64));
-  model.train(kBatch);
-  const auto loss = [&] {
-    return testing::smoothed_loss(model.forward(kBatch, {kLoss.smoothing}));
-  };
+  // A transducer's smoothing holds the pointer's visits fixed. The oracle checks that.
+  const double smoothing = tiny_settings(GetParam()).is_transducer() ? 0 : kLoss.smoothing;
+  model.forward(kBatch, {smoothing, 1});
+  model.cx.backward();
+  const auto loss = [&] { return testing::smoothed_loss(model.forward(kBatch, {smoothing})); };
   for (const Weight& weight : model.network->weights().all()) {
     if (weight.name == "foresight.weight") continue;  // no output depends on it
     for (const uint64_t seed : {1, 2}) {
@@ -73,6 +74,7 @@ TEST_P(EveryNetwork, EveryWeightHasATrueGradientThatIsNotZero) {
 TEST_P(EveryNetwork, GuidedAttentionHasATrueGradient) {
   if (!tiny_settings(GetParam()).attends()) GTEST_SKIP() << "it has no attention";
   if (tiny_settings(GetParam()).foresight) GTEST_SKIP() << "it has a test of its own";
+  if (tiny_settings(GetParam()).is_transducer()) GTEST_SKIP() << "its pointer takes no guide";
   Trainee model(GetParam(), make_reference_backend(DType::f64));
   const std::vector<int32_t> links{1, 0, 4, 0, 5, 1};
   std::vector<Example> batch = kBatch;
@@ -247,10 +249,10 @@ TEST_P(EveryNetwork, DecodingStepByStepEqualsTeacherForcing) {
   Token previous = kEos;
   for (int t = 0; t <= std::ssize(example.target); ++t) {
     const TargetSteps step{{{t, 0, 1}}, cx.indices({&previous, 1}), {}, first_row};
-    const Decoding decoding = model.network->decode(cx, memory, step, *state);
+    Decoding decoding = model.network->decode(cx, memory, step, *state);
+    const Tensor scores = model.network->logits(cx, decoding, memory, step, *state, {});
     state = state->select(cx, first_row);
     previous = t < std::ssize(example.target) ? example.target[t] : kEos;
-    const Tensor scores = model.network->readout().logits(cx, decoding.output, memory, first_row);
     cx.backend().softmax->log_softmax(scores);
     total += scores.get(0, previous);
   }

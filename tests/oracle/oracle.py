@@ -1,4 +1,4 @@
-"""The networks of Luong, Bahdanau and Xu et al. (all 2015), written from their equations.
+"""The networks of Luong, Bahdanau and Xu et al. (2015) and the transducer, from their equations.
 
 One sentence at a time, in double precision, with gradients from autograd. It shares nothing with
 the C++ but the model file, and should stay that way: check a change against the papers.
@@ -24,6 +24,8 @@ def vocabulary(path, side):
 def evaluate(path, pairs, smoothing=0.0, penalty=0.0):
     """For a model file and pairs of lines, everything that is compared, by name."""
     network = load(path)
+    if isinstance(network, Transducer):
+        return network.evaluate(path, pairs, smoothing)
     source_tokens, target_tokens = vocabulary(path, "source"), vocabulary(path, "target")
     results, losses, log_probabilities, penalties = {}, [], [], []
     for i, (source_line, target_line) in enumerate(pairs):
@@ -81,9 +83,8 @@ def load(path):
         for name, value in load_file(path).items()
         if not name.startswith("tokenizer.")
     }
-    return {"luong": Luong, "bahdanau": Bahdanau, "xu": Xu}[settings["architecture"]](
-        settings, weights
-    )
+    kinds = {"luong": Luong, "bahdanau": Bahdanau, "xu": Xu, "transducer": Transducer}
+    return kinds[settings["architecture"]](settings, weights)
 
 
 class Network:
@@ -149,13 +150,16 @@ class Network:
             states.append(self.cell(name, w @ x, states[-1]))
         return states[1:]
 
-    def encode(self, words, marks=()):
+    def encode(self, words, marks=(), condition=()):
         """The top layer's states in the source's order, and every layer's last in each direction.
 
         Reversal turns the words round, and leaves the marks after them.
         """
         order = -1 if self.on("reverse-source") else 1
-        inputs = [self.w["encoder.embedding"][token] for token in [*words[::order], *marks]]
+        inputs = [
+            torch.cat([self.w["encoder.embedding"][token], *condition])
+            for token in [*words[::order], *marks]
+        ]
         finals = []
         for k in range(self.layers):
             sweeps = [self.sweep(f"encoder.{k}.forward", inputs)]
@@ -301,3 +305,76 @@ class Xu(Network):
             o = previous + affine("deep_output.state", states[-1][0]) + w["deep_output.context"] @ z
             yield self.logits(o.tanh() if self.on("output-tanh") else o, None), alpha
             previous = w["decoder.embedding"][token]
+
+
+class Transducer(Network):
+    """It lists every sequence of actions, where the C++ sums them by the forward algorithm."""
+
+    def evaluate(self, path, pairs, smoothing):
+        source_tokens, target_tokens = vocabulary(path, "source"), vocabulary(path, "target")
+        results, log_probabilities, smoothed = {}, [], 0
+        for n, (line, target_line) in enumerate(pairs):
+            text, _, tags = line.partition("|")
+            tags = [vocabulary(path, "tags")[tag] for tag in tags.split()]
+            source = [source_tokens[word] for word in text.split()]
+            copies = [target_tokens.get(word, word) for word in text.split()]
+            target = [target_tokens[word] for word in target_line.split()] + [END]
+            cells = self.cells(source, tags, copies if self.on("copy") else None, target)
+
+            ways, rows = [((), 0, 0)], []  # the cells visited, the pointer, and the log-probability
+            for t, token in enumerate(target):
+                ways = [new for way in ways for new in self.write(cells, t, token, copies, *way)]
+                shares = torch.stack([log_p for *_, log_p in ways]).softmax(0).detach()
+                rows.append(torch.zeros(len(source) + len(tags) + 1, dtype=torch.float64))
+                for (visited, *_), share in zip(ways, shares, strict=True):
+                    place = visited[-1][1]
+                    rows[-1][place if place < len(source) else -1] += share
+            results[f"attention.{n}"] = torch.stack(rows)
+            log_probabilities.append(torch.stack([log_p for *_, log_p in ways]).logsumexp(0))
+            spread = {key: log_p[log_p.isfinite()].mean() for key, log_p in cells.items()}
+            for (visited, *_), share in zip(ways, shares, strict=True):
+                smoothed = smoothed - share * sum(spread[key] for key in visited)
+
+        results["log_probabilities"] = torch.stack(log_probabilities)
+        results["loss"] = -results["log_probabilities"].mean(0, keepdim=True)
+        objective = (1 - smoothing) * results["loss"] + smoothing * smoothed / len(pairs)
+        gradients = torch.autograd.grad(objective, list(self.weights.values()))
+        results |= {f"gradient.{name}": g for name, g in zip(self.weights, gradients, strict=True)}
+        return {name: value.detach() for name, value in results.items()}
+
+    def write(self, cells, t, token, copies, visited, i, log_p):
+        """Every way to go on from cell (t, i): any deletions, and then one action that writes."""
+        visited, actions = (*visited, (t, i)), cells[t, i]
+        size = len(actions) // 2
+        if token != END or i == len(copies):
+            yield visited, i, log_p + actions[token]
+        if i == len(copies):
+            return
+        if token != END:
+            yield visited, i + 1, log_p + actions[size + token]
+        if token == copies[i] and self.on("copy"):
+            yield visited, i + 1, log_p + actions[size]
+        yield from self.write(cells, t, token, copies, visited, i + 1, log_p + actions[0])
+
+    def cells(self, source, tags, copies, target):
+        """The actions' log-probabilities after t tokens, with the pointer at i."""
+        w = self.w
+        condition = [sum(w["tags"][tag] for tag in tags)] if tags else []
+        h, _ = self.encode(source, [END], condition)
+        zero = h.new_zeros(int(self.settings["hidden-size"]))
+        states, cells = [(zero, zero)] * self.layers, {}
+        for t, previous in enumerate([END, *target[:-1]]):
+            x = torch.cat([w["decoder.embedding"][previous], *condition])
+            states = self.advance(w["decoder.0.input"] @ x, states)
+            for i in range(len(h)):
+                u = w["joint.state"] @ states[-1][0] + self.bias("joint.state")
+                u = u + w["joint.source"] @ h[i]
+                if copies:
+                    lengths = range(min(3, t, i) + 1)
+                    match = max(k for k in lengths if target[t - k : t] == copies[i - k : i])
+                    u = u + w["joint.match"][match]
+                logits = w["actions"] @ u.tanh() + self.bias("actions")
+                size, column = len(logits) // 2, torch.arange(len(logits))
+                closed = column >= size if i == len(source) else (column == size) & (not copies)
+                cells[t, i] = logits.masked_fill(closed, -math.inf).log_softmax(0)
+        return cells

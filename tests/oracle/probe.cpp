@@ -5,7 +5,8 @@
 // It saves a random model for FOLDER/pairs.tsv as model.regard, with GAIN times Luong's start
 // values. Each back end then loads that file, runs the pairs as one batch, and writes what it got
 // to reference.safetensors or cpu.safetensors. For pictures, the sources name tensors of
-// grids.safetensors.
+// grids.safetensors. In a source, tags may follow a bar.
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -38,6 +39,7 @@ std::vector<Pair> read_pairs(const std::string& path) {
   std::ifstream file(path);
   std::vector<Pair> pairs;
   for (Pair pair; std::getline(file, pair[0], '\t') && std::getline(file, pair[1]);) {
+    std::ranges::replace(pair[0], '|', '\t');
     pairs.push_back(pair);
   }
   if (pairs.empty()) refuse("{} holds no pairs", path);
@@ -57,9 +59,9 @@ NetworkSettings parse_settings(std::span<const std::string> arguments) {
 }
 
 ModelFile random_model(const NetworkSettings& settings, std::span<const Pair> pairs, double gain) {
-  const auto words = [&](size_t side) {
+  const auto words = [&](size_t side, std::string_view Input::*part = &Input::text) {
     const ForEachLine lines = [&](const LineVisitor& visit) {
-      for (const Pair& pair : pairs) visit(pair[side]);
+      for (const Pair& pair : pairs) visit(Input::of_line(pair[side], true).*part);
     };
     return learn_tokenizer({.kind = TokenKind::word}, lines).tokenizer;
   };
@@ -67,6 +69,7 @@ ModelFile random_model(const NetworkSettings& settings, std::span<const Pair> pa
                   .text = {TokenKind::word, TokenKind::word},
                   .source = words(0),
                   .target = words(1)};
+  if (pairs.front()[0].find('\t') != std::string::npos) model.tags = words(0, &Input::tags);
   model.network = make_network(settings, model.vocabulary_sizes());
 
   Weights& weights = model.network->weights();
@@ -96,7 +99,7 @@ Results run(Backend backend, const std::string& path, std::span<const Pair> pair
   weights.allocate_gradients();
   weights.pack(backend);
 
-  TextCorpus text;
+  TextCorpus text(path, model.tags != nullptr);
   for (const auto& [source, target] : pairs) text.push_back(source, target);
   FeatureMaps grids;
   if (model.settings.is_image_model()) {

@@ -99,11 +99,11 @@ def folder(tmp_path):
     return tmp_path
 
 
-def compare(folder, flags, smoothing=0.1, gain=16):
+def compare(folder, flags, smoothing=0.1, gain=16, pairs=PAIRS):
     """A much higher gain makes the network chaotic, and then no fp32 result is close."""
     run("regard_probe", folder, smoothing, gain, *f"{SMALL} {flags}".split())
     penalty = 0.33 if "architecture=xu" in flags else 0
-    expected = oracle.evaluate(folder / "model.regard", PAIRS, smoothing, penalty)
+    expected = oracle.evaluate(folder / "model.regard", pairs, smoothing, penalty)
 
     for backend, tolerance in TOLERANCES.items():
         actual = load_file(folder / f"{backend}.safetensors")
@@ -147,6 +147,24 @@ def test_xu(folder, flags):
     grids = {name: torch.randn(3 + len(name) % 4, 7, generator=draw) for name, _ in PAIRS}
     save_file(grids, folder / "grids.safetensors")
     compare(folder, f"architecture=xu feature-size=7 {flags}", gain=12)
+
+
+@pytest.mark.parametrize("tags", [False, True])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "",
+        "copy=true",
+        "copy=true layers=2 cell=gru attention-size=7",
+        "bias=false bidirectional=false",
+    ],
+)
+def test_transducer(folder, flags, tags):
+    # Short, since the oracle lists every path. One target keeps more letters than a match counts.
+    words = [("a b|X", "c a b"), ("b c a d|Y X", "b c a d"), ("e|Y", "c c"), ("c a a|Z", "a")]
+    pairs = [(x if tags else x.partition("|")[0], y) for x, y in words]
+    (folder / "pairs.tsv").write_text("".join(f"{x}\t{y}\n" for x, y in pairs))
+    compare(folder, f"architecture=transducer {flags}", gain=12, pairs=pairs)
 
 
 @pytest.mark.parametrize("flags", WIDE)

@@ -88,6 +88,15 @@ TEST_P(EveryDecoder, AWideBeamEqualsExhaustiveSearch) {
               exhaust(exact, *network, long_source(), 0.7), 1e-10);
 }
 
+TEST_P(EveryDecoder, MembersAreSearchedAndScoredAsOneEnsemble) {
+  const auto ensemble = random_network(tiny_settings(GetParam() + " members=3"), kSizes, exact);
+  const auto all = exhaust(exact, *ensemble, long_source(), 0);
+  expect_same(search(exact, {ensemble.get()}, {kAllOutputs}, input_for(long_source())), all, 1e-10);
+  // The first member has the weights of a network on its own.
+  EXPECT_NE(all[0].log_probability,
+            exhaust(exact, *network_on(exact), long_source(), 0)[0].log_probability);
+}
+
 class SearchOnDevice : public OnDevice {};
 
 INSTANTIATE_TEST_SUITE_P(, SearchOnDevice, ::testing::ValuesIn(devices()), DeviceName());
@@ -181,7 +190,7 @@ TEST_F(Beam, UnlikeModelsAverageTheirLogitsOrTheirProbabilities) {
     const Tensor zero = cx.indices(Tokens{0});
     const Var output =
         network.decode(cx, encoding.memory, {{{0, 0, 1}}, zero, {}, zero}, *encoding.state).output;
-    const Tensor scores = network.readout().logits(cx, output, encoding.memory, zero);
+    const Tensor scores = network.readout()->logits(cx, output, encoding.memory, zero);
     backend.softmax->log_softmax(scores);
     return download<double>(scores);
   };

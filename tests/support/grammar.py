@@ -24,5 +24,6 @@ def pairs(count, seed):
     ]
 
 
-SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 30}
+# One such network slips on one seed or processor in two. Three together seldom do.
+SMALL = QUICK | {"hidden_size": 48, "learning_rate": 0.01, "threads": 1, "epochs": 24, "members": 3}
 SOURCE, TARGET = "The small dog sees the man.", "Der kleiner Hund der Mann sieht."

@@ -47,6 +47,8 @@ inline std::vector<std::string> network_kinds() {
         "decoder-layers=2"}) {
     kinds.push_back("architecture=bahdanau " + rest);
   }
+  kinds.insert(kinds.end(),
+               {"architecture=transducer", "architecture=transducer copy=true layers=2"});
   return kinds;
 }
 

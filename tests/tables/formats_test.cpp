@@ -109,7 +109,8 @@ TEST(Csv, KeepsSpacesAndQuotedText) {
 }
 
 TEST(Csv, TellsCommasFromSemicolonsOrAsks) {
-  EXPECT_EQ(pairs_in("go,went,V;PST\nox,oxen,N;NOM;PL\n"), (Strings{"go|went", "ox|oxen"}));
+  EXPECT_EQ(pairs_in("go,went,V;PST\nox,oxen,N;NOM;PL\n"),
+            (Strings{"go\tV;PST|went", "ox\tN;NOM;PL|oxen"}));
   EXPECT_EQ(pairs_in("source;target\na, b;c\n"), Strings{"a, b|c"});
   EXPECT_THAT(refusal_of("a,b;c\nd,e;f\n"), HasSubstr("--table-format csv-semicolon"));
   EXPECT_EQ(pairs_in("a,b;c\n", {.format = TableFormat::csv_semicolon}), Strings{"a,b|c"});

@@ -101,6 +101,11 @@ void EvaluateSettings::reconcile(const SettingList& list) {
   if (captions && !list.is_given(metrics)) metrics = "bleu-1,bleu-2,bleu-3,bleu-4,rouge-l,cider";
   if (!captions && !list.is_given(metrics) && !files.source.name.empty() && !evaluation.by_length)
     metrics += ",kept,looped";
+  const auto is_treebank = [](const Lines& text) {
+    return format_by_extension(text.name) == TableFormat::conllu;
+  };
+  if (!list.is_given(metrics) && std::ranges::any_of(files.references, is_treebank))
+    metrics = "accuracy";
   if (list.is_given(plain_captions) && !captions)
     refuse("--plain-captions is for --captions; add that");
   if (files.references.empty()) {

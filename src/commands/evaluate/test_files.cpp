@@ -30,6 +30,7 @@ struct ScoredFile {
   std::vector<TextPair> rows;  // a plain line is a source
   bool is_table = false;
   bool has_tags = false;
+  bool is_running_text = false;  // as PairReader's
 
   size_t data_rows() const { return std::ranges::count(rows, RowKind::data, &TextPair::kind); }
   // Not counting the blank ones at its end.
@@ -115,6 +116,7 @@ class TestSetReader {
     }
     if (file.data_rows() == 0) refuse("{}; it needs a row for each sentence", table.why_empty());
     file.has_tags = table.layout().features.has_value();
+    file.is_running_text = table.layout().dialect.format == TableFormat::conllu;
     if (sides == NeededSides::both) options_.follow(table.layout().chosen_names());
     if (sides == NeededSides::both) notes_.push_back(table.note());
     for (const std::string& warning : table.warnings()) {
@@ -179,11 +181,13 @@ class TestSetReader {
       for (size_t i = 0; i < file.rows.size(); ++i) {
         const std::string& text = is_table ? file.rows[i].target : file.rows[i].source;
         set_.references[i].push_back(was_guarded ? unguard_formula(text) : text);
+        std::ranges::copy(file.rows[i].other_targets, std::back_inserter(set_.references[i]));
       }
       if (!is_table) continue;
       warn_of_missing_targets(file);
       if (std::exchange(set_.is_table, true)) continue;
       has_tags_ = file.has_tags;
+      is_running_text_ = file.is_running_text;
       set_.sources = std::move(file).sources();
     }
   }
@@ -197,7 +201,10 @@ class TestSetReader {
 
   void group_rows() {
     if (set_.sources.empty()) return;
-    set_.by_source = group_by_source(set_.sources, set_.references);
+    // A blank source is like no other, so each word of a text counts, by its own answer.
+    set_.by_source = group_by_source(
+        is_running_text_ ? std::vector<std::string>(set_.sources.size()) : set_.sources,
+        set_.references);
     for (size_t i = 0; i < set_.by_source.sources.size() && set_.is_table; ++i) {
       if (set_.by_source.references[i].size() <= kMostAlternatives) continue;
       refuse("{}: the source {} has more than {} targets; check --source-column", first_name_,
@@ -211,6 +218,16 @@ class TestSetReader {
     const std::string& path = output.name;
     if (output.lines && !files_.output_column.empty())
       refuse("{} is lines, and no table; leave out --output-column", path);
+    const TableFormat named = output.lines ? TableFormat::lines : format_by_extension(path);
+    if (files_.output_column.empty() && Dialect{named}.has_words()) {
+      TableOptions alike = options_;
+      alike.text = files_.for_outputs(options_.text);
+      alike.format = TableFormat::automatic;
+      std::vector<std::string> texts;
+      for (TextPair& row : lined_up(read_table(path, alike, NeededSides::both)).rows)
+        texts.push_back(std::move(row.target));
+      return texts;
+    }
     if (files_.output_column.empty()) {
       if (!output.lines && has_table_extension(path) &&
           (set_.is_table || options_.format != TableFormat::lines)) {
@@ -220,9 +237,9 @@ class TestSetReader {
       return lined_up(read_scored(output, files_.for_outputs(options_.text))).sources();
     }
     // What was said of the references holds for their table with a column added.
-    const bool keeps_format = options_.format != TableFormat::jsonl &&
-                              options_.format != TableFormat::tmx &&
-                              options_.format != TableFormat::lines;
+    const bool keeps_format =
+        options_.format != TableFormat::jsonl && options_.format != TableFormat::tmx &&
+        !Dialect{options_.format}.has_words() && options_.format != TableFormat::lines;
     const bool is_reference = std::ranges::any_of(
         files_.references, [&](const Lines& other) { return same_file(other.name, path); });
     const TableOptions options{
@@ -260,6 +277,7 @@ class TestSetReader {
   size_t first_filled_ = 0;
   std::vector<bool> kept_;  // for each row of the first file, whether it is scored
   bool has_tags_ = false;
+  bool is_running_text_ = false;
   std::vector<std::string> notes_, warnings_;
 };
 

@@ -14,18 +14,19 @@
 #include "engine/term_files.h"
 #include "formats/tmx_writer.h"
 #include "report/heat_maps.h"
-#include "tables/table_writer.h"
+#include "tables/entry_writer.h"
 
 namespace regard {
 namespace {
 
 // `id` counts input lines from 0.
-std::string as_moses(int64_t id, const Result& translation) {
+std::string as_moses(int64_t id, const Result& translation, bool with_confidence) {
   std::string lines;
   for (const Hypothesis& output : translation.hypotheses) {
-    lines += fmt::format("{} ||| {} ||| F0= {:.6f} ||| {:.6f}{}\n", id, output.text,
-                         output.log_probability, output.score,
-                         output.alignment ? " ||| " + to_pharaoh(*output.alignment) : "");
+    lines += fmt::format(
+        "{} ||| {} ||| F0= {:.6f}{} ||| {:.6f}{}\n", id, output.text, output.log_probability,
+        with_confidence ? fmt::format(" Confidence0= {:.6f}", output.confidence) : "", output.score,
+        output.alignment ? " ||| " + to_pharaoh(*output.alignment) : "");
   }
   return lines;
 }
@@ -51,7 +52,9 @@ std::string as_heat_map(const Result& given) {
 class Renderer {
  public:
   Renderer(const TranslateSettings& settings, const SourceReader& reader, const TmxWriter* memory)
-      : settings_(settings), memory_(memory) {
+      : settings_(settings), reader_(reader), memory_(memory) {
+    if (settings.format == OutputFormat::table || settings.format == OutputFormat::entries)
+      entries_.emplace(*reader.table(), settings.confidence);
     if (settings.format == OutputFormat::table) {
       table_.emplace(*reader.table(), settings.search.n_best, settings.search.alignments,
                      settings.output, settings.confidence);
@@ -63,6 +66,12 @@ class Renderer {
     const int64_t id = answered_;
     answered_ += row.is_answered() ? 1 : 0;
     const bool with_links = settings_.search.alignments;
+    if (entries_ && wants_entries()) {
+      std::vector<EntryWriter::Answer> answers;
+      for (Hypothesis& found : translation.hypotheses)
+        answers.push_back({std::move(found.text), found.confidence});
+      return entries_->write(row, answers);
+    }
     if (table_) {
       std::vector<std::string> texts;
       for (const Hypothesis& found : translation.hypotheses) {
@@ -76,13 +85,16 @@ class Renderer {
         texts.push_back(best.origin == OutputOrigin::memory
                             ? "memory"
                             : fmt::format("{}", fmt::join(translation.checks, " ")));
+        for (size_t rank = 1; rank < translation.hypotheses.size(); ++rank)
+          texts.push_back(fmt::format("{:.2f}", translation.hypotheses[rank].confidence));
       }
       return table_->write(row, texts);
     }
     if (!row.is_answered()) return "";
     if (memory_ != nullptr)
       return memory_->unit(row.source, translation.hypotheses.front().text, false);
-    if (settings_.format == OutputFormat::moses) return as_moses(id, translation);
+    if (settings_.format == OutputFormat::moses)
+      return as_moses(id, translation, settings_.confidence);
     if (settings_.format == OutputFormat::jsonl) {
       // A figure may have needed the attention, where the user did not.
       if (!settings_.search.attention_weights) translation.attention_extent = AttentionExtent::none;
@@ -96,8 +108,18 @@ class Renderer {
   }
 
  private:
+  // A lexicon or a treebank has no room for a column, unless it is to become a spreadsheet's table.
+  bool wants_entries() const {
+    const TableFormat named = format_by_extension(settings_.output);
+    return !table_ ||
+           (reader_.table()->layout().dialect.has_words() && !settings_.search.alignments &&
+            named != TableFormat::csv && named != TableFormat::tsv);
+  }
+
   const TranslateSettings& settings_;
+  const SourceReader& reader_;
   const TmxWriter* memory_;
+  std::optional<EntryWriter> entries_;
   std::optional<TableWriter> table_;
   int64_t answered_ = 0;
 };

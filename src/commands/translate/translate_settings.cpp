@@ -10,11 +10,11 @@ void TranslateSettings::declare(SettingList& list) {
   list.add("input", input, "FILE",
            "The text to translate, a sentence a line; a table, if a table flag is given");
   list.add("output", output, "FILE", "Where the translations go");
-  list.add("format", format, {"text", "moses", "jsonl", "table", "tmx"},
+  list.add("format", format, {"text", "moses", "jsonl", "table", "tmx", "entries"},
            "The best text alone, every output with its scores, the input table with an output "
-           "column, or a translation memory; by default moses if --n-best is above 1, and tmx for "
-           "such an --output");
-  list.add("confidence", confidence, "Add columns for each row's confidence and checks to a table");
+           "column, a translation memory, or a lexicon or the input's own format with a row for "
+           "each output; by default moses if --n-best is above 1, and tmx for such an --output");
+  list.add("confidence", confidence, "Add each output's confidence to a table, entries or moses");
   list.add("draw-attention", draw_attention, "Follow each translation with a heat map");
   list.add("attention-svg", attention_svg, "FILE", "Draw the heat maps into this picture");
   reading.declare(list);
@@ -32,6 +32,8 @@ void TranslateSettings::reconcile(const SettingList& list) {
     if (written == DocumentFormat::tmx && search.document_format != written)
       format = OutputFormat::tmx;
     if (search.n_best > 1) format = OutputFormat::moses;
+    if (search.n_best == 1 && format_by_extension(input) == TableFormat::conllu)
+      format = OutputFormat::entries;
     if (search.attention_weights) format = OutputFormat::jsonl;
   }
   if (search.n_best > 1 && format == OutputFormat::text) {
@@ -42,11 +44,10 @@ void TranslateSettings::reconcile(const SettingList& list) {
   if (search.attention_weights && format != OutputFormat::jsonl) {
     refuse("--attention-weights adds to --format jsonl; use that format, or --draw-attention");
   }
-  if (confidence && format != OutputFormat::table && format != OutputFormat::jsonl) {
-    refuse(
-        "only a table and jsonl have room for --confidence; add --format table or --format "
-        "jsonl");
-  }
+  if (confidence && (format == OutputFormat::text || format == OutputFormat::tmx))
+    refuse("this format has no room for --confidence; add --format table or --format jsonl");
+  if (format == OutputFormat::entries && search.alignments)
+    refuse("entries have no room for links; use --format table, or leave out --alignments");
   if (draw_attention && format != OutputFormat::text) {
     refuse("--draw-attention would break lines that are meant for programs; use --format text");
   }

@@ -5,11 +5,12 @@
 
 #include "engine/machine.h"
 #include "engine/search_settings.h"
+#include "tables/layout.h"
 #include "tables/table_settings.h"
 
 namespace regard {
 
-enum class OutputFormat { text, moses, jsonl, table, tmx };
+enum class OutputFormat { text, moses, jsonl, table, tmx, entries };
 
 // Everything that `translate` is told.
 struct TranslateSettings {
@@ -30,9 +31,10 @@ struct TranslateSettings {
 
   bool reads_table() const {
     const TableOptions& table = reading.table;
-    return format == OutputFormat::table || table.names_columns() || !table.prefix_column.empty() ||
-           !table.sheet.empty() || table.format != TableFormat::automatic ||
-           table.header != HeaderRow::automatic;
+    return format == OutputFormat::table || format == OutputFormat::entries ||
+           format_by_extension(input) == TableFormat::conllu || table.names_columns() ||
+           !table.prefix_column.empty() || !table.sheet.empty() ||
+           table.format != TableFormat::automatic || table.header != HeaderRow::automatic;
   }
 
   // As the translator needs them, since figures need the attention too.

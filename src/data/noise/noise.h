@@ -14,6 +14,7 @@ namespace regard {
 struct NoiseRates {
   double splitting = 0;  // of subwords
   double hiding = 0;     // of the tokens that a pair's two sides share, if the network copies
+  double stems = 0;      // of the pairs, which get made-up stems
 };
 
 // Varies training pairs each time that they are met.

@@ -47,17 +47,19 @@ function drawScores(report) {
         series: report.systems.map(
             system =>
                 ({name: system.name, xs: groups.map((_, i) => i), ys: system.scores[m].byLength})),
-        xName: `Source ${report.lengthUnit} (sentences)`,
+        xName: `Source ${report.lengthUnit} (${itemName(report)}s)`,
         yName: name,
         groups,
         fromZero: true,
       }));
-  fill(byId('scores'), scoreTable(report), html('div', {class: 'charts'}, charts));
+  const judged = report.hasWords && report.references.length > 0 ? report.systems : [];
+  const confusions = judged.map(system => confusionCard(report, system));
+  fill(byId('scores'), scoreTable(report), html('div', {class: 'charts'}, confusions, charts));
 }
 
 function measureName(key) {
   const names = {
-    loss: 'Training loss',
+    loss: 'Loss',
     attention_penalty: 'Doubly stochastic penalty',
     valid_bleu: 'Validation BLEU',
     valid_chrf: 'Validation chrF',
@@ -70,20 +72,24 @@ function measureName(key) {
 function drawTraining({logs}, byTime = false) {
   const logged = new Set(logs.flatMap(({measures}) => Object.keys(measures)));
   const validated = [...logged].filter(key => key.startsWith('valid_'));
-  const keys =
-      new Set(['loss', 'valid_loss', ...validated, ...logged].filter(key => logged.has(key)));
+  const keys = new Set(['loss', ...validated, ...logged].filter(key => logged.has(key)));
+  keys.delete('valid_loss');
   const curve = ({step, seconds, values}) =>
       ({xs: byTime ? seconds.map(time => time / 60) : step, ys: values});
-  const charts = [...keys].map(
-      key => chartCard(measureName(key), {
-        series: logs.map(
-                        ({name, measures}, look) =>
-                            key in measures ? {name, look, ...curve(measures[key])} : null)
-                    .filter(line => line !== null),
-        xName: byTime ? 'Minutes' : 'Updates',
-        yName: measureName(key),
-        fromZero: key === 'learning_rate' || key.endsWith('second'),
-      }));
+  const lines = (key, suffix = '', firstLook = 0) => logs.flatMap(
+      ({name, measures}, look) => key in measures ?
+          [{name: name + suffix, look: firstLook + look, ...curve(measures[key])}] :
+          []);
+  // The gap between the two losses is what shows overfitting.
+  const losses = logged.has('valid_loss') ?
+      [...lines('loss', ', training'), ...lines('valid_loss', ', validation', logs.length)] :
+      lines('loss');
+  const charts = [...keys].map(key => chartCard(measureName(key), {
+                                 series: key === 'loss' ? losses : lines(key),
+                                 xName: byTime ? 'Minutes' : 'Updates',
+                                 yName: measureName(key),
+                                 fromZero: key === 'learning_rate' || key.endsWith('second'),
+                               }));
   const axis = choices(
       'Axis', [[false, 'By updates'], [true, 'By time']], byTime,
       chosen => drawTraining({logs}, chosen));

@@ -15,9 +15,10 @@ function start(report) {
   if (systems.length > 0) {
     const sentence = new SentenceView(report, () => list.arrange());
     list = new SentenceList(report, sentence);
-    views.set(
-        'sentences',
-        {name: report.pictures.length > 0 ? 'Pictures' : 'Sentences', draw: () => sentence.draw()});
+    views.set('sentences', {
+      name: {picture: 'Pictures', word: 'Words', sentence: 'Sentences'}[itemName(report)],
+      draw: () => sentence.draw()
+    });
     views.set(
         'scores',
         {name: report.metrics.length > 0 ? 'Scores' : 'Models', draw: () => drawScores(report)});

@@ -36,6 +36,9 @@ class SentenceList {
     };
     byId('search').addEventListener('input', refresh);
     byId('order').addEventListener('change', refresh);
+    this.isJudged = scored && report.hasWords;
+    byId('filter').hidden = !this.isJudged;
+    byId('mistakes').addEventListener('change', refresh);
     this.element.addEventListener('scroll', () => {
       const {scrollTop, scrollHeight, clientHeight} = this.element;
       if (scrollTop + 2 * clientHeight > scrollHeight) this.extend(this.element.children.length);
@@ -52,6 +55,17 @@ class SentenceList {
 
   scoreOf(index) {
     return this.meanOf(index, ({chrf}) => chrf);
+  }
+
+  isRight(index) {
+    return this.meanOf(index, ({isRight}) => Number(isRight)) === 1;
+  }
+
+  // What stands beside a source in the list.
+  markOf(index) {
+    if (this.isJudged) return verdict(this.isRight(index));
+    if (this.report.references.length === 0) return null;
+    return html('span', {class: 'muted'}, Math.round(this.scoreOf(index)));
   }
 
   // Over the models that are shown.
@@ -76,6 +90,7 @@ class SentenceList {
   arrange() {
     const key = this.orders.get(byId('order').value);
     this.found = this.matching(byId('search').value)
+                     .filter(i => !byId('mistakes').checked || !this.isRight(i))
                      .map(i => [key(i), i])
                      .sort((a, b) => a[0] - b[0])
                      .map(([, i]) => i);
@@ -84,7 +99,7 @@ class SentenceList {
         this.found.length === total ? '' : `${this.found.length.toLocaleString('en')} of `;
     fill(
         byId('found'), count + counted(total, itemName(this.report)),
-        this.report.references.length > 0 ? ', with chrF' : '');
+        this.report.references.length > 0 && !this.isJudged ? ', with chrF' : '');
     fill(this.element);
     this.element.scrollTop = 0;
     this.extend(0);
@@ -99,9 +114,7 @@ class SentenceList {
             'button', {type: 'button', tabindex: -1, onclick: () => this.choose(i)},
             html('span', {class: 'muted'}, i + 1),
             html('span', {class: 'source', dir: 'auto'}, this.report.sources[i].slice(0, 300)),
-            this.report.references.length > 0 ?
-                html('span', {class: 'muted'}, Math.round(this.scoreOf(i))) :
-                null));
+            this.markOf(i)));
     furnish(
         this.element, {}, this.found.slice(this.element.children.length, place + 100).map(item));
   }

@@ -54,11 +54,14 @@ function resultPanel(system, index, {report, byWords, asLinks}) {
   const scores = [`log-probability ${result.logProbability.toFixed(2)}`];
   scores.push(`confidence ${result.confidence.toFixed(2)}`);
   if (result.checks) scores.push(`check: ${result.checks.map(code => CHECKS[code]).join(', ')}`);
-  if ('chrf' in result) scores.unshift(`chrF ${result.chrf.toFixed(1)}`);
+  if ('chrf' in result && !report.hasWords) scores.unshift(`chrF ${result.chrf.toFixed(1)}`);
   const heading = html(
       'div', {class: 'heading'}, html('h2', {dir: 'auto'}, system.name),
+      'isRight' in result ? verdict(result.isRight) : null,
       html('span', {class: 'muted'}, scores.join(' · ')));
-  const panel = (...children) => html('article', {class: 'panel card'}, heading, children);
+  const panel = (...children) => html(
+      'article', {class: 'panel card'}, heading,
+      result.answers ? wordDetails(report, system, index) : null, children);
   if (!result.rows) {
     let reason =
         result.text === '' ? 'There is no output.' : 'This model has no attention to show.';
@@ -87,7 +90,7 @@ function resultPanel(system, index, {report, byWords, asLinks}) {
 }
 
 function itemName(report) {
-  return report.pictures.length > 0 ? 'picture' : 'sentence';
+  return report.pictures.length > 0 ? 'picture' : report.hasWords ? 'word' : 'sentence';
 }
 
 // Whether some word of a result is made of several tokens.

@@ -21,6 +21,7 @@ struct RawRow {
   int64_t number = 0;         // of its first line, its row in a sheet, or its unit in TMX
   bool was_cut = false;       // its line was too long, so it has no cells
   std::vector<size_t> lists;  // the cells that JSON gave as lists
+  bool is_comment = false;    // among the rows; its one cell is its line
 
   // How many cells hold more than white space.
   size_t filled() const;

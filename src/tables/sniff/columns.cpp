@@ -7,10 +7,12 @@
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "tables/names.h"
+#include "tables/rows/word_rows.h"
 #include "tables/sniff/cells.h"
 #include "tables/sniff/column_names.h"
 #include "tables/sniff/header.h"
 #include "tables/sniff/sniff.h"
+#include "tables/sniff/word_formats.h"
 
 namespace regard {
 namespace {
@@ -35,7 +37,8 @@ Rank rank_of(const Column& column, Content content, bool has_header) {
   return content == Content::text ? Rank::text : Rank::one_value;
 }
 
-std::vector<Column> describe_columns(const TableLayout& table, const FirstRows& rows) {
+std::vector<Column> describe_columns(const TableLayout& table, const FirstRows& rows,
+                                     bool may_have_tags) {
   std::vector<Column> columns(table.width);
   for (size_t i = 0; i < table.width; ++i) {
     Column& column = columns[i];
@@ -43,6 +46,8 @@ std::vector<Column> describe_columns(const TableLayout& table, const FirstRows& 
     column.known = known_name(column.name).value_or(KnownName());
     if (table.dialect.format == TableFormat::tmx) column.known = {.language = column.name};
     const auto cells = cells_in(rows, i, table.first_line, table.names);
+    if (may_have_tags && table.names.empty() && are_feature_tags(cells))
+      column.known.role = ColumnRole::features;
     column.rank = rank_of(column, content_of(cells), !table.names.empty());
     if (table.dialect.format == TableFormat::tmx) column.rank = Rank::language;
   }
@@ -74,7 +79,9 @@ class ColumnChoice {
         options_(options),
         needs_target_(sides == NeededSides::both),
         file_(file),
-        columns_(describe_columns(table, rows)) {}
+        columns_(describe_columns(
+            table, rows,
+            options.features_column != "none" && table.width > (needs_target_ ? 2 : 1))) {}
 
   void choose() {
     source_ = by_flag(options_.source_column);
@@ -93,6 +100,7 @@ class ColumnChoice {
     table_.source = *source_;
     table_.target = needs_target_ ? target_ : std::nullopt;
     table_.features = features_;
+    table_.answer = target_ ? target_ : spare_column();
     check_language("source", source_, options_.source_language, options_.earlier.source);
     check_language("target", table_.target, options_.target_language, options_.earlier.target);
   }
@@ -154,7 +162,7 @@ class ColumnChoice {
     }
     if (!options_.features_column.empty()) return;
     // In "sentence, tags" the tags are what is to be learnt.
-    const bool has_room = !needs_target_ || table_.names.size() > 2;
+    const bool has_room = !needs_target_ || table_.width > 2;
     if (options_.model_has_tags.value_or(!options_.names_columns() && has_room)) {
       features_ = by_role(ColumnRole::features);
     }
@@ -266,6 +274,18 @@ class ColumnChoice {
     if (!target_ && needs_target_) target_ = free[taken - 1];
   }
 
+  // The one column that is left, if it is text or empty.
+  Place spare_column() const {
+    std::vector<size_t> spare;
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const Rank rank = columns_[i].rank;
+      if (is_free(i) && (rank <= Rank::one_value || rank == Rank::empty)) spare.push_back(i);
+    }
+    return spare.size() == 1 && (columns_.size() <= 3 || table_.dialect.has_words())
+               ? Place(spare.front())
+               : std::nullopt;
+  }
+
   void check_language(std::string_view side, Place place, const std::string& stated,
                       const std::string& earlier) {
     const std::string wanted =
@@ -290,6 +310,17 @@ class ColumnChoice {
   Place source_, target_, features_;
 };
 
+// A lemmatiser's columns, unless flags name others.
+TableOptions for_conllu(TableOptions options) {
+  const bool inflects =
+      options.source_column == "3" || folded_name(options.source_column) == "lemma";
+  if (options.source_column.empty()) options.source_column = "form";
+  if (options.target_column.empty()) options.target_column = inflects ? "form" : "lemma";
+  if (options.features_column.empty())
+    options.features_column = options.model_has_tags.value_or(true) ? "tags" : "none";
+  return options;
+}
+
 }  // namespace
 
 TableLayout find_layout(const Dialect& dialect, const FirstRows& rows,
@@ -297,13 +328,26 @@ TableLayout find_layout(const Dialect& dialect, const FirstRows& rows,
                         NeededSides sides, const std::string& file) {
   TableLayout layout{.dialect = dialect, .names = std::move(keys)};
   if (!dialect.is_keyed()) find_header(layout, rows, options, file);
+  // MFA has numbers between a word and its phones, in any of its rows.
+  const bool is_plain = dialect.format == TableFormat::tsv && layout.names.empty() &&
+                        options.target_column.empty() && !options.names_features() &&
+                        column_number(options.source_column).value_or(1) == 1;
+  FirstRows judged = rows;
+  std::erase_if(judged, [](const RawRow& row) { return row.is_comment; });
+  for (RawRow& row : judged) {
+    if (is_plain && has_probabilities_between(row.cells))
+      row.cells.erase(row.cells.begin() + 1, row.cells.end() - 1);
+  }
   // In CSV a wider row is a mistake of quoting. In the others, it only has further columns.
-  layout.width = layout.names.empty() ? usual_width(rows) : layout.names.size();
-  for (const RawRow& row : rows) {
+  layout.width = layout.names.empty() ? usual_width(judged) : layout.names.size();
+  for (const RawRow& row : judged) {
     if (dialect.format == TableFormat::csv || row.number < layout.first_line) continue;
     layout.width = std::max(layout.width, row.cells.size());
   }
-  ColumnChoice(layout, rows, options, sides, file).choose();
+  const TableOptions named = dialect.format == TableFormat::conllu ? for_conllu(options) : options;
+  ColumnChoice(layout, judged, named, sides, file).choose();
+  layout.may_have_probabilities =
+      is_plain && layout.width <= 2 && layout.source == 0 && !layout.features;
   return layout;
 }
 

@@ -7,6 +7,7 @@
 #include "tables/rows/json_rows.h"
 #include "tables/rows/separated_rows.h"
 #include "tables/sniff/sniff.h"
+#include "tables/sniff/word_formats.h"
 
 namespace regard {
 namespace {
@@ -90,6 +91,7 @@ struct DialectSearch {
       return dialect;
     }
     if (format == TableFormat::automatic) return by_content();
+    if (format == TableFormat::lexicon) return lexicon_dialect(lines);
     if (format == TableFormat::csv) return as_csv(true).value_or(commas.dialect);
     if (format == TableFormat::csv_comma) return commas.dialect;
     if (format == TableFormat::csv_semicolon) return semicolons.dialect;
@@ -101,6 +103,7 @@ struct DialectSearch {
 
   Dialect by_content() const {
     if (is_json_object(first)) return {TableFormat::jsonl};
+    if (const auto words = pipes == 0 ? find_word_format(lines, hint) : std::nullopt) return *words;
     const Fit& csv = semicolons.agreeing > commas.agreeing ? semicolons : commas;
     if (hint != TableFormat::csv || csv.agreeing <= std::max(tabs, pipes)) {
       const bool is_most = 2 * std::max(tabs, pipes) >= lines_with(lines, "");
@@ -164,6 +167,8 @@ struct DialectSearch {
 
 // "#, English, German" and "#tag, #Tag" are rows, as the table's separator shows.
 bool is_row_of(const Fit& table, const RawRow& line) {
+  // CMUdict has "#HASH-MARK".
+  if (table.dialect.format == TableFormat::lexicon) return line.cells.front().find(' ') > 2;
   if (table.dialect.is_keyed()) return false;
   if (table.width == 0) return true;
   const Fit own = fit_of({line}, table.dialect);
@@ -208,6 +213,7 @@ Dialect find_dialect(const std::string& path, const FirstRows& lines, const Tabl
 bool looks_like_table(const std::string& path, const FirstRows& lines) try {
   const Dialect dialect = find_dialect(path, lines, {}, NeededSides::source);
   const Fit fit = fit_of(lines, dialect);
+  if (dialect.format == TableFormat::lexicon) return has_table_extension(path);
   // Numbers and glosses have commas and bars, and evenly too.
   return dialect.is_keyed() ||
          (fit.is_even() &&

@@ -12,19 +12,21 @@ namespace {
 // attention.
 class MaximumLikelihood final : public Objective {
  public:
-  MaximumLikelihood(const ModelFile& model, const TrainingPlan& plan, RunState& state)
-      : network_(*model.network),
+  MaximumLikelihood(const ModelFile& model, const Network& member, const TrainingPlan& plan,
+                    RunState& state)
+      : network_(member),
         plan_(plan),
         hyper_(plan.hyper),
         state_(state),
         reads_pictures_(model.settings.is_image_model()) {
     const int sample = hyper_.sampled_softmax;
-    if (sample > 0 && sample < network_.readout().vocabulary()) sampled_.emplace();
+    if (sample > 0 && sample < network_.vocabulary() && network_.readout() != nullptr)
+      sampled_.emplace();
   }
 
   void begin_update(std::span<const Example> batch) override {
     if (!sampled_) return;
-    sampled_->draw(batch, network_.readout().vocabulary(), hyper_.sampled_softmax,
+    sampled_->draw(batch, network_.vocabulary(), hyper_.sampled_softmax,
                    Random(hyper_.seed).at("sample").at(state_.step));
   }
 
@@ -64,9 +66,9 @@ class MaximumLikelihood final : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_objective(const ModelFile& model, const TrainingPlan& plan,
-                                          RunState& state) {
-  return std::make_unique<MaximumLikelihood>(model, plan, state);
+std::unique_ptr<Objective> make_objective(const ModelFile& model, const Network& member,
+                                          const TrainingPlan& plan, RunState& state) {
+  return std::make_unique<MaximumLikelihood>(model, member, plan, state);
 }
 
 }  // namespace regard

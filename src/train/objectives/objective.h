@@ -24,8 +24,9 @@ class Objective {
   virtual void end_update(Stats& /*stats*/) {}
 };
 
-// All of these must outlive it. It reads the state's step, and keeps its baseline.
-std::unique_ptr<Objective> make_objective(const ModelFile& model, const TrainingPlan& plan,
-                                          RunState& state);
+// For one member of the model. All of these must outlive it. It reads the state's step, and keeps
+// its baseline.
+std::unique_ptr<Objective> make_objective(const ModelFile& model, const Network& member,
+                                          const TrainingPlan& plan, RunState& state);
 
 }  // namespace regard

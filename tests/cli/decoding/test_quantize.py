@@ -130,7 +130,8 @@ def test_an_epoch_has_as_many_updates_as_its_tokens_need(pairs):
     assert tokens / 100 <= read_log("log")[-1]["step"] <= tokens / 95 + 1
 
 
-def test_a_profile_names_the_operations_and_changes_no_result(model, pairs):
+def test_a_profile_names_the_operations_and_changes_no_result(trained, pairs):
+    model = trained(architecture="luong")
     assert "weight gradient" in train(pairs, max_steps=2, profile=True).stderr
     profiled = run("translate", stdin="one two\n", profile=True, **decoding(model))
     assert profiled.stdout == "eins zwei\n"

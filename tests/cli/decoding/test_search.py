@@ -67,7 +67,7 @@ def test_n_best_is_distinct_ordered_and_led_by_the_best(each_model):
 
 def test_score_agrees_with_search(each_model):
     # Only the best output is sure to be spelt with the tokens that its text splits into.
-    found = best(each_model, SOURCES)
+    found = best(each_model, SOURCES, length_penalty=1)
     pairs = list(zip(SOURCES, field("text", found), strict=True))
     assert score(each_model, pairs) == pytest.approx(field("log_probability", found), abs=1e-3)
     normalized = score(each_model, pairs, length_penalty=1)
@@ -87,14 +87,15 @@ def test_a_wide_beam_equals_exhaustive_search(penalty):
     texts = [" ".join(words) for n in range(5) for words in itertools.product("ab", repeat=n)]
     scores = score("m.regard", [("y x", text) for text in texts], length_penalty=penalty)
     wide = {"beam_size": 40, "n_best": 40, "max_output_length": 4, "allow_unknown": False}
-    (found,) = search("m.regard", ["y x"], length_penalty=penalty, **wide)
+    (found,) = search("m.regard", ["y x"], length_penalty=penalty, min_length_ratio=0, **wide)
     expected = dict(zip(texts, scores, strict=True))
     assert {output["text"]: output["score"] for output in found} == pytest.approx(
         expected, abs=1e-4
     )
 
 
-def test_the_best_unfinished_output_is_returned_with_a_warning(model):
+def test_the_best_unfinished_output_is_returned_with_a_warning(trained):
+    model = trained(architecture="luong")
     result = run("translate", stdin="one two three\n", max_output_length=2, **decoding(model))
     assert result.stdout == "eins zwei\n"
     assert "line 1" in result.stderr and "--max-output-length" in result.stderr

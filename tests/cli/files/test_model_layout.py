@@ -26,7 +26,10 @@ def read(path):
         tensor["bytes"] = data[start + end : start + end + size]
         end += size
     assert start + end == len(data)
-    assert (metadata["format"], metadata["format_version"]) == ("regard", "1")
+    is_newer = metadata["network.architecture"] == "transducer" or any(
+        key in metadata for key in ("network.members", "text.sort-tags")
+    )
+    assert (metadata["format"], metadata["format_version"]) == ("regard", "2" if is_newer else "1")
     return metadata, tensors
 
 
@@ -43,15 +46,18 @@ class Layout:
         self.flags = {key[8:]: value for key, value in metadata.items() if key[:8] == "network."}
         self.shapes = {}
         sources = count_tokens(tensors["tokenizer.source"], metadata["text.source-tokens"])
-        if "tokenizer.tags" in tensors:
-            sources += count_tokens(tensors["tokenizer.tags"], "word")
+        tags = count_tokens(tensors["tokenizer.tags"], "word") if "tokenizer.tags" in tensors else 0
         targets = count_tokens(tensors["tokenizer.target"], metadata["text.target-tokens"])
 
         kind, tied = self.flags["architecture"], self.has("tie-embeddings")
         self.attends = self.flags["attention"] != "none"
         e, n = self.size("embedding-size"), self.size("hidden-size")
-        d = n // 2 if kind == "luong" and self.has("bidirectional") else n
+        d = n // 2 if kind in ("luong", "transducer") and self.has("bidirectional") else n
         s = self.size("feature-size") if kind == "xu" else 2 * d if self.has("bidirectional") else d
+        if kind == "transducer":
+            self.transducer(sources, tags, targets, e, n, d, s)
+            return
+        sources += tags
         o = {
             "luong": e if tied and self.attends else n,
             "bahdanau": self.size("maxout-size") or (e if tied else max(n // 2, 1)),
@@ -95,11 +101,29 @@ class Layout:
         for norm, size in norms.items() if self.has("layer-norm") else []:
             self.shapes |= {f"{name}.{norm}.{part}": [size] for part in ("gain", "bias")}
 
-    def encoder(self, sources, e, d, s):
+    def transducer(self, sources, tags, targets, e, n, d, s):
+        o, f = self.size("attention-size") or n, e if tags else 0
+        self.encoder(sources, e, d, s, f)
+        self.matrix("decoder.embedding", targets, e)
+        for k in range(self.size("layers")):
+            self.cell(f"decoder.{k}", n, n if k else e + f)
+        self.matrix("joint.source", o, s)
+        self.matrix("joint.state", o, n, bias=True)
+        self.matrix("actions", 2 * targets, o, bias=True)
+        if tags:
+            self.matrix("tags", tags, e)
+        if self.has("copy"):
+            self.matrix("joint.match", 4, o)
+
+    def of_all_members(self):
+        others = [f"member{m}." for m in range(2, self.size("members") + 1)]
+        return {own + name: shape for own in ["", *others] for name, shape in self.shapes.items()}
+
+    def encoder(self, sources, e, d, s, f=0):
         self.matrix("encoder.embedding", sources, e)
         for k in range(self.size("layers")):
             for direction in ["forward", "backward"][: 1 + self.has("bidirectional")]:
-                self.cell(f"encoder.{k}.{direction}", d, s if k else e)
+                self.cell(f"encoder.{k}.{direction}", d, s if k else e + f)
 
     def decoder(self, kind, e, n, s, o):
         g = (4 if self.flags["cell"] == "lstm" else 3) * n
@@ -175,6 +199,9 @@ def trained_with(flags):
         "architecture=bahdanau cell=lstm step-order=conditional concat-form=identity layers=2",
         "architecture=bahdanau attention=none maxout-size=7 tie-embeddings=false",
         "architecture=bahdanau score=general bidirectional=false tie-embeddings=true",
+        "architecture=bahdanau members=3",
+        "architecture=transducer",
+        "architecture=transducer copy=true features-column=3 layers=2 attention-size=7 members=2",
         "image-features=. layers=2 attention-size=7",
         "image-features=. attention=hard gate=false bias=false tie-embeddings=true",
         "image-features=. attention=uniform",
@@ -182,7 +209,7 @@ def trained_with(flags):
 )
 def test_a_model_has_the_weights_that_its_metadata_calls_for(flags):
     metadata, tensors = trained_with(flags)
-    assert weights_in(tensors) == Layout(metadata, tensors).shapes
+    assert weights_in(tensors) == Layout(metadata, tensors).of_all_members()
 
 
 @pytest.mark.parametrize(("optimizer", "means"), [("adam", 2), ("adadelta", 2), ("sgd", 0)])

@@ -40,9 +40,21 @@ def test_fine_tuning_learns_new_tokens(each_model):
     assert info("tuned")["target_vocabulary"] > info(each_model)["target_vocabulary"]
 
 
+@pytest.mark.parametrize("architecture", ["luong", "transducer"])
+def test_new_letters_leave_every_members_answers_alone(architecture):
+    rows = inflections(100, 1)
+    flags = {"architecture": architecture, "members": 2, "learning_rate": 0.02, "max_steps": 300}
+    train(write("t.tsv", rows), tokens="char", copy=False, **flags)
+    run("train", **fine_tuning("m.regard", [("ñu", "ñué", "N;DU"), *rows], **FROZEN))
+    assert info("tuned")["target_vocabulary"] == info()["target_vocabulary"] + 2
+    assert score("tuned", rows) == pytest.approx(score("m.regard", rows), abs=0.5)
+
+
 def test_new_letters_do_not_disturb_the_tags():
     rows = inflections(100, 1)
-    train(write("t.tsv", rows), tokens="char", features_column=3, max_steps=20)
+    train(
+        write("t.tsv", rows), tokens="char", features_column=3, max_steps=20, architecture="luong"
+    )
     more = [("ñu", "ñu", "N;DU")] + [(f"é{lemma}", form, tags) for lemma, form, tags in rows]
     run("train", **fine_tuning("m.regard", more, features_column=3, **FROZEN))
     size, tags = info()["settings"]["embedding-size"], info()["tags"]

@@ -27,9 +27,10 @@ def test_sides_that_differ_learn_and_are_version_2(pairs, valid):
 
 
 def test_sides_that_agree_give_the_file_of_version_1(pairs):
-    train(pairs, "one.regard", layers=2, cell="gru", max_steps=3)
+    plain = {"attention": "global", "valid_metric": "loss", "max_steps": 3}
+    train(pairs, "one.regard", layers=2, cell="gru", **plain)
     both = {"encoder_layers": 2, "decoder_layers": 2, "encoder_cell": "gru", "decoder_cell": "gru"}
-    train(pairs, "two.regard", max_steps=3, **both)
+    train(pairs, "two.regard", **plain, **both)
     assert Path("one.regard").read_bytes() == Path("two.regard").read_bytes()
     assert info("two.regard")["format_version"] == 1
 

@@ -137,7 +137,7 @@ def test_aligned_files_are_validated_line_by_line_except_for_right_or_wrong(pair
 
 def test_the_lowest_error_is_kept(pairs, valid):
     flags = {"valid_metric": "phone-error", "valid_every": 10, "max_steps": 100}
-    train(pairs, valid=valid, log="log", **flags, **QUICK)
+    train(pairs, valid=valid, log="log", architecture="luong", **flags, **QUICK)
     errors = column("valid_phone_error")
     assert info()["outcome"]["valid-phone-error"] == round(min(errors), 2) < errors[0]
 

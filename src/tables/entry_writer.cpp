@@ -1,0 +1,86 @@
+#include "tables/entry_writer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "tables/rows/word_rows.h"
+
+namespace regard {
+namespace {
+
+// Kaldi takes its logarithm.
+std::string as_probability(double value) { return fmt::format("{:.4f}", std::max(value, 1e-4)); }
+
+std::string in_treebank(const TableRow& row, std::span<const EntryWriter::Answer> answers,
+                        std::optional<size_t> column) {
+  std::vector<std::string> cells = row.cells;
+  cells.resize(kConlluColumns);
+  if (column && *column < cells.size()) cells[*column] = answers.front().text;
+  for (std::string& cell : cells) {
+    std::ranges::replace(cell, '\t', ' ');
+    if (cell.empty()) cell = "_";
+  }
+  return fmt::format("{}\n", fmt::join(cells, "\t"));
+}
+
+}  // namespace
+
+std::string EntryWriter::write(const TableRow& row, std::span<const Answer> answers) {
+  const TableLayout& layout = table_.layout();
+  const bool is_data = row.kind == RowKind::data && !row.was_cut;
+  if (layout.dialect.has_words() && !is_data) return fmt::format("{}\n", fmt::join(row.cells, ""));
+  if (layout.dialect.format == TableFormat::conllu) return in_treebank(row, answers, layout.answer);
+  // A word's further pronunciations would only repeat its answers.
+  const bool is_word_list = layout.dialect.has_words() || layout.may_have_probabilities;
+  if (is_data && is_word_list && std::exchange(last_source_, row.source) == row.source) return "";
+  return layout.dialect.has_words() ? in_lexicon(row, answers) : in_table(row, answers);
+}
+
+std::string EntryWriter::in_lexicon(const TableRow& row, std::span<const Answer> answers) const {
+  const Dialect& dialect = table_.layout().dialect;
+  const bool spells = table_.layout().source == 1;
+  std::string lines;
+  for (int rank = 0; const auto& [text, probability] : answers) {
+    lines += spells ? text : row.cells[0];
+    if (dialect.first_variant > 0 && rank > 0 && !spells)
+      lines += fmt::format("({})", dialect.first_variant + rank - 1);
+    if (with_probabilities_ || dialect.has_probabilities)
+      lines.append(dialect.separator).append(as_probability(probability));
+    lines.append(dialect.separator).append(spells ? row.cells[1] : text) += '\n';
+    ++rank;
+  }
+  return lines;
+}
+
+std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> answers) {
+  const TableLayout& layout = table_.layout();
+  const auto line_with = [&](std::vector<std::string> cells, const std::string* text,
+                             const std::string& probability, bool with_probability) {
+    const size_t column = layout.answer.value_or(layout.width);
+    cells.resize(std::max(cells.size(), column + 1));
+    if (text != nullptr) cells[column] = *text;
+    if (with_probability) cells.insert(cells.begin() + column, probability);
+    return cells_.line_of(cells);
+  };
+  const auto header = [&](const std::vector<std::string>& names) {
+    const std::string added = "output";
+    return line_with(names, layout.answer ? nullptr : &added, "probability", with_probabilities_);
+  };
+  std::string lines;
+  if (layout.width > 0 && !std::exchange(has_begun_, true) && layout.dialect.is_keyed())
+    lines = header(layout.names);
+  if (row.kind == RowKind::header) return lines + header(row.cells);
+  if (row.kind != RowKind::data || row.was_cut) return lines + cells_.line_of(row.cells);
+  // The numbers that were there belong to another pronunciation.
+  const bool had_numbers = layout.may_have_probabilities && has_probabilities_between(row.cells);
+  for (const auto& [text, probability] : answers) {
+    lines += line_with(had_numbers ? std::vector{row.cells.front()} : row.cells, &text,
+                       as_probability(probability), with_probabilities_ || had_numbers);
+  }
+  return lines;
+}
+
+}  // namespace regard
