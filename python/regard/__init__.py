@@ -12,6 +12,7 @@ from ._alignment import align
 from ._commands import Progress, run
 from ._errors import Error, InputError, RegardWarning
 from ._evaluation import Score, evaluate
+from ._frames import to_frame
 from ._model import Model, ModelInfo, ensemble, load
 from ._results import Alignment, Hypothesis, Result
 from ._training import train
@@ -34,5 +35,6 @@ __all__ = [
     "evaluate",
     "load",
     "run",
+    "to_frame",
     "train",
 ]

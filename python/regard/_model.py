@@ -15,6 +15,7 @@ from ._arguments import File, Pair, Setting, cells_of, flags_of, is_file, listed
 from ._chunks import in_chunks
 from ._errors import InputError, warn, warn_about
 from ._files import write_whole
+from ._frames import pairs_in
 from ._results import Alignment, Hypothesis, Result, Weights
 
 Picture: TypeAlias = File | bytes
@@ -199,7 +200,10 @@ class Model:
         return source.replace(b"\t", b" ") + b"\t" + tags  # a tab would begin the tags
 
     def _read(self, pairs: Iterable[Pair]) -> list[tuple[bytes, bytes]]:
-        rows = (cells_of(pair, index) for index, pair in enumerate(listed(pairs, "pairs")))
+        rows = (
+            cells_of(pair, index)
+            for index, pair in enumerate(listed(pairs_in(pairs, "pairs"), "pairs"))
+        )
         return [
             (self._tagged(source, *tags) if tags else source, target)
             for source, target, *tags in rows

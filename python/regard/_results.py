@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ._errors import NotKeptError
@@ -83,12 +83,21 @@ class Hypothesis(Mapping[str, Any]):
         return getattr(self, key)
 
 
+class _Drawable:
+    """Holds what is no field, since `pandas.DataFrame(results)` makes a column of each of those."""
+
+    __slots__ = ("_drawer",)
+    _drawer: Callable[[str], str] | None
+
+
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(_Drawable):
     """The answer for one source or picture. In a notebook, it shows as a map of its attention.
 
     Attributes:
         source: The text with any tags after a tab, or the picture's name.
+        text: The best output.
+        confidence: The best output's, from 0 to 1.
         hypotheses: From 1 to `n_best`, best first. A blank source gets one, which is empty.
         warnings: Such as that the source was cut, or has symbols that training never saw.
         source_tokens: With `attention_weights=True`, the positions that are attended to.
@@ -97,22 +106,20 @@ class Result:
     """
 
     source: str
+    text: str = field(init=False)
+    confidence: float = field(init=False)
     hypotheses: list[Hypothesis]
     warnings: list[str] = field(default_factory=list)
     source_tokens: list[str] | None = None
     grid_columns: int | None = None
-    _draw: Callable[[str], str] | None = field(default=None, repr=False, compare=False)
+    _draw: InitVar[Callable[[str], str] | None] = None
     checks: list[str] = field(default_factory=list)
 
-    @property
-    def text(self) -> str:
-        """The best output."""
-        return self.hypotheses[0].text
-
-    @property
-    def confidence(self) -> float:
-        """The best output's, from 0 to 1."""
-        return self.hypotheses[0].confidence
+    def __post_init__(self, _draw: Callable[[str], str] | None) -> None:
+        best = self.hypotheses[0] if self.hypotheses else Hypothesis("", 0, 0, [])
+        object.__setattr__(self, "text", best.text)
+        object.__setattr__(self, "confidence", best.confidence)
+        object.__setattr__(self, "_drawer", _draw)
 
     @property
     def attention(self) -> NDArray[numpy.float32]:
@@ -125,7 +132,7 @@ class Result:
         None for a blank source, a picture, a model with no attention, or a result that has been
         pickled, which leaves its model behind.
         """
-        return (self._draw and self._draw(self.source)) or None
+        return (self._drawer and self._drawer(self.source)) or None
 
     _repr_svg_ = svg
 

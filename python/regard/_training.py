@@ -9,6 +9,7 @@ from . import _native
 from ._arguments import File, Pair, Setting, cells_of, flags_of, is_file, listed
 from ._commands import Progress, note, reporter
 from ._errors import InputError, warn
+from ._frames import COLUMN_SETTINGS, are_columns, is_frame, pairs_in
 from ._model import Model, load
 
 Pairs: TypeAlias = File | Sequence[File] | Iterable[Pair] | Sequence[Sequence[os.PathLike[str]]]
@@ -42,8 +43,9 @@ def train(
 
     Args:
         train: The path of a table; the paths of two line-aligned files; an iterable of
-            (source, target) or (source, target, tags); or for several corpora, a list that has
-            a tuple of `pathlib.Path` for each.
+            (source, target) or (source, target, tags); a data frame, whose columns are in that
+            order unless `source_column` and the like name them; a tuple of a frame's columns; or
+            for several corpora, a list that has a tuple of `pathlib.Path` for each.
         valid: The pairs that choose the weights to keep. By default, some are held out.
         model: The file to write. Without it, a run writes none unless it is stopped.
         progress: Is called after each update.
@@ -52,6 +54,13 @@ def train(
     """
     if model is None and settings.get("resume") and not settings.get("config"):
         raise InputError("resume needs the file of the run to carry on; name it with model")
+    if is_frame(train) or are_columns(train):
+        named = [settings.get(name) for name in COLUMN_SETTINGS]
+        train, valid = pairs_in(train, "train", named), pairs_in(valid, "valid", named)
+        if not is_file(valid):
+            settings = {key: value for key, value in settings.items() if key not in COLUMN_SETTINGS}
+    else:
+        valid = pairs_in(valid, "valid")
     train_files, train_pairs = _files_or_pairs(train, "train", settings)
     valid_files, valid_pairs = _files_or_pairs(valid, "valid", settings)
     flags = {
