@@ -27,7 +27,7 @@ def main() -> None:
             parser.error(f"no task starts with '{wanted}'; choose from {', '.join(known)}")
 
     rows = ["| Task | Minutes | Metric | Validation | Test |", "|---|---:|---|---:|---:|"]
-    families: dict[str, list[float]] = {"g2p": [], "inflection": []}
+    families: dict[str, list[float]] = {}
     for name, task in known.items():
         if not name.startswith(tuple(flags.names or [""])):
             continue
@@ -37,7 +37,8 @@ def main() -> None:
         valid = data_sets.score(task, model, task.valid)
         test = math.nan if flags.no_test else data_sets.score(task, model, task.test)
         rows.append(f"| {name} | {minutes:.1f} | {task.metric} | {valid:.2f} | {test:.2f} |")
-        families.get(name.split("-")[0], []).append(test)
+        if task.metric != "bleu":
+            families.setdefault(name.split("-")[0], []).append(test)
     for family, scores in families.items():
         if len(scores) > 1:
             rows.append(f"| {family}, mean of {len(scores)} | | | | {mean(scores):.2f} |")

@@ -5,12 +5,13 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("REGARD_BUILD") or ROOT / "build")
 G2P = ["bul", "dut", "fre", "geo", "jpn_hira", "kor"]
+SMALL_G2P = ["gre", "ice", "ita", "khm", "rum"]
 INFLECTION = ["arabic", "english", "finnish", "german", "persian", "russian"]
 
 Words = list[str | Path]
@@ -49,6 +50,11 @@ def tables(pattern: str, minutes: float, metric: str, columns: Words | None = No
     return Task([train], [valid], [test], minutes, metric, columns or [])
 
 
+def small_inflection(name: str, size: str, minutes: float, columns: Words) -> Task:
+    task = tables(f"conll2017-inflection/{name}_{{}}.tsv", minutes, "accuracy", columns)
+    return replace(task, train=[data_folder() / f"conll2017-inflection/{name}_train_{size}.tsv"])
+
+
 def all_tasks() -> dict[str, Task]:
     iwslt = data_folder() / "iwslt15-en-vi"
     train, valid, test = (
@@ -67,7 +73,16 @@ def all_tasks() -> dict[str, Task]:
             )
             for name in INFLECTION
         },
-        "cmudict": tables("cmudict/{}.tsv", 60, "word-error"),
+        **{
+            f"g2p800-{code}": tables(f"sigmorphon2021-g2p/{code}_{{}}.tsv", 1.5, "word-error")
+            for code in SMALL_G2P
+        },
+        **{
+            f"inflection{pairs}-{name}": small_inflection(name, size, minutes, tags)
+            for pairs, size, minutes in [(100, "low", 1), (1000, "medium", 3)]
+            for name in INFLECTION
+        },
+        "cmudict": tables("cmudict/{}.tsv", 100, "word-error"),
         "multi30k-de": multi30k("de"),
         "multi30k-fr": multi30k("fr"),
         "iwslt-vi": Task([*train], [*valid], [*test], 120, "bleu"),
