@@ -144,8 +144,10 @@ class TextRules : public Rules {
 
   void search() {
     if (writes_sentences() || plain()) return;
-    choose(s.search.length_penalty, 0).choose(s.search.min_length_ratio, 0.001);
-    because("the likeliest answer wins, unless it is empty");
+    choose(s.search.min_length_ratio, 0.001).because("so that no answer is empty");
+    // Attention that copies would then leap over the middle of a long word, to save its cost.
+    if (s.network.copy && !has_pointer()) return;
+    choose(s.search.length_penalty, 0).because("the likeliest answer wins, and not a long one");
   }
 
   void sizes(const Budget& budget) {

@@ -1,5 +1,7 @@
 #include "data/survey.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -41,11 +43,13 @@ LetterCase case_of(const std::string& letters) {
 
 SideSurvey survey_side(std::span<const std::string> lines) {
   SideSurvey side;
-  std::set<std::string_view> alphabet;
+  std::set<std::string_view> alphabet, spelling;
   const TextMap<int> counts = count_words(lines);
   for (const auto& [word, count] : counts) {
     const std::vector<std::string_view> characters = split_characters(word);
     alphabet.insert(characters.begin(), characters.end());
+    // Kaldi's !SIL and <UNK> are no words, and say nothing of the words' case.
+    if (word.find_first_of("!<[") != 0) spelling.insert(characters.begin(), characters.end());
     side.words += count;
     side.characters += static_cast<double>(count * (characters.size() + 1));
     side.lone_words += count == 1 ? 1 : 0;
@@ -55,11 +59,10 @@ SideSurvey survey_side(std::span<const std::string> lines) {
   side.characters = side.characters / static_cast<double>(lines.size()) - 1;
   side.distinct_words = static_cast<int>(counts.size());
 
-  std::string letters;
-  for (const std::string_view letter : alphabet) letters += letter;
+  const auto joined = [](const auto& letters) { return fmt::to_string(fmt::join(letters, "")); };
   side.alphabet = static_cast<int>(alphabet.size());
-  side.decomposed_alphabet = static_cast<int>(letters_of(to_nfd(letters)).size());
-  side.letter_case = case_of(letters);
+  side.decomposed_alphabet = static_cast<int>(letters_of(to_nfd(joined(alphabet))).size());
+  side.letter_case = case_of(joined(spelling));
   return side;
 }
 
@@ -114,13 +117,21 @@ double same_order(const Sample& sample) {
   return spread > 0 ? together / spread : 0;
 }
 
+// A transcription may open with a bracket and a mark of stress.
+std::string_view first_sound(std::string_view text) {
+  constexpr std::string_view kMarks = "/[ˈˌ' ";
+  while (!text.empty() && kMarks.find(first_character(text)) != kMarks.npos)
+    text.remove_prefix(first_character(text).size());
+  return text.empty() ? text : first_character(text);
+}
+
 // The share of the pairs whose target's first letter is the commonest one among the other pairs
 // that have the same `clue` in their source.
 double foretold(const Sample& sample, std::string_view (*clue)(std::string_view)) {
   TextMap<TextMap<int>> counts;
   for (size_t i = 0; i < sample.sources.size(); ++i) {
     ++entry(entry(counts, clue(to_nfd(trimmed(sample.sources[i])))),
-            first_character(to_nfd(trimmed(sample.targets[i]))));
+            first_sound(to_nfd(trimmed(sample.targets[i]))));
   }
   double right = 0;
   for (const auto& [letter, starts] : counts) {

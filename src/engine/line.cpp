@@ -72,6 +72,20 @@ void finish_span(std::string& prefix, const MaskedText& masked) {
   prefix += rest;
 }
 
+// How many of the first atoms are one known word with marks in it, as "e-mail", "U.S." and "'em"
+// are. A full stop after a plain word is the sentence's, though a lexicon may have "in.".
+size_t known_compound(std::span<const Atom> atoms, const TextTest& is_known) {
+  constexpr size_t kMostAtoms = 12;
+  size_t count = 0;
+  bool is_compound = false;
+  for (size_t a = 1; a < std::min(atoms.size(), kMostAtoms) && atoms[a - 1].touches(atoms[a]);
+       ++a) {
+    is_compound = is_compound || atoms[a].has_letters();
+    if (is_compound && is_known(spanning(atoms[0].text, atoms[a].text))) count = a + 1;
+  }
+  return count;
+}
+
 }  // namespace
 
 Line whole_line(const Input& input) {
@@ -89,7 +103,7 @@ Line line_of_sentences(const Input& input, const std::string& language) {
   return line;
 }
 
-Line line_of_words(const Input& input, const std::function<bool(std::string_view)>& spells) {
+Line line_of_words(const Input& input, const TextTest& spells, const TextTest& is_known) {
   Line line{input, without_invisibles(to_nfc(input.text))};
   std::vector<Atom> atoms = split_atoms(line.text);
   const auto is_inside_word = [&](size_t a) {
@@ -114,6 +128,13 @@ Line line_of_words(const Input& input, const std::function<bool(std::string_view
     while (span != spans.end() && span->text.end() <= own.begin()) ++span;
     const bool is_kept =
         span != spans.end() && span->text.begin() <= own.begin() && span->kind != SpanKind::number;
+    const bool follows_word = a > 0 && atoms[a - 1].touches(atoms[a]) && !segments.back().is_markup;
+    if (const size_t count =
+            is_kept || follows_word ? 0 : known_compound(std::span(atoms).subspan(a), is_known)) {
+      a += count - 1;
+      segments.push_back({spanning(own, atoms[a].text), false});
+      continue;
+    }
     const bool is_apostrophe = (own == "'" || own == "’") && is_inside_word(a);
     const bool is_word = !is_kept && (atoms[a].has_letters() || is_apostrophe) &&
                          std::ranges::any_of(split_characters(own), spells);

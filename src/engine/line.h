@@ -37,9 +37,12 @@ struct Line {
 Line whole_line(const Input& input);
 // In sentences, which it reads as they are.
 Line line_of_sentences(const Input& input, const std::string& language);
+using TextTest = std::function<bool(std::string_view)>;
+
 // In words, which a model of words reads one by one, and what stays between them. `spells` says
 // whether the model knows a character.
-Line line_of_words(const Input& input, const std::function<bool(std::string_view)>& spells);
+// A word that `is_known` stays whole, whatever marks it has.
+Line line_of_words(const Input& input, const TextTest& spells, const TextTest& is_known);
 // In groups of up to `most_sentences`, each of which is masked and has its share of the prefix.
 Line masked_line(const Input& input, const Masker& masker, const MaskOptions& options,
                  int most_sentences);

@@ -1,6 +1,7 @@
 #include "engine/line_translator.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/fail.h"
@@ -40,6 +41,15 @@ std::string with_prefix(const std::string& text, std::string_view prefix) {
   std::string_view rest(letters[count - 1].end(), text.data() + text.size());
   if (trimmed(prefix).end() != prefix.end() && rest.starts_with(' ')) rest.remove_prefix(1);
   return std::string(prefix).append(rest);
+}
+
+// As against a transcription, which has no capitals. Some alphabets have a sign or two of the
+// IPA's.
+bool writes_spellings(const Tokenizer& target) {
+  constexpr std::array kSigns{"/", "[", "ˈ", "ˌ", "ː", "\u0361", "ʰ", "ʃ", "ʒ", "ɡ",
+                              "ɪ", "ʊ", "ɾ", "ʁ", "ʔ", "ɑ",      "ə", "ɛ", "ɔ", "ɲ"};
+  const auto is_written = [&](const char* sign) { return target.find(sign).has_value(); };
+  return target.kind() != TokenKind::word && std::ranges::count_if(kSigns, is_written) < 4;
 }
 
 }  // namespace
@@ -144,11 +154,13 @@ Line LineTranslator::plan(const Input& input, bool is_strict) const {
 
 Line LineTranslator::plan_words(const Input& input) const {
   if (!input.prefix.empty()) refuse("a prefix is for one word; leave it out with --by-word");
-  Line line = line_of_words(input, [&](std::string_view character) {
+  const auto spells = [&](std::string_view character) {
     const std::vector<Token> tokens =
         model_.source->encode(to_case(character, model_.text.fold_case, model_.fold_language));
     return !tokens.empty() && tokens.front() != kUnk;
-  });
+  };
+  Line line = line_of_words(input, spells,
+                            [&](std::string_view word) { return recall({word}).has_value(); });
   recall_parts(line);
   return line;
 }
@@ -157,11 +169,14 @@ Line LineTranslator::plan_words(const Input& input) const {
 void LineTranslator::restore_capitals(Line& line) const {
   const std::string& language = model_.text.target_language;
   for (Line::Part& part : line.parts) {
-    const WordCase given = part.is_markup ? WordCase::none : case_of_word(line.text_of(part));
+    if (part.is_markup) continue;
+    const WordCase given = case_of_word(line.text_of(part));
+    const std::string_view first = first_character(line.text_of(part));
+    const bool is_capitalised = to_case(first, LetterCase::lower) != first;
     const auto restore = [&](std::string& text) {
       if (case_of_word(text) != WordCase::lower) return;
       if (given == WordCase::upper) text = to_case(text, LetterCase::upper, language);
-      if (given == WordCase::initial) text = with_capital(text, language);
+      if (given != WordCase::upper && is_capitalised) text = with_capital(text, language);
     };
     if (part.known_output) restore(*part.known_output);
     for (Hypothesis& output : part.translation.value.hypotheses) restore(output.text);
@@ -247,7 +262,7 @@ void LineTranslator::check(Line& line) const {
 }
 
 Translation LineTranslator::finish(Line& line) const {
-  if (settings().by_word && model_.target->kind() != TokenKind::word) restore_capitals(line);
+  if (settings().by_word && writes_spellings(*model_.target)) restore_capitals(line);
   Translation translation = join_parts(line, translator_);
   const Checks& checks = line.findings.checks;
   translation.value.checks = checks.codes();

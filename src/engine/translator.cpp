@@ -327,15 +327,18 @@ void Translator::calibrate_confidence(std::span<Hypothesis> outputs) const {
   if (!std::ranges::all_of(models_,
                            [](const ModelFile* of) { return of->calibration.has_value(); }))
     return;
-  double most = 1;  // only one can be right
+  // Only one can be right, and it may be none of these.
+  constexpr double kShareOfRest = 0.6;
+  double most = 1;
   for (double left = 1; Hypothesis & output : outputs) {
     double chance = 0;
     for (const ModelFile* model : models_) {
       chance += model->calibration.value_or(Calibration())
                     .chance(output.log_probability, output.tokens.size());
     }
-    most = output.confidence = std::min({chance / static_cast<double>(models_.size()), most, left});
-    left -= most;
+    output.confidence = std::min(chance / static_cast<double>(models_.size()), most);
+    left -= output.confidence;
+    most = std::min(output.confidence, kShareOfRest * left);
   }
 }
 

@@ -11,12 +11,12 @@ namespace regard {
 //
 //   sigmoid(slope * logit(p) + per_token * tokens + intercept)
 //
-// A network is surer than it should be, the more so the less it has seen. The defaults are for a
-// model with no validation pairs; docs/words.md says where they come from.
+// Label smoothing takes a share of every token's probability, so `p` is too low, and most for long
+// words. The defaults are for a model with no validation pairs; docs/words.md has their source.
 struct Calibration {
-  double slope = 0.5;
-  double per_token = 0;
-  double intercept = -0.5;
+  double slope = 1.5;
+  double per_token = 0.12;
+  double intercept = 1.2;
 
   void declare(SettingList& list);
 

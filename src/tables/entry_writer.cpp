@@ -15,10 +15,12 @@ namespace {
 std::string as_probability(double value) { return fmt::format("{:.4f}", std::max(value, 1e-4)); }
 
 std::string in_treebank(const TableRow& row, std::span<const EntryWriter::Answer> answers,
-                        std::optional<size_t> column) {
+                        std::optional<size_t> column, bool with_confidence) {
   std::vector<std::string> cells = row.cells;
   cells.resize(kConlluColumns);
   if (column && *column < cells.size()) cells[*column] = answers.front().text;
+  if (std::string& misc = cells.back(); with_confidence)
+    misc = (misc == "_" ? "" : misc + '|') + "Confidence=" + as_probability(answers[0].probability);
   for (std::string& cell : cells) {
     std::ranges::replace(cell, '\t', ' ');
     if (cell.empty()) cell = "_";
@@ -32,7 +34,8 @@ std::string EntryWriter::write(const TableRow& row, std::span<const Answer> answ
   const TableLayout& layout = table_.layout();
   const bool is_data = row.kind == RowKind::data && !row.was_cut;
   if (layout.dialect.has_words() && !is_data) return fmt::format("{}\n", fmt::join(row.cells, ""));
-  if (layout.dialect.format == TableFormat::conllu) return in_treebank(row, answers, layout.answer);
+  if (layout.dialect.format == TableFormat::conllu)
+    return in_treebank(row, answers, layout.answer, with_probabilities_);
   // A word's further pronunciations would only repeat its answers.
   const bool is_word_list = layout.dialect.has_words() || layout.may_have_probabilities;
   if (is_data && is_word_list && std::exchange(last_source_, row.source) == row.source) return "";
@@ -55,6 +58,14 @@ std::string EntryWriter::in_lexicon(const TableRow& row, std::span<const Answer>
   return lines;
 }
 
+// With tabs it is for other programs, which would take the guard in "'-ing" for a letter.
+std::string EntryWriter::line_of(std::vector<std::string> cells) const {
+  const TableFormat format = table_.layout().dialect.format;
+  if (format != TableFormat::tsv && format != TableFormat::lines) return cells_.line_of(cells);
+  for (std::string& cell : cells) std::ranges::replace(cell, '\t', ' ');
+  return fmt::format("{}\n", fmt::join(cells, "\t"));
+}
+
 std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> answers) {
   const TableLayout& layout = table_.layout();
   const auto line_with = [&](std::vector<std::string> cells, const std::string* text,
@@ -63,7 +74,7 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
     cells.resize(std::max(cells.size(), column + 1));
     if (text != nullptr) cells[column] = *text;
     if (with_probability) cells.insert(cells.begin() + column, probability);
-    return cells_.line_of(cells);
+    return line_of(std::move(cells));
   };
   const auto header = [&](const std::vector<std::string>& names) {
     const std::string added = "output";
@@ -73,7 +84,7 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
   if (layout.width > 0 && !std::exchange(has_begun_, true) && layout.dialect.is_keyed())
     lines = header(layout.names);
   if (row.kind == RowKind::header) return lines + header(row.cells);
-  if (row.kind != RowKind::data || row.was_cut) return lines + cells_.line_of(row.cells);
+  if (row.kind != RowKind::data || row.was_cut) return lines + line_of(row.cells);
   // The numbers that were there belong to another pronunciation.
   const bool had_numbers = layout.may_have_probabilities && has_probabilities_between(row.cells);
   for (const auto& [text, probability] : answers) {

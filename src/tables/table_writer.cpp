@@ -8,6 +8,7 @@
 
 #include "tables/names.h"
 #include "tables/rows/csv_parser.h"
+#include "tables/rows/word_rows.h"
 
 namespace regard {
 namespace {
@@ -64,7 +65,12 @@ std::string TableWriter::write(const TableRow& row, std::span<const std::string>
   wrote_a_line_ = true;
   if (row.kind == RowKind::header) return lines + widened(row.cells, added_names());
   if (row.kind == RowKind::title || row.cells.empty()) return lines + line_of(row.cells);
-  return lines + widened(row.cells, outputs);
+  std::vector<std::string> cells = row.cells;
+  // Where only some rows have MFA's numbers, those follow the new columns.
+  if (table_.layout().may_have_probabilities && cells.size() > table_.layout().width &&
+      has_probabilities_between(cells))
+    std::rotate(cells.begin() + 1, cells.end() - 1, cells.end());
+  return lines + widened(std::move(cells), outputs);
 }
 
 std::string TableWriter::beginning() const {

@@ -101,11 +101,11 @@ void EvaluateSettings::reconcile(const SettingList& list) {
   if (captions && !list.is_given(metrics)) metrics = "bleu-1,bleu-2,bleu-3,bleu-4,rouge-l,cider";
   if (!captions && !list.is_given(metrics) && !files.source.name.empty() && !evaluation.by_length)
     metrics += ",kept,looped";
-  const auto is_treebank = [](const Lines& text) {
-    return format_by_extension(text.name) == TableFormat::conllu;
-  };
-  if (!list.is_given(metrics) && std::ranges::any_of(files.references, is_treebank))
-    metrics = "accuracy";
+  if (!list.is_given(metrics) && !captions && !files.references.empty()) {
+    const TableFormat named = format_by_extension(files.references.front().name);
+    if (named == TableFormat::conllu) metrics = "accuracy";
+    if (named == TableFormat::lexicon) metrics = "word-error,phone-error";
+  }
   if (list.is_given(plain_captions) && !captions)
     refuse("--plain-captions is for --captions; add that");
   if (files.references.empty()) {
@@ -171,6 +171,10 @@ std::vector<MetricResult> read_and_evaluate(const EvaluateSettings& settings, Li
   if (!settings.files.source.name.empty() && !settings.evaluation.by_length && !uses_sources) {
     listener.warn(
         "--source is not used; it serves --by-length, word-error, phone-error, kept and looped");
+  }
+  if (std::ranges::count(names, "phone-error") > 0 && are_single_words(set.references)) {
+    listener.warn(
+        "no reference has a space, so phone-error takes each for one phone; use edit-distance");
   }
   const auto finds_words = [](const std::string& name) {
     return name.starts_with("bleu") || name == "rouge-l" || name == "cider";

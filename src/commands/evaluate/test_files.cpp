@@ -1,6 +1,7 @@
 #include "commands/evaluate/test_files.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/fail.h"
@@ -62,9 +63,14 @@ class TestSetReader {
       if (set_.is_table) refuse("the table of references has the sources; leave out --source");
       set_.sources = lined_up(read_plain(files_.source, options_.text)).sources();
     }
-    group_rows();
+    if (!is_running_text_) group_rows();
     if (!files_.baseline.name.empty()) set_.baseline = read_output(files_.baseline);
     set_.output = read_output(files_.output);
+    // As in the CoNLL 2018 task, a word that has no lemma takes any.
+    for (size_t i = 0; is_running_text_ && i < set_.output.size(); ++i) {
+      if (is_blank(set_.references[i].front())) set_.references[i].front() = set_.output[i];
+    }
+    if (is_running_text_) group_rows();
     check_one_output_each();
     return std::move(set_);
   }
@@ -194,7 +200,7 @@ class TestSetReader {
 
   void warn_of_missing_targets(const ScoredFile& table) {
     const size_t missing = std::ranges::count_if(table.rows, is_blank, &TextPair::target);
-    if (missing == 0) return;
+    if (missing == 0 || table.is_running_text) return;
     warnings_.push_back(fmt::format("{} has no target in {}, where only a blank output is right",
                                     table.name, counted(missing, "row")));
   }
@@ -214,20 +220,33 @@ class TestSetReader {
     for (std::string& source : set_.sources) source = source.substr(0, source.find('\t'));
   }
 
+  // A lexicon answers by word, with its first entry, and a treebank by row.
+  std::vector<std::string> read_entries(const std::string& path) {
+    TableOptions alike = options_;
+    alike.text = files_.for_outputs(options_.text);
+    alike.format = TableFormat::automatic;
+    ScoredFile file = read_table(path, alike, NeededSides::both);
+    std::vector<std::string> texts;
+    if (!set_.is_table || file.is_running_text || has_tags_) {
+      for (TextPair& row : lined_up(std::move(file)).rows) texts.push_back(std::move(row.target));
+      return texts;
+    }
+    std::map<std::string_view, std::string_view> answers;
+    for (const TextPair& row : file.rows) answers.emplace(row.source, row.target);
+    for (const std::string& word : set_.sources) {
+      if (!answers.contains(word))
+        refuse("{} lacks {}, which {} has; add it", file.name, excerpt(word), first_name_);
+      texts.emplace_back(answers.at(word));
+    }
+    return texts;
+  }
+
   std::vector<std::string> read_output(const Lines& output) {
     const std::string& path = output.name;
     if (output.lines && !files_.output_column.empty())
       refuse("{} is lines, and no table; leave out --output-column", path);
     const TableFormat named = output.lines ? TableFormat::lines : format_by_extension(path);
-    if (files_.output_column.empty() && Dialect{named}.has_words()) {
-      TableOptions alike = options_;
-      alike.text = files_.for_outputs(options_.text);
-      alike.format = TableFormat::automatic;
-      std::vector<std::string> texts;
-      for (TextPair& row : lined_up(read_table(path, alike, NeededSides::both)).rows)
-        texts.push_back(std::move(row.target));
-      return texts;
-    }
+    if (files_.output_column.empty() && Dialect{named}.has_words()) return read_entries(path);
     if (files_.output_column.empty()) {
       if (!output.lines && has_table_extension(path) &&
           (set_.is_table || options_.format != TableFormat::lines)) {

@@ -78,7 +78,7 @@ class Renderer {
         texts.push_back(found.text);
         if (with_links) texts.push_back(to_pharaoh(*found.alignment));
       }
-      if (settings_.confidence && row.is_answered()) {
+      if (settings_.confidence && row.kind == RowKind::data) {
         texts.resize(static_cast<size_t>(settings_.search.n_best) * (with_links ? 2 : 1));
         const Hypothesis& best = translation.hypotheses.front();
         texts.push_back(fmt::format("{:.2f}", best.confidence));

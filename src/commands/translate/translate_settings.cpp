@@ -37,7 +37,9 @@ void TranslateSettings::reconcile(const SettingList& list) {
     if (search.attention_weights) format = OutputFormat::jsonl;
   }
   if (search.n_best > 1 && format == OutputFormat::text) {
-    refuse("--format text has room for one output a line; with --n-best use moses, jsonl or table");
+    refuse(
+        "--format text has room for one output a line; with --n-best use moses, jsonl, table or "
+        "entries");
   }
   if (format == OutputFormat::tmx && (search.n_best > 1 || search.alignments))
     refuse("TMX has room for one output a line, and no links; leave out --n-best and --alignments");

@@ -86,7 +86,11 @@ std::optional<LexiconEntry> read_entry(std::string_view line, bool has_probabili
   line = trimmed(line);
   if (line.empty() || line.starts_with(";;;") || line.starts_with("## ")) return std::nullopt;
   // With a tab after it, a word may hold spaces.
-  const size_t end = std::min(line.size(), line.find(line.find('\t') != line.npos ? '\t' : ' '));
+  size_t end = std::min(line.size(), line.find(line.find('\t') != line.npos ? '\t' : ' '));
+  // Kaldi itself writes "word 1.0", a tab and the phones.
+  if (const size_t space = line.rfind(' ', end);
+      has_probabilities && space < end && is_fraction(line.substr(space + 1, end - space - 1)))
+    end = space;
   LexiconEntry entry{.word = trimmed(line.substr(0, end)), .phones = split_words(line.substr(end))};
   entry.separator = line.substr(end).starts_with("  ")  ? "  "
                     : line.substr(end).starts_with(' ') ? " "

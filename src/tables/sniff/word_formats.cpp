@@ -79,6 +79,13 @@ std::optional<Dialect> find_word_format(const FirstRows& lines, TableFormat hint
     const bool is_named = hint == TableFormat::lexicon;
     return is_named || have_phones(entries) ? std::optional(dialect) : std::nullopt;
   }
+  // LibriSpeech's has a tab on some rows, and spaces on others.
+  const auto lacks_tab = [](const RawRow& row) {
+    return !row.was_cut && !row.blank() && row.cells.front().find('\t') == std::string::npos;
+  };
+  if (10 * std::ranges::count_if(lines, lacks_tab) > std::ssize(lines) && entries.size() >= 20 &&
+      have_phones(entries))
+    return dialect;
   // With tabs it is a table, unless its words are numbered or its phones' cell holds a probability.
   const bool is_odd = dialect.first_variant > 0 || dialect.has_probabilities;
   const bool has_two_columns = std::ranges::all_of(lines, [](const RawRow& row) {
@@ -96,7 +103,7 @@ bool are_feature_tags(std::span<const std::string_view> cells) {
     const bool has_values = cell.find('=', 1) != cell.npos;
     if (count('!', '~') != std::ssize(cell) || (!has_values && count('A', 'Z') <= count('a', 'z')))
       return false;
-    lists += has_values || cell.find(';') != cell.npos ? 1 : 0;
+    lists += has_values || cell.find_first_of(";.") < cell.size() - 1 ? 1 : 0;
   }
   return 2 * lists > cells.size();
 }

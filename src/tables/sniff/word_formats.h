@@ -16,7 +16,7 @@ Dialect lexicon_dialect(const FirstRows& lines);
 // CoNLL-U, or a lexicon that does not read as a table does. `hint` is by the file's name.
 std::optional<Dialect> find_word_format(const FirstRows& lines, TableFormat hint);
 
-// As UniMorph's "V;PST;3" are, and "pos=V,tense=PST".
+// As UniMorph's "V;PST;3" are, "N.DAT.SG" and "pos=V,tense=PST".
 bool are_feature_tags(std::span<const std::string_view> cells);
 
 }  // namespace regard

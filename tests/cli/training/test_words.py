@@ -74,6 +74,13 @@ def test_targets_in_another_order_get_attention():
     assert settings_of("m.regard")["architecture"] == "luong"
 
 
+def test_kaldis_marks_and_a_transcriptions_brackets_change_no_choice():
+    rows = [(word, f"/ˈ{phones.replace('X ', '')}/") for word, phones in LEXICON]
+    learn([("!SIL", "/S/"), ("<UNK>", "/N/"), *rows], epochs=1)
+    settings = settings_of("m.regard")
+    assert (settings["architecture"], settings["fold-case"]) == ("transducer", "lower")
+
+
 def test_a_word_three_times_as_long_as_any_in_training_keeps_every_sound(speaker):
     long = ["".join(made_up_words(12, seed))[:21] for seed in range(5)]
     assert answers(speaker, long) == [" ".join(f"{c.upper()}X" for c in word) for word in long]
@@ -121,7 +128,7 @@ def test_confidence_is_fitted_to_validation():
     assert sum(best["confidence"] for best, *_ in found) / len(found) == pytest.approx(0.5, abs=0.1)
     for hypotheses in found:
         chances = [one["confidence"] for one in hypotheses]
-        assert chances == sorted(chances, reverse=True) and sum(chances) <= 1 + 1e-5
+        assert chances == sorted(chances, reverse=True) and sum(chances) < 1
 
 
 def test_each_format_gives_each_answers_confidence(speaker):
@@ -148,6 +155,18 @@ def test_running_text_keeps_what_is_between_its_words(speaker):
     assert answers(speaker, ["BAD dog"], by_word=True, memory=memory) == ["B AE1 D  DX OX GX"]
 
 
+def test_a_known_word_keeps_its_inner_marks_but_not_the_sentences(speaker):
+    known = write("known.dict", ["e-mail IY1 M", "u.s. Y EH1", "'em AH0 M", "in IH0 N", "in. CH"])
+    said = answers(speaker, ["E-mail 'em (U.S.) in."], by_word=True, memory=known)
+    assert [line.split() for line in said] == ["IY1 M AH0 M ( Y EH1 ) IH0 N .".split()]
+
+
+def test_a_transcription_gets_no_capitals():
+    ipa = str.maketrans("aegiorsu", "ɑɛɡɪɔɾʃʊ")
+    learn([(word, word.translate(ipa)) for word in made_up_words(300, seed=1)])
+    assert answers("m.regard", ["Boris, OLGA"], by_word=True) == ["bɔɾɪʃ, ɔlɡɑ"]
+
+
 def test_a_transliterated_text_keeps_its_capitals():
     cyrillic = str.maketrans("abdegiklmnorstu", "абдегиклмнорсту")
     learn([(word, word.translate(cyrillic)) for word in made_up_words(300, seed=1)], members=1)
@@ -167,6 +186,15 @@ def test_a_lexicon_is_scored_and_written_in_its_own_format(speaker):
     said = run("translate", model=speaker, input=lexicon, source_column=1).stdout
     scores = run("evaluate", reference=lexicon, metrics="word-error", format="json", stdin=said)
     assert json.loads(scores.stdout)[0]["score"] == 50
+    scores = run("evaluate", input="out.dict", reference=lexicon, format="json")
+    assert json.loads(scores.stdout)[0]["score"] == 50
+
+
+def test_entries_have_no_guard_and_a_table_keeps_its_numbers_apart(speaker):
+    assert answers(speaker, ["-dog"], format="entries")[0].startswith("-dog\t")
+    rows = [("bad", "B AE1 D"), ("dog", "0.99", "0.1", "1.0", "1.0", "D AO1 G"), ("sad", "S D")]
+    table = lines(run("translate", model=speaker, input=write("a.dict", rows), format="table").stdout)
+    assert table[1] == "dog\tD AO1 G\tDX OX GX\t0.99\t0.1\t1.0\t1.0"
 
 
 def treebank(path, words):
@@ -189,8 +217,8 @@ def test_a_treebank_is_lemmatised_and_scored_by_row():
     bare = treebank("bare.conllu", [("_", form, tags) for _, form, tags in words * 2])
     run("translate", model="m.regard", input=bare, output="out.conllu")
     assert Path("out.conllu").read_text() == treebank("same.conllu", words * 2).read_text()
-    # One form has two lemmas, and only one row of the two can be right.
-    gold = treebank("gold.conllu", [*words, ("doge", "dogen", "N;PL"), words[1]])
+    # One form has two lemmas, and only one of its rows can be right. The last takes any.
+    gold = treebank("gold.conllu", [*words, ("doge", "dogen", "N;PL"), ("_", "badte", "V;PST")])
     scores = run("evaluate", input="out.conllu", reference=gold, format="json").stdout
     assert [(one["name"], one["score"]) for one in json.loads(scores)] == [("accuracy", 75)]
 
