@@ -33,7 +33,10 @@ class Luong final : public Network {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
       W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
     }
-    if (settings.foresight) W_f.emplace(scope("foresight"), settings.embedding_size, n, Bias::no);
+    if (settings.foresight) {
+      W_f.emplace(scope("foresight"), settings.embedding_size, n, Bias::no);
+      W_f->reads(scope("foresight"), E_y.table());
+    }
     if (settings.input_feeding) {
       W_feed.emplace(scope("decoder.feeding"), m, settings.decoder_cell_shape().gates(), Bias::no);
     }
@@ -67,7 +70,8 @@ class Luong final : public Network {
       const StepSeeds seeds(target.seeds, t);
       if (W_f && target.wants_foresight && t.position > 0) {
         // Not in the paper. Peter, Nix and Ney (2017): the query is h_{t-1} + W_f E_y y_{t-1}.
-        const Var query = identity(cx, add(cx, W_f->sum(cx, t.of(y)), state.top()));
+        const PreActivation written = W_f->sum(cx, t.of(y), t.of(target.tokens));
+        const Var query = identity(cx, add(cx, written, state.top()));
         foresight.push_back(attention->weights(cx, query, source, target.sentences));
       }
       // Section 3.3: the first layer reads [E_y y_{t-1}; ha_{t-1}].
