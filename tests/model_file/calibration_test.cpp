@@ -23,11 +23,13 @@ TEST(Calibration, FindsTheTrueChances) {
 }
 
 TEST(Calibration, AFewTrialsThatAllAgreeDoNotMakeItCertain) {
+  constexpr double kDoubtful = -1.5;
+  ASSERT_NEAR(Calibration().chance(kDoubtful, 6), 0.5, 0.1);
   for (const bool is_right : {false, true}) {
-    const Calibration fitted = calibrate(std::vector<Trial>(5, {-0.1, 6, is_right}));
-    EXPECT_GT(fitted.chance(-0.1, 6), 0.02);
-    EXPECT_LT(fitted.chance(-0.1, 6), 0.98);
-    EXPECT_GT(fitted.chance(-0.1, 6), fitted.chance(-2, 6));
+    const Calibration fitted = calibrate(std::vector<Trial>(5, {kDoubtful, 6, is_right}));
+    EXPECT_GT(fitted.chance(kDoubtful, 6), 0.02);
+    EXPECT_LT(fitted.chance(kDoubtful, 6), 0.98);
+    EXPECT_GT(fitted.chance(kDoubtful, 6), fitted.chance(-2, 6));
   }
 }
 
