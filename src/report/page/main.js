@@ -16,7 +16,7 @@ function start(report) {
     const sentence = new SentenceView(report, () => list.arrange());
     list = new SentenceList(report, sentence);
     views.set('sentences', {
-      name: {picture: 'Pictures', word: 'Words', sentence: 'Sentences'}[itemName(report)],
+      name: {picture: 'Pictures', word: 'Answers', sentence: 'Sentences'}[itemName(report)],
       draw: () => sentence.draw()
     });
     views.set(

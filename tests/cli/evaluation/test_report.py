@@ -109,7 +109,7 @@ def test_markup_in_the_text_stays_text_in_the_page_and_in_a_saved_picture(browse
     browser.press("j")
     assert browser.texts("h1, #given dd") == [HOSTILE] * 3
     assert len(browser.all("script")) == 2
-    picture = browser.save_svg("global-sentence-2.svg")
+    picture = browser.save_svg("global-word-2.svg")
     assert labels(picture)[: len(HOSTILE.split())] == HOSTILE.split()
     assert not list(picture.iter(f"{SVG}script"))
 
@@ -122,12 +122,12 @@ def test_scores_are_those_of_evaluate_and_curves_those_of_the_log(browser, model
     scores = run("evaluate", stdin=output, reference=write("ref", targets(pairs)), format="json")
     browser.click("Scores")
     expected = [f"{metric['score']:.2f}" for metric in json.loads(scores.stdout)]
-    assert browser.texts("tbody td")[:2] == expected
+    assert browser.texts("#scores tbody td")[:2] == expected
     assert {"BLEU", "global", "local"} <= set(labels(browser.save_svg("BLEU-by-length.svg")))
     browser.click("Training")
-    assert browser.texts("#training h2")[:2] == ["Training loss", "Validation loss"]
+    assert browser.texts("#training h2")[:2] == ["Loss", "Validation word error"]
     browser.click("By time")
-    assert "Minutes" in labels(browser.save_svg("Training-loss.svg"))
+    assert "Minutes" in labels(browser.save_svg("Loss.svg"))
 
 
 def test_the_theme_follows_the_system_and_the_button(browser, models):
@@ -142,7 +142,7 @@ def test_the_theme_follows_the_system_and_the_button(browser, models):
 
 def test_every_kind_of_input_makes_a_page_that_works(browser, trained, pairs, models):
     train(pairs, "none.regard", attention="none", max_steps=1)
-    kinds = [trained(tokens="char"), trained(tokens="subword"), "none.regard"]
+    kinds = [trained(tokens="char", architecture="luong"), trained(tokens="subword"), "none.regard"]
     source = write("lines", ["one 你好 two", "שלום עולם", "", "one " * 200])
     run("report", model=kinds, source=source, output="report.html")
     browser.open(Path("report.html"))

@@ -12,6 +12,12 @@ from tasks import QUICK, inflections
 
 
 @pytest.fixture(scope="module")
+def model(trained):
+    """One that reads no end mark, so the page shows the source's words alone."""
+    return trained(tokens="word", architecture="luong")
+
+
+@pytest.fixture(scope="module")
 def captioner(tmp_path_factory):
     folder = tmp_path_factory.mktemp("captioner")
     table = write(folder / "captions.tsv", draw_pictures(folder, 8, 1))
@@ -74,7 +80,7 @@ def test_a_key_a_second_model_and_tags(browser, model):
         type_into(browser, "#key", "sesame\n")
         browser.click("forms")
         type_into(browser, "#features", "N;PL")
-        browser.wait_for(".words.source span", ["r", "a", "b", "N", "PL"])
+        browser.wait_for(".words.source span", ["r", "a", "b", "N", "PL", "</s>"])
         assert browser.texts("#output, #error") == [expected["text"], ""]
 
 
