@@ -121,11 +121,15 @@ def row_of(system: System, task: data_sets.Task, seconds: int) -> str:
 
 
 def print_peers(language: str, seconds: int, only: str) -> None:
-    print("| System | Validation | Test | Training, s | Words a second |\n|---|---:|---:|---:|---:|")
+    print(
+        "| System | Validation | Test | Training, s | Words a second |\n|---|---:|---:|---:|---:|"
+    )
     for name, make in SYSTEMS.items():
         with tempfile.TemporaryDirectory() as folder:
             if only in name:
-                row = row_of(make(Path(folder)), data_sets.all_tasks()[f"g2p800-{language}"], seconds)
+                row = row_of(
+                    make(Path(folder)), data_sets.all_tasks()[f"g2p800-{language}"], seconds
+                )
                 print(f"| {name} | {row} |", flush=True)
 
 
@@ -140,7 +144,9 @@ def main() -> None:
     peers = parts.add_parser("peers", help="run this one with scripts/python --words")
     peers.add_argument("--language", choices=data_sets.SMALL_G2P, default="ita")
     peers.add_argument("--seconds", type=int, default=90, help="for each network's training")
-    peers.add_argument("--only", default="", metavar="TEXT", help="the systems with this in their names")
+    peers.add_argument(
+        "--only", default="", metavar="TEXT", help="the systems with this in their names"
+    )
     flags = parser.parse_args()
     flags.folder.mkdir(parents=True, exist_ok=True)
     if flags.part == "confidence":

@@ -39,6 +39,13 @@ bool holds_sentences(const SideSurvey& side) {
   return !holds_symbols(side) && side.characters > (side.words >= 3 ? 15 : 40);
 }
 
+bool is_word_list(const Survey& survey) {
+  const auto holds_words = [](const SideSurvey& side) {
+    return holds_symbols(side) || (side.words < 1.5 && !holds_sentences(side));
+  };
+  return survey.pairs > 0 && holds_words(survey.source) && holds_words(survey.target);
+}
+
 bool copies_letters(const Survey& survey) { return survey.copied_letters >= 0.75; }
 
 bool copies_words(const Survey& survey) { return survey.copied_rare_words >= 0.05; }

@@ -23,6 +23,8 @@ TokenChoices choose_tokens(const Survey& survey);
 
 // Whether lines are sentences, as against words, names or strings of symbols.
 bool holds_sentences(const SideSurvey& side);
+// Whether pairs are words with their forms, sounds or meanings, and not running text.
+bool is_word_list(const Survey& survey);
 // Whether the targets are mostly spelt with their sources' letters, as in inflection.
 bool copies_letters(const Survey& survey);
 // Whether names and numbers pass through unchanged.

@@ -5,11 +5,11 @@
 namespace regard {
 
 std::span<const Command> commands() {
-  static const std::array kCommands{kTrainCommand,         kTranslateCommand,  kScoreCommand,
-                                    kAlignCommand,         kReportCommand,     kCaptionCommand,
-                                    kServeCommand,         kFeaturesCommand,   kEvaluateCommand,
-                                    kCrossValidateCommand, kDictionaryCommand, kAverageCommand,
-                                    kQuantizeCommand,      kInfoCommand};
+  static const std::array kCommands{kTrainCommand,         kTranslateCommand, kScoreCommand,
+                                    kAlignCommand,         kReportCommand,    kCaptionCommand,
+                                    kServeCommand,         kFeaturesCommand,  kEvaluateCommand,
+                                    kCrossValidateCommand, kCleanCommand,     kDictionaryCommand,
+                                    kAverageCommand,       kQuantizeCommand,  kInfoCommand};
   return kCommands;
 }
 

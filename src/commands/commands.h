@@ -9,7 +9,7 @@ namespace regard {
 // Each is defined in the file of its name: flags in, one call, text out.
 extern const Command kTrainCommand, kTranslateCommand, kScoreCommand, kAlignCommand, kReportCommand,
     kCaptionCommand, kServeCommand, kFeaturesCommand, kEvaluateCommand, kDictionaryCommand,
-    kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand;
+    kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand, kCleanCommand;
 
 std::vector<OptionInfo> common_train_options();
 

@@ -75,6 +75,12 @@ TextCorpus TextCorpus::select(std::span<const size_t> pairs) const {
   return chosen;
 }
 
+TextCorpus TextCorpus::sample(size_t most) const {
+  std::vector<size_t> pairs(std::min(most, size()));
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = i * size() / pairs.size();
+  return select(pairs);
+}
+
 Input TextCorpus::input(size_t i) const {
   if (features_ == nullptr) return Input::of_line(source(i), has_tags_);
   const auto found = features_->find(source(i));

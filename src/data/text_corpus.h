@@ -35,6 +35,8 @@ class TextCorpus {
   void push_back(std::string_view source, std::string_view target);
   // These pairs, in this order, under the same name and with no notes.
   TextCorpus select(std::span<const size_t> pairs) const;
+  // Likewise, at most so many, evenly spaced.
+  TextCorpus sample(size_t most) const;
 
   size_t size() const { return offsets_.size() / 2; }
   // As a line of a file would have it, with any tags; or a picture's name.
@@ -80,9 +82,10 @@ class TextCorpus {
   std::vector<Links> links_;
 };
 
-// Writes, whole or not at all, a table that reads back with no flags to the same pairs, less any
-// that are blank on both sides. It is TSV, with a header if there are features; text that TSV
-// cannot hold makes it JSON Lines. A name that ends in .gz gets it gzipped.
+// A table that reads back with no flags to the same pairs, less any that are blank on both sides.
+// It is TSV, with a header if there are features; text that TSV cannot hold makes it JSON Lines.
+std::string pairs_as_table(const TextCorpus& pairs, const std::string& path);
+// Writes that, whole or not at all. A name that ends in .gz gets it gzipped.
 void write_pairs(const std::string& path, const TextCorpus& pairs);
 
 }  // namespace regard

@@ -60,7 +60,7 @@ bool fits_tsv(const TextCorpus& pairs, std::span<const std::string> header) {
 
 }  // namespace
 
-void write_pairs(const std::string& path, const TextCorpus& pairs) {
+std::string pairs_as_table(const TextCorpus& pairs, const std::string& path) {
   std::vector<std::string> names{"source", "target"};
   if (pairs.has_tags()) names.emplace_back("features");
   const bool has_header = pairs.has_tags() || would_be_misread(pairs, path);
@@ -71,6 +71,11 @@ void write_pairs(const std::string& path, const TextCorpus& pairs) {
     const std::vector<std::string> cells = cells_of_pair(pairs, i);
     text += is_tsv ? tsv_line(cells) : json_line(names, cells);
   }
+  return text;
+}
+
+void write_pairs(const std::string& path, const TextCorpus& pairs) {
+  const std::string text = pairs_as_table(pairs, path);
   OutputFile file(path);
   file.write(is_named_for_gzip(path) ? gzip(text) : text);
   file.commit();

@@ -4,6 +4,7 @@
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
 #include "base/languages.h"
+#include "data/cleaning/cleaning.h"
 #include "pipeline/earlier_run.h"
 
 namespace regard {
@@ -37,6 +38,22 @@ void choose_settings(PreparedRun& run, TrainSpec& spec, Power power) {
        (data.pictures ? choose_caption_settings : choose_text_settings)(spec, input)) {
     run.messages.notes.push_back(std::exchange(label, "          ") + line);
   }
+}
+
+// A sample is enough to tell, and costs a short run little. Repeats may be meant as weights.
+void warn_of_bad_pairs(const TextCorpus& train, Messages& messages) {
+  constexpr size_t kSample = 2000;
+  const TextCorpus sample = train.sample(kSample);
+  Listener quiet;
+  Cleaning cleaning = clean_pairs(sample, nullptr, quiet);
+  for (const Flaw harmless : {Flaw::repeated, Flaw::empty})
+    std::ranges::replace(cleaning.flaws, harmless, Flaw::none);
+  const size_t bad = sample.size() - cleaning.count(Flaw::none);
+  if (!cleaning.has_judged_meaning || 10 * bad < sample.size()) return;
+  messages.warnings.push_back(
+      fmt::format("about {}% of the pairs look bad (of {} looked at: {}); `regard clean` sorts "
+                  "them out",
+                  100 * bad / sample.size(), sample.size(), cleaning.summary()));
 }
 
 // Learns the tokenisers too, unless the model has them.
@@ -105,6 +122,8 @@ PreparedRun prepare_run(TrainSpec& spec, const TrainingSources& sources,
   run.setting_warnings = setting_warnings(spec);
   reconcile(spec);
   if (!checkpoint) {
+    if (!run.data.pictures && !run.data.train.has_tags() && spec->network.stand_ins)
+      warn_of_bad_pairs(run.data.train, run.messages);
     run.model = {
         .settings = spec->network, .text = spec->text, .training = spec->training_record()};
     if (spec->hyper.validates_right_or_wrong()) run.model.calibration.emplace();

@@ -132,6 +132,8 @@ class TablePairs final : public PairReader {
 
   bool ready() override { return table_.ready(); }
   std::string where() const override { return table_.where(); }
+  std::vector<std::string> cells() const override { return row_.cells; }
+  const TableLayout* layout() const override { return &table_.layout(); }
   bool has_tags() const override { return table_.layout().features.has_value(); }
   bool is_running_text() const override {
     return table_.layout().dialect.format == TableFormat::conllu;

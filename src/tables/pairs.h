@@ -9,6 +9,8 @@
 
 namespace regard {
 
+struct TableLayout;
+
 // Streams pairs from two line-aligned files, from one table, or from catalogues.
 class PairReader {
  public:
@@ -21,8 +23,11 @@ class PairReader {
   virtual bool ready() = 0;
   // For messages about the pair last returned: "a.tsv, line 3" or "a.en and a.de, line 3".
   virtual std::string where() const = 0;
+  // Of a table, all those of that pair's row.
+  virtual std::vector<std::string> cells() const { return {}; }
 
   // These describe what has been read so far.
+  virtual const TableLayout* layout() const { return nullptr; }  // if it reads one table
   virtual bool has_tags() const { return false; }
   // Whether its rows are the words of a text, so that those of one source are not alternatives.
   virtual bool is_running_text() const { return false; }

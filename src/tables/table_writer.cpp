@@ -111,7 +111,7 @@ std::string TableWriter::line_of(std::span<const std::string> cells) const {
   return table_line(dialect(), cells);
 }
 
-std::string table_line(const Dialect& form, std::span<const std::string> cells) {
+std::string table_line(const Dialect& form, std::span<const std::string> cells, Formulas formulas) {
   const bool is_csv = form.format == TableFormat::csv;
   const bool is_pipes = form.format == TableFormat::pipes;
   const std::string separator = fmt::format("{0}{1}{0}", is_pipes ? " " : "", form.separator);
@@ -127,7 +127,7 @@ std::string table_line(const Dialect& form, std::span<const std::string> cells) 
         cell.insert(at + 2, " ");
       }
     }
-    cell = guard_formula(cell);
+    if (formulas == Formulas::guarded) cell = guard_formula(cell);
     // Either separator is quoted, since a spreadsheet goes by its locale.
     const bool needs_quotes = cell.find_first_of((separator == "\t" ? "\"\r\n" : ",;\t\"\r\n") +
                                                  separator) != cell.npos ||

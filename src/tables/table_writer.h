@@ -43,8 +43,12 @@ class TableWriter {
   bool wrote_a_line_ = false, wrote_beginning_ = false;
 };
 
-// One row, with its line feed, fit to open in a spreadsheet.
-std::string table_line(const Dialect& form, std::span<const std::string> cells);
+// Whether guard_formula() is used: for people's spreadsheets, and not for programs.
+enum class Formulas { guarded, left };
+
+// One row, with its line feed.
+std::string table_line(const Dialect& form, std::span<const std::string> cells,
+                       Formulas formulas = Formulas::guarded);
 
 // Puts an apostrophe before a cell that a spreadsheet would run as a formula.
 std::string guard_formula(std::string_view cell);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "tensor/jobs.h"
+
 namespace regard {
 namespace {
 
@@ -33,11 +35,6 @@ std::vector<std::span<const Bitext::Pair>> split_into_jobs(std::span<const Bitex
     pairs = pairs.subspan(size);
   }
   return jobs;
-}
-
-void run_jobs(const Workers* workers, size_t count, const std::function<void(int)>& job) {
-  if (workers != nullptr) return workers->run(static_cast<int>(count), [&](int i, int) { job(i); });
-  for (int i = 0; std::cmp_less(i, count); ++i) job(i);
 }
 
 }  // namespace

@@ -24,18 +24,20 @@ FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
   return lock;
 }
 
-Output::Output(const std::string& path, std::span<const std::string> inputs, Listener& listener)
+Output::Output(const std::string& path, std::span<const std::string> inputs, Listener& listener,
+               std::string_view flag)
     : listener_(&listener) {
   if (path == "-") return;
-  check_not_among("--output", path, inputs);
+  check_not_among(flag, path, inputs);
   if (is_named_like_workbook(path)) {
     refuse(
-        "--output writes text, and no workbook; end its name in .csv or .tsv, which a "
-        "spreadsheet opens too");
+        "{} writes text, and no workbook; end its name in .csv or .tsv, which a "
+        "spreadsheet opens too",
+        flag);
   }
   gzipped_ = is_named_for_gzip(path);
   lock_.emplace(path);
-  check_holds_no_model("--output", path);
+  check_holds_no_model(flag, path);
   file_.emplace(path);
 }
 

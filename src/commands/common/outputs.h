@@ -26,7 +26,8 @@ struct ModelOutput {
 // its name ends in .gz, or the listener.
 class Output {
  public:
-  Output(const std::string& path, std::span<const std::string> inputs, Listener& listener);
+  Output(const std::string& path, std::span<const std::string> inputs, Listener& listener,
+         std::string_view flag = "--output");
 
   void write(std::string_view lines);
   void commit();

@@ -42,6 +42,7 @@ PAIRS = {"model": "in/m.regard", "input": "in/pairs.tsv", "output": "out/result"
 # Each writes out/result, and nothing outside out/.
 WRITERS = {
     "train": training("in/pairs.tsv", "out/result", max_steps=2, overwrite=True),
+    "clean": {"input": "in/pairs.tsv", "output": "out/result", "rejected": "/dev/null"},
     "cross-validate": training("in/pairs.tsv", None, max_steps=2, folds=2, output="out/result"),
     "translate": PAIRS | {"input": "in/sources.txt"},
     "score": PAIRS,

@@ -193,7 +193,9 @@ def test_a_lexicon_is_scored_and_written_in_its_own_format(speaker):
 def test_entries_have_no_guard_and_a_table_keeps_its_numbers_apart(speaker):
     assert answers(speaker, ["-dog"], format="entries")[0].startswith("-dog\t")
     rows = [("bad", "B AE1 D"), ("dog", "0.99", "0.1", "1.0", "1.0", "D AO1 G"), ("sad", "S D")]
-    table = lines(run("translate", model=speaker, input=write("a.dict", rows), format="table").stdout)
+    table = lines(
+        run("translate", model=speaker, input=write("a.dict", rows), format="table").stdout
+    )
     assert table[1] == "dog\tD AO1 G\tDX OX GX\t0.99\t0.1\t1.0\t1.0"
 
 
