@@ -274,7 +274,8 @@ void Translator::present(const Input& input, const SearchInput& searched,
   } else if (settings_.needs_attention()) {
     const Codec codec = attending_model().codec();
     const SourceTokens& read = searched.sources[attending_.front()];
-    source = codec.spell(input, read);
+    if (settings_.attention_weights || settings_.replaces_unknown())
+      source = codec.spell(input, read);
     text_tokens = read.text_tokens;
     if (read.features != nullptr) result.grid_columns = read.features->columns;
     if (settings_.alignments)
