@@ -19,7 +19,7 @@ ONE_CORE = ("--threads", "1")
 
 
 def print_confidence(folder: Path, split: str) -> None:
-    """The gap between the mean confidence and the share that is right, in each fifth by confidence."""
+    """The gap between mean confidence and the share that is right, in each fifth of outputs."""
     families: dict[str, list[list[tuple[float, bool]]]] = {}
     for name, task in data_sets.all_tasks().items():
         model = folder / f"{name}.regard"

@@ -56,6 +56,7 @@ class Yoyodyne:
             "init_args": sizes | {"source_encoder": encoder, "optimizer": optimizer} | self.more,
         }
         config["data"] |= {"model_dir": self.folder, "target_sep": " ", "tie_embeddings": False}
+        config["data"] |= {"max_target_length": 40}
         config["trainer"] |= {"accelerator": "cpu", "enable_progress_bar": False, "logger": False}
         path = self.folder / "config.yaml"
         path.write_text(json.dumps(config | {"seed_everything": 1}, default=str))

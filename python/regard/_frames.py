@@ -45,8 +45,9 @@ def rows_of(given: Iterable[Iterable[object]], role: str) -> list[tuple[object, 
     for index, row in enumerate(rows):
         if not all(isinstance(cell, str) for cell in row):
             raise InputError(
-                f"row {index} of {role} has a cell that is missing or not text: {row!r}; drop it, or "
-                'read the file with dtype=str, keep_default_na=False, so that "null" stays a word'
+                f"row {index} of {role} has a cell that is missing or not text: {row!r}; "
+                "drop it, or read the file with dtype=str, keep_default_na=False, "
+                'so that "null" stays a word'
             )
     return rows
 

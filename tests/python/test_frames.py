@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas
 import pytest
 from program import TINY
@@ -10,8 +12,7 @@ FRAME = pandas.DataFrame(inflections(40, seed=1), columns=["lemma", "form", "tag
 
 def bytes_from(pairs, **settings):
     regard.train(pairs, model="m.regard", overwrite=True, max_steps=2, **TINY | settings)
-    with open("m.regard", "rb") as file:
-        return file.read()
+    return Path("m.regard").read_bytes()
 
 
 def test_a_frame_or_its_columns_train_as_their_rows_do():

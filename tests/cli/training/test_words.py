@@ -158,7 +158,7 @@ def test_running_text_keeps_what_is_between_its_words(speaker):
 def test_a_known_word_keeps_its_inner_marks_but_not_the_sentences(speaker):
     known = write("known.dict", ["e-mail IY1 M", "u.s. Y EH1", "'em AH0 M", "in IH0 N", "in. CH"])
     said = answers(speaker, ["E-mail 'em (U.S.) in."], by_word=True, memory=known)
-    assert [line.split() for line in said] == ["IY1 M AH0 M ( Y EH1 ) IH0 N .".split()]
+    assert [" ".join(line.split()) for line in said] == ["IY1 M AH0 M ( Y EH1 ) IH0 N ."]
 
 
 def test_a_transcription_gets_no_capitals():
