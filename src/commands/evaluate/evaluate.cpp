@@ -12,6 +12,7 @@
 #include "data/link_file.h"
 #include "engine/machine.h"
 #include "metrics/advice.h"
+#include "tables/layout.h"
 #include "tables/table_settings.h"
 
 namespace regard {

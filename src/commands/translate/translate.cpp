@@ -68,6 +68,7 @@ class Renderer {
     const bool with_links = settings_.search.alignments;
     if (entries_ && wants_entries()) {
       std::vector<EntryWriter::Answer> answers;
+      answers.reserve(translation.hypotheses.size());
       for (Hypothesis& found : translation.hypotheses)
         answers.push_back({std::move(found.text), found.confidence});
       return entries_->write(row, answers);

@@ -1,6 +1,7 @@
 #include "data/cleaning/evidence.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
