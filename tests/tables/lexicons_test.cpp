@@ -49,7 +49,7 @@ TEST(Lexicons, CmudictLosesItsNumbersAndCommentsAndKeepsItsStress) {
 TEST(Lexicons, KaldisFilesWithAndWithoutProbabilities) {
   const Strings expected{"!SIL|sil", "<UNK>|spn", "about|ah b aw t", "read|r eh d", "read|r iy d"};
   const char* number_by_word =
-      "!SIL 1.0\tsil\n<UNK> 1.0\tspn\nabout 1.0\tah b aw t\nread 1.0\tr eh d\nread 1.0\tr iy d\n";
+      "!SIL 1.0\tsil\n<UNK> 1.0\tspn\nabout 1.0\tah b aw t\nread 1\tr eh d\nread 0.4\tr iy d\n";
   for (const std::string_view lines : {
            "!SIL sil\n<UNK> spn\nabout ah b aw t\nread r eh d\nread r iy d\n",
            "!SIL\tsil\n<UNK>\tspn\nabout\tah b aw t\nread\tr eh d\nread\tr iy d\n",

@@ -88,9 +88,10 @@ std::optional<LexiconEntry> read_entry(std::string_view line, bool has_probabili
   // With a tab after it, a word may hold spaces.
   size_t end = std::min(line.size(), line.find(line.find('\t') != line.npos ? '\t' : ' '));
   // Kaldi itself writes "word 1.0", a tab and the phones.
-  if (const size_t space = line.rfind(' ', end);
-      has_probabilities && space < end && is_fraction(line.substr(space + 1, end - space - 1)))
-    end = space;
+  if (const size_t space = line.rfind(' ', end); has_probabilities && space < end) {
+    const std::string_view last = line.substr(space + 1, end - space - 1);
+    if (is_fraction(last) || last == "1") end = space;
+  }
   LexiconEntry entry{.word = trimmed(line.substr(0, end)), .phones = split_words(line.substr(end))};
   entry.separator = line.substr(end).starts_with("  ")  ? "  "
                     : line.substr(end).starts_with(' ') ? " "
