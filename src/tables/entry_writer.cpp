@@ -59,11 +59,10 @@ std::string EntryWriter::in_lexicon(const TableRow& row, std::span<const Answer>
 }
 
 // With tabs it is for other programs, which would take the guard in "'-ing" for a letter.
-std::string EntryWriter::line_of(std::vector<std::string> cells) const {
+std::string EntryWriter::line_of(std::span<const std::string> cells) const {
   const TableFormat format = table_.layout().dialect.format;
   if (format != TableFormat::tsv && format != TableFormat::lines) return cells_.line_of(cells);
-  for (std::string& cell : cells) std::ranges::replace(cell, '\t', ' ');
-  return fmt::format("{}\n", fmt::join(cells, "\t"));
+  return table_line(Dialect{}, cells, Formulas::left);
 }
 
 std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> answers) {
@@ -74,7 +73,7 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
     cells.resize(std::max(cells.size(), column + 1));
     if (text != nullptr) cells[column] = *text;
     if (with_probability) cells.insert(cells.begin() + column, probability);
-    return line_of(std::move(cells));
+    return line_of(cells);
   };
   const auto header = [&](const std::vector<std::string>& names) {
     const std::string added = "output";

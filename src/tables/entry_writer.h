@@ -25,7 +25,7 @@ class EntryWriter {
 
  private:
   std::string in_lexicon(const TableRow& row, std::span<const Answer> answers) const;
-  std::string line_of(std::vector<std::string> cells) const;
+  std::string line_of(std::span<const std::string> cells) const;
   std::string in_table(const TableRow& row, std::span<const Answer> answers);
 
   const TableReader& table_;
