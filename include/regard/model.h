@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "regard/error.h"
@@ -29,6 +30,9 @@ struct ModelInfo {
   bool reads_pictures = false;
   bool has_attention = false;
   Options settings;  // as `regard info` lists them, with the defaults for search
+  // Of a model of several languages: each source and target that it was trained on. Every call then
+  // chooses with the options "target-language" and, if that leaves several, "source-language".
+  std::vector<std::pair<std::string, std::string>> directions;
 };
 
 // A trained model, or an ensemble. Copies are cheap and share the weights, and any number of

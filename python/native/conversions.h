@@ -116,8 +116,12 @@ inline nb::object to_python(const ModelInfo& info) {
   for (const auto& [name, uses] : info.settings.all()) {
     settings[to_python(name)] = to_python(info.settings.value(name));
   }
+  nb::list directions;
+  for (const auto& [source, target] : info.directions)
+    directions.append(nb::make_tuple(to_python(source), to_python(target)));
   return nb::make_tuple(to_python(info.source_language), to_python(info.target_language),
-                        info.reads_tags, info.reads_pictures, info.has_attention, settings);
+                        info.reads_tags, info.reads_pictures, info.has_attention, settings,
+                        nb::tuple(directions));
 }
 
 template <class Item>

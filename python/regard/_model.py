@@ -28,6 +28,8 @@ class ModelInfo:
     Attributes:
         source_language, target_language: Empty if they were not given in training.
         settings: By flag name, as `regard info` lists them.
+        directions: Of a model of several languages, each (source, target) that it knows. A call
+            then chooses with `target_language` and, if that leaves several, `source_language`.
     """
 
     source_language: str
@@ -36,6 +38,7 @@ class ModelInfo:
     reads_pictures: bool
     has_attention: bool
     settings: Mapping[str, str] = field(repr=False)
+    directions: tuple[tuple[str, str], ...] = ()
 
 
 class Model:

@@ -18,7 +18,7 @@ Alignment = tuple[Links, list[str], Rows, Rows | None]
 Lines = tuple[bytes, list[bytes] | None]
 # These two hold the fields of the public classes, in order.
 Progress = tuple[int, int, float, float, float, float, float, str]
-ModelInfo = tuple[str, str, bool, bool, bool, dict[str, str]]
+ModelInfo = tuple[str, str, bool, bool, bool, dict[str, str], tuple[tuple[str, str], ...]]
 
 version: str
 most_text_bytes: int

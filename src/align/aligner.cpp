@@ -40,7 +40,7 @@ std::vector<UnitAttention> find_attention(Backend& backend, const Network& netwo
   std::vector<Example> examples(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
     if (pairs[i].target.empty()) continue;
-    examples[i] = {pairs[i].source.tokens, pairs[i].target, 0, pairs[i].source.copies};
+    examples[i] = Example::of(pairs[i].source, pairs[i].target);
   }
   std::vector<UnitAttention> found(pairs.size());
   Context cx(backend);

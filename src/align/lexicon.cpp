@@ -13,7 +13,7 @@ Dictionary derive_dictionary(Backend& backend, const ModelFile& model,
   for (size_t i = 0; i < pairs.size(); ++i) {
     sources[i] = codec.read(pairs[i].source);
     answers[i] = codec.read_target(pairs[i].target, sources[i]);
-    examples[i] = {sources[i].tokens, answers[i], i, sources[i].copies};
+    examples[i] = Example::of(sources[i], answers[i]);
   }
   LinkCounter links;
   const int shift = offset_for(*model.network, offset);

@@ -46,7 +46,7 @@ class PosteriorPass {
         source_context_(backend),
         step_contexts_{Context(backend), Context(backend)} {
     std::vector<EncoderInput> sources;
-    for (const Example& pair : examples) sources.push_back({pair.source, 0, pair.copies});
+    for (const Example& pair : examples) sources.push_back(pair.encoder_input());
     source_context_.begin_inference();
     encoding_ = network.encode(source_context_, sources);
     singles_ = as_single_positions(source_context_, encoding_.memory);
@@ -104,8 +104,9 @@ class PosteriorPass {
     Context& cx = step_contexts_[t % 2];  // it reads the state that the step before left
     cx.begin_inference();
     auto [free, state] = decode(cx, encoding_.memory, t, live);
-    std::vector<AttentionRow> rows =
-        read_attention(free.attention.front(), 0, static_cast<int>(live.parents.size()));
+    std::vector<AttentionRow> rows(live.parents.size());
+    const AttentionRows prior(free.attention.front(), 0, static_cast<int>(rows.size()));
+    for (size_t r = 0; r < rows.size(); ++r) rows[r] = prior[r];
 
     Rows trials;
     std::vector<std::vector<int>> tried;

@@ -23,12 +23,13 @@ class TextRules : public Rules {
         train_(input.train),
         valid_(input.valid),
         power_(input.power),
-        survey_(survey_pairs(input.train)) {
-    survey_.pairs *= input.scale;
+        survey_(survey_pairs(input.train)),
+        given_pairs_(survey_.pairs * input.scale) {
+    survey_.pairs = given_pairs_ + input.back_translated;
   }
 
   void apply() {
-    if (survey_.pairs == 0) return;
+    if (given_pairs_ == 0) return;
     tokens();
     longest();
     copying();
@@ -49,6 +50,7 @@ class TextRules : public Rules {
     schedule(budget);
     hold_out();
     validation(budget);
+    search_tuning();
   }
 
  private:
@@ -245,6 +247,8 @@ class TextRules : public Rules {
     if (!writes_sentences() || plain() || has_pointer()) return;
     choose(s.network.layer_norm, true);
     if (!stated(s.network.maxout_size)) choose(s.network.tie_embeddings, true);
+    if (s.network.architecture == Architecture::luong) choose(s.network.output_norm, true);
+    if (s.hyper.optimizer == OptimizerKind::adam) choose(s.hyper.balance, true);
     if (!ample && !brief && s.network.dropout > 0) choose(s.network.state_dropout, 0.25);
     because("these help with sentences");
   }
@@ -303,7 +307,7 @@ class TextRules : public Rules {
           .because("there are too few sources to spare any for validation");
     }
     const double pairs =
-        std::clamp(survey_.pairs / 20, std::min(fewest_pairs, survey_.pairs / 10), 1000.0);
+        std::clamp(given_pairs_ / 20, std::min(fewest_pairs, given_pairs_ / 10), 1000.0);
     choose(s.data.hold_out, round_to(pairs, 1))
         .because("to validate on, since there is no --valid");
   }
@@ -351,22 +355,27 @@ class TextRules : public Rules {
         .because("validation then takes little of the time");
   }
 
+  void search_tuning() {
+    const SearchDefaults& search = s.search;
+    if (!writes_sentences() || plain() || !s.validates() ||
+        s.hyper.valid_metric == ValidationMetric::loss || stated(search.length_penalty) ||
+        stated(search.min_length_ratio))
+      return;
+    choose(s.hyper.tune_search, true).because("so that outputs are as long as they should be");
+  }
+
   const TextCorpus& train_;
   const TextCorpus* valid_;
   Power power_;
   Survey survey_;
+  double given_pairs_;
 };
 
 }  // namespace
 
 void Rules::because(std::string_view reason) {
-  std::string flags;
-  for (const auto& [name, uses] : chosen_.all()) {
-    const std::string value = chosen_.value(name);
-    flags += fmt::format("{}--{}{}", flags.empty() ? "" : " ", value == "false" ? "no-" : "", name);
-    if (value != "true" && value != "false") flags += ' ' + value;
-  }
-  if (!flags.empty()) lines_.push_back(fmt::format("{}: {}", flags, reason));
+  if (const std::string flags = as_flags(chosen_); !flags.empty())
+    lines_.push_back(fmt::format("{}: {}", flags, reason));
   chosen_ = {};
 }
 

@@ -16,7 +16,8 @@ struct AutoConfigInput {
   const TextCorpus& train;
   const TextCorpus* valid = nullptr;
   Power power;
-  double scale = 1;  // the pairs that there are for each one given
+  double scale = 1;            // the pairs that there are for each one given
+  double back_translated = 0;  // pairs that are yet to come
 };
 
 // Each returns lines for the user: "--a 1 --no-b: the reason".

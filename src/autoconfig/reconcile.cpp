@@ -166,6 +166,10 @@ void inherit_from(const ModelFile& base, TrainSpec& spec) {
   Options theirs = structure_of(base.settings, base.text);
   Options ours = structure_of(asked->network, asked->text);
   name_both_sides(theirs, ours);
+  // These only add weights, unless they change a transducer's actions.
+  for (const char* name : {"copy", "stand-ins"}) {
+    if (ours.value(name) == "true" && !base.settings.is_transducer()) theirs.set(name, "true");
+  }
   if (const auto name = first_difference(ours, theirs)) {
     refuse("{} has {}, which --fine-tune cannot change to '{}'; leave out {}", s.fine_tune,
            theirs.contains(*name) ? fmt::format("--{} '{}'", *name, theirs.value(*name))

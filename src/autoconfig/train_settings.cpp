@@ -20,9 +20,17 @@ void CaptionSources::declare(SettingList& list) {
 
 void TrainSettings::declare(SettingList& list) {
   list.group("Files");
-  list.add("train", train, "PAIRS", "One table, or two line-aligned files; may be repeated");
+  list.add("train", train, "PAIRS",
+           "One table, or two line-aligned files; may be repeated. For several languages in one "
+           "model, put each corpus's before its first file, as in en:de=FILE");
   list.add("valid", valid, "PAIRS",
            "Pairs that choose the model that is kept; by default some are held out of --train");
+  list.add("monolingual", monolingual, "FILE",
+           "Plain text in the target language, which is translated back and learnt from");
+  list.add("lexicon", lexicons, "FILE",
+           "Tables of source and target words, which help beside the sentences");
+  list.add("corpus-weights", corpus_weights, "X...",
+           "How often to learn from a pair of each --train, in their order, such as 3 1");
   files.declare(list);
   list.add("fine-tune", fine_tune, "MODEL", "Start from this model, and add to its vocabulary");
   list.add("save-split", save_split, "FILE", "Write the held-out pairs here, as a table");
@@ -81,7 +89,7 @@ void TrainSettings::declare_dependencies(SettingList& list) {
   list[data.hold_out].yields_to("--valid", [this] { return has_valid && data.hold_out > 0; });
   need(
       "--valid", [this] { return validates(); }, hyper.keep, hyper.valid_every, hyper.valid_metric,
-      hyper.valid_tokenize);
+      hyper.valid_tokenize, hyper.tune_search);
   need(
       "--valid", [this] { return validates() || limits.patience == 0; }, limits.patience);
   need(

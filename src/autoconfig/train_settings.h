@@ -29,12 +29,16 @@ struct CaptionSources {
 };
 
 // The settings that a model records only if they have other values than these.
-inline constexpr std::array<std::pair<const char*, const char*>, 3> kRecordedIfUsed{
-    {{"guide-attention", "false"}, {"no-protect", "false"}, {"made-up-stems", "0"}}};
+inline constexpr std::array<std::pair<const char*, const char*>, 4> kRecordedIfUsed{
+    {{"guide-attention", "false"},
+     {"no-protect", "false"},
+     {"made-up-stems", "0"},
+     {"tune-search", "false"}}};
 
 // Everything that `train` is told.
 struct TrainSettings {
   std::vector<std::vector<std::string>> train, valid;
+  std::vector<std::string> corpus_weights, monolingual, lexicons;
   bool has_valid = false;  // in files or in memory
   RunFiles files;
   std::string fine_tune, save_split, corpus_cache;

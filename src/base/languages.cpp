@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
+
 namespace regard {
 namespace {
 
@@ -19,6 +21,27 @@ bool conflict(std::string_view one, std::string_view other) {
 }
 
 }  // namespace
+
+std::optional<LanguagePair> LanguagePair::parse(std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == text.npos) return std::nullopt;
+  const std::string source(text.substr(0, colon)), target(text.substr(colon + 1));
+  if (!is_language_code(source) || !is_language_code(target)) return std::nullopt;
+  return LanguagePair{with_hyphens(source), with_hyphens(target)};
+}
+
+LabelledPath::LabelledPath(const std::string& argument) : path(argument) {
+  const size_t sign = argument.find('=');
+  const std::optional<LanguagePair> label = LanguagePair::parse(argument.substr(0, sign));
+  if (sign == std::string::npos || !label) return;
+  languages = *label;
+  path = argument.substr(sign + 1);
+}
+
+bool is_language_code(std::string_view text) {
+  return !text.empty() && ascii_lower(text).find_first_not_of(
+                              "abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+}
 
 bool is_known_language(const std::string& tag) {
   const icu::Locale locale(tag.c_str());

@@ -1,9 +1,34 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace regard {
+
+// A source's language and its target's. Either may be empty, if it is not known.
+struct LanguagePair {
+  // As in "en:de".
+  static std::optional<LanguagePair> parse(std::string_view text);
+  std::string text() const { return source + ':' + target; }
+
+  bool empty() const { return source.empty() && target.empty(); }
+  LanguagePair reversed() const { return {target, source}; }
+  bool operator==(const LanguagePair&) const = default;
+
+  std::string source, target;
+};
+
+// A file's name, which may follow its languages: "en:de=FILE".
+struct LabelledPath {
+  explicit LabelledPath(const std::string& argument);
+
+  LanguagePair languages;
+  std::string path;
+};
+
+// Whether it has only the characters that a code may have.
+bool is_language_code(std::string_view text);
 
 // "en" for "en-us" and "en_gb".
 std::string primary_language(std::string_view tag);

@@ -58,7 +58,11 @@ void warn_if_same_way(const ModelFile& model, const ModelFile& reverse,
                               text.target_language == reverse.text.target_language;
   const bool same_tokens = model.source->save() != model.target->save() &&
                            model.source->save() == reverse.source->save();
-  if (!same_languages && !same_tokens && !same_file(settings.model, settings.reverse_model)) return;
+  const bool is_reversed = text.source_language != text.target_language &&
+                           text.languages() == reverse.text.languages().reversed();
+  if (is_reversed ||
+      (!same_languages && !same_tokens && !same_file(settings.model, settings.reverse_model)))
+    return;
   listener.warn(fmt::format(
       "{} seems to translate the same way as {}; train it with source and target exchanged",
       settings.reverse_model, settings.model));
@@ -105,11 +109,14 @@ void align_by_model(Layered<AlignSettings>& parsed, Listener& listener) {
   require(!settings.model.empty(), "the model", "--model FILE");
   if (!settings.train.empty())
     refuse("--train is for learning links with no model; leave out that flag, or --model");
-  const Session session(SafetensorsFile(settings.model), settings.machine);
+  const Session session = Session(SafetensorsFile(settings.model), settings.machine)
+                              .between(settings.reading.languages());
   settings.aligning.settle(parsed, session.model(), !settings.reverse_model.empty());
   std::unique_ptr<Session> reverse;
   if (!settings.reverse_model.empty())
-    reverse = std::make_unique<Session>(SafetensorsFile(settings.reverse_model), settings.machine);
+    reverse =
+        std::make_unique<Session>(Session(SafetensorsFile(settings.reverse_model), settings.machine)
+                                      .between(session.model().text.languages().reversed()));
   session.align({}, settings.aligning, reverse.get());  // refuses models that cannot
   if (reverse) warn_if_same_way(session.model(), reverse->model(), settings, listener);
   Output output(settings.output, settings.files_read(), listener);

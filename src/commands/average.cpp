@@ -42,6 +42,8 @@ void check_alike(const ModelFile& first, const ModelFile& other, const std::stri
   if (tokens(first) != tokens(other)) {
     refuse("{} have different vocabularies; average checkpoints of one run", names);
   }
+  if (first.target_languages() != other.target_languages())
+    refuse("{} have different languages; average checkpoints of one run", names);
 }
 
 void run_average(const Options& options, Listener& listener) {

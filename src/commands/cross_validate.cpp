@@ -44,9 +44,10 @@ struct CrossValidateSettings {
     const TrainSettings& t = training;
     withhold(t.valid, t.files.model, t.files.overwrite, t.files.resume, t.files.save_every,
              t.files.keep_checkpoints, t.files.log, t.files.log_every, t.save_split, t.corpus_cache,
-             t.remember, t.guides.paths, t.guides.origin, t.captions.pictures.folder,
-             t.captions.pictures.features, t.captions.encoder, t.captions.cache,
-             t.captions.train_list, t.captions.valid_list, t.bf16_gradients);
+             t.remember, t.corpus_weights, t.monolingual, t.lexicons, t.guides.paths,
+             t.guides.origin, t.captions.pictures.folder, t.captions.pictures.features,
+             t.captions.encoder, t.captions.cache, t.captions.train_list, t.captions.valid_list,
+             t.bf16_gradients);
   }
 };
 

@@ -78,7 +78,8 @@ void run_dictionary(const Options& options, Listener& listener) {
   std::optional<Session> session;
   if (settings.is_given(settings->model)) {
     require(!settings->model.empty(), "the model", "--model FILE");
-    session.emplace(SafetensorsFile(settings->model), settings->machine);
+    session = Session(SafetensorsFile(settings->model), settings->machine)
+                  .between(settings->reading.languages());
     session->derive_dictionary({}, settings->alignment_offset);  // refuses a model that cannot
     // Programs that read such a model's dictionary expect three columns.
     if (session->model().has_word_tokens()) settings.set(settings->counts, false, Origin::model);

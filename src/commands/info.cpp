@@ -42,13 +42,20 @@ std::string as_json(const ModelFile& model) {
   for (const Weight& weight : model.network->weights().all()) {
     tensors[weight.name] = stored_shape(weight);
   }
+  Json directions = Json::array();
+  for (const ModelFile& each : model.each_direction()) {
+    directions.push_back({{"source", each.text.source_language},
+                          {"target", each.text.target_language},
+                          {"tuned", typed(each.tuned)}});
+  }
   const Json info{{"format_version", model.format_version()},
                   {"weights", model.network->weights().count()},
                   {"quantized", model.quantized},
-                  {"has_shortlist", !model.shortlist.empty()},
+                  {"has_shortlist", model.has_shortlist()},
                   {"source_vocabulary", model.source->size()},
                   {"target_vocabulary", model.target->size()},
                   {"tags", model.tags ? model.tags->size() - kSpecialTokens : 0},
+                  {"directions", directions},
                   {"outcome", typed(model.outcome)},
                   {"settings", typed(model.all_settings())},
                   {"tensors", tensors}};
@@ -63,7 +70,7 @@ std::string as_text(const ModelFile& model) {
     outcome += (outcome.empty() ? "" : ", ") + name + ' ' + model.outcome.value(name);
   }
   lines.push_back("Trained:  " + outcome);
-  if (!model.shortlist.empty()) lines.emplace_back("Holds:    a shortlist");
+  if (model.has_shortlist()) lines.emplace_back("Holds:    a shortlist");
   lines.push_back("Format:   version " + std::to_string(model.format_version()));
   std::string text;
   for (std::string& line : lines) {

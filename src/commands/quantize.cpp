@@ -37,7 +37,7 @@ void run_quantize(const Options& options, Listener& listener) {
   ModelFile model = read_model(SafetensorsFile(settings.model));
   if (model.quantized) refuse("{} is in int8 already; use it as it is", settings.model);
   model.quantized = true;
-  const bool shortlist = settings.shortlist && !model.shortlist.empty();
+  const bool shortlist = settings.shortlist && model.has_shortlist();
   model.search.shortlist = shortlist;
   const std::string& path = settings.output.path;
   save_model(path, model);

@@ -214,7 +214,7 @@ Report::System translate_with(const Session& session, const std::string& name, c
   settings.inherit(search.model, model.search);
   search.attention_weights = session.has_attention();
   search.replace_unknown = search.replace_unknown && session.has_attention();
-  if (report.has_words) search.n_best = std::min(kAnswersShown, search.model.beam_size);
+  if (report.has_words) search.n_best = std::min(kAnswersShown, search.width());
   search.remember = false;  // a report is of what the network does
   TermFiles()
       .read_into(search, pair_table_options(model, settings->reading.table.text.encoding))
@@ -278,7 +278,8 @@ void run_report(const Options& options, Listener& listener) {
   }
   std::vector<Session> sessions;
   for (const std::string& path : settings.models) {
-    const Session& session = sessions.emplace_back(SafetensorsFile(path), settings.machine);
+    const Session& session = sessions.emplace_back(
+        Session(SafetensorsFile(path), settings.machine).between(settings.reading.languages()));
     if (session.model().settings.is_image_model() !=
         sessions[0].model().settings.is_image_model()) {
       refuse("some of these models read pictures and some read text; make a report for each kind");

@@ -31,7 +31,8 @@ void run_score(const Options& options, Listener& listener) {
   const ScoreSettings settings = *parse_settings<ScoreSettings>(options);
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.input.empty(), "the pairs to score", "--input SOURCE TARGET");
-  const Session session(SafetensorsFile(settings.model), settings.machine);
+  const Session session = Session(SafetensorsFile(settings.model), settings.machine)
+                              .between(settings.reading.languages());
   std::vector<std::string> inputs = settings.input;
   inputs.insert(inputs.end(), {settings.model, settings.reading.config});
   Output output(settings.output, inputs, listener);

@@ -9,7 +9,7 @@ namespace {
 void run_train(const Options& options, Listener& listener) {
   const TrainSpec spec = parse_settings<TrainSettings>(options);
   require(spec->train.empty() || !spec->files.model.empty(), "the model to write", "--model FILE");
-  train(spec, {as_sources(spec->train), as_sources(spec->valid)}, listener);
+  train(spec, sources_named_by(*spec), listener);
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ std::vector<OptionInfo> common_train_options() { return TrainSpec().describe(tru
 TrainingResult train(const Options& options, Listener& listener,
                      std::span<const TrainingPair> pairs, std::span<const TrainingPair> valid) {
   const TrainSpec spec = parse_settings<TrainSettings>(options);
-  TrainingSources sources{as_sources(spec->train), as_sources(spec->valid)};
+  TrainingSources sources = sources_named_by(*spec);
   if (!pairs.empty()) sources.train = {PairSource("train", pairs)};
   if (!valid.empty()) sources.valid = {PairSource("valid", valid)};
   return train(spec, sources, listener);

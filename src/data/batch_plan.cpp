@@ -35,8 +35,8 @@ BatchPlan::BatchPlan(const Corpus& corpus, const Shape& shape)
   }
   for (size_t shard = 0; shard < counts_.size(); ++shard) {
     const size_t count = shape.tokens > 0
-                             ? plan_batches(corpus, shape, Random(0), pairs_of(shard)).size()
-                             : (pairs_of(shard).size() + shape.pairs - 1) / shape.pairs;
+                             ? plan_batches(corpus, shape, Random(0), pairs_of(shard, 0.5)).size()
+                             : (pairs_of(shard, 0.5).size() + shape.pairs - 1) / shape.pairs;
     steps_ += counts_[shard] = static_cast<int>(count);
   }
 }
@@ -51,19 +51,25 @@ std::span<const int32_t> BatchPlan::batch(Random epoch, int place) {
   const Random random = counts_.size() > 1 ? epoch.at(*shard) : epoch;
   if (const uint64_t name = Random(random).bits(); batches_.empty() || name != planned_) {
     batches_ = {};  // first, so that the two plans do not add up
-    batches_ = plan_batches(*corpus_, shape_, random, pairs_of(*shard));
+    batches_ =
+        plan_batches(*corpus_, shape_, random, pairs_of(*shard, random.at("phase").uniform()));
     planned_ = name;
   }
-  return batches_[place];
+  return batches_[place % batches_.size()];  // with weights, an epoch may be a few pairs short
 }
 
-std::vector<int32_t> BatchPlan::pairs_of(size_t shard) const {
+std::vector<int32_t> BatchPlan::pairs_of(size_t shard, double phase) const {
   std::vector<int32_t> pairs;
+  double due = phase;
   for (size_t first = shard * shape_.block; first < corpus_->size();
        first += counts_.size() * shape_.block) {
     const size_t end = std::min(first + shape_.block, corpus_->size());
-    for (size_t i = first; i < end; ++i) pairs.push_back(static_cast<int32_t>(i));
+    for (size_t i = first; i < end; ++i) {
+      due += corpus_->part_of(i).label.weight;
+      pairs.resize(static_cast<size_t>(due), static_cast<int32_t>(i));
+    }
   }
+  if (pairs.empty()) pairs.push_back(static_cast<int32_t>(shard * shape_.block));
   return pairs;
 }
 

@@ -13,7 +13,7 @@ namespace regard {
 //
 // A large corpus is cut into blocks, and the blocks are dealt out into shards. An epoch takes the
 // shards in a random order, and shuffles within each. So memory holds the plan of one shard, and a
-// mapped corpus is read a few blocks at a time.
+// mapped corpus is read a few blocks at a time. A pair comes as often as its weight says.
 class BatchPlan {
  public:
   struct Shape {
@@ -31,7 +31,8 @@ class BatchPlan {
   std::span<const int32_t> batch(Random epoch, int place);
 
  private:
-  std::vector<int32_t> pairs_of(size_t shard) const;
+  // `phase`, from 0 to 1, decides which pairs the fractions of weights fall to.
+  std::vector<int32_t> pairs_of(size_t shard, double phase) const;
 
   const Corpus* corpus_;
   Shape shape_;

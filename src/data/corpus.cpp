@@ -1,6 +1,7 @@
 #include "data/corpus.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/fail.h"
 #include "base/random.h"
@@ -17,7 +18,34 @@ std::vector<std::vector<int>> tokens_by_unit(const UnitMap& map) {
   return tokens;
 }
 
+Codec codec_for(const ModelFile& model, const CorpusLabel& label) {
+  return model.choose_direction(label.languages).codec();
+}
+
+EncodedCorpus encode_parts(const TextCorpus& text, int max_length, const auto& codec_of) {
+  EncodedCorpus encoded;
+  PairEncoder encode(max_length);
+  Codec codec;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (i == 0 || text.part_of(i) != text.part_of(i - 1)) {
+      codec = codec_of(text.label(i));
+      encoded.corpus.begin_part(text.label(i), codec.language);
+    }
+    if (const std::optional<Example> pair = encode(codec, text.input(i), text.target(i))) {
+      encoded.corpus.push_back(*pair);
+      encoded.kept.push_back(i);
+    }
+  }
+  encoded.skipped = encode.skipped(text.name());
+  return encoded;
+}
+
 }  // namespace
+
+void Corpus::begin_part(const CorpusLabel& label, int language) {
+  if (parts.back().first == size()) parts.pop_back();
+  parts.push_back({size(), label, language});
+}
 
 std::vector<Example> Corpus::examples() const {
   std::vector<Example> all(size());
@@ -32,9 +60,10 @@ void Corpus::push_back(const Example& pair) {
   if (pair.features != nullptr) pictures.push_back(pair.features);
 }
 
-std::optional<Example> PairEncoder::operator()(const Input& source, std::string_view target) {
-  source_ = codec_.read_pair({source, target});
-  target_ = codec_.read_target(target, source_);
+std::optional<Example> PairEncoder::operator()(const Codec& codec, const Input& source,
+                                               std::string_view target) {
+  source_ = codec.read_pair({source, target});
+  target_ = codec.read_target(target, source_);
   const size_t length = std::max(source_.size(), target_.size());
   if (source_.empty() || target_.empty()) {
     ++empty_;
@@ -46,10 +75,7 @@ std::optional<Example> PairEncoder::operator()(const Input& source, std::string_
     return std::nullopt;
   }
   ++kept_;
-  return Example{.source = source_.tokens,
-                 .target = target_,
-                 .copies = source_.copies,
-                 .features = source_.features};
+  return Example::of(source_, target_);
 }
 
 std::string PairEncoder::skipped(const std::string& corpus) const {
@@ -64,20 +90,18 @@ std::string PairEncoder::skipped(const std::string& corpus) const {
 }
 
 EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length) {
-  EncodedCorpus encoded;
-  PairEncoder encode(codec, max_length);
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (const std::optional<Example> pair = encode(text.input(i), text.target(i))) {
-      encoded.corpus.push_back(*pair);
-      encoded.kept.push_back(i);
-    }
-  }
-  encoded.skipped = encode.skipped(text.name());
-  return encoded;
+  return encode_parts(text, max_length, [&](const CorpusLabel& /*label*/) { return codec; });
 }
 
-void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units) {
+EncodedCorpus encode_corpus(const TextCorpus& text, const ModelFile& model, int max_length) {
+  return encode_parts(text, max_length,
+                      [&](const CorpusLabel& label) { return codec_for(model, label); });
+}
+
+void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const ModelFile& model,
+                  Units units) {
   for (const size_t i : encoded.kept) {
+    const Codec codec = codec_for(model, text.label(i));
     const SourceTokens read = codec.read_pair({text.input(i), text.target(i)});
     const auto source = tokens_by_unit(codec.source_units(text.input(i), read, units.source));
     const auto target = tokens_by_unit(codec.target_units(text.target(i), read, units.target));
@@ -114,6 +138,12 @@ uint64_t fingerprint(const Corpus& corpus) {
       for (const Token token : sentence) add(token);
     }
     for (const int32_t position : pair.links) add(position);
+  }
+  for (const Corpus::Part& part : corpus.parts) {
+    if (part.label.weight == 1 && part.language == 0) continue;
+    add(part.first);
+    add(part.language);
+    add(std::llround(part.label.weight * 1e6));
   }
   return hash;
 }

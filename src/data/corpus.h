@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "data/text_corpus.h"
+#include "model_file/model_file.h"
 #include "models/example.h"
 #include "tokenize/codec.h"
 
@@ -48,18 +50,35 @@ class Sentences {
 };
 
 struct Corpus {
+  // A run of pairs. Its label's weight is how often an epoch has each of them.
+  struct Part {
+    size_t first = 0;
+    CorpusLabel label;
+    int language = 0;  // as in Example
+  };
+
   Sentences source, target, copies;
   Sentences links;                          // for every pair, or for none
   std::vector<const FeatureMap*> pictures;  // likewise
+  std::vector<Part> parts{1};
 
   size_t size() const { return source.size(); }
+  const Part& part_of(size_t i) const {
+    return *(std::ranges::upper_bound(parts, i, {}, &Part::first) - 1);
+  }
+  size_t size_of_part(size_t p) const {
+    return (p + 1 < parts.size() ? parts[p + 1].first : size()) - parts[p].first;
+  }
+  // The pairs that are pushed from here on are of it.
+  void begin_part(const CorpusLabel& label, int language);
   Example operator[](size_t i) const {
     return {source[i],
             target[i],
             i,
             copies[i],
             links.size() > 0 ? links[i] : std::span<const int32_t>(),
-            pictures.empty() ? nullptr : pictures[i]};
+            pictures.empty() ? nullptr : pictures[i],
+            part_of(i).language};
   }
   std::vector<Example> examples() const;
 
@@ -75,15 +94,15 @@ struct EncodedCorpus {
 // Skips pairs with a blank side, or with a side of more than `max_length` tokens (0: no limit).
 class PairEncoder {
  public:
-  PairEncoder(const Codec& codec, int max_length) : codec_(codec), max_length_(max_length) {}
+  explicit PairEncoder(int max_length) : max_length_(max_length) {}
 
   // The example lasts until the next call.
-  std::optional<Example> operator()(const Input& source, std::string_view target);
+  std::optional<Example> operator()(const Codec& codec, const Input& source,
+                                    std::string_view target);
   // At the end, as in EncodedCorpus. Refuses if no pair of `corpus` is left.
   std::string skipped(const std::string& corpus) const;
 
  private:
-  Codec codec_;
   size_t max_length_;
   SourceTokens source_;
   std::vector<Token> target_;
@@ -92,9 +111,12 @@ class PairEncoder {
 };
 
 EncodedCorpus encode_corpus(const TextCorpus& text, const Codec& codec, int max_length);
+// Each pair as the model's direction for its languages reads it.
+EncodedCorpus encode_corpus(const TextCorpus& text, const ModelFile& model, int max_length);
 
 // Gives the corpus the links that its text has between `units`, as links between tokens.
-void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const Codec& codec, Units units);
+void encode_links(EncodedCorpus& encoded, const TextCorpus& text, const ModelFile& model,
+                  Units units);
 
 // Tells whether a resumed run has the same pairs in the same order. Equal on every machine.
 uint64_t fingerprint(const Corpus& corpus);

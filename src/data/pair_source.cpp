@@ -68,7 +68,15 @@ PairSource::PairSource(std::string name, std::span<const TrainingPair> pairs)
 }
 
 std::unique_ptr<PairReader> PairSource::open(const TableOptions& options) const {
-  if (pairs_.empty()) return open_pairs(files_, options, ReadMode::whole);
+  if (pairs_.empty()) {
+    TableOptions own = options;
+    if (!label.languages.empty()) {
+      own.source_language = label.languages.source;
+      own.target_language = label.languages.target;
+      own.earlier = {};  // another corpus's columns may be of other languages
+    }
+    return open_pairs(files_, own, ReadMode::whole);
+  }
   return std::make_unique<PairsInMemory>(
       name_, pairs_, options.features_column != "none" && options.model_has_tags.value_or(true));
 }

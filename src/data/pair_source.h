@@ -5,11 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "base/languages.h"
 #include "regard/training.h"
 #include "tables/captions/captions.h"
 #include "tables/pairs.h"
 
 namespace regard {
+
+// What the pairs of one corpus have in common.
+struct CorpusLabel {
+  enum class Kind { given, back_translated, lexicon };
+
+  LanguagePair languages;  // empty unless the user names them with the corpus
+  double weight = 1;
+  Kind kind = Kind::given;
+};
 
 // One corpus: a table, two line-aligned files, or pairs in memory.
 class PairSource {
@@ -27,6 +37,8 @@ class PairSource {
 
   const std::string& name() const { return name_; }
   const std::vector<std::string>& files() const { return files_; }  // none for pairs in memory
+
+  CorpusLabel label;
 
  private:
   std::string name_;

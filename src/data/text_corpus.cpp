@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
+
 #include "base/fail.h"
 
 namespace regard {
@@ -17,6 +21,7 @@ TextCorpus TextCorpus::read(const std::vector<PairSource>& corpora, const TableO
   for (size_t corpus = 0; corpus < corpora.size(); ++corpus) {
     const PairSource& source = corpora[corpus];
     const size_t earlier = text.size();
+    text.begin_part(source.label);
     const auto reader = source.open(like_earlier);
     std::vector<bool> is_data;
     for (TextPair pair; reader->next(pair);) {
@@ -68,11 +73,41 @@ TextCorpus TextCorpus::select(std::span<const size_t> pairs) const {
   chosen.features_ = features_;
   chosen.has_tags_ = has_tags_;
   chosen.is_running_text_ = is_running_text_;
-  for (const size_t i : pairs) {
-    chosen.push_back(source(i), target(i));
-    if (has_links()) chosen.links_.push_back(links_[i]);
-  }
+  chosen.push_pairs(*this, pairs);
   return chosen;
+}
+
+void TextCorpus::push_pairs(const TextCorpus& from, std::span<const size_t> pairs) {
+  for (size_t part = from.parts_.size(); const size_t i : pairs) {
+    if (std::exchange(part, from.part_of(i)) != from.part_of(i)) begin_part(from.label(i));
+    push_back(from.source(i), from.target(i));
+    if (from.has_links()) links_.push_back(from.links_[i]);
+  }
+}
+
+void TextCorpus::append(const TextCorpus& more) {
+  std::vector<size_t> all(more.size());
+  std::iota(all.begin(), all.end(), 0);
+  push_pairs(more, all);
+}
+
+TextCorpus TextCorpus::in(const LanguagePair& languages) const {
+  std::vector<size_t> pairs;
+  for (size_t i = 0; i < size(); ++i) {
+    if (label(i).languages.empty() || label(i).languages == languages) pairs.push_back(i);
+  }
+  TextCorpus chosen = select(pairs);
+  chosen.has_alternatives_ = has_alternatives_;
+  return chosen;
+}
+
+void TextCorpus::begin_part(CorpusLabel label) {
+  if (parts_.back().first == size()) parts_.pop_back();
+  parts_.push_back({size(), std::move(label)});
+}
+
+size_t TextCorpus::part_of(size_t i) const {
+  return std::ranges::upper_bound(parts_, i, {}, &Part::first) - parts_.begin() - 1;
 }
 
 TextCorpus TextCorpus::sample(size_t most) const {

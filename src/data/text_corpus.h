@@ -33,6 +33,11 @@ class TextCorpus {
   TextCorpus() = default;
 
   void push_back(std::string_view source, std::string_view target);
+  // The pairs that are pushed from here on have this label.
+  void begin_part(CorpusLabel label);
+  void append(const TextCorpus& more);
+  // Those with these languages, and any with none.
+  TextCorpus in(const LanguagePair& languages) const;
   // These pairs, in this order, under the same name and with no notes.
   TextCorpus select(std::span<const size_t> pairs) const;
   // Likewise, at most so many, evenly spaced.
@@ -45,6 +50,9 @@ class TextCorpus {
   // Says that the sources name these pictures, which must outlive it.
   void set_features(const FeatureMaps& features) { features_ = &features; }
   std::string_view target(size_t i) const { return field(2 * i + 1); }
+  // Parts are runs of pairs with one label.
+  size_t part_of(size_t i) const;
+  const CorpusLabel& label(size_t i) const { return parts_[part_of(i)].label; }
   bool has_links() const { return !links_.empty(); }
   const Links& links(size_t i) const { return links_[i]; }
 
@@ -64,6 +72,12 @@ class TextCorpus {
   const Messages& messages() const { return messages_; }
 
  private:
+  struct Part {
+    size_t first = 0;
+    CorpusLabel label;
+  };
+
+  void push_pairs(const TextCorpus& from, std::span<const size_t> pairs);
   // `is_data` tells, for each line that the file should have, whether its pair was kept.
   void add_links(LinkFile file, const std::vector<bool>& is_data, const std::string& corpus);
   std::string_view field(size_t i) const {
@@ -80,6 +94,7 @@ class TextCorpus {
   std::string text_;  // source, target, source, target, ...
   std::vector<size_t> offsets_{0};
   std::vector<Links> links_;
+  std::vector<Part> parts_{1};
 };
 
 // A table that reads back with no flags to the same pairs, less any that are blank on both sides.

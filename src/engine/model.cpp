@@ -17,6 +17,26 @@ constexpr Wording kLibraryWording{
     [](std::string_view name) { return fmt::format("the option \"{}\"", name); },
     "put them after a tab"};
 
+// Beside a job's own options.
+struct LanguageOptions {
+  LanguagePair languages;
+
+  void declare(SettingList& list) {
+    list.add("source-language", languages.source, "CODE", "Of a model that has several");
+    list.add("target-language", languages.target, "CODE", "The same for the target");
+  }
+};
+
+Session session_for(const Session& whole, const Options& options) {
+  Options own;
+  for (const auto& [name, uses] : options.all()) {
+    for (const Options::Words& words : uses) {
+      if (name == "source-language" || name == "target-language") own.add(name, words);
+    }
+  }
+  return whole.between(read_settings<LanguageOptions>(own).languages);
+}
+
 struct TranslateOptions {
   SearchSettings search;
   ReadOptions files;
@@ -62,7 +82,8 @@ std::vector<Result> translate_documents(const Session& session, std::span<const 
 TranslateOptions settle_options(const Session& session, const Options& options,
                                 TermFiles& term_files, const std::string& path = "") {
   session.expect_text();
-  TranslateOptions settled = read_settings(options, TranslateOptions{{session.model().search}});
+  TranslateOptions settled =
+      read_settings(without<LanguageOptions>(options), TranslateOptions{{session.model().search}});
   settled.search.document = settled.search.document || !path.empty();
   settled.search.settle_document(path);
   settled.search.read_files(settled.files);
@@ -81,6 +102,8 @@ Model::State::State(Session loaded, const Wording& chosen)
           .reads_pictures = model.settings.is_image_model(),
           .has_attention = session.has_attention(),
           .settings = model.all_settings()};
+  for (const ModelFile& each : model.directions)
+    info.directions.emplace_back(each.text.source_language, each.text.target_language);
 }
 
 Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -111,7 +134,7 @@ const ModelInfo& Model::info() const { return state_->info; }
 
 std::vector<Result> Model::translate(std::span<const std::string> sources,
                                      const Options& options) const {
-  const Session& session = state_->session;
+  const Session session = session_for(state_->session, options);
   const SearchSettings search = settle_options(session, options, state_->term_files).search;
   std::vector<Input> inputs;
   std::vector<Document> documents;
@@ -139,7 +162,7 @@ std::vector<std::string> Model::translate_file(const std::string& input, const s
                                                const Options& options) const {
   if (input.empty() || input == "-" || output.empty() || output == "-")
     refuse("a document and its translation are files; name both");
-  const Session& session = state_->session;
+  const Session session = session_for(state_->session, options);
   const auto [search, files] = settle_options(session, options, state_->term_files, input);
   check_not_among("the output", output, {&input, 1});
   check_holds_no_model("the output", output);
@@ -156,17 +179,21 @@ std::vector<std::string> Model::translate_file(const std::string& input, const s
 
 std::vector<PairScore> Model::score(std::span<const SourceAndTarget> pairs,
                                     const Options& options) const {
-  const auto settings = read_settings<ScoringSettings>(options);
-  return worded(state_->session.score(as_inputs(pairs, info()), settings), state_->wording);
+  const auto settings = read_settings<ScoringSettings>(without<LanguageOptions>(options));
+  return worded(session_for(state_->session, options).score(as_inputs(pairs, info()), settings),
+                state_->wording);
 }
 
 std::vector<Alignment> Model::align(std::span<const SourceAndTarget> pairs, const Options& options,
                                     const Model* reverse) const {
   Layered<AlignerSettings> settings;
-  settings.apply(options);
-  settings->settle(settings, state_->session.model(), reverse != nullptr);
-  const Session* backward = reverse != nullptr ? &reverse->state_->session : nullptr;
-  return worded(state_->session.align(as_inputs(pairs, info()), *settings, backward),
+  settings.apply(without<LanguageOptions>(options));
+  const Session session = session_for(state_->session, options);
+  settings->settle(settings, session.model(), reverse != nullptr);
+  std::optional<Session> backward;
+  if (reverse != nullptr)
+    backward = reverse->state_->session.between(session.model().text.languages().reversed());
+  return worded(session.align(as_inputs(pairs, info()), *settings, backward ? &*backward : nullptr),
                 state_->wording);
 }
 

@@ -76,7 +76,7 @@ std::vector<Answer<PairScore>> score_pairs(Backend& backend, const ModelFile& mo
   std::vector<Example> examples;
   examples.reserve(sentences.size());
   for (const auto& [source, target, pair] : sentences)
-    examples.push_back({source.tokens, target, 0, source.copies});
+    examples.push_back(Example::of(source, target));
   Context cx(backend);
   std::vector<double> totals(pairs.size());
   for (size_t s = 0;

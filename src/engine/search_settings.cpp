@@ -48,8 +48,32 @@ void SearchSettings::declare(SettingList& list) {
            "Put running text through a model of words, and keep its punctuation")
       .offered_if(translates || serves)
       .over_http();
-  list.add("seed", seed, {0, std::numeric_limits<int>::max()}, "Of --look sample")
-      .offered_if(captions);
+
+  list.group("Sampling");
+  const bool may_sample = translates || captions;
+  list.add("sample", sample,
+           "Draw --n-best outputs at random, in place of a search; the next three imply it")
+      .offered_if(may_sample)
+      .over_http();
+  list.add("temperature", temperature, {0.01, 100},
+           "Below 1 draws are more alike, and above 1 bolder")
+      .offered_if(may_sample)
+      .over_http();
+  list.add("top-k", top_k, {1, 1'000'000}, "Draw from so many of the likeliest tokens")
+      .offered_if(may_sample)
+      .over_http();
+  list.add("top-p", top_p, {0.001, 1},
+           "Draw from the fewest tokens that have this share of the probability")
+      .offered_if(may_sample)
+      .over_http();
+  list.add("mbr", mbr, {2, 1000},
+           "Draw so many outputs, and give the one most like the others by chrF (minimum Bayes "
+           "risk)")
+      .over_http();
+  list.add("seed", seed, {0, std::numeric_limits<int>::max()},
+           captions ? "Of the draws, and of --look sample" : "Of the draws")
+      .offered_if(may_sample)
+      .over_http();
 
   list.group("What the output must say");
   list.add("glossary", glossary_paths, "FILE",
@@ -125,8 +149,13 @@ int scaled(double ratio, size_t tokens, int margin) {
 
 }  // namespace
 
+std::optional<Sampling> SearchSettings::sampling() const {
+  if (!sample && temperature < 0 && top_k == 0 && top_p == 0 && mbr == 0) return std::nullopt;
+  return Sampling{temperature > 0 ? temperature : 1, top_k, top_p, mbr > 0};
+}
+
 int SearchSettings::shortest_output(size_t source_tokens) const {
-  return scaled(model.min_length_ratio, source_tokens, 0);
+  return scaled(model.min_length_ratio, source_tokens, -model.min_length_margin);
 }
 
 int SearchSettings::longest_output(size_t source_tokens) const {
@@ -135,7 +164,7 @@ int SearchSettings::longest_output(size_t source_tokens) const {
   constexpr double kSteepestRatio = 10;
   constexpr int kMostSpareSteps = 20'000;  // of all hypotheses together
   return std::min(scaled(model.max_length_ratio, source_tokens, model.max_length_margin),
-                  scaled(kSteepestRatio, source_tokens, kMostSpareSteps / model.beam_size));
+                  scaled(kSteepestRatio, source_tokens, kMostSpareSteps / width()));
 }
 
 }  // namespace regard

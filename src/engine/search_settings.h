@@ -9,7 +9,7 @@
 #include "faithful/glossary.h"
 #include "faithful/translation_memory.h"
 #include "model_file/search_defaults.h"
-#include "tensor/kernels/softmax.h"
+#include "search/step_policy.h"
 
 namespace regard {
 
@@ -37,7 +37,12 @@ struct SearchSettings {
   bool alignments = false;
   bool posterior = false;
   Units units;
-  int seed = 1;  // of HardAttentionMode::sample
+  bool sample = false;
+  double temperature = -1;  // this and the next three are unset unless they are given
+  int top_k = 0;
+  double top_p = 0;
+  int mbr = 0;
+  int seed = 1;  // of those, and of HardAttentionMode::sample
   std::vector<std::string> protect;
   bool no_protect = false;
   std::vector<std::string> glossary_paths, memory_paths;
@@ -61,6 +66,9 @@ struct SearchSettings {
   bool has_markup() const { return document_format > DocumentFormat::text; }
   bool replaces_unknown() const { return replace_unknown || dictionary; }
   bool needs_attention() const { return attention_weights || alignments || replaces_unknown(); }
+  std::optional<Sampling> sampling() const;
+  // Hypotheses for each input: the beam's, or the draws.
+  int width() const { return mbr > 0 ? mbr : sampling() ? n_best : model.beam_size; }
   int shortest_output(size_t source_tokens) const;
   int longest_output(size_t source_tokens) const;
 };

@@ -52,12 +52,20 @@ Session::Session(SafetensorsFile file, const MachineSettings& machine)
   const Workspaces::Loan space = workspaces().borrow();
   state_->members.push_back(
       std::make_shared<ModelFile>(load_model(std::move(file), *space->backend)));
+  const ModelFile& whole = *state_->members.front();
+  models_ = {whole.directions.size() == 1 ? whole.directions.data() : &whole};
 }
 
 Session::Session(const ModelFile& model, Backend& backend)
-    : state_(std::make_shared<State>("the model", backend)) {
-  state_->members.emplace_back(std::shared_ptr<void>(), &model);
+    : state_(std::make_shared<State>("the model", backend)), models_{&model} {}
+
+Session Session::between(const LanguagePair& languages) const {
+  Session chosen = *this;
+  for (const ModelFile*& each : chosen.models_) each = &each->choose_direction(languages);
+  return chosen;
 }
+
+std::vector<const ModelFile*> Session::chosen_models() const { return between({}).models_; }
 
 Session Session::load(std::span<const std::string> paths, const MachineSettings& machine) {
   std::vector<Session> members;
@@ -77,17 +85,20 @@ Session Session::ensemble(std::span<const Session> members) {
       refuse("an ensemble's members differ in precision or device; load them alike");
     }
     std::ranges::copy(member.state_->members, std::back_inserter(whole.state_->members));
+    std::ranges::copy(member.models_, std::back_inserter(whole.models_));
   }
-  whole.translate(std::span<const Input>(), {whole.model().search});
+  const auto is_chosen = [](const ModelFile* each) { return each->directions.empty(); };
+  if (std::ranges::all_of(whole.models_, is_chosen))
+    whole.translate(std::span<const Input>(), {whole.model().search});
   return whole;
 }
 
-const ModelFile& Session::model() const { return *state_->members.front(); }
+const ModelFile& Session::model() const { return *models_.front(); }
 
 Workspaces& Session::workspaces() const { return state_->workspaces; }
 
 bool Session::has_attention() const {
-  return std::ranges::any_of(state_->members,
+  return std::ranges::any_of(models_,
                              [](const auto& member) { return member->settings.attends(); });
 }
 
@@ -108,9 +119,9 @@ bool Session::can_share_weights_with(const Session& other) const {
 }
 
 const ModelFile& Session::only_text_model(std::string_view job) const {
-  if (state_->members.size() > 1) refuse("an ensemble cannot {}; use one of its members", job);
+  if (models_.size() > 1) refuse("an ensemble cannot {}; use one of its members", job);
   expect_text();
-  return model();
+  return *chosen_models().front();
 }
 
 const ModelFile& Session::aligning_model() const {
@@ -120,12 +131,9 @@ const ModelFile& Session::aligning_model() const {
 }
 
 LineTranslator& Session::translator_in(Workspace& space, const SearchSettings& settings) const {
-  if (space.translator && space.translator->translator().settings() == settings)
+  if (space.translator && space.translator->translator().is_for(models_, settings))
     return *space.translator;
-  std::vector<const ModelFile*> models;
-  models.reserve(state_->members.size());
-  for (const auto& member : state_->members) models.push_back(member.get());
-  return space.translator.emplace(*space.backend, models, settings);
+  return space.translator.emplace(*space.backend, chosen_models(), settings);
 }
 
 std::vector<Translation> Session::translate(std::span<const Input> inputs,

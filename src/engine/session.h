@@ -31,6 +31,10 @@ class Session {
   // For a model in training, whose weights are on this back end. Both must outlive it.
   Session(const ModelFile& model, Backend& backend);
 
+  // For a model of several languages, which does no job until they are chosen. Either may be left
+  // out where only one fits. Any other model is given back as it is.
+  Session between(const LanguagePair& languages) const;
+
   // Of an ensemble, the first.
   const ModelFile& model() const;
   bool has_attention() const;
@@ -70,9 +74,12 @@ class Session {
   // Refuses an ensemble, which cannot do this `job`, and a model of pictures.
   const ModelFile& only_text_model(std::string_view job) const;
   const ModelFile& aligning_model() const;
+  // Refuses a model whose languages are yet to be chosen.
+  std::vector<const ModelFile*> chosen_models() const;
   bool can_share_weights_with(const Session& other) const;
 
   std::shared_ptr<State> state_;
+  std::vector<const ModelFile*> models_;  // the state's, or a direction of each
 };
 
 }  // namespace regard

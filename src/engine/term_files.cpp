@@ -10,7 +10,8 @@ namespace regard {
 namespace {
 
 std::string stamp_of(std::span<const std::string> paths, const PairTableOptions& options) {
-  std::string stamp = options.encoding;
+  std::string stamp =
+      fmt::format("{} {} {}", options.encoding, options.source_language, options.target_language);
   for (const std::string& path : paths) {
     if (path == "-")
       refuse("a glossary or a memory is a file, and cannot be standard input; name one");

@@ -74,7 +74,7 @@ BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchS
   const Codec codec = models.front()->codec();
   std::vector<Token> banned = codec.target->banned_tokens();
   if (!settings.allow_unknown || models.front()->settings.is_image_model()) banned.push_back(kUnk);
-  return {.beam_size = settings.model.beam_size,
+  return {.beam_size = settings.width(),
           .length_penalty = settings.model.length_penalty,
           .mixture = settings.ensemble,
           .banned = std::move(banned),
@@ -86,6 +86,7 @@ BeamOptions beam_options(std::span<const ModelFile* const> models, const SearchS
               },
           .shares_extended_vocab = can_point_together(models),
           .look = settings.model.look,
+          .sampling = settings.sampling(),
           .seed = static_cast<uint64_t>(settings.seed)};
 }
 
@@ -109,7 +110,10 @@ Translator::Translator(Backend& backend, std::vector<const ModelFile*> models,
       options_(beam_options(models_, settings)),
       search_(backend, networks_of(models_), options_),
       searchers_(backend.workers ? backend.workers->size() : 0) {
-  if (settings.n_best > settings.model.beam_size) {
+  if (settings.n_best > settings.width() && settings.mbr > 0)
+    refuse("--n-best {0} is more than --mbr {1} draws; raise that to {0} or more", settings.n_best,
+           settings.mbr);
+  if (settings.n_best > settings.width()) {
     refuse("--n-best {0} is more than the beam of {1} can hold; add --beam-size {0} or more",
            settings.n_best, settings.model.beam_size);
   }
@@ -183,7 +187,7 @@ int Translator::batch_size(size_t lines) const {
   if (size == 0) size = backend_->device ? 128 : 12;
   if (!searchers_.empty())
     size = static_cast<int>(std::min<size_t>(size, divide_up(lines, searchers_.size())));
-  return std::max(1, std::min(size, rows / settings_.model.beam_size));
+  return std::max(1, std::min(size, rows / settings_.width()));
 }
 
 void Translator::each(size_t count, const std::function<void(int, int)>& job) const {
@@ -252,6 +256,8 @@ SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnin
   }
   const SourceTokens& first = searched.sources.front();
   check_vocabulary(first, *models_.front(), warnings);
+  searched.attends_best_alone =
+      settings_.n_best == 1 && (input.masked == nullptr || !input.masked->is_strict);
   searched.min_length = settings_.shortest_output(first.size());
   searched.constraints = constraints_for_(codec_for(*models_.front(), input), first, input.prefix,
                                           options_.shares_extended_vocab);
@@ -393,8 +399,7 @@ std::vector<AttentionRow> Translator::rows_to_align(const TokenPath& path,
   TokenPath weighed;
   weighed.attention.resize(models_.size());
   for (const size_t n : attending_) {
-    const SourceTokens& source = searched.sources[n];
-    const Example pair{source.tokens, path.tokens, 0, source.copies};
+    const Example pair = Example::of(searched.sources[n], path.tokens);
     weighed.attention[n] = posterior_attention(backend, *models_[n]->network, {&pair, 1}).front();
   }
   for (size_t t = 0; t < rows.size(); ++t)

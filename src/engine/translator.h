@@ -28,6 +28,9 @@ class Translator {
   std::vector<Translation> operator()(std::span<const Input> inputs);
 
   const SearchSettings& settings() const { return settings_; }
+  bool is_for(const std::vector<const ModelFile*>& models, const SearchSettings& settings) const {
+    return models == models_ && settings == settings_;
+  }
   const Tokenizer& target() const { return *models_.front()->target; }
   bool uses_shortlist() const;
   // For a result that has its attention. Of its source tokens, `text_tokens` come before any tags.

@@ -7,6 +7,7 @@
 #include <functional>
 #include "base/fail.h"
 #include "base/text_parts.h"
+#include "base/unicode.h"
 #include "base/wording.h"
 #include "io/safetensors.h"
 #include "model_file/int8_weights.h"
@@ -19,6 +20,7 @@ constexpr const char* kTargetTokenizer = "tokenizer.target";
 constexpr const char* kTagTokenizer = "tokenizer.tags";
 constexpr const char* kConventions = "text.conventions";
 constexpr const char* kMemory = "text.memory";
+constexpr const char* kTunedSection = "tuned";
 constexpr const char* kEncoderKey = "image.encoder";
 constexpr const char* kCommonTokens = "shortlist.common";
 constexpr const char* kPartnerTokens = "shortlist.partners";
@@ -50,16 +52,24 @@ bool is_int8_in(const SafetensorsFile& file, const Weight& weight) {
   return found != nullptr && found->type == StoredType::i8 && is_worth_quantizing(weight);
 }
 
-std::array<StoredTensor, 2> stored(const Shortlist& list, int64_t common, int source_size) {
-  return {{{kCommonTokens, StoredType::i32, {common}, std::as_bytes(std::span(list.common))},
-           {kPartnerTokens,
-            StoredType::i32,
-            {source_size, static_cast<int64_t>(list.width)},
-            std::as_bytes(std::span(list.partners))}}};
+// Before the names of what each direction has of its own.
+std::string prefix_for(const ModelFile& whole, const ModelFile& direction) {
+  return whole.directions.empty() ? "" : direction.text.languages().text() + '/';
 }
 
-Shortlist read_shortlist(const SafetensorsFile& file, const ModelFile& model) {
-  const StoredTensor* found = file.find(kCommonTokens);
+std::array<StoredTensor, 2> stored(const Shortlist& list, int64_t common, int source_size,
+                                   const std::string& prefix) {
+  return {
+      {{prefix + kCommonTokens, StoredType::i32, {common}, std::as_bytes(std::span(list.common))},
+       {prefix + kPartnerTokens,
+        StoredType::i32,
+        {source_size, static_cast<int64_t>(list.width)},
+        std::as_bytes(std::span(list.partners))}}};
+}
+
+Shortlist read_shortlist(const SafetensorsFile& file, const ModelFile& model,
+                         const std::string& prefix) {
+  const StoredTensor* found = file.find(prefix + kCommonTokens);
   if (found == nullptr) return {};
   const auto read = [&](const StoredTensor& wanted) {
     const std::span<const Token> tokens = as<Token>(read_tensor(file, wanted));
@@ -69,7 +79,7 @@ Shortlist read_shortlist(const SafetensorsFile& file, const ModelFile& model) {
     }
     return std::vector(tokens.begin(), tokens.end());
   };
-  const StoredTensor* table = file.find(kPartnerTokens);
+  const StoredTensor* table = file.find(prefix + kPartnerTokens);
   const size_t width = table != nullptr ? as<Token>(table->bytes).size() / model.source->size() : 0;
   if (width > kMostPartners || as<Token>(found->bytes).size() > kMostCommonTokens) {
     refuse(
@@ -77,7 +87,7 @@ Shortlist read_shortlist(const SafetensorsFile& file, const ModelFile& model) {
         file.path(), kMostCommonTokens, kMostPartners);
   }
   const auto [common, partners] =
-      stored({.width = width}, std::ssize(as<Token>(found->bytes)), model.source->size());
+      stored({.width = width}, std::ssize(as<Token>(found->bytes)), model.source->size(), prefix);
   return {read(common), read(partners), width};
 }
 
@@ -112,12 +122,32 @@ std::unique_ptr<Tokenizer> read_tokenizer(const SafetensorsFile& file, const cha
   return load_tokenizer(kind, as_chars(found->bytes));
 }
 
-std::unique_ptr<Masker> read_masker(const SafetensorsFile& file, const ModelFile& model) {
-  const StoredTensor* found = file.find(kConventions);
+std::unique_ptr<Masker> read_masker(const SafetensorsFile& file, const ModelFile& model,
+                                    const std::string& prefix) {
+  const StoredTensor* found = file.find(prefix + kConventions);
   if (found == nullptr) refuse("it has no {}", kConventions);
   if (!model.text.can_have_stand_ins() || model.settings.is_image_model())
     refuse("its tokens cannot have stand-ins");
   return std::make_unique<Masker>(Conventions::load(as_chars(found->bytes)));
+}
+
+std::vector<LanguagePair> parse_directions(const std::string& list) {
+  std::vector<LanguagePair> pairs;
+  for (const std::string_view word : split_words(list)) {
+    const std::optional<LanguagePair> pair = LanguagePair::parse(word);
+    if (!pair || pairs.size() == kMostDirections || std::ranges::count(pairs, *pair) > 0)
+      refuse("its list of languages is damaged");
+    pairs.push_back(*pair);
+  }
+  return pairs;
+}
+
+void read_direction(const SafetensorsFile& file, ModelFile& direction, const std::string& prefix) {
+  if (direction.settings.stand_ins) direction.masker = read_masker(file, direction, prefix);
+  if (const StoredTensor* memory = file.find(prefix + kMemory))
+    direction.memory = TranslationMemory(std::string(as_chars(memory->bytes)));
+  direction.tuned = read_section(file, prefix + kTunedSection);
+  read_settings<SearchDefaults>(direction.tuned);
 }
 
 std::unique_ptr<ResNet> declare_encoder(const SafetensorsFile& file,
@@ -155,13 +185,20 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
                    {"search", values_of(model.search)},
                    {"training", model.training},
                    {"outcome", model.outcome}});
-  for (const char* name : {"foresight", "stand-ins"}) {  // version 1 has neither
+  for (const char* name : {"foresight", "output-norm", "stand-ins"}) {  // version 1 has none
     if (sections["network"].value(name) == "false") sections["network"].erase(name);
   }
   if (model.settings.members == 1) sections["network"].erase("members");
+  if (model.search.min_length_margin == 0) sections["search"].erase("min-length-margin");
   if (!model.text.sort_tags) sections["text"].erase("sort-tags");
   if (model.calibration) sections.emplace("calibration", values_of(*model.calibration));
   if (!model.fold_language.empty()) sections["text"].set("fold-language", model.fold_language);
+  std::string directions;
+  for (const ModelFile& each : model.directions)
+    directions += (directions.empty() ? "" : " ") + each.text.languages().text();
+  if (!directions.empty()) sections["text"].set("directions", directions);
+  for (const ModelFile& each : model.each_direction())
+    sections.emplace(prefix_for(model, each) + kTunedSection, each.tuned);
   std::map<std::string, std::string> metadata{
       {"format", "regard"}, {"format_version", std::to_string(model.format_version())}};
   for (const auto& [section, options] : sections) {
@@ -177,9 +214,6 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
   if (model.tags) tensors.push_back(stored_text(kTagTokenizer, tags));
   tensors.push_back(stored_text(kSourceTokenizer, source));
   tensors.push_back(stored_text(kTargetTokenizer, target));
-  const std::string conventions = model.masker ? model.masker->conventions().save() : "";
-  if (model.masker) tensors.push_back(stored_text(kConventions, conventions));
-  if (model.memory.size() > 0) tensors.push_back(stored_text(kMemory, model.memory.text()));
   std::deque<Int8Weight> rounded;
   const auto add = [&](const auto& parts) {
     tensors.insert(tensors.end(), parts.begin(), parts.end());
@@ -199,9 +233,17 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
     add_weights(model.image_encoder->weights());
     metadata[kEncoderKey] = fmt::format("resnet{}", model.image_encoder->layers());
   }
-  const Shortlist& shortlist = model.shortlist;
-  if (!shortlist.empty())
-    add(stored(shortlist, std::ssize(shortlist.common), model.source->size()));
+  std::deque<std::string> conventions;
+  for (const ModelFile& each : model.each_direction()) {
+    const std::string prefix = prefix_for(model, each);
+    if (each.masker)
+      tensors.push_back(stored_text(prefix + kConventions,
+                                    conventions.emplace_back(each.masker->conventions().save())));
+    if (each.memory.size() > 0)
+      tensors.push_back(stored_text(prefix + kMemory, each.memory.text()));
+    if (!each.shortlist.empty())
+      add(stored(each.shortlist, std::ssize(each.shortlist.common), model.source->size(), prefix));
+  }
   return write(tensors, metadata);
 }
 
@@ -257,7 +299,8 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
     model.settings = read_settings<NetworkSettings>(read_section(file, "network"));
     Options text = read_section(file, "text");
     model.fold_language = text.value("fold-language");
-    text.erase("fold-language");
+    const std::vector<LanguagePair> directions = parse_directions(text.value("directions"));
+    for (const char* name : {"fold-language", "directions"}) text.erase(name);
     model.text = read_settings<TextSettings>(text);
     model.search = read_settings<SearchDefaults>(read_section(file, "search"));
     if (const Options fitted = read_section(file, "calibration"); !fitted.all().empty())
@@ -267,18 +310,24 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
     if (file.find(kTagTokenizer) != nullptr) {
       model.tags = read_tokenizer(file, kTagTokenizer, TokenKind::word);
     }
-    if (model.settings.stand_ins) model.masker = read_masker(file, model);
-    if (const StoredTensor* memory = file.find(kMemory))
-      model.memory = TranslationMemory(std::string(as_chars(memory->bytes)));
+    if (model.settings.is_image_model() && !directions.empty())
+      refuse("its list of languages is damaged");
+    model.set_directions(directions);
+    for (ModelFile& each : model.each_direction())
+      read_direction(file, each, prefix_for(model, each));
     model.image_encoder = declare_encoder(file, model.settings);
     model.network = make_network(model.settings, model.vocabulary_sizes());
   } catch (const InputError& error) {
     refuse("{} is not a model that this Regard can use: {}", file.path(), error.what());
   }
-  if (!model.settings.is_transducer()) model.shortlist = read_shortlist(file, model);
+  for (ModelFile& each : model.each_direction()) {
+    if (!model.settings.is_transducer())
+      each.shortlist = read_shortlist(file, model, prefix_for(model, each));
+  }
   model.quantized = std::ranges::any_of(model.network->weights().all(), [&](const Weight& weight) {
     return is_int8_in(file, weight);
   });
+  model.update_directions();
   return model;
 }
 
@@ -296,7 +345,10 @@ ModelFile load_model(SafetensorsFile opened, Backend& backend) {
   read_weights(weights, *file, backend.real, !backend.device);
   if (model.image_encoder) read_weights(model.image_encoder->weights(), *file, DType::f32, false);
   file.reset();
-  model.search.beam_size = std::min(model.search.beam_size, kWidestDefaultBeam);
+  for (ModelFile& each : model.each_direction()) {
+    each.search = read_settings(each.tuned, each.search);
+    each.search.beam_size = std::min(each.search.beam_size, kWidestDefaultBeam);
+  }
   weights.pack(backend);
   weights.fill_lookups(backend);
   return model;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/languages.h"
 #include "faithful/translation_memory.h"
 #include "io/safetensors.h"
 #include "model_file/calibration.h"
@@ -30,6 +32,7 @@ struct TextSettings {
 
   void declare(SettingList& list);
 
+  LanguagePair languages() const { return {source_language, target_language}; }
   // A word token would hold a stand-in together with its punctuation.
   bool can_have_stand_ins() const {
     return source_tokens != TokenKind::word && target_tokens != TokenKind::word;
@@ -43,11 +46,11 @@ struct TextSettings {
 struct ModelFile {
   NetworkSettings settings;
   TextSettings text;
-  std::unique_ptr<Tokenizer> source, target;
-  std::unique_ptr<Tokenizer> tags;  // only if it reads feature tags
-  std::unique_ptr<Masker> masker;   // only if it has stand-ins
-  TranslationMemory memory;         // of --remember
-  std::unique_ptr<Network> network;
+  std::shared_ptr<const Tokenizer> source, target;
+  std::shared_ptr<const Tokenizer> tags;  // only if it reads feature tags
+  std::unique_ptr<Masker> masker;         // only if it has stand-ins
+  TranslationMemory memory;               // of --remember
+  std::shared_ptr<Network> network;
   std::unique_ptr<ResNet> image_encoder;  // only if it reads pictures, and not their features
   Shortlist shortlist;
   bool quantized = false;  // in its file
@@ -63,11 +66,37 @@ struct ModelFile {
 
   std::optional<Calibration> calibration;  // only if its answers are right or wrong
 
+  // The search that validated best. load_model() puts it in the place of that in `search`.
+  Options tuned;
+
+  // A model of several languages has a model here for each pair of them, and is used through those.
+  // Each has its own masker, memory, shortlist and tuned search, and shares all else.
+  std::vector<ModelFile> directions;
+  int language = 0;  // of such a one: its target's number in the network
+
+  // Those, or else itself.
+  std::span<ModelFile> each_direction() {
+    return directions.empty() ? std::span(this, 1) : directions;
+  }
+  std::span<const ModelFile> each_direction() const {
+    return directions.empty() ? std::span<const ModelFile>(this, 1) : directions;
+  }
+  // The one with exactly these languages, or null. Without `directions`, it serves any.
+  const ModelFile* find_direction(const LanguagePair& languages) const;
+  // The one that a user means, who may leave out either language. Refuses if there is not just one.
+  const ModelFile& choose_direction(const LanguagePair& asked) const;
+  void set_directions(std::span<const LanguagePair> pairs);
+  // Call after changing what they share.
+  void update_directions();
+  // Their targets, by their numbers.
+  std::vector<std::string> target_languages() const;
+
   // The oldest that can hold it, so that older releases open all that they can.
   int format_version() const {
     const bool is_symmetric = settings.encoder() == settings.decoder();
     const bool has_new_parts = settings.foresight || settings.stand_ins || memory.size() > 0 ||
-                               !fold_language.empty() || training.contains("no-protect");
+                               !fold_language.empty() || training.contains("no-protect") ||
+                               !directions.empty();
     const bool has_parts_for_words = settings.is_transducer() || settings.members > 1 ||
                                      text.sort_tags || training.contains("made-up-stems");
     return is_symmetric && !has_new_parts && !has_parts_for_words ? 1 : 2;
@@ -85,20 +114,26 @@ struct ModelFile {
     const std::string validated = training.value("valid-metric");
     return validated == "accuracy" || validated.ends_with("error");
   }
+  bool has_shortlist() const {
+    return std::ranges::any_of(each_direction(),
+                               [](const ModelFile& each) { return !each.shortlist.empty(); });
+  }
   // Whether its attention was drawn to links that training learnt.
   bool is_guided() const { return training.value("guide-attention") == "true"; }
   // Every setting that it records, as `train` takes them.
   Options all_settings() const;
   Codec codec() const {
     return {source.get(),  target.get(), tags.get(),         text.fold_case, settings.copy,
-            fold_language, masker.get(), settings.stand_ins, text.sort_tags};
+            fold_language, masker.get(), settings.stand_ins, text.sort_tags, language};
   }
   VocabularySizes vocabulary_sizes() const {
-    return {codec().source_size(), target->size(), tags ? tags->size() : 0};
+    return {codec().source_size(), target->size(), tags ? tags->size() : 0,
+            static_cast<int>(target_languages().size())};
   }
 };
 
 constexpr int kNewestFormat = 2;
+constexpr size_t kMostDirections = 200;
 
 // What a checkpoint stores beyond its model.
 struct Attachments {

@@ -15,6 +15,8 @@ void SearchDefaults::declare(SettingList& list) {
   list.add("min-length-ratio", min_length_ratio, {0, 1000},
            "Fewest output tokens for each input token")
       .from_data();
+  list.add("min-length-margin", min_length_margin, {0, kMostTokens},
+           "Output tokens allowed short of that ratio");
   list.add("max-length-ratio", max_length_ratio, {0, 1000},
            "Most output tokens for each input token");
   list.add("max-length-margin", max_length_margin, {0, kMostTokens},

@@ -14,6 +14,7 @@ struct SearchDefaults {
   double length_penalty = 1;
   int max_input_length = 1000;
   double min_length_ratio = 0;
+  int min_length_margin = 0;
   double max_length_ratio = 3;
   int max_length_margin = 10;
   bool shortlist = false;

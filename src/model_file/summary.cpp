@@ -1,6 +1,7 @@
 #include "model_file/model_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -65,11 +66,22 @@ std::vector<std::string> summarize(const ModelFile& model) {
       fmt::format("Attends:  {}", attention),
       fmt::format("Updates:  {} at {}, {} schedule, batches of {}, dropout {}", flag("optimizer"),
                   flag("learning-rate"), flag("schedule"), batch, flag("dropout"))};
-  if (model.memory.size() > 0)
-    lines.push_back(
-        fmt::format("Holds:    the text of {} pairs, from --remember", model.memory.size()));
-  for (size_t i = 0; model.masker && i < model.masker->conventions().patterns.size(); ++i)
-    lines.push_back("Protects: " + excerpt(model.masker->conventions().patterns[i]));
+  std::vector<std::string> directions;
+  size_t remembered = 0;
+  for (const ModelFile& each : model.each_direction()) {
+    directions.push_back(each.text.source_language + " to " + each.text.target_language);
+    remembered += each.memory.size();
+    if (each.tuned.all().empty()) continue;
+    lines.push_back(fmt::format("Search:   {}, as tuned on validation{}", as_flags(each.tuned),
+                                model.directions.empty() ? "" : " for " + directions.back()));
+  }
+  if (!model.directions.empty())
+    lines.insert(lines.begin(), fmt::format("Knows:    {}", fmt::join(directions, ", ")));
+  if (remembered > 0)
+    lines.push_back(fmt::format("Holds:    the text of {} pairs, from --remember", remembered));
+  const Masker* masker = model.each_direction().front().masker.get();
+  for (size_t i = 0; masker != nullptr && i < masker->conventions().patterns.size(); ++i)
+    lines.push_back("Protects: " + excerpt(masker->conventions().patterns[i]));
   return lines;
 }
 

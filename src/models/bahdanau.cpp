@@ -19,7 +19,7 @@ class Bahdanau final : public Network {
         n(settings.hidden_size),
         l(settings.output_size()),
         order(settings.step_order),
-        encoder(scope("encoder"), settings.encoder_shape(sizes.source)),
+        encoder(scope("encoder"), settings.encoder_shape(sizes.source, sizes.languages)),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,

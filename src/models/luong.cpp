@@ -19,7 +19,7 @@ class Luong final : public Network {
         n(settings.hidden_size),
         m(settings.output_size()),
         scores_content(settings.score != ScoreKind::location),
-        encoder(scope("encoder"), settings.encoder_shape(sizes.source)),
+        encoder(scope("encoder"), settings.encoder_shape(sizes.source, sizes.languages)),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,
@@ -32,6 +32,7 @@ class Luong final : public Network {
     if (settings.attends()) {
       attention.emplace(scope("attention"), settings.score_shape(), settings.window_shape());
       W_c.emplace(scope("decoder.combine"), 2 * n, m, Bias::no);
+      if (settings.output_norm) norm.emplace(scope("decoder.combine_norm"), m, true);
     }
     if (settings.foresight) {
       W_f.emplace(scope("foresight"), settings.embedding_size, n, Bias::no);
@@ -83,7 +84,9 @@ class Luong final : public Network {
         continue;
       }
       const auto [c, a] = (*attention)(cx, h, source, target.sentences, t.position);  // eqs. 7-10
-      const Var ha = tanh(cx, W_c->sum(cx, join(cx, c, h)));  // eq. 5: [rows, m]
+      // Eq. 5: [rows, m]. Not in the paper, the norm gives it a fixed length, and never saturates.
+      const PreActivation u = W_c->sum(cx, join(cx, c, h));
+      const Var ha = norm ? identity(cx, (*norm)(cx, u)) : tanh(cx, u);
       if (W_feed) state.context = ha;
       outputs.push_back(ha);
       alignments.push_back(a);
@@ -110,6 +113,7 @@ class Luong final : public Network {
   CellStack cells;
   std::optional<Attention> attention;
   std::optional<Linear> W_c, W_feed, W_f;
+  std::optional<Norm> norm;
   Readout W_s;
   Dropout drop_embedding, drop_fed, drop_output;
 };

@@ -55,7 +55,8 @@ struct Decoding {
 struct VocabularySizes {
   int source = 0;
   int target = 0;
-  int tags = 0;  // of the source's; they are its last, unless it has stand-ins
+  int tags = 0;       // of the source's; they are its last, unless it has stand-ins
+  int languages = 0;  // of the target, if it is told which to write
 };
 
 // What a whole target should have been.

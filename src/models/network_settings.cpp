@@ -52,6 +52,8 @@ void NetworkSettings::declare(SettingList& list) {
       .from_data()
       .tunable();
   list.add("layer-norm", layer_norm, "Normalise the gates of every cell").from_data();
+  list.add("output-norm", output_norm, "Normalise Luong's attentional state, in place of its tanh")
+      .from_data();
   list.add("tie-embeddings", tie_embeddings, "Use the target embeddings as the output layer too")
       .from_data();
   list.add("stand-ins", stand_ins,
@@ -128,6 +130,8 @@ void NetworkSettings::reconcile(SettingList& list) {
   if (!can_feed && !list.is_deliberate(input_feeding)) input_feeding = false;
   if (!can_have_foresight() && !list.is_deliberate(foresight)) foresight = false;
 
+  if (!can_feed && !list.is_deliberate(output_norm)) output_norm = false;
+
   // A model's file has --cell and --layers for the decoder, and the encoder's only if they differ.
   const StackSettings reader = is_image_model() ? decoder() : encoder();
   const StackSettings writer = decoder();
@@ -192,6 +196,9 @@ void NetworkSettings::check() const {
         output_size(), embedding_size,
         architecture == Architecture::luong ? "--hidden-size" : "--maxout-size");
   }
+  if (output_norm && (architecture != Architecture::luong || !attends())) {
+    refuse("--output-norm is for --architecture luong with attention; leave it out");
+  }
   if (foresight && !can_have_foresight()) {
     refuse("--foresight is for --architecture luong with --attention global; leave it out");
   }
@@ -225,7 +232,8 @@ StackSettings NetworkSettings::decoder() const {
           decoder_layers > 0 ? decoder_layers : layers};
 }
 
-EncoderShape NetworkSettings::encoder_shape(int vocabulary, int condition_size) const {
+EncoderShape NetworkSettings::encoder_shape(int vocabulary, int languages,
+                                            int condition_size) const {
   return {
       .vocabulary = vocabulary,
       .embedding_size = embedding_size,
@@ -235,6 +243,7 @@ EncoderShape NetworkSettings::encoder_shape(int vocabulary, int condition_size) 
       .reverse_source = reverse_source,
       .eos = architecture != Architecture::luong ? std::optional(kEos) : std::nullopt,
       .dropout = dropout,
+      .languages = languages,
       .condition_size = condition_size};
 }
 

@@ -42,6 +42,7 @@ struct NetworkSettings {
   bool output_dropout = true;
   double state_dropout = 0;
   bool layer_norm = false;
+  bool output_norm = false;
   bool tie_embeddings = false;
   bool copy = false;
   bool stand_ins = false;
@@ -87,7 +88,7 @@ struct NetworkSettings {
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }
   StackSettings encoder() const;
   StackSettings decoder() const;
-  EncoderShape encoder_shape(int vocabulary, int condition_size = 0) const;
+  EncoderShape encoder_shape(int vocabulary, int languages = 0, int condition_size = 0) const;
   CellShape decoder_cell_shape() const;
   ReadoutShape readout_shape() const;
   ScoreShape score_shape() const;

@@ -5,18 +5,17 @@
 
 namespace regard {
 
-std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows) {
-  const std::vector<int> extents = download<int>(step.extents.slice_rows(first_row, rows));
-  const std::vector<double> weights = download<double>(step.weights.slice_rows(first_row, rows));
-  std::vector<AttentionRow> read(rows);
-  for (size_t r = 0; r < read.size(); ++r) {
-    const double* first = &weights[r * step.weights.cols];
-    read[r] = {extents[2 * r], {first, first + extents[2 * r + 1]}};
-  }
-  if (!step.u) return read;
-  const std::vector<double> u = download<double>(step.u.value.slice_rows(first_row, rows));
-  for (size_t r = 0; r < read.size(); ++r) read[r].place = 1 / (1 + std::exp(-u[r]));
-  return read;
+AttentionRows::AttentionRows(const AttentionWeights& step, int first_row, int rows)
+    : width_(step.weights.cols),
+      extents_(download<int>(step.extents.slice_rows(first_row, rows))),
+      weights_(download<double>(step.weights.slice_rows(first_row, rows))),
+      u_(download<double>(step.u.value.slice_rows(first_row, rows))) {}
+
+AttentionRow AttentionRows::operator[](size_t row) const {
+  const double* first = &weights_[row * width_];
+  return {extents_[2 * row],
+          {first, first + extents_[2 * row + 1]},
+          u_.empty() ? std::nullopt : std::optional(1 / (1 + std::exp(-u_[row])))};
 }
 
 AttentionRow mean_attention(std::span<const AttentionRow* const> rows) {
@@ -53,9 +52,7 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
 
   std::vector<EncoderInput> sources;
   sources.reserve(examples.size());
-  for (const int i : order_)
-    sources.push_back(
-        {examples[i].source, examples[i].id, examples[i].copies, examples[i].features});
+  for (const int i : order_) sources.push_back(examples[i].encoder_input());
   std::vector<int32_t> sentences;
   std::vector<int32_t> inputs;
   std::vector<int32_t> answers;
@@ -113,7 +110,7 @@ std::vector<AttentionRow> TeacherForcing::attention(int example) const {
   std::vector<AttentionRow> rows;
   for (size_t t = 0; t < attention_.size() && row < steps_[t].rows; ++t) {
     const bool is_foreseen = t < foresight_.size() && row < steps_[t + 1].rows;
-    rows.push_back(read_attention((is_foreseen ? foresight_ : attention_)[t], row, 1).front());
+    rows.push_back(AttentionRows((is_foreseen ? foresight_ : attention_)[t], row, 1)[0]);
   }
   return rows;
 }

@@ -10,7 +10,20 @@
 
 namespace regard {
 
-std::vector<AttentionRow> read_attention(const AttentionWeights& step, int first_row, int rows);
+// Some rows of one step's attention, on the host.
+class AttentionRows {
+ public:
+  AttentionRows() = default;
+  AttentionRows(const AttentionWeights& step, int first_row, int rows);
+
+  bool empty() const { return extents_.empty(); }
+  AttentionRow operator[](size_t row) const;
+
+ private:
+  size_t width_ = 0;
+  std::vector<int> extents_;
+  std::vector<double> weights_, u_;
+};
 
 // The mean of several networks' weights, position by position, over all that any of them covers.
 AttentionRow mean_attention(std::span<const AttentionRow* const> rows);

@@ -108,7 +108,7 @@ class Transducer final : public Network {
         first_tag(sizes.source - sizes.tags),
         f(sizes.tags > 0 ? settings.embedding_size : 0),
         copies(settings.copy),
-        encoder(scope("encoder"), settings.encoder_shape(first_tag, f)),
+        encoder(scope("encoder"), settings.encoder_shape(first_tag, sizes.languages, f)),
         E_y(scope("decoder.embedding"), V, settings.embedding_size),
         cells(scope("decoder"), settings.embedding_size + f, settings.decoder().layers,
               settings.decoder_cell_shape(), settings.dropout),

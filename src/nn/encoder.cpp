@@ -17,11 +17,12 @@ struct Text {
       if (eos) tokens.push_back(*eos);
       copies.insert(copies.end(), sentence.copies.begin(), sentence.copies.end());
       copies.resize(tokens.size(), -1);
+      languages.resize(tokens.size(), sentence.language);
       for (int s = 0; s < length; ++s) seeds.push_back(row_seed(sentence.example, s));
     }
   }
 
-  std::vector<int32_t> tokens, copies, seeds, spans;
+  std::vector<int32_t> tokens, copies, languages, seeds, spans;
   std::vector<int> lengths;
 };
 
@@ -102,7 +103,9 @@ Encoder::Encoder(const Scope& scope, const EncoderShape& shape)
         {Dropout(scope / l, shape.dropout), make_cell(scope / l / "forward", inputs, shape.cell),
          shape.bidirectional ? make_cell(scope / l / "backward", inputs, shape.cell) : nullptr});
   }
-  if (shape.condition_size > 0) return;
+  if (shape.languages > 0)
+    languages_.emplace(scope / "languages", shape.languages, shape.embedding_size);
+  if (shape.condition_size > 0 || languages_) return;
   layers_[0].forward->reads(scope, embedding_);
   if (shape.bidirectional) layers_[0].backward->reads(scope, embedding_);
 }
@@ -116,6 +119,7 @@ EncoderOutput Encoder::operator()(Context& cx, std::span<const EncoderInput> sen
 
   std::vector<CellState> finals;
   Var x = embedding_(cx, cx.indices(text.tokens));
+  if (languages_) x = sum(cx, x, (*languages_)(cx, cx.indices(text.languages)));
   if (condition) {
     std::vector<int32_t> owners;
     for (int32_t i = 0; const int length : text.lengths) owners.insert(owners.end(), length, i++);

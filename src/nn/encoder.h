@@ -20,7 +20,8 @@ struct EncoderShape {
   bool reverse_source = false;
   std::optional<int32_t> eos;  // appended to the source, and attended to like any token
   double dropout = 0;          // on each layer's input
-  int condition_size = 0;      // of a vector for each sentence, which is read with each token
+  int languages = 0;  // that may be asked for. Each has a vector, which is added to every embedding
+  int condition_size = 0;  // of a vector for each sentence, which is read with each token
 
   int output_size() const { return (bidirectional ? 2 : 1) * cell.size; }
 };
@@ -55,6 +56,7 @@ class Encoder {
 
   EncoderShape shape_;
   Embedding embedding_;
+  std::optional<Embedding> languages_;
   std::vector<Layer> layers_;
 };
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "nn/balance.h"
+
 namespace regard {
 namespace {
 
@@ -56,9 +58,12 @@ Values start_values(const Weight& weight, Initialization scheme, Random random) 
 
 }  // namespace
 
-void initialize(const Weights& weights, Initialization scheme, Random random) {
+void initialize(const Weights& weights, Initialization scheme, Random random, bool balanced) {
   for (const Weight& weight : weights.all()) {
-    upload<double>(weight.value, start_values(weight, scheme, random.at(weight.name)));
+    Values values = start_values(weight, scheme, random.at(weight.name));
+    const double factor = balanced ? balance_of(weights, weight).start : 1;
+    for (double& value : values) value *= factor;
+    upload<double>(weight.value, values);
   }
 }
 

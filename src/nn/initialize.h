@@ -12,6 +12,7 @@ enum class Initialization {
 };
 
 // Each weight's random stream is seeded by its name, so adding a layer changes no other.
-void initialize(const Weights& weights, Initialization scheme, Random random);
+void initialize(const Weights& weights, Initialization scheme, Random random,
+                bool balanced = false);
 
 }  // namespace regard

@@ -16,6 +16,7 @@ struct EncoderInput {
   // For a network that copies: the output token that each position would write, or -1.
   std::span<const int32_t> copies;
   const FeatureMap* features = nullptr;  // of a picture, which has no tokens
+  int language = 0;                      // that is to be written, if the network knows several
 };
 
 // Names a token for dropout, whatever batch it is in.

@@ -9,17 +9,6 @@
 #include "ops/rows.h"
 
 namespace regard {
-namespace {
-
-size_t aligned_size(const Weight& weight) {
-  const Tensor value = weight.value;
-  const size_t reals = value.type == DType::i8
-                           ? size_t{1} * value.rows * value.stride / sizeof(float)
-                           : value.size();
-  return round_up(reals, kCacheLine / sizeof(float));
-}
-
-}  // namespace
 
 Block::Block(int size, DType type)
     : host_(size * size_of(type)), tensor_{host_.data(), 1, size, size, type} {
@@ -52,6 +41,12 @@ void Weights::declare_lookup(const Weight& table, const Weight& w, const Weight*
   lookups_.push_back({&table, &own(w), b});
 }
 
+bool Weights::reads_tied_table(const Weight& w) const {
+  return std::ranges::any_of(lookups_, [&](const Lookup& lookup) {
+    return lookup.w == &w && lookup.table->role == Role::tied;
+  });
+}
+
 void Weights::hold_as_int8(const Weight& weight) {
   assert(!values());
   Tensor& value = own(weight).value;
@@ -69,6 +64,14 @@ size_t Weights::block_size() const {
   size_t total = 0;
   for (const Weight& weight : weights_) total += aligned_size(weight);
   return total;
+}
+
+size_t Weights::aligned_size(const Weight& weight) {
+  const Tensor value = weight.value;
+  const size_t reals = value.type == DType::i8
+                           ? size_t{1} * value.rows * value.stride / sizeof(float)
+                           : value.size();
+  return round_up(reals, kCacheLine / sizeof(float));
 }
 
 Block Weights::make_block(DType type) const {

@@ -36,6 +36,7 @@ class Weights {
 
   // Asks for W e + b to be precomputed for the embeddings e of this table. `b` may be null.
   void declare_lookup(const Weight& table, const Weight& w, const Weight* b);
+  bool reads_tied_table(const Weight& w) const;
   // Marks a weight to be stored as int8. Call before allocate_values().
   void hold_as_int8(const Weight& weight);
 
@@ -43,6 +44,7 @@ class Weights {
   size_t count() const;
   // The number of values in a block, with the padding that aligns each weight.
   size_t block_size() const;
+  static size_t aligned_size(const Weight& weight);
 
   void allocate_values(DType type);
   void allocate_gradients();

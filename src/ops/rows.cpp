@@ -3,9 +3,9 @@
 namespace regard {
 namespace {
 
-void copy_into(Context& cx, Var place, Var x) {
+void copy_into(Context& cx, Var place, Var x, Write write = Write::assign) {
   const auto timer = cx.operation("copy");
-  cx.backend().rows->copy(place.value, x.value, Write::assign);
+  cx.backend().rows->copy(place.value, x.value, write);
   cx.on_backward([=](Backend& backend) { backend.rows->copy(x.grad, place.grad, Write::add); });
 }
 
@@ -49,6 +49,13 @@ Var sum_groups(Context& cx, Var x, Tensor group, int groups) {
     backend.rows->gather(spread, y.grad, group);
     backend.rows->copy(x.grad, spread, Write::add);
   });
+  return y;
+}
+
+Var sum(Context& cx, Var a, Var b) {
+  const Var y = cx.variable(a.rows(), a.cols());
+  copy_into(cx, y, a);
+  copy_into(cx, y, b, Write::add);
   return y;
 }
 

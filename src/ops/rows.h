@@ -17,6 +17,8 @@ PreActivation gathered_sum(Context& cx, PreActivation sum, Var x, Tensor index);
 // Row g is the sum of x's rows r whose group[r] is g.
 Var sum_groups(Context& cx, Var x, Tensor group, int groups);
 
+// a + b.
+Var sum(Context& cx, Var a, Var b);
 // Concatenates the parts' rows.
 Var stack(Context& cx, std::span<const Var> parts);
 // [a; b] for each row.

@@ -24,6 +24,31 @@ std::string as_shell_word(const std::string& path) {
   return quoted + '\'';
 }
 
+std::vector<std::string> outputs_for(const Session& whole, const TextCorpus& pairs) {
+  std::vector<std::string> outputs;
+  for (size_t first = 0, end = 0; first < pairs.size(); first = end) {
+    std::vector<Input> inputs;
+    for (; end < pairs.size() && pairs.part_of(end) == pairs.part_of(first); ++end)
+      inputs.push_back(pairs.input(end));
+    const Session session = whole.between(pairs.label(first).languages);
+    for (Translation& found :
+         session.translate(inputs, {.model = session.model().search, .remember = false}))
+      outputs.push_back(std::move(found.value.hypotheses.front().text));
+  }
+  return outputs;
+}
+
+std::string describe_pairs(const Corpus& corpus) {
+  std::array<size_t, 3> counts{};
+  for (size_t p = 0; p < corpus.parts.size(); ++p)
+    counts.at(static_cast<size_t>(corpus.parts[p].label.kind)) += corpus.size_of_part(p);
+  const auto [given, back_translated, entries] = counts;
+  return fmt::format(
+      "{}{}{}", given,
+      back_translated > 0 ? fmt::format(" and {} back-translated", back_translated) : "",
+      entries > 0 ? fmt::format(" and {} from lexicons", entries) : "");
+}
+
 }  // namespace
 
 TextCorpus pick_samples(const TextCorpus& text) {
@@ -45,7 +70,7 @@ void announce(const PreparedRun& run, const TrainSettings& settings, const Backe
   run.messages.send_to(listener);
   const std::optional<TextCorpus>& valid = run.data.valid;
   listener.note(fmt::format("Pairs:    {} for training, {}{} for validation",
-                            run.encoded.corpus.size(),
+                            describe_pairs(run.encoded.corpus),
                             valid ? std::to_string(valid->size()) : "none",
                             settings.data.hold_out > 0 ? " held out" : ""));
   for (const std::string& line : summarize(run.model)) listener.note(line);
@@ -57,16 +82,12 @@ void announce(const PreparedRun& run, const TrainSettings& settings, const Backe
 void show_faithfulness(const Session& session, const TextCorpus& valid, Listener& listener) {
   constexpr size_t kMostPairs = 1200;
   const ModelFile& model = session.model();
-  if (!model.has_sentence_defaults() && !model.masker) return;
-  std::vector<Input> inputs;
+  if (!model.has_sentence_defaults() && !model.settings.stand_ins) return;
+  const TextCorpus pairs = valid.sample(kMostPairs);
+  const std::vector<std::string> outputs = outputs_for(session, pairs);
   References texts;
-  for (size_t i = 0; i < valid.size(); i += valid.size() / kMostPairs + 1) {
-    inputs.push_back(valid.input(i));
-    texts.push_back({std::string(inputs.back().text), std::string(valid.target(i))});
-  }
-  std::vector<std::string> outputs;
-  for (Translation& found : session.translate(inputs, {.model = model.search, .remember = false}))
-    outputs.push_back(std::move(found.value.hypotheses.front().text));
+  for (size_t i = 0; i < pairs.size(); ++i)
+    texts.push_back({std::string(pairs.input(i).text), std::string(pairs.target(i))});
   const auto lines = [&](std::string_view name) {
     return sum_statistics(sentence_statistics(*make_metric(name), outputs, texts));
   };
@@ -82,12 +103,9 @@ void show_faithfulness(const Session& session, const TextCorpus& valid, Listener
 void show_samples(const Session& session, const std::string& path, const TextCorpus& samples,
                   Listener& listener) {
   const ModelFile& model = session.model();
+  const std::vector<std::string> outputs = outputs_for(session, samples);
   for (size_t i = 0; i < samples.size(); ++i) {
-    const std::string output =
-        session
-            .translate(std::array{samples.input(i)}, {.model = model.search, .remember = false})[0]
-            .value.hypotheses[0]
-            .text;
+    const std::string& output = outputs[i];
     listener.note("Source:   " + shortened(samples.source(i), kMostBytesShown));
     listener.note("  Output: " + shortened(output, kMostBytesShown));
     if (output != samples.target(i))
@@ -100,14 +118,21 @@ void show_samples(const Session& session, const std::string& path, const TextCor
   }
   if (model.answers_right_or_wrong() && !model.tags && !model.text.has_subwords())
     listener.note("To put running text through it, add --by-word to `translate`.");
-  if (model.answers_right_or_wrong() && model.memory.size() == 0) {
+  if (model.answers_right_or_wrong() && model.each_direction().front().memory.size() == 0) {
     listener.note(
         "To look known words up first, give `translate` your training file as --memory, or train "
         "with --remember.");
   }
   listener.note(fmt::format("Next, with {} on each line of FILE:",
                             model.tags ? "a source, a tab and its tags" : "a source"));
-  listener.note(fmt::format("  regard translate --model {} --input FILE", as_shell_word(path)));
+  std::string languages;
+  if (!model.directions.empty()) {
+    const auto [source, target] = model.directions.front().text.languages();
+    languages = (model.text.source_language.empty() ? " --source-language " + source : "") +
+                " --target-language " + target;
+  }
+  listener.note(
+      fmt::format("  regard translate --model {}{} --input FILE", as_shell_word(path), languages));
 }
 
 }  // namespace regard

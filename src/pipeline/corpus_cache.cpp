@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/task_progress.h"
+#include "base/text_parts.h"
 #include "data/corpus_file.h"
 #include "data/hold_out.h"
 #include "io/file_kinds.h"
@@ -108,7 +109,8 @@ void CorpusCache::check_unchanged() const {
 }
 
 CorpusCache::Reading CorpusCache::read(
-    const std::function<void(std::string_view, std::string_view)>& visit) const {
+    const std::function<void(std::string_view, std::string_view)>& visit,
+    const std::function<void()>& begin_corpus) const {
   constexpr int64_t kReportEvery = 10'000;
   check_unchanged();
   const TaskProgress progress(*listener_, "pairs");
@@ -119,6 +121,7 @@ CorpusCache::Reading CorpusCache::read(
   for (const PairSource& corpus : corpora_) {
     const auto reader = corpus.open(like_earlier);
     const int64_t before = count;
+    if (begin_corpus) begin_corpus();
     for (TextPair pair; reader->next(pair);) {
       if (pair.kind != RowKind::data) continue;
       if (held_out_.empty() || !held_out_.contains(source_key(pair.source, reader->has_tags()))) {
@@ -219,16 +222,35 @@ void CorpusCache::write_tokens(const std::string& path, const ModelFile& model,
   listener_->note(fmt::format("Tokenising {} pairs into {}...", pairs_, path));
   const FileLock lock(path);
   CorpusWriter writer(path);
-  PairEncoder encode(model.codec(), max_length);
-  read([&](std::string_view source, std::string_view target) {
-    if (const std::optional<Example> pair = encode(Input::of_line(source, has_tags_), target))
-      writer.push_back(*pair);
-  });
+  PairEncoder encode(max_length);
+  const Codec codec = model.codec();
+  size_t written = 0;
+  std::string starts;
+  const auto write = [&](std::string_view source, std::string_view target) {
+    const std::optional<Example> pair = encode(codec, Input::of_line(source, has_tags_), target);
+    if (!pair) return;
+    writer.push_back(*pair);
+    ++written;
+  };
+  read(write, [&] { starts += fmt::format("{} ", written); });
   const std::array tokenizers{model.source->save(), model.target->save(),
                               model.tags ? model.tags->save() : "", conventions_of(model)};
   writer.commit({stored_text("source", tokenizers[0]), stored_text("target", tokenizers[1]),
                  stored_text("tags", tokenizers[2]), stored_text("conventions", tokenizers[3])},
-                {{"skipped", encode.skipped(corpora_[0].name())}});
+                {{"skipped", encode.skipped(corpora_[0].name())}, {"starts", starts}});
+}
+
+void CorpusCache::label_parts(Corpus& corpus, const SafetensorsFile& file) const {
+  const auto found = file.metadata().find("starts");
+  const auto starts =
+      split_words(found != file.metadata().end() ? std::string_view(found->second) : "");
+  corpus.parts.clear();
+  for (size_t c = 0; c < std::min(starts.size(), corpora_.size()); ++c)
+    corpus.parts.push_back({static_cast<size_t>(as_count(starts[c])), corpora_[c].label});
+  if (corpus.parts.size() != corpora_.size() || corpus.parts.front().first != 0 ||
+      corpus.parts.back().first > corpus.size() ||
+      !std::ranges::is_sorted(corpus.parts, {}, &Corpus::Part::first))
+    refuse("{} is not a cache of tokens for these pairs; delete it", file.path());
 }
 
 EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& settings,
@@ -237,6 +259,7 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
       with_settings(with_settings(key_, values_of(settings.text)), values_of(settings.data))
           .at(settings.network.copy ? "copies" : "");
   if (!model.fold_language.empty()) key = key.at(model.fold_language);
+  if (!settings.corpus_weights.empty()) key = key.at("weights");
   if (settings.network.stand_ins) key = key.at("stand-ins");
   for (const std::string& pattern : settings.protect) key = key.at(pattern);
   for (const std::string& other :
@@ -274,7 +297,9 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
     file.emplace(path);
   }
   const auto skipped = file->metadata().find("skipped");
-  return {.corpus = map_corpus(*file, model.codec()),
+  Corpus corpus = map_corpus(*file, model.codec());
+  if (!settings.corpus_weights.empty()) label_parts(corpus, *file);
+  return {.corpus = std::move(corpus),
           .skipped = skipped != file->metadata().end() ? skipped->second : ""};
 }
 

@@ -42,10 +42,12 @@ class CorpusCache {
   };
 
   // Visits each source as a line, with any tags.
-  Reading read(const std::function<void(std::string_view, std::string_view)>& visit) const;
+  Reading read(const std::function<void(std::string_view, std::string_view)>& visit,
+               const std::function<void()>& begin_corpus = {}) const;
 
  private:
   void check_unchanged() const;
+  void label_parts(Corpus& corpus, const SafetensorsFile& file) const;
   std::string sample_path() const;
   void write_sample(const std::string& path) const;
   void write_tokens(const std::string& path, const ModelFile& model, int max_length) const;

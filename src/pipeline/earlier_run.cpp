@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "io/file_kinds.h"
 #include "io/output_file.h"
+#include "pipeline/back_translation.h"
 #include "train/checkpoints/checkpoint.h"
 #include "train/training_log.h"
 
@@ -16,7 +17,8 @@ void check_outputs(const TrainSettings& settings, const TrainingSources& sources
                                  settings.target_tokenizer,    settings.fine_tune,
                                  settings.captions.encoder,    settings.captions.pictures.features,
                                  settings.captions.train_list, settings.captions.valid_list};
-  for (const auto* corpora : {&sources.train, &sources.valid}) {
+  for (const auto* corpora :
+       {&sources.train, &sources.valid, &sources.lexicons, &sources.monolingual}) {
     for (const PairSource& corpus : *corpora)
       files.insert(files.end(), corpus.files().begin(), corpus.files().end());
   }
@@ -36,6 +38,11 @@ void check_outputs(const TrainSettings& settings, const TrainingSources& sources
     if (path == "-") refuse("{} takes a file; for standard output, name /dev/stdout", flag);
     check_not_among(flag, path, files);
     files.push_back(path);
+  }
+  if (!sources.monolingual.empty() && !settings.files.model.empty()) {
+    const StageFiles stages(settings.files.model);
+    for (const std::string& path : {stages.reverse, stages.reverse + ".checkpoint", stages.pairs})
+      check_not_among("--model", path, files);
   }
   if (!settings.files.model.empty() &&
       (settings.files.overwrite || settings.files.keep_checkpoints > 1)) {

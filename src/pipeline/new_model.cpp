@@ -1,10 +1,12 @@
-#include "pipeline/preparation.h"
+#include "pipeline/new_model.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include <cmath>
 #include "base/fail.h"
 #include "base/platform.h"
+#include "data/extras/lexicon.h"
 #include "data/shortlist_learning.h"
 #include "data/tokenizers/tokenizer_learning.h"
 #include "data/word_translations.h"
@@ -13,43 +15,64 @@
 namespace regard {
 namespace {
 
-// Gives `grown` the weights of `base`, which is the same network with as many tokens or fewer. The
-// rows of new tokens stay as they are.
+void copy_corner(Tensor to, Tensor from) {
+  upload<double>(to.slice_rows(0, from.rows).slice_cols(0, from.cols), download<double>(from));
+}
+
+// A new language's vector is zero, as was that of a model with only one.
+void transplant_languages(const Weight& weight, const Weight* old, const ModelFile& grown,
+                          const ModelFile& base) {
+  upload<double>(weight.value, std::vector<double>(weight.value.size()));
+  const std::vector<std::string> known = base.target_languages();
+  for (int row = 0; const std::string& language : grown.target_languages()) {
+    const auto found = static_cast<int>(std::ranges::find(known, language) - known.begin());
+    if (old != nullptr && found < std::ssize(known))
+      copy_corner(weight.value.slice_rows(row, 1), old->value.slice_rows(found, 1));
+    ++row;
+  }
+}
+
+// Gives `grown` the weights of `base`, which is the same network with as many tokens or fewer, and
+// perhaps without copying. What is new stays as it is.
 void transplant_weights(ModelFile& grown, const ModelFile& base) {
-  const auto copy = [](Tensor to, Tensor from) {
-    upload<double>(to.slice_rows(0, from.rows).slice_cols(0, from.cols), download<double>(from));
-  };
-  auto old = base.network->weights().all().begin();
+  const std::deque<Weight>& earlier = base.network->weights().all();
   for (const Weight& weight : grown.network->weights().all()) {
-    assert(weight.name == old->name);
-    const Tensor from = (old++)->value;
+    const auto old = std::ranges::find(earlier, weight.name, &Weight::name);
+    if (weight.name.ends_with("encoder.languages.weight")) {
+      transplant_languages(weight, old != earlier.end() ? &*old : nullptr, grown, base);
+      continue;
+    }
+    if (old == earlier.end()) continue;
+    const Tensor from = old->value;
     if (weight.name.ends_with("actions.weight")) {
       // A transducer's actions are two halves, each with a row for every token.
       const int half = from.rows / 2;
-      copy(weight.value, from.slice_rows(0, half));
-      copy(weight.value.slice_rows(weight.value.rows / 2, half), from.slice_rows(half, half));
+      copy_corner(weight.value, from.slice_rows(0, half));
+      copy_corner(weight.value.slice_rows(weight.value.rows / 2, half),
+                  from.slice_rows(half, half));
       continue;
     }
     if (weight.name.ends_with("actions.bias")) {
       const int half = from.cols / 2;
-      copy(weight.value, from.slice_cols(0, half));
-      copy(weight.value.slice_cols(weight.value.cols / 2, half), from.slice_cols(half, half));
+      copy_corner(weight.value, from.slice_cols(0, half));
+      copy_corner(weight.value.slice_cols(weight.value.cols / 2, half),
+                  from.slice_cols(half, half));
       continue;
     }
     if (!weight.name.ends_with("encoder.embedding.weight") || base.settings.is_transducer()) {
-      copy(weight.value, from);
+      copy_corner(weight.value, from);
       continue;
     }
     // The rows of tags and of stand-ins come after the source's tokens, so new tokens move them.
     const int tokens = base.source->size();
-    copy(weight.value, from.slice_rows(0, tokens));
+    copy_corner(weight.value, from.slice_rows(0, tokens));
     if (base.tags) {
-      copy(weight.value.slice_rows(grown.source->size(), grown.tags->size()),
-           from.slice_rows(tokens, base.tags->size()));
+      copy_corner(weight.value.slice_rows(grown.source->size(), grown.tags->size()),
+                  from.slice_rows(tokens, base.tags->size()));
     }
-    if (base.masker) {
-      copy(weight.value.slice_rows(grown.codec().token_of({}), kStandInKinds),
-           from.slice_rows(base.codec().token_of({}), kStandInKinds));
+    if (base.settings.stand_ins) {
+      copy_corner(weight.value.slice_rows(grown.codec().token_of({}), kStandInKinds),
+                  from.slice_rows(base.codec().token_of({}), kStandInKinds));
     }
   }
 }
@@ -88,10 +111,14 @@ SearchDefaults fit_search(const TrainSpec& spec, const Corpus& corpus) {
   return search;
 }
 
-std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const ForEachPair& pairs,
-                                     const ModelFile* base) {
-  Conventions earlier{{{}, settings.text.source_language}, {{}, settings.text.target_language}};
-  if (base != nullptr) earlier = base->masker->conventions();
+std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const TextSettings& text,
+                                     const ForEachPair& pairs, const TextCorpus& lexicon,
+                                     const ModelFile* base, const ModelFile* known) {
+  Conventions earlier{{{}, text.source_language}, {{}, text.target_language}};
+  if (base != nullptr && base->settings.stand_ins) {
+    earlier.patterns = base->each_direction().front().masker->conventions().patterns;
+    if (known != nullptr) earlier = known->masker->conventions();
+  }
   for (const std::string& pattern : settings.protect) {
     if (std::ranges::count(earlier.patterns, pattern) == 0) earlier.patterns.push_back(pattern);
   }
@@ -100,6 +127,7 @@ std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const ForEac
   };
   Conventions learnt = learn_conventions(texts, earlier);
   learn_word_translations(learnt, texts, earlier.source_words);
+  if (lexicon.size() > 0) add_entries(learnt, lexicon);
   return std::make_unique<Masker>(std::move(learnt));
 }
 
@@ -113,24 +141,46 @@ void visit_unmasked(std::string_view text, const LineVisitor& visit) {
 
 }  // namespace
 
-void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TextCorpus& text,
-                      const ForEachPair& pairs, const ModelFile* base,
+const ModelFile* earlier_direction(const ModelFile* base, const ModelFile& model,
+                                   const ModelFile& direction) {
+  if (base == nullptr || model.directions.empty()) return base;
+  if (!base->directions.empty()) return base->find_direction(direction.text.languages());
+  const bool is_unnamed = base->text.languages().empty() && &direction == model.directions.data();
+  return is_unnamed || base->text.languages() == direction.text.languages() ? base : nullptr;
+}
+
+void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TrainingData& data,
+                      std::span<const ForEachPair> pairs, const ModelFile* base,
                       std::vector<std::string>& notes) {
+  const TextCorpus& text = data.train;
   if (base != nullptr && (base->tags != nullptr) != text.has_tags()) {
     refuse("{} {} feature tags, and {} {}; {} --features-column", settings.fine_tune,
            base->tags ? "reads" : "reads no", text.name(), base->tags ? "has none" : "has some",
            base->tags ? "name them with" : "leave out");
   }
 
-  if (model.settings.stand_ins) model.masker = learn_masker(settings, pairs, base);
+  const std::span<ModelFile> directions = model.each_direction();
+  for (size_t d = 0; d < directions.size() && model.settings.stand_ins; ++d) {
+    ModelFile& each = directions[d];
+    each.masker =
+        learn_masker(settings, each.text, pairs[d], data.lexicon.in(each.text.languages()), base,
+                     earlier_direction(base, model, each));
+  }
   const auto lines_of = [&](auto line) -> ForEachLine {
-    return [&pairs, line, masker = model.masker.get()](const LineVisitor& visit) {
-      pairs([&](const Input& source, std::string_view target) {
-        if (masker == nullptr) return visit(line(source, target));
-        const MaskedText masked = masker->mask_shared(source.text, target);
-        visit_unmasked(
-            line(Input{masked.text, source.tags}, masker->mask_target(target, masked).text), visit);
-      });
+    return [&, line](const LineVisitor& visit) {
+      for (size_t d = 0; d < directions.size(); ++d) {
+        pairs[d](
+            [&, masker = directions[d].masker.get()](const Input& source, std::string_view target) {
+              if (masker == nullptr) return visit(line(source, target));
+              const MaskedText masked = masker->mask_shared(source.text, target);
+              visit_unmasked(
+                  line(Input{masked.text, source.tags}, masker->mask_target(target, masked).text),
+                  visit);
+            });
+      }
+      // Subwords can spell any entry, and a long list would choose them all.
+      for (size_t i = 0; i < data.lexicon.size() && !model.text.has_subwords(); ++i)
+        visit(line(data.lexicon.input(i), data.lexicon.target(i)));
     };
   };
   const auto plan_for = [&](TokenKind kind, const std::string& existing_model) {
@@ -179,12 +229,13 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tex
       sources(visit);
       targets(visit);
     });
-    model.target = load_tokenizer(TokenKind::subword, model.source->save());
+    model.target = model.source;
   } else {
     model.source = learn("source", source, old.source, sources);
     model.target = learn("target", target, old.target, targets);
   }
   if (text.has_tags()) model.tags = learn("tags", {TokenKind::word}, old.tags, tags);
+  model.update_directions();
 }
 
 void add_network(ModelFile& model, const TrainSettings& settings, const ModelFile* base,
@@ -193,7 +244,9 @@ void add_network(ModelFile& model, const TrainSettings& settings, const ModelFil
   Weights& weights = model.network->weights();
   check_memory(weights);
   weights.allocate_values(DType::f32);
-  initialize(weights, settings.hyper.initialization, Random(settings.hyper.seed).at("weights"));
+  initialize(weights, settings.hyper.initialization, Random(settings.hyper.seed).at("weights"),
+             settings.hyper.balance);
+  model.update_directions();
   if (base == nullptr) return;
   transplant_weights(model, *base);
   if (model.text.fold_case != LetterCase::mixed) {
@@ -204,18 +257,26 @@ void add_network(ModelFile& model, const TrainSettings& settings, const ModelFil
 void add_search(ModelFile& model, const TrainSpec& spec, const Corpus& corpus, bool is_mapped,
                 const ModelFile* base, Messages& messages) {
   model.search = fit_search(spec, corpus);
-  // A list from the new pairs alone would hide what the base model knows.
-  if (!model.settings.is_image_model() && !model.settings.is_transducer() &&
-      (base == nullptr || !base->shortlist.empty())) {
+  model.update_directions();
+  for (ModelFile& each : model.each_direction()) {
+    const ModelFile* known = earlier_direction(base, model, each);
+    // A list from the new pairs alone would hide what the base model knows.
+    if (model.settings.is_image_model() || model.settings.is_transducer() ||
+        (known != nullptr && known->shortlist.empty()))
+      continue;
     constexpr size_t kEnough = 100'000;  // of a mapped corpus's pairs
+    const bool takes_all = !is_mapped && model.directions.empty();
     Corpus some;
-    for (size_t i = 0; is_mapped && i < corpus.size(); i += corpus.size() / kEnough + 1)
-      some.push_back(corpus[i]);
-    model.shortlist =
-        learn_shortlist(is_mapped ? some : corpus, model.source->size(), model.target->size(),
-                        base != nullptr ? base->shortlist : Shortlist{});
+    for (size_t i = 0; !takes_all && i < corpus.size();
+         i += is_mapped ? corpus.size() / kEnough + 1 : 1) {
+      if (model.find_direction(corpus.part_of(i).label.languages) == &each)
+        some.push_back(corpus[i]);
+    }
+    each.shortlist =
+        learn_shortlist(takes_all ? corpus : some, model.source->size(), model.target->size(),
+                        known != nullptr ? known->shortlist : Shortlist{});
   }
-  if (model.shortlist.empty() && model.search.shortlist && spec.is_given(spec->search.shortlist)) {
+  if (!model.has_shortlist() && model.search.shortlist && spec.is_given(spec->search.shortlist)) {
     messages.warnings.emplace_back("--shortlist has no effect, since no list suits these pairs");
   }
 }

@@ -2,10 +2,15 @@
 
 #include "pipeline/training_data.h"
 #include "regard/training.h"
+#include "train/ranks.h"
 
 namespace regard {
 
 // The one way to train a model. `spec` has what the user gave. It keeps nothing between calls.
-TrainingResult train(TrainSpec spec, const TrainingSources& sources, Listener& listener);
+TrainingResult train(TrainSpec spec, TrainingSources sources, Listener& listener);
+
+// A stage of another run, inside that run's call of train(). It neither tunes nor shows its model.
+TrainingResult train_stage(TrainSpec spec, const TrainingSources& sources, const Ranks& ranks,
+                           Listener& listener);
 
 }  // namespace regard

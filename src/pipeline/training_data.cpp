@@ -6,6 +6,8 @@
 
 #include "base/fail.h"
 #include "base/unicode.h"
+#include "data/extras/lexicon.h"
+#include "data/extras/monolingual.h"
 #include "data/hold_out.h"
 
 namespace regard {
@@ -127,6 +129,15 @@ TrainingData read_training_data(const TrainingSources& sources, const TrainSetti
     data.cache.emplace(sources.train, settings, options, listener);
   (settings.captions.pictures.is_given() ? read_caption_data : read_text_data)(
       data, sources, settings, options, messages);
+  if (sources.lexicons.empty() && sources.monolingual.empty()) return data;
+
+  if (data.train.has_tags()) {
+    refuse("{} has feature tags, and {} has none to give; leave that flag out", data.train.name(),
+           sources.lexicons.empty() ? "--monolingual" : "--lexicon");
+  }
+  data.lexicon = read_lexicons(sources.lexicons, options, data.train, messages);
+  data.monolingual = read_monolingual(sources.monolingual, options, data.train,
+                                      data.valid ? &*data.valid : nullptr, messages);
   return data;
 }
 
@@ -142,8 +153,11 @@ TextCorpus other_answers(const TrainingData& data, const TrainSettings& settings
   if (data.cache) {
     data.cache->read(visit);
   } else {
-    for (size_t i = 0; i < data.train.size(); ++i)
+    for (size_t i = 0; i < data.train.size(); ++i) {
+      if (data.train.label(i).kind == CorpusLabel::Kind::back_translated) continue;
+      answers.begin_part(data.train.label(i));
       visit(data.train.source(i), data.train.target(i));
+    }
   }
   return answers;
 }

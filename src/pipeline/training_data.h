@@ -8,18 +8,17 @@
 #include "base/messages.h"
 #include "data/text_corpus.h"
 #include "pipeline/corpus_cache.h"
+#include "pipeline/training_sources.h"
 
 namespace regard {
-
-struct TrainingSources {
-  std::vector<PairSource> train, valid;
-};
 
 // The pairs that a run trains and validates on.
 struct TrainingData {
   std::optional<CorpusCache> cache;
   TextCorpus train;  // with a cache, a sample
   std::optional<TextCorpus> valid;
+  TextCorpus lexicon;
+  TextCorpus monolingual;  // its sources are empty
   // For captions, whose sources are these pictures' names.
   std::unique_ptr<FeatureMaps> pictures;
 };

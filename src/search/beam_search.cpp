@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "search/minimum_risk.h"
+
 namespace regard {
 namespace {
 
@@ -59,11 +61,7 @@ std::vector<std::vector<TokenPath>> BeamSearch::operator()(std::span<const Searc
   }
 
   std::vector<std::vector<TokenPath>> results(inputs.size());
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    for (Finished& finished : finished_[i]) results[i].push_back(std::move(finished.hypothesis));
-    std::stable_sort(results[i].begin(), results[i].end(),
-                     [](const TokenPath& a, const TokenPath& b) { return a.score > b.score; });
-  }
+  for (size_t i = 0; i < inputs.size(); ++i) results[i] = rank(finished_[i], inputs[i]);
   return results;
 }
 
@@ -74,10 +72,7 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
     std::vector<EncoderInput> sources;
     std::vector<std::vector<Token>> columns;
     for (const SearchInput& input : inputs) {
-      EncoderInput& source =
-          sources.emplace_back(EncoderInput{.tokens = input.sources[n].tokens,
-                                            .copies = input.sources[n].copies,
-                                            .features = input.sources[n].features});
+      EncoderInput& source = sources.emplace_back(Example::of(input.sources[n]).encoder_input());
       if (input.shortlist.tokens.empty()) continue;
       source.copies = columns.emplace_back(
           input.shortlist.columns_of(source.copies, networks_[n]->vocabulary()));
@@ -87,7 +82,8 @@ void BeamSearch::encode(std::span<const SearchInput> inputs) {
   }
   finished_.assign(inputs.size(), {});
   history_.assign(1, {});
-  for (int i = 0; i < std::ssize(inputs); ++i) history_[0].nodes.push_back({i, i});
+  for (int i = 0; i < std::ssize(inputs); ++i)
+    history_[0].nodes.push_back({.sentence = i, .parent = i, .draws = options_.beam_size});
 }
 
 void BeamSearch::narrow(std::span<const SearchInput> inputs) {
@@ -145,27 +141,22 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
   for (size_t m = 0; const Network* network : networks_) {
     step.tokens = column([&](const BeamNode& node) { return network->as_input(node.token); });
     std::vector<Tensor> logits;
-    std::vector<std::vector<AttentionRow>> attention, foresight;
     for (const Network* member : network->members()) {
       auto& [memory, state] = encodings_[m];
       state = state->select(cx, parents);
       Decoding decoding = member->decode(cx, memory, step, *state);
       logits.push_back(member->logits(cx, decoding, memory, step, *state, narrow_rows(m++)));
       if (!options_.keep_attention) continue;
-      std::vector<AttentionRow>& kept = attention.emplace_back();
-      if (!decoding.foresight.empty() && !options_.keep_eos_attention) {
-        kept.resize(rows);  // foresight gives every other row
-      } else if (!decoding.attention.empty()) {
-        kept = read_attention(decoding.attention.front(), 0, rows);
-      }
-      std::vector<AttentionRow>& again = foresight.emplace_back();
-      if (!decoding.foresight.empty()) again = read_attention(decoding.foresight.front(), 0, rows);
+      const auto keep = [&](std::span<const AttentionWeights> steps) {
+        return steps.empty() ? AttentionRows() : AttentionRows(steps.front(), 0, rows);
+      };
+      layer.foresight.push_back(keep(decoding.foresight));
+      // Foresight gives every row but the last.
+      const bool is_needed = decoding.foresight.empty() || options_.keep_eos_attention;
+      layer.attention.push_back(is_needed ? keep(decoding.attention) : AttentionRows());
     }
     const int columns = logits.front().cols;
     network_logits.push_back(mix(cx, std::move(logits), columns, Mixture::probabilities));
-    if (!options_.keep_attention) continue;
-    layer.attention.push_back(mean_of_members(std::move(attention)));
-    layer.foresight.push_back(mean_of_members(std::move(foresight)));
   }
   return network_logits;
 }
@@ -179,37 +170,68 @@ Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> member_logits) const
 }
 
 void BeamSearch::finish(const BeamNode& ended, const SearchInput& input) {
-  TokenPath found{.log_probability = ended.log_probability};
-  found.attention.resize(history_.back().attention.size());
-  int row = ended.parent;
-  for (size_t t = history_.size(); t-- > 0;) {
-    const BeamStep& layer = history_[t];
-    for (size_t n = 0; n < found.attention.size(); ++n) {
-      std::vector<AttentionRow>& rows = found.attention[n];
-      // The step after this one may have given this one's row already, with foresight.
-      if (!layer.attention[n].empty() && rows.size() < history_.size() - t)
-        rows.push_back(layer.attention[n][row]);
-      if (!layer.foresight[n].empty()) rows.push_back(layer.foresight[n][row]);
-    }
-    found.tokens.push_back(layer.nodes[row].token);
-    row = layer.nodes[row].parent;
+  Finished found{.last_row = ended.parent, .draws = ended.draws};
+  TokenPath& path = found.hypothesis;
+  path.tokens.resize(history_.size() - 1);
+  for (size_t t = path.tokens.size(), row = ended.parent; t > 0; --t) {
+    path.tokens[t - 1] = history_[t].nodes[row].token;
+    row = history_[t].nodes[row].parent;
   }
-  found.tokens.pop_back();  // the EOS that the decoder started from
-  std::reverse(found.tokens.begin(), found.tokens.end());
-  for (auto& rows : found.attention) std::reverse(rows.begin(), rows.end());
-  found.score =
-      normalized_score(found.log_probability, found.tokens.size(), options_.length_penalty);
+  path.log_probability = ended.log_probability;
+  path.score = normalized_score(path.log_probability, path.tokens.size(), options_.length_penalty);
 
   std::vector<Finished>& finished = finished_[ended.sentence];
-  std::string text = options_.text_of ? options_.text_of(found.tokens, input) : "";
-  const auto twin = std::find_if(finished.begin(), finished.end(), [&](const Finished& other) {
-    return options_.text_of && other.text == text;
-  });
-  if (twin == finished.end()) {
-    finished.push_back({std::move(text), std::move(found)});
-  } else if (found.score > twin->hypothesis.score) {
-    twin->hypothesis = std::move(found);
+  if (options_.text_of) found.text = options_.text_of(path.tokens, input);
+  const auto twin = std::ranges::find(finished, found.text, &Finished::text);
+  if (!options_.text_of || twin == finished.end()) return finished.push_back(std::move(found));
+  found.draws = twin->draws += found.draws;
+  if (path.score > twin->hypothesis.score) *twin = std::move(found);
+}
+
+std::vector<TokenPath> BeamSearch::rank(std::vector<Finished>& finished,
+                                        const SearchInput& input) const {
+  const auto sort = [&] {
+    std::ranges::stable_sort(finished, std::greater(),
+                             [](const Finished& each) { return each.hypothesis.score; });
+  };
+  sort();
+  if (options_.sampling && options_.sampling->by_risk) {
+    std::vector<DrawnText> texts;
+    texts.reserve(finished.size());
+    for (const Finished& each : finished) texts.push_back({each.text, each.draws});
+    for (size_t i = 0; const double chrf : expected_chrf(texts))
+      finished[i++].hypothesis.score = chrf;
+    sort();
   }
+  std::vector<TokenPath> paths;
+  for (Finished& each : finished) {
+    const bool is_attended =
+        options_.keep_attention && (paths.empty() || !input.attends_best_alone);
+    for (size_t n = 0, first = 0; is_attended && n < networks_.size(); ++n) {
+      const size_t end = first + networks_[n]->members().size();
+      each.hypothesis.attention.push_back(trace_attention(each, std::exchange(first, end), end));
+    }
+    paths.push_back(std::move(each.hypothesis));
+  }
+  return paths;
+}
+
+std::vector<AttentionRow> BeamSearch::trace_attention(const Finished& finished, size_t first,
+                                                      size_t end) const {
+  const size_t steps = finished.hypothesis.tokens.size() + 1;
+  if (history_[0].attention[first].empty()) return {};
+  std::vector<std::vector<AttentionRow>> members;
+  for (size_t m = first; m < end; ++m) {
+    std::vector<AttentionRow>& rows = members.emplace_back(steps);
+    bool is_foreseen = false;
+    for (size_t t = steps, row = finished.last_row; t-- > 0; row = history_[t].nodes[row].parent) {
+      const BeamStep& layer = history_[t];
+      if (!is_foreseen && !layer.attention[m].empty()) rows[t] = layer.attention[m][row];
+      is_foreseen = !layer.foresight[m].empty();
+      if (is_foreseen) rows[t - 1] = layer.foresight[m][row];
+    }
+  }
+  return mean_of_members(std::move(members));
 }
 
 }  // namespace regard

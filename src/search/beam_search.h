@@ -13,7 +13,7 @@ namespace regard {
 struct TokenPath {
   std::vector<Token> tokens;   // without EOS
   double log_probability = 0;  // with it
-  double score = 0;
+  double score = 0;  // with Sampling::by_risk, its mean chrF against the draws, from 0 to 1
   // If kept: for each network, a row for each token and one for EOS.
   std::vector<std::vector<AttentionRow>> attention;
 };
@@ -24,7 +24,7 @@ double normalized_score(double log_probability, size_t tokens, double length_pen
 // Searches many sentences at once, with one network or an ensemble that shares a target
 // vocabulary. Each finished hypothesis narrows its sentence's beam by one, and a sentence leaves
 // the batch when its beam is used up. At its length limit a hypothesis can only end, so every
-// result has the log-probability that scoring would give it.
+// result has the log-probability that scoring would give it. With sampling, the beam holds draws.
 class BeamSearch {
  public:
   BeamSearch(Backend& backend, std::vector<const Network*> networks, BeamOptions options);
@@ -34,12 +34,14 @@ class BeamSearch {
 
  private:
   struct BeamStep {
-    std::vector<BeamNode> nodes;                                  // one sentence's after another's
-    std::vector<std::vector<AttentionRow>> attention, foresight;  // [network][row]
+    std::vector<BeamNode> nodes;                      // one sentence's after another's
+    std::vector<AttentionRows> attention, foresight;  // by member
   };
   struct Finished {
     std::string text;
     TokenPath hypothesis;
+    int last_row = 0;  // in the step that wrote its EOS
+    int draws = 0;
   };
 
   void encode(std::span<const SearchInput> inputs);
@@ -49,6 +51,10 @@ class BeamSearch {
   std::vector<Tensor> decode(Context& cx, std::span<const SearchInput> inputs);
   Tensor combine(Context& cx, std::vector<Tensor> member_logits) const;
   void finish(const BeamNode& ended, const SearchInput& input);
+  std::vector<TokenPath> rank(std::vector<Finished>& finished, const SearchInput& input) const;
+  // Of the members from `first` to `end`.
+  std::vector<AttentionRow> trace_attention(const Finished& finished, size_t first,
+                                            size_t end) const;
 
   std::vector<const Network*> networks_;
   BeamOptions options_;

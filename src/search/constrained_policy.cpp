@@ -56,7 +56,7 @@ class Constrained final : public StepPolicy {
       return inputs[node.sentence].constraints.empty();
     };
     if (std::ranges::all_of(live, is_free)) return plain_->expand(cx, logits, live, inputs, length);
-    advance(live, inputs, length);
+    progress_ = advance_fulfilments(progress_, live, inputs, length);
 
     std::vector<Beam> beams;
     for (int first = 0, end = 0; first < std::ssize(live); first = end) {
@@ -84,19 +84,6 @@ class Constrained final : public StepPolicy {
     int first = 0, end = 0;
     NamedScores scores;
   };
-
-  void advance(std::span<const BeamNode> live, std::span<const SearchInput> inputs, int length) {
-    std::vector<Fulfilment> next;
-    for (const BeamNode& node : live) {
-      const Constraints& constraints = inputs[node.sentence].constraints;
-      if (length == 0 || constraints.empty()) {
-        next.emplace_back(constraints);
-      } else {
-        next.emplace_back(progress_[node.parent]).write(node.token);
-      }
-    }
-    progress_ = std::move(next);
-  }
 
   std::optional<Token> lowest_named(const Beam& beam, const Constraints& constraints) const {
     std::optional<Token> lowest;
@@ -148,7 +135,23 @@ class Constrained final : public StepPolicy {
 
 }  // namespace
 
+std::vector<Fulfilment> advance_fulfilments(std::span<const Fulfilment> before,
+                                            std::span<const BeamNode> live,
+                                            std::span<const SearchInput> inputs, int length) {
+  std::vector<Fulfilment> next;
+  for (const BeamNode& node : live) {
+    const Constraints& constraints = inputs[node.sentence].constraints;
+    if (length == 0 || constraints.empty()) {
+      next.emplace_back(constraints);
+    } else {
+      next.emplace_back(before[node.parent]).write(node.token);
+    }
+  }
+  return next;
+}
+
 std::unique_ptr<StepPolicy> make_step_policy(const BeamOptions& options) {
+  if (options.sampling) return make_sampling_policy(options);
   return std::make_unique<Constrained>(options);
 }
 

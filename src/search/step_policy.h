@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,7 +20,18 @@ struct SearchInput {
   // If there are any, for all inputs: the only tokens that may be written. They include the end
   // mark and whatever the sources would copy, but none that is banned.
   Candidates shortlist;
-  Constraints constraints;  // whose tokens are in any shortlist
+  Constraints constraints;          // whose tokens are in any shortlist
+  bool attends_best_alone = false;  // so that the others need no attention
+};
+
+// Drawing outputs, in the place of searching for the likeliest.
+struct Sampling {
+  double temperature = 1;
+  // Draws are from the likeliest k tokens, or the fewest that have p of the probability. With
+  // neither, the tokens that are far less likely than the best are left out.
+  int top_k = 0;
+  double top_p = 0;
+  bool by_risk = false;  // ranks the outputs by how like the others each is
 };
 
 struct BeamOptions {
@@ -34,7 +46,8 @@ struct BeamOptions {
   // Whether the networks agree on the tokens beyond the vocabulary, so that those may be written.
   bool shares_extended_vocab = true;
   HardAttentionMode look = HardAttentionMode::expectation;
-  uint64_t seed = 1;  // of HardAttentionMode::sample
+  std::optional<Sampling> sampling;  // of `beam_size` draws
+  uint64_t seed = 1;                 // of that, and of HardAttentionMode::sample
 };
 
 // A hypothesis. It points back to its past, so a step costs the same at any length.
@@ -43,6 +56,7 @@ struct BeamNode {
   int parent = 0;  // row in the step before
   Token token = kEos;
   double log_probability = 0;
+  int draws = 0;  // in sampling: how many have taken this way
 };
 
 // Decides how hypotheses may go on. The search does the rest: it runs the networks, takes
@@ -59,9 +73,16 @@ class StepPolicy {
                                                     int length) = 0;
 };
 
+// How far each of the `live` hypotheses has come, from the same for those of the step `before`.
+std::vector<Fulfilment> advance_fulfilments(std::span<const Fulfilment> before,
+                                            std::span<const BeamNode> live,
+                                            std::span<const SearchInput> inputs, int length);
+
 // The likeliest continuations, whatever the constraints.
 std::unique_ptr<StepPolicy> make_top_k_policy(const BeamOptions& options);
-// The likeliest that obey them.
+// Drawn ones that obey them.
+std::unique_ptr<StepPolicy> make_sampling_policy(const BeamOptions& options);
+// The likeliest that obey them, unless the options ask for sampling.
 std::unique_ptr<StepPolicy> make_step_policy(const BeamOptions& options);
 
 }  // namespace regard

@@ -20,34 +20,32 @@
 namespace regard::serve {
 namespace {
 
-bool is_language_code(std::string_view text) {
-  return !text.empty() && ascii_lower(text).find_first_not_of(
-                              "abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+// One for each pair of languages that it has, unless the `label` names one.
+std::vector<Session> load_sessions(const LabelledPath& label, const ServeSettings& settings) {
+  // Each of the batcher's threads works alone on its batch, so none waits for another.
+  MachineSettings machine = settings.machine;
+  if (!settings.uses_gpu()) machine.threads = 1;
+  const Session whole(SafetensorsFile(label.path), machine);
+  if (!label.languages.empty()) return {whole.between(label.languages)};
+  std::vector<Session> sessions;
+  for (const ModelFile& each : whole.model().each_direction())
+    sessions.push_back(whole.between(each.text.languages()));
+  return sessions;
 }
 
-ServedModel load_served(const std::string& argument, Layered<ServeSettings> settings,
-                        Messages& messages) {
-  const std::string languages = argument.substr(0, argument.find('='));
-  const std::string source = languages.substr(0, languages.find(':'));
-  const std::string target = languages.substr(std::min(languages.size(), source.size() + 1));
-  const bool overrides =
-      languages != argument && is_language_code(source) && is_language_code(target);
-  const std::string path = overrides ? argument.substr(languages.size() + 1) : argument;
-  // Each of the batcher's threads works alone on its batch, so none waits for another.
-  MachineSettings machine = settings->machine;
-  if (!settings->uses_gpu()) machine.threads = 1;
-  const Session session(SafetensorsFile(path), machine);
+ServedModel as_served(const Session& session, const LabelledPath& label,
+                      Layered<ServeSettings> settings, Messages& messages) {
   const ModelFile& model = session.model();
+  const std::string& path = label.path;
+  const auto [source, target] = label.languages.empty() ? model.text.languages() : label.languages;
 
   settings.inherit(settings->search.model, model.search);
   SearchSettings search = settings->search;
   if (model.settings.is_image_model()) search = {search.model, SearchUse::caption};
   search.document = search.document && !model.tags;
   if (!model.settings.is_image_model()) {
-    PairTableOptions files = pair_table_options(model, "utf-8");
-    if (overrides)
-      std::tie(files.source_language, files.target_language) = std::pair(source, target);
-    const Messages said = TermFiles().read_into(search, files);
+    const Messages said =
+        TermFiles().read_into(search, {"utf-8", source, target, model.tags != nullptr});
     messages.add(said.notes, said.warnings);
     search.use = SearchUse::translate;
   }
@@ -59,8 +57,8 @@ ServedModel load_served(const std::string& argument, Layered<ServeSettings> sett
     refuse("{}: {}", path, error.what());
   }
   return {.name = to_valid_utf8(std::filesystem::path(path).stem().string()),
-          .source = with_hyphens(overrides ? source : model.text.source_language),
-          .target = with_hyphens(overrides ? target : model.text.target_language),
+          .source = with_hyphens(source),
+          .target = with_hyphens(target),
           .session = session,
           .search = std::move(search)};
 }
@@ -107,14 +105,18 @@ std::string ServedModel::description() const {
 
 Catalog::Catalog(const Layered<ServeSettings>& settings) {
   for (const std::string& argument : settings->models) {
-    ServedModel served = load_served(argument, settings, messages_);
-    const std::string stem = served.name;
-    for (int n = 2; std::ranges::count(models_, served.name, &ServedModel::name) > 0; ++n) {
-      served.name = fmt::format("{}-{}", stem, n);
+    const LabelledPath label(argument);
+    const std::vector<Session> sessions = load_sessions(label, *settings);
+    for (const Session& session : sessions) {
+      ServedModel served = as_served(session, label, settings, messages_);
+      if (sessions.size() > 1) served.name += fmt::format("-{}-{}", served.source, served.target);
+      const std::string stem = served.name;
+      for (int n = 2; std::ranges::count(models_, served.name, &ServedModel::name) > 0; ++n) {
+        served.name = fmt::format("{}-{}", stem, n);
+      }
+      if (!served.reads_pictures()) detector_.learn(session.model(), served.source, served.target);
+      models_.push_back(std::move(served));
     }
-    if (!served.reads_pictures())
-      detector_.learn(served.session.model(), served.source, served.target);
-    models_.push_back(std::move(served));
   }
 }
 

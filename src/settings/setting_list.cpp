@@ -262,6 +262,14 @@ Options SettingList::values() const {
   return options;
 }
 
+Options SettingList::given() const {
+  Options options = values();
+  for (const Setting& setting : settings_) {
+    if (setting.origin < Origin::file) options.erase(setting.info.name);
+  }
+  return options;
+}
+
 Options SettingList::structure() const {
   Options options = values();
   for (const Setting& setting : settings_) {
@@ -305,6 +313,16 @@ void require(bool given, std::string_view what, std::string_view usage) {
 std::optional<bool> take_switch(std::vector<std::string>& words) {
   if (words.size() != 1 || (words[0] != "true" && words[0] != "false")) return std::nullopt;
   return std::exchange(words, {})[0] == "true";
+}
+
+std::string as_flags(const Options& options) {
+  std::string flags;
+  for (const auto& [name, uses] : options.all()) {
+    const std::string value = options.value(name);
+    flags += fmt::format("{}--{}{}", flags.empty() ? "" : " ", value == "false" ? "no-" : "", name);
+    if (value != "true" && value != "false") flags += ' ' + value;
+  }
+  return flags;
 }
 
 std::optional<std::string> first_difference(const Options& a, const Options& b) {

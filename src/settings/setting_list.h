@@ -143,6 +143,8 @@ class SettingList {
   const std::vector<Setting>& all() const { return settings_; }
   // The fields as they are now, as text that apply() reads back exactly.
   Options values() const;
+  // Those of values() that the user gave.
+  Options given() const;
   // Those of values() that are not tunable.
   Options structure() const;
   std::vector<OptionInfo> describe(bool only_common = false) const;
@@ -185,6 +187,9 @@ void require(bool given, std::string_view what, std::string_view usage);
 
 // TOML and Python say "none" of a list with false. This takes such a word, or true, out of it.
 std::optional<bool> take_switch(std::vector<std::string>& words);
+
+// As they would be typed: "--a 1 --no-b".
+std::string as_flags(const Options& options);
 
 // The first name whose value differs, or that only one has.
 std::optional<std::string> first_difference(const Options& a, const Options& b);

@@ -22,7 +22,8 @@ void TableSettings::declare(SettingList& list) {
 
 void TableSettings::declare_languages(SettingList& list) {
   list.add("source-language", table.source_language, "CODE",
-           "Picks the source from TMX, or from a table whose header names languages");
+           "Picks the source from TMX, a table whose header names languages, or a model that has "
+           "several");
   list.add("target-language", table.target_language, "CODE", "The same for the target");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/languages.h"
 #include "settings/setting_list.h"
 #include "tables/table_options.h"
 
@@ -13,6 +14,8 @@ struct TableSettings {
   void declare(SettingList& list);
   // For every command but `train`, where these flags belong to the model.
   void declare_languages(SettingList& list);
+
+  LanguagePair languages() const { return {table.source_language, table.target_language}; }
 };
 
 }  // namespace regard

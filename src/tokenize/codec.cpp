@@ -158,7 +158,7 @@ std::string sorted_tags(std::string_view tags) {
 
 SourceTokens Codec::read(const Input& input, int most_tokens) const {
   if (input.features != nullptr) return {.features = input.features};
-  SourceTokens read;
+  SourceTokens read{.language = language};
   if (masker != nullptr)
     read.masked = input.masked != nullptr ? *input.masked : masker->mask(input.text);
   const std::string text = text_to_read(*this, input, read);

@@ -31,6 +31,7 @@ struct SourceTokens {
   bool was_cut = false;
   const FeatureMap* features = nullptr;  // of a picture, which has no tokens
   std::optional<MaskedText> masked;      // what the tokens spell, if there is a masker
+  int language = 0;                      // as in its Codec
 };
 
 // With spaces between them, as their tokeniser reads them.
@@ -51,6 +52,7 @@ struct Codec {
   const Masker* masker = nullptr;
   bool has_stand_ins = false;  // their tokens follow the tags'. Without, a stand-in is unknown
   bool sorts_tags = false;
+  int language = 0;  // which of the network's target languages it asks for
 
   int source_size() const { return token_of({}) + (has_stand_ins ? kStandInKinds : 0); }
   Token token_of(SpanKind kind) const {

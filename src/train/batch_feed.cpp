@@ -1,5 +1,7 @@
 #include "train/batch_feed.h"
 
+#include <utility>
+
 namespace regard {
 
 BatchFeed::BatchFeed(const Corpus& corpus, const Codec& codec, const Hyperparameters& hyper,
@@ -55,6 +57,7 @@ void BatchFeed::vary_phrases(std::vector<Example>& examples, int step) {
       Example& example = next == first ? examples[places[c]] : examples.emplace_back();
       example = with_phrases_[next];
       example.id = chosen[c].id;
+      example.language = chosen[c].language;
     }
   }
 }
@@ -70,9 +73,9 @@ void BatchFeed::vary_stems(std::vector<Example>& examples, int step) {
     chosen.push_back(&example);
   }
   for (size_t c = 0; c < chosen.size(); ++c) {
-    const uint64_t id = chosen[c]->id;
-    *chosen[c] = with_stems_[c];
-    chosen[c]->id = id;
+    const Example plain = std::exchange(*chosen[c], with_stems_[c]);
+    chosen[c]->id = plain.id;
+    chosen[c]->language = plain.language;
   }
 }
 

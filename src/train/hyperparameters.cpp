@@ -80,6 +80,11 @@ void Hyperparameters::declare(SettingList& list) {
   list.add("learning-rate", learning_rate, {1e-12, 1e30},
            "By default 0.002 for adam, and 1 for the others")
       .from_data();
+  list.add(
+          "balance", balance,
+          "Give embeddings, the matrices that read them and attention's their own scales, in start "
+          "values and in rate")
+      .from_data();
   list.add("clip", clip, {0, 1e30}, "Largest norm of a batch's gradient; 0 for any");
   list.add("lazy-updates", lazy_updates,
            "Leave alone the weights that a batch did not use, such as most embeddings");
@@ -112,6 +117,9 @@ void Hyperparameters::declare(SettingList& list) {
       .from_data();
   list.add("valid-tokenize", valid_tokenize, kMetricTokenizerNames,
            "How validation's BLEU finds words")
+      .from_data();
+  list.add("tune-search", tune_search,
+           "At the end, find the length penalty and floor that validate best, and store them")
       .from_data();
 }
 

@@ -53,6 +53,7 @@ struct Hyperparameters {
 
   OptimizerKind optimizer = OptimizerKind::adam;
   double learning_rate = 0;
+  bool balance = false;
   double clip = 5;
   bool lazy_updates = false;
   Schedule schedule = Schedule::plateau;
@@ -65,6 +66,7 @@ struct Hyperparameters {
   int valid_every = 0;
   ValidationMetric valid_metric = ValidationMetric::bleu;
   MetricTokenizer valid_tokenize = MetricTokenizer::v13a;
+  bool tune_search = false;
 
   void declare(SettingList& list);
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "model_file/model_file.h"
+#include "nn/balance.h"
 
 namespace regard {
 
@@ -18,9 +19,17 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& 
   weights.allocate_gradients();
   weights.pack(backend);
   for (const Weight& weight : weights.all()) {
+    const double rate = hyper.balance ? balance_of(weights, weight).rate : 1;
+    if (groups_.empty() || groups_.back().rate != rate) {
+      const int first = groups_.empty() ? 0 : groups_.back().first + groups_.back().count;
+      groups_.push_back({first, 0, rate, {}});
+    }
+    groups_.back().count += static_cast<int>(Weights::aligned_size(weight));
     auto* forward = dynamic_cast<BandedMatrix*>(weight.forward.get());
     auto* backward = dynamic_cast<BandedMatrix*>(weight.backward.get());
-    if (forward != nullptr) repackings_.push_back({weight.value, forward, backward});
+    if (forward == nullptr) continue;
+    groups_.back().repackings.push_back({weight.value, forward, backward});
+    repacks_ = true;
   }
   squared_norm_.send_to(backend.device.get());
   for (int i = 0; i < 2 && kind_ != OptimizerKind::sgd; ++i) {
@@ -31,34 +40,39 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& 
 Download<double> Optimizer::update(int64_t step, double rate) {
   const Profile::Timer timer(backend_->profile.get(), "update and packing");
   backend_->updates->sum_squares(squared_norm_.tensor(), weights_->gradients());
-  const Update update{weights_->values(),
-                      weights_->gradients(),
+  for (const Group& group : groups_) move(group, step, rate * group.rate);
+  if (!repacks_) weights_->pack(*backend_);
+  return Download<double>(squared_norm_.tensor());
+}
+
+void Optimizer::move(const Group& group, int64_t step, double rate) {
+  const auto part = [&](Tensor block) { return block.slice_cols(group.first, group.count); };
+  const Update update{part(weights_->values()),
+                      part(weights_->gradients()),
                       squared_norm_.tensor(),
                       clip_,
                       rate,
-                      repackings_,
+                      group.repackings,
                       lazy_};
   switch (kind_) {
     case OptimizerKind::sgd:
       backend_->updates->sgd(update);
       break;
     case OptimizerKind::adam:
-      backend_->updates->adam(update, {.m = moments_[0].tensor(),
-                                       .v = moments_[1].tensor(),
+      backend_->updates->adam(update, {.m = part(moments_[0].tensor()),
+                                       .v = part(moments_[1].tensor()),
                                        .beta1 = 0.9,
                                        .beta2 = 0.999,
                                        .epsilon = 1e-8,
                                        .step = static_cast<double>(step)});
       break;
     case OptimizerKind::adadelta:  // Bahdanau et al. (2015), appendix B.2
-      backend_->updates->adadelta(update, {.squared_gradients = moments_[0].tensor(),
-                                           .squared_steps = moments_[1].tensor(),
+      backend_->updates->adadelta(update, {.squared_gradients = part(moments_[0].tensor()),
+                                           .squared_steps = part(moments_[1].tensor()),
                                            .rho = 0.95,
                                            .epsilon = 1e-6});
       break;
   }
-  if (repackings_.empty()) weights_->pack(*backend_);
-  return Download<double>(squared_norm_.tensor());
 }
 
 bool Optimizer::weights_are_finite() {

@@ -28,6 +28,15 @@ class Optimizer {
   void restore(const SafetensorsFile& checkpoint);
 
  private:
+  // Weights that lie side by side and have one rate.
+  struct Group {
+    int first = 0, count = 0;           // in a block
+    double rate = 1;                    // a factor on the schedule's
+    std::vector<Repacking> repackings;  // none if the back end packs only whole matrices
+  };
+
+  void move(const Group& group, int64_t step, double rate);
+
   Backend* backend_;
   Weights* weights_;
   OptimizerKind kind_;
@@ -35,7 +44,8 @@ class Optimizer {
   bool lazy_;
   Block squared_norm_{1, DType::f64};
   std::vector<Block> moments_;
-  std::vector<Repacking> repackings_;  // none if the back end packs only whole matrices
+  std::vector<Group> groups_;
+  bool repacks_ = false;
 };
 
 }  // namespace regard

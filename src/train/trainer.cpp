@@ -12,9 +12,6 @@
 namespace regard {
 namespace {
 
-// Searching for a pair's output and scoring it take about as long as training on it this often.
-constexpr double kValidationCost = 2;
-
 // The optimiser takes one norm of all the members' gradients.
 Hyperparameters for_all_members(Hyperparameters hyper, const ModelFile& model) {
   hyper.clip *= std::sqrt(model.settings.members);
@@ -41,9 +38,9 @@ Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const
                                                      plan_.other_answers)
                      : std::nullopt),
       scheduler_(plan_.hyper, plan_.limits, batches_.steps_per_epoch(),
-                 validator_ ? kValidationCost * static_cast<double>(validator_->size()) /
-                                  batches_.usual_size()
-                            : 0,
+                 validator_
+                     ? kSearchCost * static_cast<double>(validator_->size()) / batches_.usual_size()
+                     : 0,
                  state_),
       checkpoints_(plan_.files, model, optimizer_, validator_ ? &*validator_ : nullptr, state_,
                    corpus.size(), plan_.ranks->leads()),
@@ -172,7 +169,10 @@ Validation Trainer::validate(bool scheduled) {
   scheduler_.after_validation(tick());
   const Keep keep = plan_.hyper.keep;
   const bool is_kept = state_.record(validation, scheduled, keep);
-  if (is_kept && own.calibration) model_->calibration = own.calibration;
+  if (is_kept && own.calibration) {
+    model_->calibration = own.calibration;
+    model_->update_directions();
+  }
   const bool best = is_kept && keep == Keep::best;
   listener_->note(fmt::format("Epoch {}, step {}: loss {:.4f}, {}{}", scheduler_.epoch(),
                               state_.step, recent_.loss_per_token(), validation.describe(),

@@ -33,6 +33,8 @@ class Trainer {
   // Throws Stopped if it is asked to stop, and Error if the loss stops being finite.
   TrainingResult run();
 
+  double usual_batch_size() const { return batches_.usual_size(); }
+
  private:
   // An update whose results have not been looked at. A device is given the next one first, so that
   // it never waits for the host.

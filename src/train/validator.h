@@ -1,15 +1,14 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "data/corpus.h"
-#include "metrics/metric.h"
 #include "model_file/model_file.h"
 #include "regard/listener.h"
 #include "regard/results.h"
-#include "train/hyperparameters.h"
+#include "train/validation_set.h"
 
 namespace regard {
 
@@ -27,12 +26,10 @@ struct Validation {
 };
 
 // Measures a model in training on held-out pairs. The score is what `translate` and `evaluate`
-// would give: raw text is translated, and compared with the references as they stand. Pairs with a
-// blank side are left out.
+// would give, and of several languages the mean of theirs.
 class Validator {
  public:
-  // The back end, the model and the pairs must outlive it. Where an output is right or wrong, any
-  // target that `pairs` or `other_answers` gives its source is right.
+  // The back end and the model must outlive it. `other_answers` is as in ValidationSet.
   Validator(Backend& backend, const ModelFile& model, const TextCorpus& pairs,
             const Hyperparameters& hyper, Listener& listener, const TextCorpus& other_answers = {});
 
@@ -45,18 +42,17 @@ class Validator {
   Validation recall(double loss, double signed_score) const;
 
  private:
+  struct Direction {
+    const ModelFile* model;
+    ValidationSet set;
+  };
+
   double loss() const;
-  Calibration fit_calibration(std::span<const Hypothesis> answers) const;
 
   Backend* backend_;
   const ModelFile* model_;
   Corpus corpus_;
-  std::vector<Input> sources_;  // each once
-  // For each thing that is scored, a row or a distinct source: its source and its references.
-  std::vector<size_t> asked_;
-  References references_;
-  std::string metric_name_;
-  std::unique_ptr<Metric> metric_;
+  std::vector<Direction> directions_;  // none if only the loss is measured
 };
 
 }  // namespace regard

@@ -162,7 +162,8 @@ void run_translate(const Options& options, Listener& listener) {
   const TranslateSettings& settings = *parsed;
   require(!settings.models.empty(), "the model", "--model FILE");
   parsed->reconcile(parsed);
-  const Session session = Session::load(settings.models, settings.machine);
+  const Session session =
+      Session::load(settings.models, settings.machine).between(settings.reading.languages());
   session.expect_text();
   parsed.inherit(settings.search.model, session.model().search);
   const TableOptions table = table_options_for(session.model(), settings.reading.table);

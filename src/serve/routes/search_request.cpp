@@ -21,6 +21,7 @@ std::vector<FieldRule> with_search_rules(std::vector<FieldRule> own, const Reque
                  "Adds results, with this many outputs and their tokens and scores", beam});
   Layered<SearchSettings> settings({.use = use});
   settings[settings->model.beam_size].range = beam;
+  settings[settings->mbr].range = {2, beam.most};
   return with_common_rules(std::move(own), settings, use == SearchUse::caption);
 }
 
@@ -43,10 +44,11 @@ SearchRequest::SearchRequest(const Call& call, const ServedModel& model)
       (source->kind() == TokenKind::subword || source->kind() == TokenKind::word);
 
   n_best_ = call.fields.count("n_best", needs_attention ? 1 : 0);
-  const int beam = settings_.model.beam_size;
+  const bool has_beam = settings_.mbr > 0 || !settings_.sampling();
+  const int beam = has_beam ? settings_.width() : call.settings.request.beam_size;
   if (n_best_ > beam) {
-    refuse("'n_best' is more than the beam of {} can hold; set 'beam_size' to {} or more", beam,
-           n_best_);
+    refuse("'n_best' is more than the beam of {} can hold; set '{}' to {} or more", beam,
+           settings_.mbr > 0 ? "mbr" : "beam_size", n_best_);
   }
   // A wider beam would make the best output depend on the number of alternatives.
   settings_.n_best = std::max(n_best_, std::min(alternatives_ + 1, beam));

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "train/search_tuning.h"
+
 namespace regard {
 namespace {
 
@@ -85,7 +87,7 @@ void Scheduler::plan_ahead() {
   if (now < planning_second_ && state_->step < planning_step_) return;
   if (state_->step >= last_step()) return;
 
-  const double left = allowed * (1 - kShortestGap / 2) - validation_seconds() - now;
+  const double left = allowed * (1 - kShortestGap / 2) - closing_seconds() - now;
   const double steps = std::max(0.0, left / (pace_ + validation_seconds() / validation_interval()));
   const double end = std::min<double>(state_->step + steps, step_limit());
   if (std::abs(end - last_step()) > kTolerance * steps) aim(static_cast<int>(end));
@@ -96,7 +98,7 @@ void Scheduler::plan_ahead() {
 
 void Scheduler::end_if_time_is_up() {
   const double allowed = limits_.max_time.seconds;
-  const bool up = state_->seconds + std::min(validation_seconds(), allowed / 2) >= allowed;
+  const bool up = state_->seconds + std::min(closing_seconds(), allowed / 2) >= allowed;
   if (up && state_->step < last_step()) aim(state_->step);
 }
 
@@ -107,6 +109,12 @@ void Scheduler::aim(int end) {
 
 double Scheduler::validation_seconds() const {
   return state_->validation_seconds > 0 ? state_->validation_seconds : validation_steps_ * pace_;
+}
+
+double Scheduler::closing_seconds() const {
+  const double tuning =
+      std::min(kTuningSearches * validation_seconds(), kTuningShare * limits_.max_time.seconds);
+  return validation_seconds() + (hyper_.tune_search ? tuning : 0);
 }
 
 int Scheduler::epoch() const { return divide_up(state_->step, steps_per_epoch_); }

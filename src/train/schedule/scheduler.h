@@ -42,6 +42,7 @@ class Scheduler {
   int step_limit() const;
   int validation_interval() const;
   double validation_seconds() const;
+  double closing_seconds() const;  // of what follows the last update
   void aim(int end);
   void plan_ahead();
   void end_if_time_is_up();

@@ -1,0 +1,83 @@
+#include "data/extras/monolingual.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/fail.h"
+#include "base/text_parts.h"
+#include "base/wording.h"
+#include "data/extras/side_words.h"
+#include "data/hold_out.h"
+#include "documents/sentence_splitter.h"
+
+namespace regard {
+namespace {
+
+// In bytes. Nineteen in twenty are no longer.
+size_t usual_longest_target(const TextCorpus& pairs) {
+  std::vector<size_t> sizes(pairs.size());
+  for (size_t i = 0; i < pairs.size(); ++i) sizes[i] = pairs.target(i).size();
+  std::ranges::sort(sizes);
+  return sizes.empty() ? 0 : sizes[sizes.size() * 19 / 20];
+}
+
+}  // namespace
+
+TextCorpus read_monolingual(std::span<const PairSource> files, const TableOptions& options,
+                            const TextCorpus& pairs, const TextCorpus* valid, Messages& messages) {
+  constexpr size_t kEnoughToTell = 2000;
+  TextCorpus text;
+  std::unordered_set<uint64_t> seen;
+  for (const TextCorpus* known : {&pairs, valid}) {
+    for (size_t i = 0; known != nullptr && !files.empty() && i < known->size(); ++i)
+      seen.insert(source_key(known->target(i), false));
+  }
+  for (const PairSource& file : files) {
+    const LanguagePair& languages = file.label.languages;
+    const TextCorpus own = pairs.in(languages);
+    const SideWords sides(own);
+    const size_t longest = usual_longest_target(own), before = text.size();
+    text.begin_part({.languages = languages, .kind = CorpusLabel::Kind::back_translated});
+    SideWords::Votes votes;
+    size_t sentences = 0, with_tabs = 0;
+    const auto add = [&](std::string_view sentence) {
+      if (is_blank(sentence)) return;
+      if (sentences++ < kEnoughToTell) votes.add(sides.count(sentence));
+      with_tabs += trimmed(sentence).find('\t') != sentence.npos ? 1 : 0;
+      if (seen.insert(source_key(sentence, false)).second) text.push_back("", trimmed(sentence));
+    };
+    SentenceSplitter splitter(languages.empty() ? options.target_language : languages.target);
+    LineReader reader(file.name(), options.text);
+    for (std::string line; reader.next_whole(line);) {
+      if (line.size() <= longest) {
+        add(line);
+      } else {
+        std::ranges::for_each(splitter.split(line), add);
+      }
+    }
+    if (2 * with_tabs > sentences)
+      refuse(
+          "{} has tabs in most lines, as a table has; give --monolingual plain text, and give "
+          "pairs to --train",
+          reader.name());
+    if (votes.surely_source()) {
+      refuse(
+          "{} has the words of the sources, and --monolingual takes text in the language of the "
+          "targets; give such text, or leave it out",
+          reader.name());
+    }
+    const size_t added = text.size() - before;
+    if (added == 0)
+      refuse(
+          "{} has no sentence that the pairs lack; give --monolingual other text, or leave it out",
+          reader.name());
+    messages.notes.push_back(fmt::format(
+        "{}: {}{}", reader.name(), counted(added, "sentence"),
+        added < sentences
+            ? fmt::format(", and {} that are repeats or among the pairs", sentences - added)
+            : ""));
+  }
+  return text;
+}
+
+}  // namespace regard
