@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Turns each optional part the other way, on two small data sets, and scores their validation."""
+"""Changes one thing at a time on small data sets, and scores their validation pairs."""
 
 import argparse
 import gzip
+import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -11,16 +13,14 @@ from common import data_sets
 from common.data_sets import Task, Words
 
 PAIRS = 5000
-# About five minutes on two AVX2 cores. Counting epochs lets it run on a busy machine.
-RUN = "--hidden-size 192 --subwords 2300 --epochs 30 --threads 1"
-# Each changes one thing from what is chosen for these pairs.
+# Counting epochs lets it run on a busy machine.
+RUN = "--hidden-size 128 --epochs 15 --threads 1 --no-tune-search --keep last --valid-every 100000"
 CHANGES = {
-    "untied": "--no-tie-embeddings",
-    "unnormalised": "--no-layer-norm",
-    "no-state-dropout": "--state-dropout 0",
-    "subword-dropout": "--subword-dropout 0.1",
-    "no-copy": "--no-copy",
-    "conditional": "--architecture bahdanau --step-order conditional --epochs 19",  # as long
+    "chosen": "",
+    "unbalanced": "--no-balance --no-output-norm",
+    "less-dropout": "--dropout 0.3 --state-dropout 0.1",
+    "fewer-subwords": "--subwords 1200",
+    "members": "--members 2 --epochs 8",
 }
 
 
@@ -34,18 +34,14 @@ def first_pairs(task: Task, folder: Path) -> Task:
     return replace(task, train=shortened)
 
 
-def ablate(task: Task, folder: Path, device: str) -> dict[str, float]:
-    def run(name: str, flags: str) -> float:
+def ablate(task: Task, folder: Path, changes: dict[str, str]) -> list[str]:
+    def run(name: str, flags: str) -> str:
         model = folder / f"{name}.regard"
-        common = RUN.replace("--epochs 30 ", "") if "--epochs" in flags else RUN
-        data_sets.train(task, model, [*common.split(), *flags.split(), "--device", device])
-        return data_sets.score(task, model, task.valid)
+        data_sets.train(task, model, [*RUN.split(), *flags.split()])
+        last = json.loads(model.with_suffix(".jsonl").read_text().splitlines()[-1])
+        return f"{last['valid_loss']:.2f}, {last['valid_chrf']:.1f}"
 
-    scores = {"As chosen": run("chosen", "--keep-checkpoints 4 --valid-every 157")}
-    scores |= {f"`{flags}`": run(name, flags) for name, flags in CHANGES.items()}
-    mean, last = folder / "mean.regard", folder.glob("chosen.regard.checkpoint-*")
-    data_sets.regard("average", "--model", *last, "--output", mean, "--overwrite")
-    return scores | {"Mean of the last four epochs": data_sets.score(task, mean, task.valid)}
+    return [run(name, flags) for name, flags in changes.items()]
 
 
 def main() -> None:
@@ -53,18 +49,19 @@ def main() -> None:
     parser.add_argument(
         "--output", type=Path, default=data_sets.BUILD / "ablations", metavar="FOLDER"
     )
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--try", dest="own", metavar="FLAGS", help="in place of the usual changes")
     flags = parser.parse_args()
-
-    def into(language: str) -> dict[str, float]:
-        folder = flags.output / language
-        return ablate(first_pairs(data_sets.multi30k(language), folder), folder, flags.device)
-
+    changes = {"chosen": "", re.sub(r"\W+", "-", flags.own): flags.own} if flags.own else CHANGES
+    known = data_sets.all_tasks()
+    tasks = {
+        "Multi30k": first_pairs(known["raw-multi30k"], flags.output),
+        "Friulian": known["friulian"],
+    }
     with ThreadPoolExecutor() as pool:
-        german, french = pool.map(into, ("de", "fr"))
-    print("| Network | German | French |\n|---|---:|---:|")
-    for label, score in german.items():
-        print(f"| {label} | {score:.1f} | {french[label]:.1f} |")
+        columns = pool.map(lambda name: ablate(tasks[name], flags.output / name, changes), tasks)
+    print(f"| Loss, chrF | {' | '.join(tasks)} |\n|---|{'---:|' * len(tasks)}")
+    for change, *cells in zip(changes.values(), *columns, strict=True):
+        print(f"| {f'`{change}`' if change else 'As chosen'} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ class Task:
     minutes: float  # on two cores without bf16
     metric: str
     columns: Words = field(default_factory=list)
+    tokenize: str = "none"  # for BLEU
 
 
 def data_folder() -> Path:
@@ -41,6 +42,22 @@ def multi30k(language: str) -> Task:
         for part in ("train", "val", "test_2016_flickr")
     )
     return Task([*train], [*valid], [*test], 45, "bleu")
+
+
+def raw_multi30k() -> Task:
+    train, valid, test = (
+        [data_folder() / f"multi30k/raw/{part}.{side}.gz" for side in ("en", "de")]
+        for part in ("train", "val", "test_2016_flickr")
+    )
+    return Task([*train], [*valid], [*test], 10, "bleu", tokenize="13a")
+
+
+def americas(code: str) -> Task:
+    train, valid, test = (
+        [data_folder() / f"americasnlp2021/{code}_{part}.{side}" for side in ("es", code)]
+        for part in ("train", "dev", "test")
+    )
+    return Task([*train], [*valid], [*test], 10, "chrf")
 
 
 def tables(pattern: str, minutes: float, metric: str, columns: Words | None = None) -> Task:
@@ -85,6 +102,9 @@ def all_tasks() -> dict[str, Task]:
         "cmudict": tables("cmudict/{}.tsv", 100, "word-error"),
         "multi30k-de": multi30k("de"),
         "multi30k-fr": multi30k("fr"),
+        "raw-multi30k": raw_multi30k(),
+        "friulian": tables("mozilla-l10n/fur_{}.tsv", 3, "chrf"),
+        **{f"americas-{code}": americas(code) for code in ("bzd", "hch", "shp")},
         "iwslt-vi": Task([*train], [*valid], [*test], 120, "bleu"),
     }
 
@@ -114,10 +134,9 @@ def train(task: Task, model: Path, flags: Words) -> float:
 
 
 def score(task: Task, model: Path, split: Words) -> float:
-    """BLEU is for text that is tokenised already."""
     output = model.with_suffix(".output")
     columns: Words = ["--source-column", "1", *task.columns] if len(split) == 1 else []
     regard("translate", "--model", model, "--input", split[0], "--output", output, *columns)
-    flags: Words = ["--metrics", task.metric, "--tokenize", "none", "--format", "json"]
+    flags: Words = ["--metrics", task.metric, "--tokenize", task.tokenize, "--format", "json"]
     scores = regard("evaluate", "--input", output, "--reference", split[-1], *columns, *flags)
     return float(json.loads(scores)[0]["score"])

@@ -96,8 +96,12 @@ class TextRules : public Rules {
   Budget plan() const {
     const double seconds = s.limits.max_time.seconds;
     if (!has_ordered_words()) {
-      return plan_budget(
-          workload(), seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs));
+      const double operations =
+          seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs);
+      Budget budget =
+          plan_budget(workload(), operations / (stated(s.network.members) ? s.network.members : 1));
+      if (seconds == 0 || power_.cores == 0 || plain()) budget.members = 1;
+      return budget;
     }
     if (seconds > 0) return plan_word_budget(workload(), seconds * power_.speed, power_.cores);
     // The fewer the pairs, the more that members add.

@@ -157,6 +157,7 @@ void inherit_from(const ModelFile& base, TrainSpec& spec) {
   spec.inherit(s.text, base.text);
   spec.inherit(s.search, base.search);
   if (!base.is_guided()) spec.set(s.hyper.guide_attention, false, Origin::model);
+  spec.set(s.hyper.balance, base.training.contains("balance"), Origin::model);
   if (base.quantized) spec.set(s.search.shortlist, false, Origin::model);
   if (base.settings.is_image_model())
     spec.set(s.data.plain_captions, base.has_plain_captions, Origin::model);

@@ -29,10 +29,11 @@ struct CaptionSources {
 };
 
 // The settings that a model records only if they have other values than these.
-inline constexpr std::array<std::pair<const char*, const char*>, 4> kRecordedIfUsed{
+inline constexpr std::array<std::pair<const char*, const char*>, 5> kRecordedIfUsed{
     {{"guide-attention", "false"},
      {"no-protect", "false"},
      {"made-up-stems", "0"},
+     {"balance", "false"},
      {"tune-search", "false"}}};
 
 // Everything that `train` is told.

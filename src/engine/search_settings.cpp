@@ -52,7 +52,7 @@ void SearchSettings::declare(SettingList& list) {
   list.group("Sampling");
   const bool may_sample = translates || captions;
   list.add("sample", sample,
-           "Draw --n-best outputs at random, in place of a search; the next three imply it")
+           "Make --n-best draws at random, in place of a search; the next three imply it")
       .offered_if(may_sample)
       .over_http();
   list.add("temperature", temperature, {0.01, 100},

@@ -99,7 +99,11 @@ struct ModelFile {
                                !directions.empty();
     const bool has_parts_for_words = settings.is_transducer() || settings.members > 1 ||
                                      text.sort_tags || training.contains("made-up-stems");
-    return is_symmetric && !has_new_parts && !has_parts_for_words ? 1 : 2;
+    const bool has_parts_for_sentences = settings.output_norm || search.min_length_margin > 0 ||
+                                         training.contains("balance") ||
+                                         training.contains("tune-search");
+    return is_symmetric && !has_new_parts && !has_parts_for_words && !has_parts_for_sentences ? 1
+                                                                                              : 2;
   }
   bool has_word_tokens() const {
     return source->kind() == TokenKind::word && target->kind() == TokenKind::word;

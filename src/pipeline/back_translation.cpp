@@ -109,22 +109,25 @@ BackTranslation::BackTranslation(Options given, const TrainSettings& settings, c
     refuse("with --monolingual the ranks share files; name the model with --model FILE");
 }
 
-// What the user has said of the network, the tokens and the limits holds for this one too.
+// What the user has said of the network, its training and the limits holds for this one too.
 TrainSpec BackTranslation::reverse_settings(const TrainingData& data) const {
-  const Options others = without<NetworkSettings>(without<DataSettings>(given_));
+  const Options others = without<NetworkSettings>(without<TrainingRecord>(given_));
   Options options;
   for (const auto& [name, uses] : given_.all()) {
-    const bool is_of_side = name.ends_with("-tokens") || name.ends_with("-tokenizer");
+    const bool is_of_side =
+        is_listed(" source-tokens target-tokens source-tokenizer target-tokenizer ", name);
     const std::string reversed = !is_of_side                   ? name
                                  : name.starts_with("source-") ? "target" + name.substr(6)
                                  : name.starts_with("target-") ? "source" + name.substr(6)
                                                                : name;
     if (others.contains(name) && !is_of_side &&
-        !is_listed(" preset tokens protect seed epochs max-steps guide-attention ", name))
+        !is_listed(" preset tokens protect epochs max-steps ", name))
       continue;
     for (const Options::Words& words : uses) options.add(reversed, words);
   }
-  options.erase("hold-out").erase("members").set("tune-search", "false");
+  for (const char* name : {"hold-out", "members", "valid-metric", "valid-tokenize"})
+    options.erase(name);
+  options.set("tune-search", "false");
   options.set("source-language", settings_->text.target_language)
       .set("target-language", settings_->text.source_language);
   if (!data.valid) options.set("hold-out", "0");

@@ -102,6 +102,7 @@ KINDS = {
     "sides": Kind("numbers", "--preset reference --encoder-layers 2 --decoder-cell gru"),
     "turkish": Kind("numbers", "--preset reference --fold-case upper --source-language tr"),
     "foresight": Kind("numbers", "--preset reference --guide-attention --foresight"),
+    "output-norm": Kind("numbers", "--preset reference --output-norm --tie-embeddings --balance"),
     "stand-ins": Kind(
         "counts", "--preset reference --tokens subword --subwords 300 --stand-ins --remember"
     ),

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "data/mixing.h"
+
 namespace regard {
 namespace {
 
@@ -38,6 +40,34 @@ TEST(BatchPlan, TakesEveryPairOnceAShardAtATimeFromAnyPlace) {
     }
     EXPECT_EQ(epochs.size(), 2);
   }
+}
+
+// Each part's pairs have a token of their own. Gives how often an epoch has each part's.
+std::vector<int> met_in_epoch(std::span<const std::pair<CorpusLabel, int>> parts) {
+  Corpus corpus;
+  for (Token token = 0; const auto& [label, pairs] : parts) {
+    corpus.begin_part(label, 0);
+    const std::vector<Token> tokens{token++};
+    for (int i = 0; i < pairs; ++i) corpus.push_back({.source = tokens, .target = tokens});
+  }
+  mix_parts(corpus);
+  BatchPlan plan(corpus, {.pairs = 8});
+  std::vector<int> met(parts.size());
+  for (int place = 0; place < plan.steps_per_epoch(); ++place) {
+    for (const int32_t pair : plan.batch(Random(1), place)) ++met.at(corpus[pair].source[0]);
+  }
+  return met;
+}
+
+TEST(BatchPlan, MixesPartsByTheirWeightsAndKeepsTheGivenPairsFromBeingSwamped) {
+  using enum CorpusLabel::Kind;
+  using Parts = std::vector<std::pair<CorpusLabel, int>>;
+  EXPECT_EQ(met_in_epoch(Parts{{{.weight = 3}, 100}, {{}, 100}}), (std::vector{150, 50}));
+  EXPECT_EQ(met_in_epoch(Parts{{{}, 200}, {{.kind = back_translated}, 100}}),
+            (std::vector{200, 100}));
+  EXPECT_EQ(
+      met_in_epoch(Parts{{{}, 80}, {{.kind = back_translated}, 880}, {{.kind = lexicon}, 960}}),
+      (std::vector{320, 640, 120}));
 }
 
 }  // namespace

@@ -94,18 +94,20 @@ std::vector<std::string> seeds() {
                                scratch().write("captions.tsv", "a.jpg\ta b\na.jpg\tb\n");
   const std::string wide =
       trained("architecture=luong hidden-size=8 embedding-size=8 cell=gru copy=true");
-  return {trained("architecture=luong"),
-          trained("tokens=char attention=local-p score=concat window=1 layer-norm=true"),
-          trained("tokens=decomposed attention=local-m score=location window=1 fold-case=lower"),
-          trained("architecture=bahdanau features-column=3 copy=true"),
-          trained("tokens=subword hidden-size=2 copy=true features-column=3 fold-case=upper"),
-          trained("attention=none bidirectional=false layers=2"),
-          with_shortlist(trained("architecture=luong copy=true members=2")),
-          with_shortlist(trained("architecture=transducer copy=true")),
-          trained("architecture=transducer features-column=3 members=2"),
-          quantized(with_shortlist(wide)),
-          trained(pictures),
-          trained(pictures + " attention=hard look=sample")};
+  return {
+      trained("architecture=luong"),
+      trained(
+          "tokens=char attention=local-p score=concat window=1 layer-norm=true output-norm=true"),
+      trained("tokens=decomposed attention=local-m score=location window=1 fold-case=lower"),
+      trained("architecture=bahdanau features-column=3 copy=true"),
+      trained("tokens=subword hidden-size=2 copy=true features-column=3 fold-case=upper"),
+      trained("attention=none bidirectional=false layers=2"),
+      with_shortlist(trained("architecture=luong copy=true members=2")),
+      with_shortlist(trained("architecture=transducer copy=true")),
+      trained("architecture=transducer features-column=3 members=2"),
+      quantized(with_shortlist(wide)),
+      trained(pictures),
+      trained(pictures + " attention=hard look=sample")};
 }
 
 void exercise(std::string_view bytes) {

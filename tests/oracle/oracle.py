@@ -239,7 +239,12 @@ class Luong(Network):
                 yield self.logits(h, hs), None
                 continue
             a = self.attend(h, hs, t)
-            attentional = (w["decoder.combine"] @ torch.cat([a @ hs, h])).tanh()
+            u = w["decoder.combine"] @ torch.cat([a @ hs, h])
+            if self.settings.get("output-norm") == "true":
+                gain, bias = (w[f"decoder.combine_norm.{part}"] for part in ("gain", "bias"))
+                attentional = layer_norm(u, u.shape, gain, bias)
+            else:
+                attentional = u.tanh()
             yield self.logits(attentional, hs), a
 
 

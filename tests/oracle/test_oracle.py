@@ -54,6 +54,7 @@ LUONG = [
     "cell=gru layers=2 gru-reset=after",
     "cell=gru gru-reset=after bias=false",
     "layer-norm=true",
+    "output-norm=true copy=true",
     "tie-embeddings=true",
     "copy=true",
 ]
@@ -108,7 +109,7 @@ def compare(folder, flags, smoothing=0.1, gain=16, pairs=PAIRS):
     for backend, tolerance in TOLERANCES.items():
         actual = load_file(folder / f"{backend}.safetensors")
         # Normalising so few units makes some gradients as large as 100.
-        rtol = tolerance if "layer-norm" in flags else 0
+        rtol = tolerance if "-norm" in flags else 0
         torch.testing.assert_close(
             {backend: actual}, {backend: expected}, rtol=rtol, atol=tolerance
         )

@@ -11,7 +11,7 @@ import program
 import pytest
 from pictures import draw_pictures, write_encoder
 from program import TIMEOUT, TINY, as_text, decoding, lines, run, write
-from tasks import TRAIN, UNSEEN, inflections, numbers, sources, targets
+from tasks import THOROUGH, TRAIN, UNSEEN, inflections, numbers, sources, targets
 
 import regard
 
@@ -209,3 +209,14 @@ def test_documents_are_translated_as_texts_and_as_files(model):
     with pytest.raises(regard.InputError, match=r"in\.html, line 1"):
         model.translate_file("in.html", "none.json", document_format="json")
     assert not Path("none.json").exists()
+
+
+def test_a_model_of_several_languages_is_told_which_to_write(tmp_path):
+    files = {"de": TRAIN, "xx": [(source, target.upper()) for source, target in TRAIN]}
+    corpora = [(Path(f"en:{code}={write(f'{code}.tsv', rows)}"),) for code, rows in files.items()]
+    both = regard.train(corpora, tokens="word", hold_out=0, **TINY | THOROUGH | {"max_steps": 1600})
+    assert both.info.directions == (("en", "de"), ("en", "xx"))
+    assert both.translate("two five", target_language="de").text == "zwei fünf"
+    assert both.translate("two five", target_language="xx").text == "ZWEI FÜNF"
+    with pytest.raises(regard.InputError, match="--target-language"):
+        both.translate("two five")

@@ -30,14 +30,15 @@ inline std::vector<std::string> network_kinds() {
       kinds.push_back("attention=" + window + " score=" + std::string(score));
     }
   }
-  kinds.insert(kinds.end(),
-               {"attention=none", "input-feeding=false", "bidirectional=false",
-                "reverse-source=true", "layers=2", "cell=gru", "cell=gru gru-reset=after",
-                "score=concat concat-form=identity", "attention=local-p renormalize=true",
-                "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false",
-                "layer-norm=true", "cell=gru layer-norm=true hidden-size=8", "tie-embeddings=true",
-                "copy=true", "foresight=true", "encoder-layers=3 decoder-layers=2 decoder-cell=gru",
-                "decoder-layers=2 encoder-cell=gru"});
+  kinds.insert(
+      kinds.end(),
+      {"attention=none", "input-feeding=false", "bidirectional=false", "reverse-source=true",
+       "layers=2", "cell=gru", "cell=gru gru-reset=after", "score=concat concat-form=identity",
+       "attention=local-p renormalize=true",
+       "attention=local-p layers=2 bidirectional=false reverse-source=true bias=false",
+       "layer-norm=true", "cell=gru layer-norm=true hidden-size=8", "tie-embeddings=true",
+       "copy=true", "foresight=true", "output-norm=true hidden-size=8",
+       "encoder-layers=3 decoder-layers=2 decoder-cell=gru", "decoder-layers=2 encoder-cell=gru"});
   for (const std::string rest :
        {"step-order=body", "step-order=appendix", "step-order=released",
         "attention=none bidirectional=false", "attention=none step-order=released", "cell=lstm",

@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <map>
 
 #include "data/tokenizers/tokenizer_learning.h"
 #include "engine/session.h"
@@ -11,6 +14,7 @@
 #include "support/devices.h"
 #include "support/networks.h"
 #include "support/scratch.h"
+#include "tensor/transfer.h"
 
 namespace regard::testing {
 namespace {
@@ -103,6 +107,27 @@ TEST_P(Training, AStoppedRunResumesToTheSameFiles) {
     EXPECT_NE(scratch.read("parts" + name), scratch.read("whole" + name));
     train("parts" + name, 40);
     EXPECT_TRUE(scratch.read("parts" + name) == scratch.read("whole" + name));
+  }
+}
+
+// Adam's first step moves each weight by its rate, whatever the gradient's size.
+TEST_P(Training, BalanceGivesEachKindOfWeightItsOwnRate) {
+  flags = "tie-embeddings=true";
+  hyper.balance = true;
+  hyper.learning_rate = 0.001;
+  train("one", 1);
+  const ModelFile before = new_model(), after = read_model(SafetensorsFile(scratch.path("one")));
+  const std::map<std::string, double> factors{{"encoder.embedding.weight", 10},
+                                              {"decoder.embedding.weight", 3},
+                                              {"decoder.0.input.weight", 8},
+                                              {"attention.key.weight", 0.25}};
+  for (size_t w = 0; const Weight& weight : before.network->weights().all()) {
+    const std::vector<double> from = download<double>(weight.value),
+                              to = download<double>(after.network->weights().all()[w++].value);
+    double longest = 0;
+    for (size_t i = 0; i < from.size(); ++i) longest = std::max(longest, std::abs(to[i] - from[i]));
+    const double factor = factors.contains(weight.name) ? factors.at(weight.name) : 1;
+    EXPECT_NEAR(longest / hyper.learning_rate, factor, 0.02 * factor) << weight.name;
   }
 }
 

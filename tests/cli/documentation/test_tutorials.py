@@ -10,7 +10,7 @@ import pytest
 from pictures import draw_pictures, needs_pictures, write_encoder
 from program import PROGRAM, TIMEOUT, command, running, write
 from server import Server
-from tasks import inflections, pronunciations, sentences, sources
+from tasks import inflections, pronunciations, sentences, sources, targets
 
 ROOT = Path(__file__).resolve().parents[3]
 DOCS = ROOT / "docs"
@@ -45,6 +45,14 @@ def localising_files():
     write("terms.tsv", [("bookmark", "segnelibri")])
 
 
+def small_language_files():
+    write("pairs.tsv", sentences(150, 1))
+    write("dev.tsv", sentences(9, 2))
+    write("words.tsv", [(s.split()[0], t.split()[0]) for s, t in sentences(9, 3)])
+    write("stories.txt", targets(sentences(30, 4)))
+    write("cora.tsv", [(s, t.replace("c", "k")) for s, t in sentences(50, 5)])
+
+
 def pronunciation_files():
     for seed, split in enumerate(["train", "dev", "test"]):
         write(f"fre_{split}.tsv", pronunciations(40, seed))
@@ -70,6 +78,7 @@ PAGES = [
     pytest.param("README.md", readme_files, "\n"),
     pytest.param("docs/tutorials/translation.md", translation_files, "TER = "),
     pytest.param("docs/tutorials/localising.md", localising_files, "3\n"),
+    pytest.param("docs/tutorials/small-language.md", small_language_files, "chrF"),
     pytest.param("docs/tutorials/pronunciation.md", pronunciation_files, "phone-error = "),
     pytest.param("docs/tutorials/inflection.md", inflection_files, "edit-distance = "),
     pytest.param("docs/tutorials/captions.md", caption_files, "CIDEr-D = ", marks=needs_pictures),

@@ -138,6 +138,8 @@ class Layout:
         if kind == "luong":
             if self.attends:
                 self.matrix("decoder.combine", o, 2 * n)
+            if self.flags.get("output-norm") == "true":
+                self.shapes |= {f"decoder.combine_norm.{part}": [o] for part in ("gain", "bias")}
             return
         if kind == "bahdanau" and self.flags["step-order"] == "conditional":
             self.cell("decoder.second", n, s)
@@ -194,7 +196,7 @@ def trained_with(flags):
         "attention=local-p score=concat attention-size=7 tokens=decomposed",
         "attention=local-m score=location window=3",
         "score=location location-slots=9",
-        "score=dot input-feeding=false",
+        "score=dot input-feeding=false output-norm=true",
         "architecture=bahdanau layers=2 copy=true tie-embeddings=false",
         "architecture=bahdanau cell=lstm step-order=conditional concat-form=identity layers=2",
         "architecture=bahdanau attention=none maxout-size=7 tie-embeddings=false",
