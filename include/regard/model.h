@@ -30,9 +30,6 @@ struct ModelInfo {
   bool reads_pictures = false;
   bool has_attention = false;
   Options settings;  // as `regard info` lists them, with the defaults for search
-  // Of a model of several languages: each source and target that it was trained on. Every call then
-  // chooses with the options "target-language" and, if that leaves several, "source-language".
-  std::vector<std::pair<std::string, std::string>> directions;
 };
 
 // A trained model, or an ensemble. Copies are cheap and share the weights, and any number of
@@ -58,6 +55,9 @@ class REGARD_API Model {
   Model with_wording(const Wording& wording) const;
 
   const ModelInfo& info() const;
+  // Of a model of several languages: each source and target that it was trained on. Every call then
+  // chooses with the options "target-language" and, if that leaves several, "source-language".
+  std::vector<std::pair<std::string, std::string>> directions() const;
 
   // Each gives an answer for each item, in order. Many items in one call go faster.
   std::vector<Result> translate(std::span<const std::string> sources,

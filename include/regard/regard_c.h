@@ -42,8 +42,9 @@ REGARD_API regard_status regard_model_from_bytes(const void* bytes, size_t size,
 REGARD_API void regard_model_free(regard_model* model);
 
 // What `regard info` lists under a flag's name, such as "source-language" or "beam-size"; or for
-// "reads-tags", "reads-pictures" and "has-attention", "true" or "false". NULL if it has no such
-// entry. The text lives as long as the model.
+// "reads-tags", "reads-pictures" and "has-attention", "true" or "false"; or for a model of several
+// languages, "directions" such as "en:de en:fr". NULL if it has no such entry.
+// The text lives as long as the model.
 REGARD_API const char* regard_model_info(const regard_model* model, const char* name);
 // Those names in turn, and NULL after the last.
 REGARD_API const char* regard_model_info_name(const regard_model* model, size_t index);

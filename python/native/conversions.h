@@ -111,13 +111,14 @@ inline nb::object to_python(const Progress& now) {
                         now.target_tokens_per_second, to_python(now.unit));
 }
 
-inline nb::object to_python(const ModelInfo& info) {
+inline nb::object info_of(const Model& model) {
+  const ModelInfo& info = model.info();
   nb::dict settings;
   for (const auto& [name, uses] : info.settings.all()) {
     settings[to_python(name)] = to_python(info.settings.value(name));
   }
   nb::list directions;
-  for (const auto& [source, target] : info.directions)
+  for (const auto& [source, target] : model.directions())
     directions.append(nb::make_tuple(to_python(source), to_python(target)));
   return nb::make_tuple(to_python(info.source_language), to_python(info.target_language),
                         info.reads_tags, info.reads_pictures, info.has_attention, settings,

@@ -142,7 +142,7 @@ void define(nb::module_& module) {
   nb::register_exception_translator(translate_exception);
   module.attr("version") = to_python(version());
   nb::class_<Model>(module, "Model")
-      .def("info", [](const Model& model) { return to_python(model.info()); })
+      .def("info", &info_of)
       .def("translate", translate)
       .def("translate_file", translate_file)
       .def("caption", caption)

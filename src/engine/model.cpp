@@ -102,8 +102,6 @@ Model::State::State(Session loaded, const Wording& chosen)
           .reads_pictures = model.settings.is_image_model(),
           .has_attention = session.has_attention(),
           .settings = model.all_settings()};
-  for (const ModelFile& each : model.directions)
-    info.directions.emplace_back(each.text.source_language, each.text.target_language);
 }
 
 Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -131,6 +129,15 @@ Model Model::with_wording(const Wording& wording) const {
 }
 
 const ModelInfo& Model::info() const { return state_->info; }
+
+std::vector<std::pair<std::string, std::string>> Model::directions() const {
+  const std::vector<ModelFile>& all = state_->session.model().directions;
+  std::vector<std::pair<std::string, std::string>> pairs;
+  pairs.reserve(all.size());
+  for (const ModelFile& each : all)
+    pairs.emplace_back(each.text.source_language, each.text.target_language);
+  return pairs;
+}
 
 std::vector<Result> Model::translate(std::span<const std::string> sources,
                                      const Options& options) const {

@@ -31,7 +31,7 @@ std::unique_ptr<regard_model> as_handle(const Model& model) {
                                                    {"has-attention", text(info.has_attention)}}});
   for (const auto& [name, uses] : info.settings.all())
     handle->info[name] = info.settings.value(name);
-  for (const auto& [source, target] : info.directions) {
+  for (const auto& [source, target] : model.directions()) {
     std::string& list = handle->info["directions"];
     list += (list.empty() ? "" : " ") + LanguagePair{source, target}.text();
   }

@@ -167,17 +167,19 @@ def test_translate_links_its_output_as_align_does(guided):
     assert align(list(zip(texts, outputs, strict=True)), **flags) == list(links)
 
 
-def test_an_ending_is_shown_to_come_from_its_word():
+# Balance slows attention's learning, so in so few updates it stays softer.
+@pytest.mark.parametrize(("balance", "usual"), [(False, 0.75), (True, 0.6)])
+def test_an_ending_is_shown_to_come_from_its_word(balance, usual):
     draw, pairs = random.Random(1), []
     for _ in range(2000):
         words = draw.sample(NOUNS, 6)
         targets = (word + draw.choice(["", "", "ä", "ö", "ü", "ß"]) for _, word in words)
         pairs.append((" ".join(word for word, _ in words), " ".join(targets)))
     flags = QUICK | {"tokens": "subword", "subwords": 380, "max_steps": 600, "schedule": "linear"}
-    train(write("train.tsv", pairs), **flags)
+    train(write("train.tsv", pairs), balance=balance, output_norm=balance, **flags)
     found = [json.loads(line) for line in align(pairs[:50], model="m.regard", format="jsonl")]
     weights = sorted(row[t] for pair in found for t, row in enumerate(pair["attention"]))
-    assert weights[0] > 0.5 and weights[3] > 0.75
+    assert weights[0] > 0.5 and weights[3] > usual
 
 
 def test_a_full_stop_does_not_take_its_words_link():
@@ -205,7 +207,8 @@ def test_a_guided_models_configuration_gives_way(guided, flags):
 
 
 def test_a_guided_model_with_no_foresight_aligns_by_the_posterior():
-    train(write("train.tsv", PAIRS), max_steps=50, foresight=False, **QUICK)
+    as_in_version_1 = {"foresight": False, "balance": False, "output_norm": False}
+    train(write("train.tsv", PAIRS), max_steps=50, **as_in_version_1, **QUICK)
     found = align(PAIRS, model="m.regard")
     assert found == align(PAIRS, model="m.regard", posterior=True, small_jumps=True)
     assert found != align(PAIRS, model="m.regard", posterior=False)

@@ -27,7 +27,7 @@ def read(path):
         end += size
     assert start + end == len(data)
     is_newer = metadata["network.architecture"] == "transducer" or any(
-        key in metadata for key in ("network.members", "text.sort-tags")
+        key in metadata for key in ("network.members", "network.output-norm", "text.sort-tags")
     )
     assert (metadata["format"], metadata["format_version"]) == ("regard", "2" if is_newer else "1")
     return metadata, tensors

@@ -18,7 +18,7 @@ import numpy
 import pytest
 from pictures import write_encoder
 from program import TIMEOUT, command, lines, run, train, write
-from tasks import numbers, sources
+from tasks import numbers, sources, targets
 
 SEED = int(os.environ.get("REGARD_SEED", 1))
 PAIRS = numbers(24, seed=1)
@@ -46,6 +46,9 @@ SAMPLES = {
     "output": "output",
     "attention-svg": "attention.svg",
     "valid": "../pairs.tsv",
+    "monolingual": "../plain.txt",
+    "lexicon": "../words.tsv",
+    "corpus-weights": 2,
     "config": "../settings.toml",
     "fine-tune": "../base.regard",
     "source-tokenizer": "../pieces.model",
@@ -184,6 +187,7 @@ def settings_file(in_empty_folder):
 
 def try_training(rows, **base):
     write("pairs.tsv", rows)
+    write("plain.txt", targets(numbers(12, seed=2)))
     write("links.txt", ["0-0"] * len(rows))
     write("first.txt", sources(rows)[:16])
     write("last.txt", sources(rows)[16:])

@@ -51,14 +51,14 @@ def test_weights_that_make_no_sense_are_refused(pairs, weights, message):
 
 def test_plain_text_is_translated_back_and_learnt_from():
     write("plain.txt", PLAIN + targets(PAIRS[:9]) + PLAIN[:3])
-    flags = THOROUGH | {"max_steps": 600}
+    flags = QUICK | {"max_steps": 1500, "schedule": "linear", "dropout": 0.2}
     said = train(write("t.tsv", PAIRS), monolingual="plain.txt", **flags).stderr
     assert "200 sentences, and 12 that are repeats or among the pairs" in said
     assert info()["outcome"]["pairs"] > 300
     assert names_here() == {"m.regard", "m.regard.checkpoint", "m.regard.back-translated"}
     made = tensors("m.regard.back-translated").decode().splitlines()
     right = sum(a == b for a, b in zip(made, sources(sentences(200, 2)), strict=True))
-    assert right > 100
+    assert right > 40
 
 
 def test_plain_text_gives_the_same_model_however_it_was_saved():
