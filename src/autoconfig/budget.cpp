@@ -57,7 +57,6 @@ int embedding_size_for(int hidden_size, bool sentences) {
 // What time is lacking is shared between a smaller model and fewer epochs. Sentences first give up
 // their later epochs, which add less than width does.
 Budget plan_budget(const Workload& work, double operations) {
-  constexpr double kMostMembers = 4;  // each slows translation as much, and a fifth adds little
   const double scale = work.target_tokens() / kWordList;
   const double epochs = std::min(150.0, 50 * std::pow(scale, -0.47));
   const double useful = std::max(192.0, 295 * std::pow(scale, 0.3) / std::sqrt(work.layers));
@@ -77,8 +76,6 @@ Budget plan_budget(const Workload& work, double operations) {
            budget.epochs * operations_in_epoch(work, size, budget.subwords) <= 1.001 * operations;
   });
   budget.short_of_time = budget.hidden_size < largest;
-  if (work.sentences)
-    budget.members = static_cast<int>(std::clamp(operations / ideal, 1.0, kMostMembers));
   return budget;
 }
 

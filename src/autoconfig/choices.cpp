@@ -98,10 +98,7 @@ class TextRules : public Rules {
     if (!has_ordered_words()) {
       const double operations =
           seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs);
-      Budget budget =
-          plan_budget(workload(), operations / (stated(s.network.members) ? s.network.members : 1));
-      if (seconds == 0 || power_.cores == 0 || plain()) budget.members = 1;
-      return budget;
+      return plan_budget(workload(), operations / s.network.members);
     }
     if (seconds > 0) return plan_word_budget(workload(), seconds * power_.speed, power_.cores);
     // The fewer the pairs, the more that members add.
@@ -239,9 +236,8 @@ class TextRules : public Rules {
     const double tokens = workload().target_tokens();
     const bool ample = tokens >= 1e6;
     const bool scarce = writes_sentences() && tokens < 2e5;
-    const bool brief =
-        writes_sentences() && !scarce && budget.epochs < budget.epochs_to_converge / 2;
-    choose(s.network.dropout, ample || brief ? 0.2 : scarce ? 0.4 : 0.3);
+    const bool brief = writes_sentences() && budget.epochs < budget.epochs_to_converge / 2;
+    choose(s.network.dropout, scarce ? (brief ? 0.3 : 0.4) : ample || brief ? 0.2 : 0.3);
     because(brief && !ample ? "the run is too short to overfit" : "for this much data");
     if (has_ordered_words() && s.network.copy) {
       choose(s.network.layer_norm, true);
@@ -253,7 +249,8 @@ class TextRules : public Rules {
     if (!stated(s.network.maxout_size)) choose(s.network.tie_embeddings, true);
     if (s.network.architecture == Architecture::luong) choose(s.network.output_norm, true);
     if (s.hyper.optimizer == OptimizerKind::adam) choose(s.hyper.balance, true);
-    if (!ample && !brief && s.network.dropout > 0) choose(s.network.state_dropout, 0.25);
+    if (!ample && (scarce || !brief) && s.network.dropout > 0)
+      choose(s.network.state_dropout, brief ? 0.1 : 0.25);
     because("these help with sentences");
   }
 

@@ -1,10 +1,11 @@
 """With no settings, `train` chooses them from the data, holds pairs out, and says what it did."""
 
+import itertools
 import shlex
 from pathlib import Path
 
 import pytest
-from program import info, lines, read_log, refusal, run, tensors, translate, write
+from program import info, lines, read_log, refusal, run, running, tensors, translate, write
 from tasks import inflections, made_up_words, pronunciations, sentences, sources
 
 HANGUL = "".join(map(chr, range(0xAC00, 0xD7A4, 37)))
@@ -175,3 +176,43 @@ def test_the_last_weights_are_kept_only_on_request():
     assert "--keep" not in run("train", **files, **flags).stderr
     run("train", keep="last", **files, **flags)
     assert info()["outcome"]["steps"] == info("m.regard.checkpoint")["outcome"]["steps"] == 26
+
+
+def chosen_for(rows, **flags):
+    """What a run says before its first update."""
+    with running(
+        "train", train=write("pairs.tsv", rows), model="m.regard", threads=1, **flags
+    ) as process:
+        said = b"".join(itertools.takewhile(lambda line: b"Machine:" not in line, process.stderr))
+    return said.decode()
+
+
+@pytest.mark.parametrize(
+    ("flags", "chosen", "left"),
+    [
+        ({"max_time": "10h"}, ["--dropout 0.4", "--balance", "--output-norm"], []),
+        ({"max_time": "2s"}, ["--dropout 0.3", "--state-dropout 0.1"], []),
+        ({"max_time": "10h", "score": "dot"}, [], ["--balance", "--output-norm"]),
+    ],
+)
+def test_the_time_decides_how_sentences_are_learnt(flags, chosen, left):
+    said = chosen_for(sentences(500, 1), **flags)
+    assert [flag for flag in chosen + left if flag in said] == chosen
+
+
+def test_members_that_learn_sentences_answer_and_attend_together():
+    rows = sentences(600, 1, names=0.1)
+    train(rows, members=2, max_steps=600, schedule="linear", hidden_size=32, learning_rate=0.01)
+    assert info()["settings"]["members"] == 2
+    source, target = sentences(1, 2)[0]
+    links = " ".join(f"{n}-{n}" for n in range(len(source.split())))
+    assert translate("m.regard", [source], alignments=True) == [f"{target} ||| {links}"]
+    assert "4711" in translate("m.regard", [f"{source} 4711"])[0]
+
+
+@pytest.mark.parametrize("balance", [True, False])
+def test_fine_tuning_balances_as_its_model_did(balance):
+    train(sentences(200, 1), "base.regard", balance=balance, output_norm=balance, hidden_size=8)
+    train(sentences(200, 2), fine_tune="base.regard")
+    settings = info()["settings"]
+    assert [settings.get(name, False) for name in ("balance", "output-norm")] == [balance] * 2
