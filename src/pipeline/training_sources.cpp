@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 
 #include "base/fail.h"
@@ -51,7 +52,7 @@ void check_sources(const TrainSettings& settings, TrainingSources& sources) {
                      sources.train.size());
   for (size_t c = 0; const std::string& word : settings.corpus_weights) {
     const double weight = as_real(word).value_or(0);
-    if (!(weight >= kWeights.least && weight <= kWeights.most))
+    if (std::isnan(weight) || weight < kWeights.least || weight > kWeights.most)
       refuse("--corpus-weights must be numbers from {} to {}, not {}", kWeights.least,
              kWeights.most, excerpt(word));
     sources.train[c++].label.weight = weight;

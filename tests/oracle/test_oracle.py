@@ -54,6 +54,7 @@ LUONG = [
     "cell=gru layers=2 gru-reset=after",
     "cell=gru gru-reset=after bias=false",
     "layer-norm=true",
+    "output-norm=true copy=true input-feeding=false",  # fed back, it is chaotic at this gain
     "tie-embeddings=true",
     "copy=true",
 ]
@@ -124,11 +125,6 @@ def compare(folder, flags, smoothing=0.1, gain=16, pairs=PAIRS):
 def test_luong(folder, flags):
     # With neither a score matrix nor biases, only larger weights spread the scores.
     compare(folder, flags, gain=24 if f"score=dot {PAPER}" in flags else 16)
-
-
-def test_a_normalised_output(folder):
-    """No tanh bounds what is fed back, so the network is chaotic at a lower gain."""
-    compare(folder, "output-norm=true copy=true", gain=8)
 
 
 @pytest.mark.parametrize("flags", BAHDANAU)

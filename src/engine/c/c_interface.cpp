@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "base/languages.h"
 #include "regard/version.h"
 
 namespace regard::c {
