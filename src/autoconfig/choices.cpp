@@ -331,7 +331,7 @@ class TextRules : public Rules {
       because("an output is right or wrong");
     } else if (survey_.target.words < 3) {
       choose(metric, chrf).because("the targets have no spaces for BLEU to go by");
-    } else if (survey_.pairs < 10'000) {
+    } else if (given_pairs_ < 10'000) {
       choose(metric, chrf).because("BLEU is mostly noise on so few pairs");
     } else if (targets_look_tokenized()) {
       choose(metric, bleu).choose(s.hyper.valid_tokenize, MetricTokenizer::none);
