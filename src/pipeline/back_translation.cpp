@@ -19,10 +19,6 @@ namespace {
 constexpr double kReverseShare = 0.25;
 constexpr double kTranslatingShare = 0.04;
 
-double seconds_from(Clock::time_point then) {
-  return std::chrono::duration<double>(Clock::now() - then).count();
-}
-
 // The reverse model's messages would pass for those of the user's model.
 class StageListener final : public Listener {
  public:
@@ -206,7 +202,7 @@ void BackTranslation::make(const TrainingData& data) {
       "Stage 2 of 3: translating {} back{}...", counted(data.monolingual.size(), "sentence"),
       score.empty() ? "" : fmt::format(", with a model whose validation {} is {}", metric, score)));
   translate_back(reverse, data.monolingual);
-  seconds_ = earlier_seconds_ + seconds_from(began);
+  seconds_ = earlier_seconds_ + seconds_since(began);
   if (trained.path.empty()) return;
   save_beside(settings_->files.model);
   for (const std::string ending : {"", ".checkpoint"})

@@ -18,10 +18,6 @@ Hyperparameters for_all_members(Hyperparameters hyper, const ModelFile& model) {
   return hyper;
 }
 
-double seconds_since(Clock::time_point then) {
-  return std::chrono::duration<double>(Clock::now() - then).count();
-}
-
 }  // namespace
 
 Trainer::Trainer(Backend& backend, ModelFile& model, const Corpus& corpus, const TextCorpus* valid,

@@ -10,6 +10,10 @@ namespace regard {
 
 using Clock = std::chrono::steady_clock;
 
+inline double seconds_since(Clock::time_point then) {
+  return std::chrono::duration<double>(Clock::now() - then).count();
+}
+
 struct TrainingPlan {
   Hyperparameters hyper;  // with a learning rate
   Limits limits;

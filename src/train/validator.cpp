@@ -50,8 +50,7 @@ Validator::Validator(Backend& backend, const ModelFile& model, const TextCorpus&
         splits_chinese_badly(hyper.valid_tokenize, set.references())) {
       listener.warn(
           "the validation targets are mostly Chinese, so BLEU will take whole clauses for words; "
-          "add "
-          "--valid-tokenize zh");
+          "add --valid-tokenize zh");
     }
     directions_.push_back({&each, std::move(set)});
   }
