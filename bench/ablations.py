@@ -14,11 +14,13 @@ from common.data_sets import Task, Words
 
 PAIRS = 5000
 # Counting epochs lets it run on a busy machine.
-RUN = "--hidden-size 128 --epochs 15 --threads 1 --no-tune-search --keep last --valid-every 100000"
+RUN = """--hidden-size 128 --epochs 15 --weight-decay 0 --threads 1 --no-tune-search --keep last
+         --valid-every 100000"""
 CHANGES = {
     "chosen": "",
     "unbalanced": "--no-balance --no-output-norm",
     "less-dropout": "--dropout 0.3 --state-dropout 0.1",
+    "decay": "--weight-decay 0.1",
     "fewer-subwords": "--subwords 1200",
     "members": "--members 2 --epochs 8",
 }
@@ -61,7 +63,7 @@ def main() -> None:
         columns = pool.map(lambda name: ablate(tasks[name], flags.output / name, changes), tasks)
     print(f"| Loss, chrF | {' | '.join(tasks)} |\n|---|{'---:|' * len(tasks)}")
     for change, *cells in zip(changes.values(), *columns, strict=True):
-        print(f"| {f'`{change}`' if change else 'As chosen'} | {' | '.join(cells)} |")
+        print(f"| {f'`{change}`' if change else 'No change'} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ function(embed_page layer header name)
 endfunction()
 
 set(drawing elements.js theme.js attention.js figure.js line_chart.js heat_map.js link_diagram.js
-            linked_words.js picture_view.js word_view.js sentence_view.js)
+            linked_words.js picture_view.js word_view.js head_view.js sentence_view.js)
 embed_page(report report.h regard::kPageText STYLES style.css
            SCRIPTS ${drawing} sentence_list.js charts_view.js main.js)
 

@@ -5,6 +5,7 @@ import gzip
 import json
 import time
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 EMBEDDING_SIZE = 256
@@ -19,12 +20,25 @@ CLIP = 5.0
 Side = list[list[str]]
 
 
+@dataclass(frozen=True)
+class TransformerSizes:
+    layers: int
+    size: int
+    inner_size: int
+    heads: int
+    dropout: float
+
+
+TINY = TransformerSizes(4, 128, 256, 4, 0.2)  # as the preset transformer-tiny
+
+
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--train", type=Path, nargs="+", required=True, metavar="FILE.gz")
     parser.add_argument("--log", type=Path, required=True)
     for flag in ("--log-every", "--max-steps", "--threads", "--seed"):
         parser.add_argument(flag, type=int, required=True)
+    parser.add_argument("--batch-size", type=int, default=BATCH_SIZE)
     return parser
 
 

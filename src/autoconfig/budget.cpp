@@ -3,20 +3,28 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 namespace regard {
 namespace {
 
-constexpr double kTwoCores = 100e9;   // operations a second, with AVX2
-constexpr double kWordList = 80'000;  // target tokens in the data that the rules are anchored to
+constexpr double kTwoCores = 100e9;     // operations a second, with AVX2
+constexpr double kWordList = 80'000;    // target tokens in the data that the rules are anchored to
+constexpr double kMembersShare = 0.75;  // of its epochs, for a member to be worth having
 constexpr std::array kHiddenSizes{64, 96, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024};
 
-// Of Luong's network with input feeding: 6 for each weight that a token passes through.
+// 6 for each weight that a token passes through. A recurrent network is taken to be Luong's.
 double operations_in_epoch(const Workload& work, int hidden_size, int subwords) {
   const double n = hidden_size;
+  const double outputs = work.outputs > 0 ? work.outputs : subwords;
+  if (work.is_transformer) {
+    // Either token has six square matrices of attention, and the feed-forward layer's two.
+    const double layers = work.layers * (6 + 2 * kFeedForwardFactor) * n * n;
+    return 6 * work.pairs *
+           (work.source_length * layers + work.target_length * (layers + n * outputs));
+  }
   const double e = embedding_size_for(hidden_size, work.sentences);
   const double m = work.sentences ? e : n;
-  const double outputs = work.outputs > 0 ? work.outputs : subwords;
   const double upper = work.layers - 1;
   const double encoder = 4 * n * (e + n / 2) + upper * 6 * n * n + n * n;
   const double decoder = 4 * n * (e + m + n) + upper * 8 * n * n + 2 * n * m + m * outputs;
@@ -59,7 +67,8 @@ int embedding_size_for(int hidden_size, bool sentences) {
 Budget plan_budget(const Workload& work, double operations) {
   const double scale = work.target_tokens() / kWordList;
   const double epochs = std::min(150.0, 50 * std::pow(scale, -0.47));
-  const double useful = std::max(192.0, 295 * std::pow(scale, 0.3) / std::sqrt(work.layers));
+  const double useful = std::max(work.is_transformer ? 128.0 : 192.0,
+                                 295 * std::pow(scale, 0.3) / std::sqrt(work.layers));
   const int largest = largest_size([&](int size) { return size <= useful; });
   // Rare pieces are learnt badly, so the vocabulary grows with the root of the text.
   const double pieces = std::min(8000.0, 10 * std::sqrt(work.target_tokens()));
@@ -79,9 +88,15 @@ Budget plan_budget(const Workload& work, double operations) {
   return budget;
 }
 
+int members_for(const Workload& work, double operations) {
+  constexpr double kMostMembers = 4;
+  const Budget full = plan_budget(work, std::numeric_limits<double>::infinity());
+  const double needed = full.epochs * operations_in_epoch(work, full.hidden_size, full.subwords);
+  return static_cast<int>(std::clamp(operations / (kMembersShare * needed), 1.0, kMostMembers));
+}
+
 Budget plan_word_budget(const Workload& work, double operations, int cores) {
   constexpr int kMostMembers = 8;
-  constexpr double kEnough = 0.75;  // of its epochs, for a member to be worth having
   const double tokens = work.target_tokens();
   const int largest = tokens < 3e3   ? 96
                       : tokens < 4e4 ? 128
@@ -100,8 +115,9 @@ Budget plan_word_budget(const Workload& work, double operations, int cores) {
   const double share = operations / (epochs * epoch(largest));
   const double for_each_core =
       cores > 0 ? share * processor_speed(1, false) / processor_speed(cores, false) : 0;
-  if (for_each_core >= kEnough) {
-    const auto each = static_cast<int>(std::min<double>(for_each_core + 1 - kEnough, kMostMembers));
+  if (for_each_core >= kMembersShare) {
+    const auto each =
+        static_cast<int>(std::min<double>(for_each_core + 1 - kMembersShare, kMostMembers));
     budget.members = std::min(kMostMembers, cores * each);
     if (cores < kMostMembers) budget.members -= budget.members % cores;
   } else if (share < 1) {

@@ -2,6 +2,8 @@
 
 namespace regard {
 
+constexpr int kFeedForwardFactor = 2;  // of a Transformer's inner size to its hidden size
+
 // How much there is to learn from.
 struct Workload {
   double pairs = 0;
@@ -12,6 +14,7 @@ struct Workload {
   int outputs = 0;  // tokens in the target vocabulary, or 0 for subwords yet to be sized
   bool copies = false;
   bool has_pointer = false;
+  bool is_transformer = false;
   int batch = 64;
 
   double target_tokens() const { return pairs * target_length; }
@@ -42,6 +45,10 @@ struct Power {
 double operations_by_default(double pairs);
 
 Budget plan_budget(const Workload& work, double operations);
+
+// Time that one network could only overfit with goes on more. A few are enough, since each slows
+// search as much again.
+int members_for(const Workload& work, double operations);
 
 // For words whose targets keep their order. A small network soon has all that they can teach, so
 // the rest goes on members, of which each of the `cores` trains as many.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "autoconfig/token_choice.h"
 #include "base/fail.h"
@@ -34,10 +35,12 @@ class TextRules : public Rules {
     longest();
     copying();
     architecture();
+    depth();
     batches();
 
     const Budget budget = plan();
     sizes(budget);
+    heads();
     members(budget);
     made_up_stems();
     tags();
@@ -61,6 +64,8 @@ class TextRules : public Rules {
 
   bool has_pointer() const { return s.network.is_transducer(); }
 
+  bool is_transformer() const { return s.network.is_transformer(); }
+
   bool writes_sentences() const {
     const bool forms = copies_letters(survey_) && !holds_sentences(survey_.source);
     return !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
@@ -68,7 +73,8 @@ class TextRules : public Rules {
 
   // As pronunciations, inflections and transliterations are.
   bool has_ordered_words() const {
-    return !writes_sentences() && !s.text.has_subwords() && !plain() && keeps_order(survey_);
+    return !writes_sentences() && !s.text.has_subwords() && !plain() && !is_transformer() &&
+           keeps_order(survey_);
   }
 
   Workload workload() const {
@@ -85,6 +91,7 @@ class TextRules : public Rules {
             .outputs = outputs,
             .copies = s.network.copy,
             .has_pointer = has_pointer(),
+            .is_transformer = is_transformer(),
             .batch = s.hyper.pairs_in_update()};
   }
 
@@ -93,12 +100,29 @@ class TextRules : public Rules {
     return std::max(1.0, s.hyper.tokens_in_update() / workload().target_length);
   }
 
+  bool is_sized() const {
+    const NetworkSettings& net = s.network;
+    const bool has_depth =
+        stated(net.layers) || stated(net.encoder_layers) || stated(net.decoder_layers);
+    return stated(net.hidden_size) || has_depth;
+  }
+
+  bool may_add_members() const {
+    return !is_sized() && !stated(s.network.members) && !stated(s.limits.epochs) &&
+           !stated(s.limits.max_steps);
+  }
+
   Budget plan() const {
     const double seconds = s.limits.max_time.seconds;
     if (!has_ordered_words()) {
       const double operations =
           seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs);
-      return plan_budget(workload(), operations / s.network.members);
+      const int members = may_add_members() && writes_sentences() && !plain() && seconds > 0
+                              ? members_for(workload(), operations)
+                              : s.network.members;
+      Budget budget = plan_budget(workload(), operations / members);
+      budget.members = members;
+      return budget;
     }
     if (seconds > 0) return plan_word_budget(workload(), seconds * power_.speed, power_.cores);
     // The fewer the pairs, the more that members add.
@@ -123,7 +147,7 @@ class TextRules : public Rules {
   bool asks_for_attention() const {
     const NetworkSettings& net = s.network;
     const auto any_stated = [&](const auto&... fields) { return (stated(fields) || ...); };
-    return plain() ||
+    return plain() || net.encoder_cell == CellKind::self_attention ||
            any_stated(net.input_feeding, net.window, net.renormalize, net.concat_form,
                       net.attention_size, net.location_slots, net.tie_embeddings, net.stand_ins,
                       net.foresight, net.reverse_source, net.step_order, net.maxout_size, s.protect,
@@ -138,6 +162,24 @@ class TextRules : public Rules {
     if (s.network.copy && survey_.pairs >= kEnoughForAttention) return;
     choose(s.network.architecture, Architecture::transducer)
         .because("each target follows its source from left to right");
+  }
+
+  void depth() {
+    if (is_transformer()) choose(s.network.layers, 3).because("a Transformer needs depth");
+  }
+
+  void heads() {
+    const NetworkSettings& net = s.network;
+    if (!net.has_heads()) return;
+    choose(net.heads, std::gcd(net.hidden_size, net.hidden_size < 512 ? 4 : 8));
+    choose(net.feed_forward_size, kFeedForwardFactor * net.hidden_size);
+    because("to suit the hidden size");
+    if (!is_transformer()) return;
+    choose(net.tie_embeddings, true);
+    const bool has_own_encoder = !stated(net.cell) && !stated(net.encoder_cell);
+    if (has_own_encoder && s.can_share_tokens() && (s.text.has_subwords() || net.copy))
+      choose(net.share_embeddings, true);
+    because("there are then fewer weights to learn");
   }
 
   void tags() {
@@ -166,19 +208,19 @@ class TextRules : public Rules {
           .because(reason);
     }
     choose(s.network.hidden_size, budget.hidden_size);
-    choose(s.network.embedding_size, embedding_size_for(s.network.hidden_size, writes_sentences()));
+    if (!is_transformer()) {
+      choose(s.network.embedding_size,
+             embedding_size_for(s.network.hidden_size, writes_sentences()));
+    }
     because(stated(s.network.hidden_size) ? "to suit the hidden size" : reason);
   }
 
   void members(const Budget& budget) {
     const NetworkSettings& net = s.network;
-    const bool is_sized = stated(net.hidden_size) || stated(net.layers) ||
-                          stated(net.encoder_layers) || stated(net.decoder_layers);
-    if (is_sized) return;
-    if (budget.encoder_layers > 1)
+    if (budget.encoder_layers > 1 && !is_sized())
       choose(net.encoder_layers, budget.encoder_layers)
           .because("a pointer sees one place at a time");
-    if (budget.members > 1 && !stated(s.limits.epochs) && !stated(s.limits.max_steps))
+    if (budget.members > 1 && may_add_members())
       choose(net.members, budget.members)
           .because("there is time to spare, and an ensemble errs less");
   }
@@ -237,8 +279,14 @@ class TextRules : public Rules {
     const bool ample = tokens >= 1e6;
     const bool scarce = writes_sentences() && tokens < 2e5;
     const bool brief = writes_sentences() && budget.epochs < budget.epochs_to_converge / 2;
-    choose(s.network.dropout, scarce ? (brief ? 0.3 : 0.4) : ample || brief ? 0.2 : 0.3);
+    const int tenths = scarce ? (brief ? 3 : 4) : ample || brief ? 2 : 3;
+    // A Transformer drops in three times as many places.
+    choose(s.network.dropout, (is_transformer() ? tenths - 1 : tenths) / 10.0);
     because(brief && !ample ? "the run is too short to overfit" : "for this much data");
+    if (writes_sentences() && !plain() && !is_fine_tuning() &&
+        s.hyper.optimizer == OptimizerKind::adam)
+      choose(s.hyper.weight_decay, 0.1).because("so that it forgets what does not recur");
+    if (is_transformer()) return;
     if (has_ordered_words() && s.network.copy) {
       choose(s.network.layer_norm, true);
       if (s.network.dropout > 0) choose(s.network.state_dropout, 0.25);
@@ -270,6 +318,13 @@ class TextRules : public Rules {
     if (s.hyper.optimizer != OptimizerKind::adam) return;
     if (is_fine_tuning()) {
       choose(s.hyper.learning_rate, 0.001).because("to keep what the model knows");
+    } else if (is_transformer()) {
+      const int n = s.network.hidden_size;
+      choose(s.hyper.learning_rate, (n <= 128   ? 0.004
+                                     : n <= 256 ? 0.002
+                                                : 0.001) /
+                                        (s.network.pre_norm ? 1 : 2));
+      because("for a Transformer of this size");
     } else if (has_ordered_words() && s.network.hidden_size <= 256) {
       choose(s.hyper.learning_rate, s.network.hidden_size <= 128 ? 0.004 : 0.003);
       because("a small network of words bears it");
@@ -295,7 +350,9 @@ class TextRules : public Rules {
     const double epochs = stated(limits.epochs) ? limits.epochs : share * budget.epochs;
     const double steps = epochs * survey_.pairs / pairs_in_batch();
     choose(s.hyper.schedule, Schedule::linear).choose(limits.patience, 0);
-    choose(s.hyper.warmup_steps, static_cast<int>(std::min(200.0, steps / 20)));
+    const double warmup =
+        is_transformer() ? std::min(1000.0, steps / 8) : std::min(200.0, steps / 20);
+    choose(s.hyper.warmup_steps, static_cast<int>(warmup));
     because("the rate rises, then reaches 0 as the run ends");
   }
 

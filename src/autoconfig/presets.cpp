@@ -121,11 +121,75 @@ Options show_attend_tell() {
           {"min-length-ratio", "1"}};
 }
 
+// Vaswani et al. (2017), sections 5 and 6.1, and the base model of table 3. The rate is the peak of
+// eq. 3. The cells are left out, since --architecture decides them.
+Options transformer() {
+  return {{"tokens", "subword"},
+          {"subwords", "37000"},
+          {"architecture", "transformer"},
+          {"layers", "6"},
+          {"hidden-size", "512"},
+          {"feed-forward-size", "2048"},
+          {"heads", "8"},
+          {"pre-norm", "false"},
+          {"tie-embeddings", "true"},
+          {"share-embeddings", "true"},
+          {"bias", "true"},
+          {"dropout", "0.1"},
+          {"label-smoothing", "0.1"},
+          {"initialization", "glorot"},
+          {"optimizer", "adam"},
+          {"adam-beta2", "0.98"},
+          {"learning-rate", "0.0007"},
+          {"clip", "0"},
+          {"schedule", "inverse-sqrt"},
+          {"warmup-steps", "4000"},
+          {"batch-tokens", "25000"},
+          {"max-steps", "100000"},
+          {"patience", "0"},
+          {"beam-size", "4"},
+          {"length-penalty", "0.6"},
+          {"max-length-ratio", "1"},
+          {"max-length-margin", "50"}};
+}
+
+// The sizes are those of Wu et al. (2021), section 4.2. Their batches of 8,192 tokens suit a GPU.
+// With fewer passes, smaller ones and the norms before learn more.
+Options transformer_tiny() {
+  return {{"tokens", "subword"},
+          {"subwords", "8000"},
+          {"architecture", "transformer"},
+          {"layers", "4"},
+          {"hidden-size", "128"},
+          {"feed-forward-size", "256"},
+          {"heads", "4"},
+          {"pre-norm", "true"},
+          {"tie-embeddings", "true"},
+          {"share-embeddings", "true"},
+          {"bias", "true"},
+          {"dropout", "0.2"},
+          {"label-smoothing", "0.1"},
+          {"initialization", "glorot"},
+          {"optimizer", "adam"},
+          {"adam-beta2", "0.98"},
+          {"learning-rate", "0.005"},
+          {"weight-decay", "0.05"},
+          {"clip", "0"},
+          {"schedule", "linear"},
+          {"warmup-steps", "400"},
+          {"batch-size", "128"},
+          {"epochs", "50"},
+          {"patience", "0"},
+          {"beam-size", "5"},
+          {"length-penalty", "1"}};
+}
+
 }  // namespace
 
 void declare_preset(SettingList& list, Preset& preset) {
   list.add("preset", preset,
-           {"none", "reference", "luong", "bahdanau", "encdec", "show-attend-tell"},
+           {"none", "reference", "luong", "bahdanau", "encdec", "show-attend-tell", "transformer",
+            "transformer-tiny"},
            "Start from the benchmark's settings or a paper's; other flags beat them");
 }
 
@@ -143,6 +207,10 @@ Options preset_options(Preset preset) {
       return bahdanau().override_with({{"attention", "none"}, {"bidirectional", "false"}});
     case Preset::show_attend_tell:
       return show_attend_tell();
+    case Preset::transformer:
+      return transformer();
+    case Preset::transformer_tiny:
+      return transformer_tiny();
   }
   return {};
 }

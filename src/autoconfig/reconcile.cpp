@@ -92,6 +92,18 @@ void reconcile_stand_ins(TrainSpec& spec) {
   stand_ins = false;
 }
 
+void reconcile_sharing(TrainSpec& spec) {
+  const TrainSettings& s = *spec;
+  bool& shares = spec->network.share_embeddings;
+  if (!shares || s.can_share_tokens()) return;
+  if (spec.is_deliberate(shares)) {
+    refuse(
+        "--share-embeddings needs one kind of token on both sides, and one SentencePiece model if "
+        "any; leave it out");
+  }
+  shares = false;
+}
+
 void check_kind_of_source(const TrainSettings& s) {
   const bool reads_pictures = s.network.is_image_model();
   if (reads_pictures != s.captions.pictures.is_given()) {
@@ -208,6 +220,7 @@ void reconcile(TrainSpec& spec) {
     refuse("a transducer takes its tags as a set; leave out --no-sort-tags, or the architecture");
   reconcile_guidance(spec);
   reconcile_stand_ins(spec);
+  reconcile_sharing(spec);
   spec->network.reconcile(spec);
   check_kind_of_source(*spec);
 }

@@ -13,7 +13,16 @@
 
 namespace regard {
 
-enum class Preset { none, reference, luong, bahdanau, encdec, show_attend_tell };
+enum class Preset {
+  none,
+  reference,
+  luong,
+  bahdanau,
+  encdec,
+  show_attend_tell,
+  transformer,
+  transformer_tiny
+};
 
 void declare_preset(SettingList& list, Preset& preset);
 
@@ -29,10 +38,12 @@ struct CaptionSources {
 };
 
 // The settings that a model records only if they have other values than these.
-inline constexpr std::array<std::pair<const char*, const char*>, 5> kRecordedIfUsed{
+inline constexpr std::array<std::pair<const char*, const char*>, 7> kRecordedIfUsed{
     {{"guide-attention", "false"},
      {"no-protect", "false"},
      {"made-up-stems", "0"},
+     {"adam-beta2", "0.999"},
+     {"weight-decay", "0"},
      {"balance", "false"},
      {"tune-search", "false"}}};
 
@@ -66,6 +77,9 @@ struct TrainSettings {
   void declare_dependencies(SettingList& list);
 
   bool validates() const { return has_valid || captions.pictures.is_given() || data.hold_out > 0; }
+  bool can_share_tokens() const {
+    return text.source_tokens == text.target_tokens && source_tokenizer == target_tokenizer;
+  }
   bool is_guided() const { return hyper.guide_attention || !guides.paths.empty(); }
   // The settings, beside the network's, that a model records and a resumed run must repeat.
   Options training_record() const;

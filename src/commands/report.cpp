@@ -206,6 +206,21 @@ std::string short_name(const std::string& path, std::span<const std::string> all
   return std::ranges::count(all, stem(path), stem) > 1 ? path : stem(path);
 }
 
+// A sentence has thousands of weights in its heads, so only the first ones get them.
+void add_heads(Report::System& system, const Session& session, const Report& report) {
+  constexpr size_t kMostWeights = 2'000'000;
+  system.has_heads = session.model().settings.has_heads();
+  size_t left = kMostWeights;
+  for (size_t i = 0; system.has_heads && i < system.outputs.size(); ++i) {
+    Report::Output& output = system.outputs[i];
+    const Input source = Input::of_line(report.sources[i], session.model().tags != nullptr);
+    output.heads = session.heads({source, output.text}, left);
+    for (const HeadMap& map : output.heads.maps)
+      left -= map.rows.size() * map.rows.back().weights.size();
+    if (left < kMostWeights / 10) break;
+  }
+}
+
 Report::System translate_with(const Session& session, const std::string& name, const Report& report,
                               Layered<ReportSettings> settings, Listener& listener) {
   constexpr int kAnswersShown = 5;
@@ -248,6 +263,7 @@ Report::System translate_with(const Session& session, const std::string& name, c
     }
     progress.report(std::ssize(system.outputs), std::ssize(report.sources));
   }
+  add_heads(system, session, report);
   if (cut > 0) {
     listener.warn(fmt::format("{} read only the start of {}; raise --max-input-length from {}",
                               name, counted(cut, "sentence"), search.model.max_input_length));

@@ -208,6 +208,11 @@ std::vector<AlignedPair> Session::align(std::span<const InputPair> pairs,
   });
 }
 
+HeadMaps Session::heads(const InputPair& pair, size_t most_weights) const {
+  return head_maps(*workspaces().borrow()->backend, only_text_model("show its heads"), pair,
+                   most_weights);
+}
+
 Dictionary Session::derive_dictionary(std::span<const InputPair> pairs,
                                       AlignmentOffset offset) const {
   const ModelFile& aligner = aligning_model();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "documents/document.h"
+#include "engine/head_maps.h"
 #include "engine/pair_aligner.h"
 #include "engine/pair_scorer.h"
 #include "engine/workspaces.h"
@@ -58,6 +59,8 @@ class Session {
   // `reverse` is null, or a model from the target to the source.
   std::vector<AlignedPair> align(std::span<const InputPair> pairs, const AlignerSettings& settings,
                                  const Session* reverse) const;
+  // As head_maps().
+  HeadMaps heads(const InputPair& pair, size_t most_weights) const;
   // No side of a pair may be blank.
   Dictionary derive_dictionary(std::span<const InputPair> pairs, AlignmentOffset offset) const;
 

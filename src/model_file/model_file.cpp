@@ -188,6 +188,9 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
   for (const char* name : {"foresight", "output-norm", "stand-ins"}) {  // version 1 has none
     if (sections["network"].value(name) == "false") sections["network"].erase(name);
   }
+  for (const char* name : {"heads", "pre-norm", "share-embeddings"}) {
+    if (!model.settings.has_heads()) sections["network"].erase(name);
+  }
   if (model.settings.members == 1) sections["network"].erase("members");
   if (model.search.min_length_margin == 0) sections["search"].erase("min-length-margin");
   if (!model.text.sort_tags) sections["text"].erase("sort-tags");

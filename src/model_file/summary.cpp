@@ -31,6 +31,11 @@ std::vector<std::string> summarize(const ModelFile& model) {
     attention +=
         fmt::format(", {} score{}", flag("score"), network.input_feeding ? ", input feeding" : "");
   }
+  if (network.is_transformer()) attention = "in every layer";
+  if (network.has_heads()) {
+    attention += fmt::format("; {}, feed-forward size {}, norms {}", counted(network.heads, "head"),
+                             network.inner_size(), network.pre_norm ? "before" : "after");
+  }
   if (network.is_transducer()) attention = "by a pointer that only moves on";
   if (network.is_image_model() && !network.attends()) attention = "uniformly";
   if (network.foresight) attention += ", foresight";
@@ -43,10 +48,11 @@ std::vector<std::string> summarize(const ModelFile& model) {
           ? fmt::format("{} features at each place of a picture", network.feature_size)
           : describe(*model.source, model.text.source_language);
   const StackSettings reader = network.encoder();
-  const std::string own_stack = reader == network.decoder()
-                                    ? ""
-                                    : fmt::format(" of {} x {}", reader.layers,
-                                                  reader.cell == CellKind::lstm ? "lstm" : "gru");
+  const std::string own_stack =
+      reader == network.decoder()
+          ? ""
+          : fmt::format(" of {} x {}", reader.layers,
+                        flag(reader.cell == network.cell ? "cell" : "encoder-cell"));
   const std::string encoder = model.image_encoder
                                   ? fmt::format("frozen ResNet-{}", model.image_encoder->layers())
                               : network.is_image_model() ? "no"
@@ -57,11 +63,11 @@ std::vector<std::string> summarize(const ModelFile& model) {
           "Tokens:   {}{} to {}", source,
           model.tags ? fmt::format(" and {} tags", model.tags->size() - kSpecialTokens) : "",
           describe(*model.target, model.text.target_language)),
-      fmt::format("Network:  {}{}, {} x {} {}, embeddings {}, {} encoder{}{}; {} weights{}",
+      fmt::format("Network:  {}{}, {} x {} {}, {}embeddings {}, {} encoder{}{}; {} weights{}",
                   network.members > 1 ? fmt::format("{} members, each ", network.members) : "",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),
-                  network.embedding_size, encoder, own_stack,
-                  network.reverse_source ? " on the reversed source" : "",
+                  network.share_embeddings ? "shared " : "", network.embedding_size, encoder,
+                  own_stack, network.reverse_source ? " on the reversed source" : "",
                   model.network->weights().count(), model.quantized ? " in int8" : ""),
       fmt::format("Attends:  {}", attention),
       fmt::format("Updates:  {} at {}, {} schedule, batches of {}, dropout {}", flag("optimizer"),

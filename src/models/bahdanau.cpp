@@ -19,7 +19,7 @@ class Bahdanau final : public Network {
         n(settings.hidden_size),
         l(settings.output_size()),
         order(settings.step_order),
-        encoder(scope("encoder"), settings.encoder_shape(sizes.source, sizes.languages)),
+        encoder(make_encoder(scope("encoder"), settings, sizes, nullptr)),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,
@@ -48,7 +48,7 @@ class Bahdanau final : public Network {
 
   // Section 3.2 and appendix A.2.1: the annotations h_j = [forward; backward], [tokens, 2n].
   Encoding encode(Context& cx, std::span<const EncoderInput> sources) const override {
-    EncoderOutput source = encoder(cx, sources);
+    EncoderOutput source = (*encoder)(cx, sources);
     Memory& memory = source.memory;
     auto state = std::make_unique<RecurrentState>();
     for (int layer = 0; layer < cells.size(); ++layer) {
@@ -63,7 +63,7 @@ class Bahdanau final : public Network {
       state->context = source.finals.back().h;  // section 2.1: one context for every step
     }
     memory.copy_keys = W_o.keys(cx, memory.states);
-    return {memory, std::move(state)};
+    return {memory, std::move(state), std::move(source.heads)};
   }
 
   Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
@@ -163,7 +163,7 @@ class Bahdanau final : public Network {
 
   int n, l;
   StepOrder order;
-  Encoder encoder;
+  std::unique_ptr<Encoder> encoder;
   Embedding E_y;
   CellStack cells;
   std::vector<Linear> W_s;

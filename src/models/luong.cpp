@@ -18,8 +18,8 @@ class Luong final : public Network {
       : Network(member, sizes),
         n(settings.hidden_size),
         m(settings.output_size()),
-        scores_content(settings.score != ScoreKind::location),
-        encoder(scope("encoder"), settings.encoder_shape(sizes.source, sizes.languages)),
+        looks_back(settings.score != ScoreKind::location && !settings.bidirectional),
+        encoder(make_encoder(scope("encoder"), settings, sizes, nullptr)),
         E_y(scope("decoder.embedding"), sizes.target, settings.embedding_size,
             settings.target_embedding()),
         cells(scope("decoder"), settings.embedding_size, settings.decoder().layers,
@@ -45,7 +45,7 @@ class Luong final : public Network {
 
   // Each decoder layer starts where the same encoder layer ended (figure 1).
   Encoding encode(Context& cx, std::span<const EncoderInput> sources) const override {
-    EncoderOutput source = encoder(cx, sources);
+    EncoderOutput source = (*encoder)(cx, sources);
     Memory& memory = source.memory;
     if (attention) memory.keys = attention->keys(cx, memory.states);
     memory.copy_keys = W_s.keys(cx, memory.states);
@@ -55,7 +55,7 @@ class Luong final : public Network {
       state->layers.push_back(cells[layer].state_of(cx, last.h, last.m));
     }
     if (W_feed) state->context = zeros(cx, memory.spans.rows, m);
-    return {memory, std::move(state)};
+    return {memory, std::move(state), std::move(source.heads)};
   }
 
   // Section 3: the path is h_t -> a_t -> c_t -> ha_t.
@@ -101,14 +101,12 @@ class Luong final : public Network {
   // With the paper's one-way encoder, a content score finds the source of the token that was just
   // read. With a two-way one it finds that of the token to come, as the location score does.
   // Foresight needs the latter, and its guide sees to that.
-  int alignment_offset() const override {
-    return scores_content && !encoder.shape().bidirectional && !W_f ? 1 : 0;
-  }
+  int alignment_offset() const override { return looks_back && !W_f ? 1 : 0; }
 
  private:
   int n, m;
-  bool scores_content;
-  Encoder encoder;
+  bool looks_back;
+  std::unique_ptr<Encoder> encoder;
   Embedding E_y;
   CellStack cells;
   std::optional<Attention> attention;

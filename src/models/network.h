@@ -34,6 +34,10 @@ struct TargetSteps {
 
   // The rows that are at the first target position.
   int opening_rows() const { return steps.front().position == 0 ? steps.front().rows : 0; }
+  // Each row's.
+  std::vector<int32_t> positions() const;
+  // An attention whose groups of queries are the sentences, or in search the hypotheses.
+  HeadAttention by_sentence(Context& cx) const;
 };
 
 // E y_{t-1} for each row, where it is zero before the first word.
@@ -42,6 +46,7 @@ Var previous_words(Context& cx, const Embedding& E, const TargetSteps& target);
 struct Encoding {
   Memory memory;
   std::unique_ptr<DecoderState> state;  // a row for each sentence
+  std::vector<HeadAttention> heads;     // as in EncoderOutput
 };
 
 struct Decoding {
@@ -50,6 +55,8 @@ struct Decoding {
   // The attention of the step before, taken again with the token that it wrote. One for each step
   // that is past the first position; empty unless the network has foresight and it is wanted.
   std::vector<AttentionWeights> foresight;
+  // By layer, where a Transformer attends to the target so far, and to the source.
+  std::vector<HeadAttention> own_heads, source_heads;
 };
 
 struct VocabularySizes {
@@ -80,9 +87,9 @@ class Network {
   Network& operator=(const Network&) = delete;
   virtual ~Network() = default;
 
-  // Sources have no EOS, and none is empty.
+  // Sources have no EOS, and none is empty. Later steps may take more memory from `cx`.
   virtual Encoding encode(Context& cx, std::span<const EncoderInput> sources) const = 0;
-  // It advances `state` past the last step.
+  // After one step, `state` is ready for the next. A whole target uses it up.
   virtual Decoding decode(Context& cx, const Memory& source, const TargetSteps& target,
                           DecoderState& state) const = 0;
 
@@ -131,9 +138,15 @@ class Network {
 // Its weights are declared but have no memory yet.
 std::unique_ptr<Network> make_network(const NetworkSettings& settings, VocabularySizes sizes);
 
+// Of the kind that the settings ask for. A self-attending one reads its tokens from `shared`, if
+// that is not null.
+using MakeEncoder = std::unique_ptr<Encoder>(const Scope& scope, const NetworkSettings& settings,
+                                             VocabularySizes sizes, const Embedding* shared);
+MakeEncoder make_encoder, make_transformer_encoder;
+
 // The architectures, each in the file of its name.
 using MakeMember = std::unique_ptr<Network>(const NetworkSettings& settings, VocabularySizes sizes,
                                             const Member& member);
-MakeMember make_luong, make_bahdanau, make_xu, make_transducer;
+MakeMember make_luong, make_bahdanau, make_xu, make_transducer, make_transformer;
 
 }  // namespace regard

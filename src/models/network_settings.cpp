@@ -1,57 +1,78 @@
 #include "models/network_settings.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.h"
 #include "tokenize/tokenizer.h"
 
 namespace regard {
+namespace {
+
+constexpr int kLargest = 16384;
+
+}  // namespace
 
 void NetworkSettings::declare(SettingList& list) {
-  constexpr int kLargest = 16384;
   constexpr int kMostMembers = 32;
   const auto reads_pictures = [this] { return is_image_model(); };
+  const auto reads_in_order = [this] {
+    return !is_image_model() && !encoder().attends_to_itself();
+  };
+  const auto has_cells = [this] {
+    return !encoder().attends_to_itself() || !decoder().attends_to_itself();
+  };
+  const std::initializer_list<std::string_view> cells{"lstm", "gru", "ssru", "self-attention"};
   const auto is_bahdanau = [this] { return architecture == Architecture::bahdanau; };
   const auto is_concat = [this] { return attends() && score == ScoreKind::concat; };
 
   list.group("Model");
-  list.add("architecture", architecture, {"luong", "bahdanau", "xu", "transducer"},
-           "Attend after the state is updated (luong), before it (bahdanau), to a picture (xu), or "
-           "by a pointer that moves through a word (transducer)")
+  list.add("architecture", architecture, {"luong", "bahdanau", "xu", "transducer", "transformer"},
+           "Attend after the state is updated (luong), before it (bahdanau), to a picture (xu), "
+           "by a pointer that moves through a word (transducer), or in every layer (transformer)")
       .from_data();
   list.add("members", members, {1, kMostMembers},
            "Networks that are trained side by side, and answer together as an ensemble")
       .from_data();
-  list.add("cell", cell, {"lstm", "gru"}, "The recurrent cell");
-  list.add("layers", layers, {1, 16}, "Recurrent layers on each side; 1 with no preset")
+  list.add("cell", cell, cells,
+           "The recurrent cell; a transformer has self-attention in its place");
+  list.add("layers", layers, {1, 16},
+           "Layers on each side; with no preset 1, or 3 for a transformer")
       .from_data();
-  list.add("encoder-cell", encoder_cell, {"lstm", "gru"}, "In place of --cell, for that side")
+  list.add("encoder-cell", encoder_cell, cells, "In place of --cell, for that side")
       .yields_to("--images", reads_pictures);
-  list.add("decoder-cell", decoder_cell, {"lstm", "gru"}, "The same for the decoder");
+  list.add("decoder-cell", decoder_cell, cells, "The same for the decoder");
   list.add("encoder-layers", encoder_layers, {1, 16}, "In place of --layers, for that side")
       .from_data()
       .yields_to("--images", reads_pictures);
   list.add("decoder-layers", decoder_layers, {1, 16}, "The same for the decoder");
   list.add("embedding-size", embedding_size, {1, kLargest}, "Size of a token's embedding")
-      .from_data();
+      .from_data()
+      .yields_to("--architecture transformer, whose embeddings have --hidden-size",
+                 [this] { return is_transformer(); });
   list.add("hidden-size", hidden_size, {1, kLargest},
            "Size of the decoder's state. Luong's encoder shares it between its directions; "
            "Bahdanau's has it for each")
       .from_data();
   list.add("bidirectional", bidirectional, "Read the source in both directions")
-      .yields_to("--images", reads_pictures);
+      .needs("a recurrent encoder", reads_in_order);
   list.add("reverse-source", reverse_source, "Read the source from its last token to its first")
-      .yields_to("--images", reads_pictures);
+      .needs("a recurrent encoder", reads_in_order);
   list.add("bias", bias, "Give cells and output layers a bias");
-  list.add("dropout", dropout, {0, 0.95}, "Share of each recurrent layer's input that is dropped")
+  list.add("dropout", dropout, {0, 0.95},
+           "Share of each recurrent layer's input, or each Transformer layer's output, that is "
+           "dropped")
       .from_data()
       .tunable();
   list.add("output-dropout", output_dropout, "Apply dropout before the softmax too").tunable();
   list.add("state-dropout", state_dropout, {0, 0.95},
            "Share of each cell's own state that is dropped, alike at every step")
+      .needs("recurrent cells", has_cells)
       .from_data()
       .tunable();
-  list.add("layer-norm", layer_norm, "Normalise the gates of every cell").from_data();
+  list.add("layer-norm", layer_norm, "Normalise the gates of every cell")
+      .needs("recurrent cells", has_cells)
+      .from_data();
   list.add("output-norm", output_norm, "Normalise Luong's attentional state, in place of its tanh")
       .from_data();
   list.add("tie-embeddings", tie_embeddings, "Use the target embeddings as the output layer too")
@@ -103,6 +124,8 @@ void NetworkSettings::declare(SettingList& list) {
            "Attend again once a token is known, for heat maps and links; it needs guidance")
       .from_data();
 
+  declare_heads(list);
+
   list.group("Pictures");
   list.add("feature-size", feature_size, {1, kLargest},
            "Features at each place; found from the data")
@@ -118,12 +141,63 @@ void NetworkSettings::declare(SettingList& list) {
       .needs("--attention hard", [this] { return attention == AttentionKind::hard; });
 }
 
+void NetworkSettings::declare_heads(SettingList& list) {
+  constexpr std::string_view kNeeded =
+      "--architecture transformer or --encoder-cell self-attention";
+  const auto is_used = [this] { return has_heads(); };
+  list.group("Transformer");
+  list.add("heads", heads, {1, 256}, "Heads of each attention, which share --hidden-size")
+      .from_data()
+      .needs(kNeeded, is_used);
+  list.add("feed-forward-size", feed_forward_size, {1, 4 * kLargest},
+           "Inner size of each feed-forward layer")
+      .from_data()
+      .needs(kNeeded, is_used);
+  list.add("pre-norm", pre_norm,
+           "Normalise each sublayer's input, and not the residual sum as the paper does")
+      .needs(kNeeded, is_used);
+  list.add("share-embeddings", share_embeddings,
+           "Give both sides one vocabulary, and one matrix of embeddings")
+      .from_data();
+}
+
+void NetworkSettings::reconcile_transformer(SettingList& list) {
+  // What a preset says of its own paper's network gives way.
+  const auto prefer = [&]<class T>(T& field, T value) {
+    list.set_default(field, value);
+    if (list.origin(field) == Origin::preset && list.is_given(architecture)) field = value;
+  };
+  prefer(cell, CellKind::self_attention);
+  prefer(attention, AttentionKind::global);
+  prefer(score, ScoreKind::dot);
+  prefer(output_dropout, false);
+  embedding_size = hidden_size;
+}
+
+void NetworkSettings::reconcile_heads(const SettingList& list) {
+  const NetworkSettings usual;
+  if (!has_heads()) {
+    heads = usual.heads;
+    pre_norm = usual.pre_norm;
+  }
+  feed_forward_size = has_heads() ? inner_size() : usual.feed_forward_size;
+  if (has_heads() && !list.is_given(heads)) heads = std::gcd(heads, hidden_size);
+  const bool attends_to_itself = encoder().attends_to_itself();
+  if (attends_to_itself) {
+    bidirectional = true;
+    reverse_source = false;
+  }
+  if (!(is_transformer() && attends_to_itself) && !list.is_deliberate(share_embeddings))
+    share_embeddings = false;
+}
+
 void NetworkSettings::reconcile(SettingList& list) {
   if (architecture == Architecture::bahdanau) list.set_default(cell, CellKind::gru);
   if (architecture != Architecture::luong) {
     list.set_default(score, ScoreKind::concat);
     list.set_default(input_feeding, false);
   }
+  if (is_transformer()) reconcile_transformer(list);
   if (attention == AttentionKind::soft) attention = AttentionKind::global;
   if (attention == AttentionKind::uniform && is_image_model()) attention = AttentionKind::none;
   const bool can_feed = architecture == Architecture::luong && attends();
@@ -141,10 +215,37 @@ void NetworkSettings::reconcile(SettingList& list) {
   encoder_layers = reader.layers != layers ? reader.layers : 0;
   decoder_cell = CellKind::unset;
   decoder_layers = 0;
+  reconcile_heads(list);
   check();
 }
 
+void NetworkSettings::check_heads() const {
+  if (decoder().attends_to_itself() && !is_transformer()) {
+    refuse(
+        "only a Transformer's decoder attends to itself; use --architecture transformer, or "
+        "--encoder-cell self-attention for the encoder alone");
+  }
+  if (encoder().attends_to_itself() && is_transducer())
+    refuse("a transducer's encoder is recurrent; leave out --encoder-cell self-attention");
+  if (is_transformer() &&
+      (attention != AttentionKind::global || score != ScoreKind::dot || input_feeding)) {
+    refuse(
+        "a Transformer has scaled dot-product attention over the whole source, so it takes none of "
+        "--attention, --score and --input-feeding; leave out what differs");
+  }
+  if (is_transformer() && embedding_size != hidden_size)
+    refuse("a Transformer's embeddings have its --hidden-size; leave out --embedding-size");
+  if (has_heads() && hidden_size % heads != 0) {
+    refuse("--heads {} must share --hidden-size {} equally; make that a multiple of it", heads,
+           hidden_size);
+  }
+  if (share_embeddings && !(is_transformer() && encoder().attends_to_itself()))
+    refuse(
+        "--share-embeddings is for --architecture transformer with its own encoder; leave it out");
+}
+
 void NetworkSettings::check() const {
+  check_heads();
   if (attention == AttentionKind::soft || attention == AttentionKind::uniform ||
       (attention == AttentionKind::hard && !is_image_model())) {
     refuse("--attention hard and uniform are for pictures; add --images, or choose another");
@@ -177,7 +278,7 @@ void NetworkSettings::check() const {
         "--input-feeding passes on the attentional state, and with --attention none there is "
         "none; leave one of the two out");
   }
-  if (architecture == Architecture::luong && source_size() != hidden_size) {
+  if ((architecture == Architecture::luong || is_transformer()) && source_size() != hidden_size) {
     refuse(
         "the encoder's two directions share --hidden-size {} between them, so it must be even; "
         "change it, or add --no-bidirectional",
@@ -208,12 +309,16 @@ void NetworkSettings::check() const {
 }
 
 int NetworkSettings::direction_size() const {
-  const bool shares = architecture == Architecture::luong || is_transducer();
+  const bool shares = architecture == Architecture::luong || is_transducer() || is_transformer();
   return shares && bidirectional ? std::max(1, hidden_size / 2) : hidden_size;
 }
 
+int NetworkSettings::source_size() const {
+  return encoder().attends_to_itself() ? hidden_size : (bidirectional ? 2 : 1) * direction_size();
+}
+
 int NetworkSettings::output_size() const {
-  if (is_image_model()) return embedding_size;
+  if (is_image_model() || is_transformer()) return embedding_size;
   if (is_transducer()) return attention_size > 0 ? attention_size : hidden_size;
   if (architecture == Architecture::luong) {
     return tie_embeddings && attends() ? embedding_size : hidden_size;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "nn/encoder.h"
 #include "nn/readout.h"
+#include "nn/recurrent_encoder.h"
 #include "nn/scores.h"
 #include "settings/setting_list.h"
 
 namespace regard {
 
-enum class Architecture { luong, bahdanau, xu, transducer };
+enum class Architecture { luong, bahdanau, xu, transducer, transformer };
 
 // `soft` and `uniform` are what Xu et al.'s readers call `global` and `none`, and become those.
 enum class AttentionKind { none, global, local_m, local_p, hard, soft, uniform };
@@ -16,11 +16,12 @@ enum class AttentionKind { none, global, local_m, local_p, hard, soft, uniform }
 // their appendix and their released code all differ. `conditional` is Sennrich et al.'s (2017).
 enum class StepOrder { body, appendix, released, conditional };
 
-// The recurrent layers of an encoder or a decoder.
+// The layers of an encoder or a decoder.
 struct StackSettings {
   CellKind cell;
   int layers;
 
+  bool attends_to_itself() const { return cell == CellKind::self_attention; }
   bool operator==(const StackSettings&) const = default;
 };
 
@@ -60,6 +61,11 @@ struct NetworkSettings {
   int location_slots = 50;
   bool foresight = false;
 
+  int heads = 4;
+  int feed_forward_size = 0;
+  bool pre_norm = true;
+  bool share_embeddings = false;
+
   int feature_size = 0;
   bool gate = true;
   bool output_tanh = true;
@@ -82,8 +88,11 @@ struct NetworkSettings {
   }
   bool is_image_model() const { return architecture == Architecture::xu; }
   bool is_transducer() const { return architecture == Architecture::transducer; }
+  bool is_transformer() const { return architecture == Architecture::transformer; }
+  bool has_heads() const { return is_transformer() || encoder().attends_to_itself(); }
+  int inner_size() const { return feed_forward_size > 0 ? feed_forward_size : 4 * hidden_size; }
   int direction_size() const;  // of one direction of the encoder
-  int source_size() const { return (bidirectional ? 2 : 1) * direction_size(); }
+  int source_size() const;
   int output_size() const;  // of what the decoder gives the read-out
   Role target_embedding() const { return tie_embeddings ? Role::tied : Role::embedding; }
   StackSettings encoder() const;
@@ -93,6 +102,12 @@ struct NetworkSettings {
   ReadoutShape readout_shape() const;
   ScoreShape score_shape() const;
   Window window_shape() const;
+
+ private:
+  void declare_heads(SettingList& list);
+  void reconcile_transformer(SettingList& list);
+  void reconcile_heads(const SettingList& list);
+  void check_heads() const;
 };
 
 }  // namespace regard

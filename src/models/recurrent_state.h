@@ -7,6 +7,15 @@
 
 namespace regard {
 
+// Each layer's state, with row rows[r] as its r-th.
+inline std::vector<CellState> select_rows(Context& cx, std::vector<CellState> layers, Tensor rows) {
+  for (auto& [h, m] : layers) {
+    h = gather(cx, h, rows);
+    if (m) m = gather(cx, m, rows);
+  }
+  return layers;
+}
+
 // The state of a recurrent decoder.
 struct RecurrentState final : DecoderState {
   static RecurrentState& of(DecoderState& state) { return dynamic_cast<RecurrentState&>(state); }
@@ -20,10 +29,9 @@ struct RecurrentState final : DecoderState {
   }
 
   std::unique_ptr<DecoderState> select(Context& cx, Tensor rows) const override {
-    const auto pick = [&](Var x) { return x ? gather(cx, x, rows) : Var{}; };
     auto picked = std::make_unique<RecurrentState>();
-    picked->context = pick(context);
-    for (const CellState& layer : layers) picked->layers.push_back({pick(layer.h), pick(layer.m)});
+    if (context) picked->context = gather(cx, context, rows);
+    picked->layers = select_rows(cx, layers, rows);
     return picked;
   }
 

@@ -94,6 +94,7 @@ TeacherForcing::TeacherForcing(Context& cx, const Network& network,
                    {cx.indices(answers), how, sampled != nullptr ? &sampled->layer : nullptr});
   attention_ = std::move(decoding.attention);
   foresight_ = std::move(decoding.foresight);
+  heads_ = {encoding.heads, decoding.own_heads, decoding.source_heads};
 }
 
 std::vector<double> TeacherForcing::log_probabilities(std::span<const double> losses) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,10 @@ AttentionRow mean_attention(std::span<const AttentionRow* const> rows);
 // The same row by row, where each member has as many.
 std::vector<AttentionRow> mean_of_members(std::vector<std::vector<AttentionRow>> members);
 
+// Source to source, target to target, and target to source.
+enum class HeadSite { encoder, decoder, source };
+constexpr std::array kHeadSites{HeadSite::encoder, HeadSite::decoder, HeadSite::source};
+
 // A batch run through one member of a network, with its true targets as the decoder's input. When
 // the context is recording, backward() then gives the gradient of the loss that `how` describes.
 class TeacherForcing {
@@ -56,6 +61,10 @@ class TeacherForcing {
   std::span<const AttentionWeights> steps_of_attention() const { return attention_; }
   // As in Decoding: the first has the rows of the second step.
   std::span<const AttentionWeights> steps_of_foresight() const { return foresight_; }
+  // By layer, in a network that has heads there.
+  std::span<const HeadAttention> heads(HeadSite site) const {
+    return heads_.at(static_cast<size_t>(site));
+  }
   std::span<const Step> steps() const { return steps_; }
   int example_in_row(size_t row) const { return order_[row]; }
   int length_in_row(size_t row) const { return lengths_[row]; }
@@ -66,6 +75,7 @@ class TeacherForcing {
   std::vector<Step> steps_;
   Tensor losses_;
   std::vector<AttentionWeights> attention_, foresight_;
+  std::array<std::vector<HeadAttention>, kHeadSites.size()> heads_;
 };
 
 }  // namespace regard

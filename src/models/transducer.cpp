@@ -305,7 +305,7 @@ class Transducer final : public Network {
   Token first_tag;
   int f;  // the size of the tags' vector, or 0
   bool copies;
-  Encoder encoder;
+  RecurrentEncoder encoder;
   Embedding E_y;
   CellStack cells;
   Linear W_h, W_s, W_a;

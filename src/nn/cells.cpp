@@ -56,10 +56,28 @@ class Gru final : public Cell {
   Norm norm_zr, norm;
 };
 
+// Kim et al. (2019), section 3.1: the simpler simple recurrent unit. No gate reads the state, so
+// the time loop has no product. Gates are in the order f, candidate.
+class Ssru final : public Cell {
+ public:
+  Ssru(const Scope& scope, int inputs, const CellShape& shape)
+      : Cell(scope, inputs, shape), norm(scope / "norm", shape.gates(), shape.layer_norm) {}
+
+  CellState step(Context& cx, PreActivation gates, CellState previous,
+                 Tensor /*seeds*/) const override {
+    return ssru(cx, norm(cx, gates), previous.m);
+  }
+
+ private:
+  Norm norm;
+};
+
 }  // namespace
 
 std::unique_ptr<Cell> make_cell(const Scope& scope, int inputs, const CellShape& shape) {
   if (shape.kind == CellKind::lstm) return std::make_unique<Lstm>(scope, inputs, shape);
+  if (shape.kind == CellKind::ssru) return std::make_unique<Ssru>(scope, inputs, shape);
+  assert(shape.kind == CellKind::gru);
   return std::make_unique<Gru>(scope, inputs, shape);
 }
 

@@ -7,7 +7,8 @@
 
 namespace regard {
 
-enum class CellKind { lstm, gru, unset };
+// What mixes the positions of one side. Self-attention has no Cell: see models/transformer.cpp.
+enum class CellKind { lstm, gru, ssru, self_attention, unset };
 
 // Whether a GRU's reset gate acts before or after the recurrent product. No change of weights
 // turns one into the other.
@@ -21,7 +22,7 @@ struct CellShape {
   bool layer_norm = false;
   double state_dropout = 0;
 
-  int gates() const { return (kind == CellKind::lstm ? 4 : 3) * size; }
+  int gates() const { return (kind == CellKind::lstm ? 4 : kind == CellKind::gru ? 3 : 2) * size; }
 };
 
 // A recurrent layer in two halves. The gates' input projection does not depend on the state, so
@@ -46,9 +47,9 @@ class Cell {
   virtual CellState step(Context& cx, PreActivation gates, CellState previous,
                          Tensor seeds) const = 0;
 
-  // The state whose output is h. An LSTM's memory cell is m, or zero if that is absent.
+  // The state whose output is h. A memory cell is m, or zero if that is absent.
   CellState state_of(Context& cx, Var h, Var m = {}) const {
-    if (shape_.kind != CellKind::lstm) return {h};
+    if (shape_.kind == CellKind::gru) return {h};
     return {h, m ? m : zeros(cx, h.rows(), shape_.size)};
   }
   int size() const { return shape_.size; }

@@ -1,142 +1,30 @@
 #include "nn/encoder.h"
 
-#include <algorithm>
-
 namespace regard {
-namespace {
 
-// The sentences concatenated, which is the layout of the encoder's output.
-struct Text {
-  Text(std::span<const EncoderInput> sentences, std::optional<int32_t> eos) {
-    for (const EncoderInput& sentence : sentences) {
-      assert(!sentence.tokens.empty());
-      const int length = static_cast<int>(sentence.tokens.size()) + (eos ? 1 : 0);
-      spans.insert(spans.end(), {static_cast<int32_t>(tokens.size()), length});
-      lengths.push_back(length);
-      tokens.insert(tokens.end(), sentence.tokens.begin(), sentence.tokens.end());
-      if (eos) tokens.push_back(*eos);
-      copies.insert(copies.end(), sentence.copies.begin(), sentence.copies.end());
-      copies.resize(tokens.size(), -1);
-      languages.resize(tokens.size(), sentence.language);
-      for (int s = 0; s < length; ++s) seeds.push_back(row_seed(sentence.example, s));
+SourceText::SourceText(std::span<const EncoderInput> sentences, std::optional<int32_t> eos) {
+  for (const EncoderInput& sentence : sentences) {
+    assert(!sentence.tokens.empty());
+    const int length = static_cast<int>(sentence.tokens.size()) + (eos ? 1 : 0);
+    spans.insert(spans.end(), {static_cast<int32_t>(tokens.size()), length});
+    lengths.push_back(length);
+    tokens.insert(tokens.end(), sentence.tokens.begin(), sentence.tokens.end());
+    if (eos) tokens.push_back(*eos);
+    copies.insert(copies.end(), sentence.copies.begin(), sentence.copies.end());
+    copies.resize(tokens.size(), -1);
+    languages.resize(tokens.size(), sentence.language);
+    for (int s = 0; s < length; ++s) {
+      positions.push_back(s);
+      seeds.push_back(row_seed(sentence.example, s));
     }
   }
-
-  std::vector<int32_t> tokens, copies, languages, seeds, spans;
-  std::vector<int> lengths;
-};
-
-// The order in which one direction reads the text. Reversal and the backward direction are only
-// other orders: every sentence starts at step 0, so no state ever passes through padding.
-struct Reading {
-  std::vector<Step> steps;
-  Tensor from_text;  // for each row of the steps, its row in the text
-  Tensor to_text;    // the inverse
-  Tensor last_rows;  // for each sentence, the row of its last step
-  Tensor tokens;     // for each row of the steps
-  Tensor seeds;      // for each row of the first step, the dropout key of its sentence
-};
-
-Reading plan_reading(Context& cx, const Text& text, const EncoderShape& shape, bool backward) {
-  const std::vector<int> order = longest_first(text.lengths);
-  std::vector<int> falling(order.size());
-  std::transform(order.begin(), order.end(), falling.begin(),
-                 [&](int sentence) { return text.lengths[sentence]; });
-  std::vector<Step> steps = time_steps(falling);
-
-  std::vector<int32_t> from_text(text.tokens.size());
-  std::vector<int32_t> to_text(text.tokens.size());
-  std::vector<int32_t> tokens(text.tokens.size());
-  std::vector<int32_t> last_rows(order.size());
-  std::vector<int32_t> seeds(order.size());
-  for (size_t r = 0; r < order.size(); ++r) seeds[r] = text.seeds[text.spans[size_t{2} * order[r]]];
-  for (const Step& step : steps) {
-    for (int r = 0; r < step.rows; ++r) {
-      const size_t sentence = order[r];
-      const int words = falling[r] - (shape.eos ? 1 : 0);
-      int position = backward ? falling[r] - 1 - step.position : step.position;
-      if (shape.reverse_source && position < words) position = words - 1 - position;
-      const int text_row = text.spans[2 * sentence] + position;
-      from_text[step.first_row + r] = text_row;
-      tokens[step.first_row + r] = text.tokens[text_row];
-      to_text[text_row] = last_rows[sentence] = step.first_row + r;
-    }
-  }
-  return {std::move(steps),      cx.indices(from_text), cx.indices(to_text),
-          cx.indices(last_rows), cx.indices(tokens),    cx.indices(seeds)};
 }
 
-struct Sweep {
-  Var states;  // in the order of the text
-  CellState last;
-};
-
-Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
-  const PreActivation gates = cell.project(cx, gather(cx, x, reading.from_text), reading.tokens);
-  CellState state = cell.state_of(cx, zeros(cx, reading.last_rows.rows, cell.size()));
-  std::vector<Var> h;
-  std::vector<Var> m;
-  for (const Step& step : reading.steps) {
-    state = cell.step(cx, step.of(gates), state.first_rows(step.rows),
-                      reading.seeds.slice_rows(0, step.rows));
-    h.push_back(state.h);
-    m.push_back(state.m);
-  }
-  const Var all_h = stack(cx, h);
-  return {gather(cx, all_h, reading.to_text),
-          {gather(cx, all_h, reading.last_rows),
-           state.m ? gather(cx, stack(cx, m), reading.last_rows) : Var{}}};
-}
-
-Sweep side_by_side(Context& cx, const Sweep& a, const Sweep& b) {
-  return {join(cx, a.states, b.states),
-          {join(cx, a.last.h, b.last.h), a.last.m ? join(cx, a.last.m, b.last.m) : Var{}}};
-}
-
-}  // namespace
-
-Encoder::Encoder(const Scope& scope, const EncoderShape& shape)
-    : shape_(shape), embedding_(scope / "embedding", shape.vocabulary, shape.embedding_size) {
-  for (int l = 0; l < shape.layers; ++l) {
-    const int inputs = l == 0 ? shape.embedding_size + shape.condition_size : shape.output_size();
-    layers_.push_back(
-        {Dropout(scope / l, shape.dropout), make_cell(scope / l / "forward", inputs, shape.cell),
-         shape.bidirectional ? make_cell(scope / l / "backward", inputs, shape.cell) : nullptr});
-  }
-  if (shape.languages > 0)
-    languages_.emplace(scope / "languages", shape.languages, shape.embedding_size);
-  if (shape.condition_size > 0 || languages_) return;
-  layers_[0].forward->reads(scope, embedding_);
-  if (shape.bidirectional) layers_[0].backward->reads(scope, embedding_);
-}
-
-EncoderOutput Encoder::operator()(Context& cx, std::span<const EncoderInput> sentences,
-                                  Var condition) const {
-  const Text text(sentences, shape_.eos);
-  const Tensor seeds = cx.indices(text.seeds);
-  const Reading onward = plan_reading(cx, text, shape_, false);
-  const Reading back = shape_.bidirectional ? plan_reading(cx, text, shape_, true) : Reading{};
-
-  std::vector<CellState> finals;
-  Var x = embedding_(cx, cx.indices(text.tokens));
-  if (languages_) x = sum(cx, x, (*languages_)(cx, cx.indices(text.languages)));
-  if (condition) {
-    std::vector<int32_t> owners;
-    for (int32_t i = 0; const int length : text.lengths) owners.insert(owners.end(), length, i++);
-    x = join(cx, x, gather(cx, condition, cx.indices(owners)));
-  }
-  for (const Layer& layer : layers_) {
-    x = layer.dropout(cx, x, seeds);
-    Sweep sweep = read(cx, *layer.forward, x, onward);
-    if (layer.backward) sweep = side_by_side(cx, sweep, read(cx, *layer.backward, x, back));
-    x = sweep.states;
-    finals.push_back(sweep.last);
-  }
-  return {{.states = x,
-           .spans = cx.indices(text.spans, 2),
-           .longest = static_cast<int>(onward.steps.size()),
-           .copies = cx.indices(text.copies)},
-          std::move(finals)};
+Memory SourceText::memory(Context& cx, Var states) const {
+  return {.states = states,
+          .spans = cx.indices(spans, 2),
+          .longest = std::ranges::max(lengths),
+          .copies = cx.indices(copies)};
 }
 
 }  // namespace regard

@@ -1,34 +1,32 @@
 #pragma once
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <algorithm>
-#include "nn/cells.h"
 #include "nn/sequences.h"
+#include "ops/activations.h"
 
 namespace regard {
 
-struct EncoderShape {
-  int vocabulary = 0;
-  int embedding_size = 0;
-  int layers = 1;
-  CellShape cell;  // of one direction
-  bool bidirectional = false;
-  bool reverse_source = false;
-  std::optional<int32_t> eos;  // appended to the source, and attended to like any token
-  double dropout = 0;          // on each layer's input
-  int languages = 0;  // that may be asked for. Each has a vector, which is added to every embedding
-  int condition_size = 0;  // of a vector for each sentence, which is read with each token
+// The sentences concatenated, which is the layout of an encoder's output.
+struct SourceText {
+  // An `eos` is appended to each, and attended to like any token.
+  SourceText(std::span<const EncoderInput> sentences, std::optional<int32_t> eos);
 
-  int output_size() const { return (bidirectional ? 2 : 1) * cell.size; }
+  // Of `states`, which has a row for each token. It has no keys yet.
+  Memory memory(Context& cx, Var states) const;
+
+  std::vector<int32_t> tokens, copies, languages, positions, seeds;  // for each row
+  std::vector<int32_t> spans;                                        // as in Memory
+  std::vector<int> lengths;
 };
 
 struct EncoderOutput {
   Memory memory;                  // the top layer's states, with no keys yet
   std::vector<CellState> finals;  // by layer, [sentences, output size]: where each direction ended
+  std::vector<HeadAttention> heads;  // by layer, if it has self-attention
 
   // What a decoder's layer starts from. Stacks of two depths are paired from the top down, and a
   // deeper decoder's lowest layers all take the encoder's first.
@@ -37,27 +35,13 @@ struct EncoderOutput {
   }
 };
 
-// Stacked recurrent layers over the source. With two directions, states are [forward; backward].
+// Gives each source token a state. Any encoder can stand under any decoder of sentences.
 class Encoder {
  public:
-  Encoder(const Scope& scope, const EncoderShape& shape);
+  virtual ~Encoder() = default;
 
-  // No sentence may be empty. `condition` is [sentences, condition size], if that is not 0.
-  EncoderOutput operator()(Context& cx, std::span<const EncoderInput> sentences,
-                           Var condition = {}) const;
-
-  const EncoderShape& shape() const { return shape_; }
-
- private:
-  struct Layer {
-    Dropout dropout;
-    std::unique_ptr<Cell> forward, backward;
-  };
-
-  EncoderShape shape_;
-  Embedding embedding_;
-  std::optional<Embedding> languages_;
-  std::vector<Layer> layers_;
+  // No sentence may be empty.
+  virtual EncoderOutput operator()(Context& cx, std::span<const EncoderInput> sentences) const = 0;
 };
 
 }  // namespace regard

@@ -48,7 +48,7 @@ Values start_values(const Weight& weight, Initialization scheme, Random random) 
   if (scheme == Initialization::glorot) {
     // An embedding lookup reads one row, so the vocabulary's size does not count as fan-in.
     if (weight.role == Role::embedding) return uniform(shape.size(), 1, random);
-    if (weight.role == Role::tied)
+    if (weight.role == Role::tied || weight.role == Role::scaled)
       return uniform(shape.size(), std::sqrt(3.0 / shape.cols), random);
     return uniform(shape.size(), std::sqrt(6.0 / (shape.rows + shape.cols)), random);
   }

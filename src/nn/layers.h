@@ -59,6 +59,8 @@ class Norm {
   PreActivation operator()(Context& cx, PreActivation u) const {
     return gain_ != nullptr ? normalize(cx, u, *gain_, *bias_) : u;
   }
+  // Of a Var or a PreActivation, for any use. Only for one that is wanted.
+  Var of(Context& cx, auto x) const { return normalized(cx, x, *gain_, *bias_); }
 
  private:
   const Weight* gain_;
@@ -71,7 +73,8 @@ class Dropout {
   Dropout(const Scope& scope, double rate)
       : rate_(rate), site_(Random(0).at(scope.name()).bits()) {}
 
-  Var operator()(Context& cx, Var x, Tensor row_seeds) const {
+  template <class Rows>
+  Rows operator()(Context& cx, Rows x, Tensor row_seeds) const {
     return dropout(cx, x, rate_, site_, row_seeds);
   }
 

@@ -1,6 +1,22 @@
 #include "ops/activations.h"
 
 namespace regard {
+namespace {
+
+// `u` and `x` are as in Normalization.
+Var normalize_into(Context& cx, Var y, Tensor u, Var x, const Weight& gain, const Weight& bias) {
+  const auto timer = cx.operation("layer norm");
+  const Normalization norm{u, gain.value, bias.value, cx.tensor(u.rows, 1), x};
+  cx.backend().cells->normalize(y.value, norm);
+  if (!cx.recording()) return y;
+  const Tensor dgain = cx.tensor(u.rows, u.cols);
+  cx.on_backward([=](Backend& backend) { backend.cells->normalize_backward(dgain, y.grad, norm); });
+  cx.defer_gradient(gain, dgain);
+  cx.defer_gradient(bias, y.grad);
+  return y;
+}
+
+}  // namespace
 
 Var identity(Context& cx, PreActivation u) {
   const auto timer = cx.operation("copy");
@@ -18,6 +34,16 @@ Var tanh(Context& cx, PreActivation u) {
   return y;
 }
 
+// The way back needs y alone, so u's memory holds y's gradient. Without a tape it holds y.
+Var relu(Context& cx, PreActivation u) {
+  const auto timer = cx.operation("relu");
+  const Var y = cx.recording() ? Var{cx.tensor(u.value.rows, u.value.cols), u.value} : Var{u.value};
+  cx.backend().cells->relu(y.value, u.value);
+  if (y.grad) cx.backend().rows->zero(y.grad);
+  cx.on_backward([=](Backend& backend) { backend.cells->relu_backward(y, u.value); });
+  return y;
+}
+
 Var maxout(Context& cx, PreActivation u) {
   const auto timer = cx.operation("maxout");
   const Var y = cx.variable(u.value.rows, u.value.cols / 2);
@@ -27,16 +53,17 @@ Var maxout(Context& cx, PreActivation u) {
 }
 
 PreActivation normalize(Context& cx, PreActivation u, const Weight& gain, const Weight& bias) {
-  const auto timer = cx.operation("layer norm");
   const Tensor y = cx.tensor(u.value.rows, u.value.cols);
-  const Normalization norm{u.value, gain.value, bias.value, cx.tensor(y.rows, 1)};
-  cx.backend().cells->normalize(y, norm);
-  if (!cx.recording()) return {y};
-  const Tensor dgain = cx.tensor(y.rows, y.cols);
-  cx.on_backward([=](Backend& backend) { backend.cells->normalize_backward(dgain, y, norm); });
-  cx.defer_gradient(gain, dgain);
-  cx.defer_gradient(bias, y);
-  return {y};
+  return {normalize_into(cx, {y, y}, u.value, {}, gain, bias).value};
+}
+
+Var normalized(Context& cx, PreActivation u, const Weight& gain, const Weight& bias) {
+  return normalize_into(cx, cx.variable(u.value.rows, u.value.cols), u.value, {}, gain, bias);
+}
+
+Var normalized(Context& cx, Var x, const Weight& gain, const Weight& bias) {
+  const Var y = cx.variable(x.rows(), x.cols());
+  return normalize_into(cx, y, cx.tensor(x.rows(), x.cols()), x, gain, bias);
 }
 
 CellState lstm(Context& cx, PreActivation gates, Var previous_m) {
@@ -47,6 +74,17 @@ CellState lstm(Context& cx, PreActivation gates, Var previous_m) {
   cx.on_backward(
       [=](Backend& backend) { backend.cells->lstm_backward(h, m, gates.value, previous_m); });
   return {h, m};
+}
+
+CellState ssru(Context& cx, PreActivation gates, Var previous_m) {
+  const auto timer = cx.operation("ssru");
+  const CellState next{cx.variable(previous_m.rows(), previous_m.cols()),
+                       cx.variable(previous_m.rows(), previous_m.cols())};
+  cx.backend().cells->ssru(next.h.value, next.m.value, gates.value, previous_m.value);
+  cx.on_backward([=](Backend& backend) {
+    backend.cells->ssru_backward(next.h, next.m, gates.value, previous_m);
+  });
+  return next;
 }
 
 Var gate(Context& cx, PreActivation r, Var x) {

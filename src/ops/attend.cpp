@@ -31,6 +31,19 @@ Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest) {
   return {step.context, {step.weights, step.extents, step.u, step.dlog}};
 }
 
+HeadAttention attend_heads(Context& cx, HeadAttention step, bool wanted) {
+  const auto timer = cx.operation("heads");
+  const int rows = step.queries.rows();
+  step.output = cx.variable(rows, step.queries.cols());
+  const Var mean = wanted ? cx.variable(rows, step.longest) : Var{};
+  step.weights = mean.value;
+  step.dlog = mean.grad;
+  step.extents = wanted ? cx.index_tensor(rows, 2) : Tensor{};
+  cx.backend().heads->attend(step);
+  cx.on_backward([=](Backend& backend) { backend.heads->attend_backward(step); });
+  return step;
+}
+
 void guide_window(Context& cx, const AttentionWeights& where, std::span<const double> places,
                   double scale) {
   const Tensor wanted = cx.tensor(where.u.rows(), 1);

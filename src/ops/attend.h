@@ -22,6 +22,10 @@ struct Attended {
 // unless the score is additive. No sentence is longer than `longest`.
 Attended attend(Context& cx, AttentionStep step, const Weight* v, int longest);
 
+// Runs `step`, whose inputs must be set, and gives it back with its outputs. The mean of its heads'
+// weights is among them only if it is `wanted`.
+HeadAttention attend_heads(Context& cx, HeadAttention step, bool wanted = false);
+
 // An auxiliary loss that pulls each row's predicted window towards places[r], a fraction of its
 // sentence's length. Adds the gradient of `scale` times the cross-entropy of sig(u) against that.
 void guide_window(Context& cx, const AttentionWeights& where, std::span<const double> places,

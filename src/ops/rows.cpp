@@ -9,6 +9,13 @@ void copy_into(Context& cx, Var place, Var x, Write write = Write::assign) {
   cx.on_backward([=](Backend& backend) { backend.rows->copy(x.grad, place.grad, Write::add); });
 }
 
+std::optional<DropoutMask> mask_for(const Context& cx, double rate, uint64_t site,
+                                    Tensor row_seeds) {
+  const std::optional<Random>& noise = cx.noise();
+  if (rate == 0 || !noise) return std::nullopt;
+  return DropoutMask{row_seeds, static_cast<uint32_t>(noise->at(site).bits()), rate};
+}
+
 }  // namespace
 
 Var zeros(Context& cx, int rows, int cols) {
@@ -59,6 +66,26 @@ Var sum(Context& cx, Var a, Var b) {
   return y;
 }
 
+Var add_scaled(Context& cx, Var x, double factor, Var more) {
+  const auto timer = cx.operation("add");
+  cx.backend().rows->add_scaled(x.value, more.value, factor);
+  cx.on_backward([=](Backend& backend) { backend.rows->add_scaled(more.grad, x.grad, factor); });
+  return x;
+}
+
+Var add_residual(Context& cx, Var x, PreActivation more) {
+  const auto timer = cx.operation("add");
+  cx.backend().rows->copy(x.value, more.value, Write::add);
+  cx.on_backward([=](Backend& backend) { backend.rows->copy(more.value, x.grad, Write::assign); });
+  return x;
+}
+
+PreActivation as_sum(Context& cx, Var x) {
+  const Tensor copy = cx.tensor(x.rows(), x.cols());
+  copy_into(cx, {copy, copy}, x);
+  return {copy};
+}
+
 Var stack(Context& cx, std::span<const Var> parts) {
   if (parts.size() == 1) return parts.front();
   int rows = 0;
@@ -80,14 +107,27 @@ Var join(Context& cx, Var a, Var b) {
 }
 
 Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_seeds) {
-  if (rate == 0 || !cx.noise()) return x;
+  const std::optional<DropoutMask> wanted = mask_for(cx, rate, site, row_seeds);
+  if (!wanted) return x;
   const auto timer = cx.operation("dropout");
-  const DropoutMask mask{row_seeds, static_cast<uint32_t>(cx.noise()->at(site).bits()), rate};
   const Var y = cx.variable(x.rows(), x.cols());
-  cx.backend().rows->dropout(y.value, x.value, mask, Write::assign);
-  cx.on_backward(
-      [=](Backend& backend) { backend.rows->dropout(x.grad, y.grad, mask, Write::add); });
+  cx.backend().rows->dropout(y.value, x.value, *wanted, Write::assign);
+  cx.on_backward([=, mask = *wanted](Backend& backend) {
+    backend.rows->dropout(x.grad, y.grad, mask, Write::add);
+  });
   return y;
+}
+
+PreActivation dropout(Context& cx, PreActivation u, double rate, uint64_t site, Tensor row_seeds) {
+  const std::optional<DropoutMask> wanted = mask_for(cx, rate, site, row_seeds);
+  if (!wanted) return u;
+  const auto timer = cx.operation("dropout");
+  const auto drop = [=, mask = *wanted](Backend& backend) {
+    backend.rows->dropout(u.value, u.value, mask, Write::assign);
+  };
+  drop(cx.backend());
+  cx.on_backward(drop);
+  return u;
 }
 
 }  // namespace regard

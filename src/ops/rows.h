@@ -19,6 +19,11 @@ Var sum_groups(Context& cx, Var x, Tensor group, int groups);
 
 // a + b.
 Var sum(Context& cx, Var a, Var b);
+// These two add to x in place, so no backward step may need the value that x had.
+Var add_scaled(Context& cx, Var x, double factor, Var more);
+Var add_residual(Context& cx, Var x, PreActivation more);
+// A copy of x, for an operation that consumes its input.
+PreActivation as_sum(Context& cx, Var x);
 // Concatenates the parts' rows.
 Var stack(Context& cx, std::span<const Var> parts);
 // [a; b] for each row.
@@ -27,5 +32,7 @@ Var join(Context& cx, Var a, Var b);
 // Inverted dropout. The mask is seeded by `site`, which identifies this dropout in the model, and
 // by `row_seeds` [rows, 1], which identify each row's example and position.
 Var dropout(Context& cx, Var x, double rate, uint64_t site, Tensor row_seeds);
+// The same in place.
+PreActivation dropout(Context& cx, PreActivation u, double rate, uint64_t site, Tensor row_seeds);
 
 }  // namespace regard

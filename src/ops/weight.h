@@ -10,6 +10,7 @@ namespace regard {
 // What a weight is for. It decides the initialisation, and whether the weight is packed for matmul.
 enum class Role {
   embedding,     // [vocabulary, size]
+  scaled,        // an embedding that is multiplied by the root of its size
   tied,          // an embedding that is also the output layer's matrix
   matrix,        // [outputs, inputs], as are the next two
   recurrent,     // a square block for each gate
@@ -21,7 +22,7 @@ enum class Role {
 
 struct Weight {
   bool is_vector() const { return role >= Role::score_vector; }
-  bool is_multiplied() const { return !is_vector() && role != Role::embedding; }
+  bool is_multiplied() const { return !is_vector() && role >= Role::tied; }
 
   std::string name;
   Role role = Role::matrix;

@@ -64,16 +64,17 @@ void transplant_weights(ModelFile& grown, const ModelFile& base) {
       continue;
     }
     // The rows of tags and of stand-ins come after the source's tokens, so new tokens move them.
-    const int tokens = base.source->size();
-    copy_corner(weight.value, from.slice_rows(0, tokens));
-    if (base.tags) {
-      copy_corner(weight.value.slice_rows(grown.source->size(), grown.tags->size()),
-                  from.slice_rows(tokens, base.tags->size()));
-    }
-    if (base.settings.stand_ins) {
-      copy_corner(weight.value.slice_rows(grown.codec().token_of({}), kStandInKinds),
-                  from.slice_rows(base.codec().token_of({}), kStandInKinds));
-    }
+    const auto own_tokens = [](const ModelFile& of) {
+      return of.settings.share_embeddings ? 0 : of.source->size();
+    };
+    const auto tags = [](const ModelFile& of) { return of.tags ? of.tags->size() : 0; };
+    const auto move = [&](int to, int first, int count) {
+      if (count > 0) copy_corner(weight.value.slice_rows(to, count), from.slice_rows(first, count));
+    };
+    move(0, 0, own_tokens(base));
+    move(own_tokens(grown), own_tokens(base), tags(base));
+    move(own_tokens(grown) + tags(grown), own_tokens(base) + tags(base),
+         base.settings.stand_ins ? kStandInKinds : 0);
   }
 }
 
@@ -224,7 +225,7 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tra
   if (model.settings.is_image_model()) {
     model.source = empty_vocabulary();
     model.target = learn("captions", target, old.target, targets);
-  } else if (joint) {
+  } else if (joint || model.settings.share_embeddings) {
     model.source = learn("two sides", source, old.source, [&](const LineVisitor& visit) {
       sources(visit);
       targets(visit);

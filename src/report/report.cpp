@@ -36,11 +36,21 @@ Json packed(std::span<const ShownToken> tokens) {
   return list;
 }
 
+Json packed(const HeadMaps& heads) {
+  Json packet{{"source", packed(heads.source)}, {"target", packed(heads.target)}};
+  for (const auto& [site, layer, head, rows] : heads.maps) {
+    Json& map = packet["maps"].emplace_back(Json{{"site", site}, {"layer", layer}, {"head", head}});
+    for (const AttentionRow& row : rows) map["rows"].push_back(packed(row));
+  }
+  return packet;
+}
+
 Json packed(const Report::Output& result) {
   Json packet{{"text", result.text},
               {"logProbability", rounded(result.log_probability)},
               {"confidence", rounded(result.confidence, 1000)}};
   if (!result.checks.empty()) packet["checks"] = result.checks;
+  if (!result.heads.maps.empty()) packet["heads"] = packed(result.heads);
   if (!result.figure || result.figure->rows.empty()) return packet;
   const AttentionFigure& figure = *result.figure;
   if (figure.grid_columns > 0) {
@@ -90,11 +100,9 @@ struct Lengths {
 };
 
 Json packed(const Report::System& system, const Report& report, const Lengths& lengths) {
-  Json packet{{"name", to_valid_utf8(system.name)},
-              {"summary", system.summary},
-              {"offset", system.alignment_offset},
-              {"results", Json::array()},
-              {"scores", Json::array()}};
+  Json packet{{"name", to_valid_utf8(system.name)}, {"summary", system.summary},
+              {"offset", system.alignment_offset},  {"hasHeads", system.has_heads},
+              {"results", Json::array()},           {"scores", Json::array()}};
   std::vector<std::string> outputs;
   const std::unique_ptr<Metric> error = make_metric("word-error");
   for (const Report::Output& result : system.outputs) {

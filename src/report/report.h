@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/attention_figure.h"
+#include "engine/head_maps.h"
 #include "metrics/metric.h"
 #include "regard/results.h"
 #include "vision/image_library.h"
@@ -31,12 +32,14 @@ struct Report {
     double confidence = 1;
     std::vector<std::string> checks;
     std::vector<std::pair<std::string, double>> answers;  // for words: the best, with confidence
+    HeadMaps heads;
   };
   struct System {
     std::string name;
     std::vector<std::string> summary;
     int alignment_offset = 0;
     std::vector<Output> outputs;  // for each source
+    bool has_heads = false;       // of which only the first outputs have maps
   };
 
   std::string title;

@@ -142,7 +142,7 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
     step.tokens = column([&](const BeamNode& node) { return network->as_input(node.token); });
     std::vector<Tensor> logits;
     for (const Network* member : network->members()) {
-      auto& [memory, state] = encodings_[m];
+      auto& [memory, state, heads] = encodings_[m];
       state = state->select(cx, parents);
       Decoding decoding = member->decode(cx, memory, step, *state);
       logits.push_back(member->logits(cx, decoding, memory, step, *state, narrow_rows(m++)));

@@ -7,6 +7,7 @@
 #include "tensor/kernels/attention.h"
 #include "tensor/kernels/cells.h"
 #include "tensor/kernels/copying.h"
+#include "tensor/kernels/heads.h"
 #include "tensor/kernels/products.h"
 #include "tensor/kernels/rows.h"
 #include "tensor/kernels/softmax.h"
@@ -53,6 +54,7 @@ struct Backend {
   std::unique_ptr<RowKernels> rows;
   std::unique_ptr<CellKernels> cells;
   std::unique_ptr<AttentionKernels> attention;
+  std::unique_ptr<HeadKernels> heads;
   std::unique_ptr<SoftmaxKernels> softmax;
   std::unique_ptr<CopyKernels> copying;
   std::unique_ptr<UpdateKernels> updates;

@@ -80,6 +80,12 @@ void Hyperparameters::declare(SettingList& list) {
   list.add("learning-rate", learning_rate, {1e-12, 1e30},
            "By default 0.002 for adam, and 1 for the others")
       .from_data();
+  list.add("adam-beta2", adam_beta2, {0, 0.99999},
+           "What each update keeps of Adam's mean of the squared gradients")
+      .needs("--optimizer adam", [this] { return optimizer == OptimizerKind::adam; });
+  list.add("weight-decay", weight_decay, {0, 1},
+           "Each update shrinks the matrices by this times the rate")
+      .from_data();
   list.add(
           "balance", balance,
           "Give embeddings, the matrices that read them and attention's their own scales, in start "

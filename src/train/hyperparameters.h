@@ -53,6 +53,8 @@ struct Hyperparameters {
 
   OptimizerKind optimizer = OptimizerKind::adam;
   double learning_rate = 0;
+  double adam_beta2 = 0.999;
+  double weight_decay = 0;
   bool balance = false;
   double clip = 5;
   bool lazy_updates = false;

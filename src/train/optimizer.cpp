@@ -15,14 +15,16 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& 
       weights_(&weights),
       kind_(hyper.optimizer),
       clip_(hyper.clip),
+      beta2_(hyper.adam_beta2),
       lazy_(hyper.lazy_updates) {
   weights.allocate_gradients();
   weights.pack(backend);
   for (const Weight& weight : weights.all()) {
     const double rate = hyper.balance ? balance_of(weights, weight).rate : 1;
-    if (groups_.empty() || groups_.back().rate != rate) {
+    const double decay = weight.is_vector() ? 0 : hyper.weight_decay;
+    if (groups_.empty() || groups_.back().rate != rate || groups_.back().decay != decay) {
       const int first = groups_.empty() ? 0 : groups_.back().first + groups_.back().count;
-      groups_.push_back({first, 0, rate, {}});
+      groups_.push_back({first, 0, rate, decay, {}});
     }
     groups_.back().count += static_cast<int>(Weights::aligned_size(weight));
     auto* forward = dynamic_cast<BandedMatrix*>(weight.forward.get());
@@ -40,7 +42,7 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& 
 Download<double> Optimizer::update(int64_t step, double rate) {
   const Profile::Timer timer(backend_->profile.get(), "update and packing");
   backend_->updates->sum_squares(squared_norm_.tensor(), weights_->gradients());
-  for (const Group& group : groups_) move(group, step, rate * group.rate);
+  for (const Group& group : groups_) move(group, step, rate);
   if (!repacks_) weights_->pack(*backend_);
   return Download<double>(squared_norm_.tensor());
 }
@@ -51,9 +53,10 @@ void Optimizer::move(const Group& group, int64_t step, double rate) {
                       part(weights_->gradients()),
                       squared_norm_.tensor(),
                       clip_,
-                      rate,
+                      rate * group.rate,
                       group.repackings,
-                      lazy_};
+                      lazy_,
+                      1 - rate * group.decay};  // Loshchilov and Hutter (2019)
   switch (kind_) {
     case OptimizerKind::sgd:
       backend_->updates->sgd(update);
@@ -62,7 +65,7 @@ void Optimizer::move(const Group& group, int64_t step, double rate) {
       backend_->updates->adam(update, {.m = part(moments_[0].tensor()),
                                        .v = part(moments_[1].tensor()),
                                        .beta1 = 0.9,
-                                       .beta2 = 0.999,
+                                       .beta2 = beta2_,
                                        .epsilon = 1e-8,
                                        .step = static_cast<double>(step)});
       break;

@@ -28,10 +28,10 @@ class Optimizer {
   void restore(const SafetensorsFile& checkpoint);
 
  private:
-  // Weights that lie side by side and have one rate.
+  // Weights that lie side by side and are updated alike.
   struct Group {
     int first = 0, count = 0;           // in a block
-    double rate = 1;                    // a factor on the schedule's
+    double rate = 1, decay = 0;         // factors on the schedule's rate
     std::vector<Repacking> repackings;  // none if the back end packs only whole matrices
   };
 
@@ -40,7 +40,7 @@ class Optimizer {
   Backend* backend_;
   Weights* weights_;
   OptimizerKind kind_;
-  double clip_;
+  double clip_, beta2_;
   bool lazy_;
   Block squared_norm_{1, DType::f64};
   std::vector<Block> moments_;

@@ -11,6 +11,25 @@ TEST_P(Tuned, Tanh) {
   });
 }
 
+TEST_P(Tuned, Relu) {
+  expect_twins_at_each_shape(0, [](Backend& b, Tensors& t, int rows, int n) {
+    const Var y = t.variable(rows, n);
+    b.cells->relu(y.value, t.random(rows, n));
+    b.cells->relu_backward(y, t.random(rows, n));
+  });
+}
+
+TEST_P(Tuned, Ssru) {
+  expect_twins_at_each_shape(2e-6, [](Backend& b, Tensors& t, int rows, int n) {
+    const Var h = t.variable(rows, n);
+    const Var m = t.variable(rows, n);
+    const Var before = t.variable(rows, n);
+    const Tensor gates = t.random(rows, 2 * n, 4);
+    b.cells->ssru(h.value, m.value, gates, before.value);
+    b.cells->ssru_backward(h, m, gates, before);
+  });
+}
+
 TEST_P(Tuned, Maxout) {
   expect_twins_at_each_shape(0, [](Backend& b, Tensors& t, int rows, int n) {
     const Var y = t.variable(rows, n);
@@ -32,14 +51,16 @@ TEST_P(Tuned, MaxoutPoolsNeighboursAndGivesATieToTheFirst) {
 }
 
 TEST_P(Tuned, Normalize) {
-  expect_twins_at_each_shape(2e-5, [](Backend& b, Tensors& t, int rows, int n) {
-    if (n == 1) return;  // its variance is 0, and rounding errors are magnified 300 times
-    const Normalization norm{t.random(rows, n, 4), t.random(1, n), t.random(1, n),
-                             t.random(rows, 1)};
-    b.cells->normalize(t.random(rows, n), norm);
-    const Tensor dy = t.random(rows, n);
-    b.cells->normalize_backward(t.random(rows, n), dy, norm);
-  });
+  for (const bool keeps_input : {false, true}) {
+    expect_twins_at_each_shape(2e-5, [&](Backend& b, Tensors& t, int rows, int n) {
+      if (n == 1) return;  // its variance is 0, and rounding errors are magnified 300 times
+      const Normalization norm{t.random(rows, n, 4), t.random(1, n), t.random(1, n),
+                               t.random(rows, 1), keeps_input ? t.variable(rows, n, 4) : Var{}};
+      b.cells->normalize(t.random(rows, n), norm);
+      const Tensor dy = t.random(rows, n);
+      b.cells->normalize_backward(t.random(rows, n), dy, norm);
+    });
+  }
 }
 
 TEST_P(Tuned, Lstm) {

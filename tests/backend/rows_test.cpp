@@ -5,6 +5,13 @@
 namespace regard::testing {
 namespace {
 
+TEST_P(Tuned, AddScaled) {
+  expect_twins_at_each_shape(1e-6, [](Backend& b, Tensors& t, int rows, int n) {
+    const Tensor y = t.random(rows, n);
+    b.rows->add_scaled(y, t.random(rows, n), 2.7);
+  });
+}
+
 TEST_P(Tuned, RowMovesAndSums) {
   const auto calls = [](Backend& b, Tensors& t, int rows, int cols) {
     const Tensor x = t.random(rows, cols);

@@ -3,6 +3,18 @@
 namespace regard::testing {
 namespace {
 
+TEST_P(Tuned, WeightsDecayBeforeTheyMove) {
+  on_both([](Backend& b, Tensors& t) {
+    const Tensor weights = t.filled(1, 17, 4);
+    b.updates->sgd({.weights = weights,
+                    .gradients = t.filled(1, 17, 2),
+                    .squared_norm = t.f64(68),
+                    .rate = 0.5,
+                    .kept = 0.75});
+    EXPECT_TRUE(holds(weights, std::vector(17, 2.0)));
+  });
+}
+
 TEST_P(Tuned, Optimizers) {
   for (const int size : {1, 7, 17, 4095, 8201}) {  // work is divided in chunks of 4096
     SCOPED_TRACE(size);

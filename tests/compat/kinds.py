@@ -111,6 +111,15 @@ KINDS = {
         "--architecture transducer --tokens char --features-column 3 --copy --hide-copies 0.05"
         " --fold-case lower --members 2",
     ),
+    "transformer": Kind(
+        "forms", "--preset transformer-tiny --layers 2 --tokens char --features-column 3 --heads 2"
+    ),
+    "post-norm-ssru": Kind(
+        "numbers",
+        "--preset transformer-tiny --layers 1 --tokens word --no-pre-norm --decoder-cell ssru"
+        " --no-share-embeddings --heads 2",
+    ),
+    "self-attending-encoder": Kind("numbers", "--preset reference --encoder-cell self-attention"),
     "int8": Kind("rare", "--preset reference --min-count 1", quantized=True),
     "soft": Kind("grids", "--preset show-attend-tell --attention soft --attention-size 8"),
     "hard": Kind(

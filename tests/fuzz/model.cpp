@@ -101,6 +101,7 @@ std::vector<std::string> seeds() {
       trained("tokens=decomposed attention=local-m score=location window=1 fold-case=lower"),
       trained("architecture=bahdanau features-column=3 copy=true"),
       trained("tokens=subword hidden-size=2 copy=true features-column=3 fold-case=upper"),
+      trained("architecture=transformer hidden-size=4 share-embeddings=true features-column=3"),
       trained("attention=none bidirectional=false layers=2"),
       with_shortlist(trained("architecture=luong copy=true members=2")),
       with_shortlist(trained("architecture=transducer copy=true")),

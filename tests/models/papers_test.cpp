@@ -122,7 +122,7 @@ TEST(Luong, LocalAttentionLeavesTheRestOfTheMemoryUnread) {
   for (const std::string window : {"local-m", "local-p", "global"}) {
     Probe probe("attention=" + window);
     if (window == "local-p") probe.clear("attention.position.weight");  // p = 3
-    const auto [memory, state] = probe.encode(kSource);
+    const auto [memory, state, heads] = probe.encode(kSource);
     for (const int s : {0, 1, 5}) {
       memory.states.value.set(s, 0, NAN);
       memory.keys.value.set(s, 0, NAN);

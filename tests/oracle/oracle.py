@@ -1,4 +1,4 @@
-"""The networks of Luong, Bahdanau and Xu et al. (2015) and the transducer, from their equations.
+"""The networks of Luong, Bahdanau and Xu et al. (2015) and the later ones, from their equations.
 
 One sentence at a time, in double precision, with gradients from autograd. It shares nothing with
 the C++ but the model file, and should stay that way: check a change against the papers.
@@ -10,6 +10,8 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file
 from torch.nn.functional import cross_entropy, layer_norm
+
+from transformer import Stacks
 
 END, UNKNOWN = 0, 1
 
@@ -84,6 +86,7 @@ def load(path):
         if not name.startswith("tokenizer.")
     }
     kinds = {"luong": Luong, "bahdanau": Bahdanau, "xu": Xu, "transducer": Transducer}
+    kinds["transformer"] = Transformer
     return kinds[settings["architecture"]](settings, weights)
 
 
@@ -98,6 +101,12 @@ class Network:
         self.weights = weights
         self.w = {name.removesuffix(".weight"): value for name, value in weights.items()}
         self.layers = int(settings["layers"])
+        self.encoder_layers = int(settings.get("encoder-layers", self.layers))
+
+    def kind(self, name):
+        """Of the cell with this name."""
+        side = "encoder-cell" if name.startswith("encoder") else "cell"
+        return self.settings.get(side, self.settings["cell"])
 
     def on(self, flag):
         return {"true": True, "false": False}[self.settings[flag]]
@@ -118,7 +127,11 @@ class Network:
         """One step, where wx is the product of the cell's input with its matrix."""
         h, m = state
         wx = wx + self.bias(f"{name}.input")
-        if self.settings["cell"] == "lstm":
+        if self.kind(name) == "ssru":
+            f, g = self.norm(f"{name}.norm", wx).chunk(2)
+            m = f.sigmoid() * m + (1 - f.sigmoid()) * g
+            return m.relu(), m
+        if self.kind(name) == "lstm":
             i, f, o, g = self.norm(f"{name}.norm", wx + self.w[f"{name}.recurrent"] @ h).chunk(4)
             m = f.sigmoid() * m + i.sigmoid() * g.tanh()
             return o.sigmoid() * m.tanh(), m
@@ -144,7 +157,7 @@ class Network:
     def sweep(self, name, inputs):
         """The state after each input, from a zero state."""
         w = self.w[f"{name}.input"]
-        zero = w.new_zeros(len(w) // (4 if self.settings["cell"] == "lstm" else 3))
+        zero = w.new_zeros(len(w) // {"lstm": 4, "gru": 3, "ssru": 2}[self.kind(name)])
         states = [(zero, zero)]
         for x in inputs:
             states.append(self.cell(name, w @ x, states[-1]))
@@ -155,13 +168,16 @@ class Network:
 
         Reversal turns the words round, and leaves the marks after them.
         """
+        if self.kind("encoder") == "self-attention":
+            states = Stacks(self).encode([*words, *marks])
+            return states, [[(states[0], torch.zeros_like(states[0]))]] * self.layers
         order = -1 if self.on("reverse-source") else 1
         inputs = [
             torch.cat([self.w["encoder.embedding"][token], *condition])
             for token in [*words[::order], *marks]
         ]
         finals = []
-        for k in range(self.layers):
+        for k in range(self.encoder_layers):
             sweeps = [self.sweep(f"encoder.{k}.forward", inputs)]
             finals.append([sweeps[0][-1]])
             if self.on("bidirectional"):
@@ -310,6 +326,14 @@ class Xu(Network):
             o = previous + affine("deep_output.state", states[-1][0]) + w["deep_output.context"] @ z
             yield self.logits(o.tanh() if self.on("output-tanh") else o, None), alpha
             previous = w["decoder.embedding"][token]
+
+
+class Transformer(Network):
+    def decode(self, source, target):
+        memory, _ = self.encode(source, [END])
+        outputs, attention = Stacks(self).decode(memory, [END, *target[:-1]])
+        for x, a in zip(outputs, attention, strict=True):
+            yield self.logits(x, memory), a
 
 
 class Transducer(Network):

@@ -69,6 +69,7 @@ ModelFile random_model(const NetworkSettings& settings, std::span<const Pair> pa
                   .text = {TokenKind::word, TokenKind::word},
                   .source = words(0),
                   .target = words(1)};
+  if (settings.share_embeddings) model.source = model.target;
   if (pairs.front()[0].find('\t') != std::string::npos) model.tags = words(0, &Input::tags);
   model.network = make_network(settings, model.vocabulary_sizes());
 
@@ -78,6 +79,12 @@ ModelFile random_model(const NetworkSettings& settings, std::span<const Pair> pa
   std::vector<double> values = download<double>(weights.values());
   for (double& value : values) value *= gain;
   upload<double>(weights.values(), values);
+  // Behind a norm with so large a gain, every head would give one position all its weight.
+  for (const Weight& weight : weights.all()) {
+    if (weight.role != Role::gain || !settings.has_heads()) continue;
+    Random random = Random(1).at(weight.name);
+    for (int c = 0; c < weight.value.cols; ++c) weight.value.set(0, c, 0.5 + random.uniform());
+  }
   return model;
 }
 

@@ -57,6 +57,7 @@ LUONG = [
     "output-norm=true copy=true input-feeding=false",  # fed back, it is chaotic at this gain
     "tie-embeddings=true",
     "copy=true",
+    "cell=ssru layers=2",
 ]
 BAHDANAU = [
     *(
@@ -78,6 +79,18 @@ BAHDANAU = [
     "cell=lstm layers=2",
     "layer-norm=true",
     "tie-embeddings=true copy=true",
+]
+TRANSFORMER = [
+    "layers=3 heads=3",
+    "layers=2 heads=1 pre-norm=false hidden-size=12",
+    "heads=1 bias=false feed-forward-size=7",
+    "heads=2 layers=2 tie-embeddings=true share-embeddings=true",
+    "heads=2 copy=true",
+    "heads=2 encoder-layers=3 decoder-layers=2 decoder-cell=ssru",
+    "heads=2 encoder-cell=lstm decoder-cell=gru",
+    "heads=2 layers=2 hidden-size=38",
+    "heads=2 architecture=luong encoder-cell=self-attention",
+    "heads=3 architecture=bahdanau encoder-cell=self-attention pre-norm=false",
 ]
 # Rows that fill several vector registers and leave a remainder.
 WIDE = [
@@ -132,6 +145,15 @@ def test_bahdanau(folder, flags):
     compare(folder, f"architecture=bahdanau {flags}")
 
 
+@pytest.mark.parametrize("flags", TRANSFORMER)
+def test_transformer(folder, flags):
+    compare(
+        folder,
+        f"architecture=transformer {flags}",
+        gain=3 if "=38" in flags else 10 if "pre-norm" in flags else 8,
+    )
+
+
 @pytest.mark.parametrize(
     "flags",
     [
@@ -173,7 +195,7 @@ def test_wide_layers_without_smoothing(folder, flags):
     compare(folder, f"{flags} embedding-size=19 hidden-size=38", smoothing=0, gain=5)
 
 
-@pytest.mark.parametrize("preset", ["reference", "luong", "bahdanau", "encdec"])
+@pytest.mark.parametrize("preset", ["reference", "luong", "bahdanau", "encdec", "transformer"])
 def test_trained_model(folder, preset):
     model, pairs = folder / "model.regard", folder / "pairs.tsv"
     tiny = "--tokens word --hidden-size 8 --embedding-size 6 --layers 1 --max-steps 3 --threads 1"

@@ -49,7 +49,15 @@ inline std::vector<std::string> network_kinds() {
     kinds.push_back("architecture=bahdanau " + rest);
   }
   kinds.insert(kinds.end(),
-               {"architecture=transducer", "architecture=transducer copy=true layers=2"});
+               {"architecture=transducer", "architecture=transducer copy=true layers=2",
+                "cell=ssru", "encoder-cell=self-attention hidden-size=8",
+                "architecture=bahdanau encoder-cell=self-attention hidden-size=8 pre-norm=false"});
+  for (const std::string rest :
+       {"layers=2", "pre-norm=false layers=3",
+        "tie-embeddings=true share-embeddings=true copy=true", "decoder-cell=ssru layers=2",
+        "encoder-cell=lstm decoder-cell=gru"}) {
+    kinds.push_back("architecture=transformer hidden-size=8 " + rest);
+  }
   return kinds;
 }
 
@@ -73,7 +81,8 @@ inline Layered<NetworkSettings> network_settings(const std::string& flags) {
 // The window and the location score both fall short of a source of six tokens.
 inline NetworkSettings tiny_settings(const std::string& flags) {
   return *network_settings(
-      "embedding-size=3 hidden-size=4 attention-size=5 maxout-size=3 window=1 location-slots=5 " +
+      "embedding-size=3 hidden-size=4 attention-size=5 maxout-size=3 window=1 location-slots=5 "
+      "heads=2 " +
       flags);
 }
 

@@ -44,24 +44,24 @@ std::array<Tensor, 4> quarters(Tensor gates) {
 }
 
 void normalize_row(float* y, const Normalization& norm, int r) {
-  float* u = norm.u.row(r);
+  float* x = norm.input().row(r);
   const int n = norm.u.cols;
   const auto count = static_cast<float>(n);
   const float mean =
-      sum_over(n, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, u + i); }) / count;
+      sum_over(n, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, x + i); }) / count;
   const float squares = sum_over(n, [=](auto d, int i) HWY_ATTR {
-    const auto centred = hn::Sub(hn::LoadU(d, u + i), hn::Set(d, mean));
+    const auto centred = hn::Sub(hn::LoadU(d, x + i), hn::Set(d, mean));
     return hn::Mul(centred, centred);
   });
   const float scale = 1 / std::sqrt(squares / count + static_cast<float>(Normalization::kEpsilon));
   *norm.scales.row(r) = scale;
   map_row(
       n,
-      [=](auto d, auto out, auto in, auto gain, auto bias) HWY_ATTR {
+      [=](auto d, auto out, auto in, auto kept, auto gain, auto bias) HWY_ATTR {
         const auto normal = hn::Mul(hn::Sub(in.load(), hn::Set(d, mean)), hn::Set(d, scale));
-        out.store(hn::MulAdd(in.keep(normal), gain.load(), bias.load()));
+        out.store(hn::MulAdd(kept.keep(normal), gain.load(), bias.load()));
       },
-      y, u, norm.gain.row(0), norm.bias.row(0));
+      y, x, norm.u.row(r), norm.gain.row(0), norm.bias.row(0));
 }
 
 void normalize_row_backward(float* dgain, float* dy, const Normalization& norm, int r) {
@@ -83,6 +83,18 @@ void normalize_row_backward(float* dgain, float* dy, const Normalization& norm, 
             hn::Mul(hn::NegMulAdd(hn::Set(d, along), normal.load(), centred), hn::Set(d, scale)));
       },
       u, dy, gain);
+  if (norm.x) add_scaled(norm.x.grad.row(r), 1, u, n);
+}
+
+// Unlike hn::Max, it keeps a NaN.
+template <class D>
+HWY_INLINE hn::Vec<D> relu_of(D d, hn::Vec<D> x) {
+  return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> through_relu(D d, hn::Vec<D> dy, hn::Vec<D> y) {
+  return hn::IfThenElseZero(hn::Gt(y, hn::Zero(d)), dy);
 }
 
 float opening_of(Tensor r, int row) {
@@ -101,6 +113,16 @@ class Cells final : public CellKernels {
   void tanh_backward(Var y, Tensor u) override {
     map([](auto /*d*/, auto du, auto dy, auto value)
             HWY_ATTR { du.store(through_tanh(dy.load(), value.load())); },
+        u, y.grad, y.value);
+  }
+
+  void relu(Tensor y, Tensor u) override {
+    map([](auto d, auto out, auto in) HWY_ATTR { out.store(relu_of(d, in.load())); }, y, u);
+  }
+
+  void relu_backward(Var y, Tensor u) override {
+    map([](auto d, auto du, auto dy, auto value)
+            HWY_ATTR { du.store(through_relu(d, dy.load(), value.load())); },
         u, y.grad, y.value);
   }
 
@@ -163,6 +185,29 @@ class Cells final : public CellKernels {
         },
         h.grad, m.value, m.grad, previous_m.value, previous_m.grad, gate[0], gate[1], gate[2],
         gate[3]);
+  }
+
+  void ssru(Tensor h, Tensor m, Tensor gates, Tensor previous_m) override {
+    map(
+        [](auto d, auto hidden, auto memory, auto previous, auto f, auto g) HWY_ATTR {
+          const auto change = hn::Sub(previous.load(), g.load());
+          hidden.store(relu_of(d, memory.keep(hn::MulAdd(f.keep_sigmoid(), change, g.load()))));
+        },
+        h, m, previous_m, gates.slice_cols(0, h.cols), gates.slice_cols(h.cols, h.cols));
+  }
+
+  void ssru_backward(Var h, Var m, Tensor gates, Var previous_m) override {
+    map(
+        [](auto d, auto dh, auto memory, auto dmemory, auto previous, auto dprevious, auto f,
+           auto g) HWY_ATTR {
+          const auto dm = hn::Add(dmemory.load(), through_relu(d, dh.load(), memory.load()));
+          const auto dkept = hn::Mul(dm, f.load());
+          dprevious.add(dkept);
+          f.store(through_sigmoid(hn::Mul(dm, hn::Sub(previous.load(), g.load())), f.load()));
+          g.store(hn::Sub(dm, dkept));
+        },
+        h.grad, m.value, m.grad, previous_m.value, previous_m.grad, gates.slice_cols(0, h.cols()),
+        gates.slice_cols(h.cols(), h.cols()));
   }
 
   void gate(Tensor y, Tensor r, Tensor x) override {

@@ -100,6 +100,7 @@ Backend make_cpu_backend(const CpuOptions& options) {
       .rows = cpu::make_rows(team),
       .cells = cpu::make_cells(team),
       .attention = cpu::make_attention(team),
+      .heads = cpu::make_heads(team),
       .softmax = cpu::make_softmax(team),
       .copying = cpu::make_copying(team),
       .updates = cpu::make_updates(team),

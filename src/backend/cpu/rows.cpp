@@ -57,6 +57,12 @@ class Rows final : public RowKernels {
     });
   }
 
+  void add_scaled(Tensor y, Tensor x, double factor) override {
+    team_.for_each(y.rows, y.cols / 4, [&](int r) HWY_ATTR {
+      HWY_NAMESPACE::add_scaled(y.row(r), static_cast<float>(factor), x.row(r), y.cols);
+    });
+  }
+
   void gather(Tensor y, Tensor x, Tensor index) override {
     team_.for_each(y.rows, y.cols / 4, [&](int r) HWY_ATTR {
       const int from = index.index(r);

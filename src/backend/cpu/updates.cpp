@@ -89,11 +89,13 @@ class Updates final : public UpdateKernels {
   void descend(const Update& update, double rate, const Direction& direction) const {
     const auto scale = static_cast<float>(update.scale());
     const auto length = static_cast<float>(rate);
+    const auto kept = static_cast<float>(update.kept);
     float* weights = update.weights.row(0);
     float* gradients = update.gradients.row(0);
     const auto move = [=](auto d, int i) HWY_ATTR {
       const auto way = direction(d, i, hn::Mul(hn::LoadU(d, gradients + i), hn::Set(d, scale)));
-      hn::StoreU(hn::NegMulAdd(hn::Set(d, length), way, hn::LoadU(d, weights + i)), d, weights + i);
+      const auto decayed = hn::Mul(hn::LoadU(d, weights + i), hn::Set(d, kept));
+      hn::StoreU(hn::NegMulAdd(hn::Set(d, length), way, decayed), d, weights + i);
       hn::StoreU(hn::Zero(d), d, gradients + i);
     };
     const auto move_if_used = [=](auto d, int i) HWY_ATTR {

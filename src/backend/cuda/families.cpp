@@ -25,6 +25,9 @@ class Rows final : public Queued<RowKernels> {
 
   void zero(Tensor y) override { queue.each(y, Zero{y}); }
   void copy(Tensor y, Tensor x, Write write) override { queue.each(y, Copy{y, x, write}); }
+  void add_scaled(Tensor y, Tensor x, double factor) override {
+    queue.each(y, AddScaled{y, x, static_cast<float>(factor)});
+  }
   void gather(Tensor y, Tensor x, Tensor index) override { queue.each(y, Gather{y, x, index}); }
   void scatter_add(Tensor y, Tensor x, Tensor index) override {
     queue.each(x, ScatterAdd{y, x, group_by(index)});
@@ -51,6 +54,9 @@ class Cells final : public Queued<CellKernels> {
   void tanh(Tensor y, Tensor u) override { queue.each(y, Tanh{y, u}); }
   void tanh_backward(Var y, Tensor u) override { queue.each(u, TanhBackward{y, u}); }
 
+  void relu(Tensor y, Tensor u) override { queue.each(y, Relu{y, u}); }
+  void relu_backward(Var y, Tensor u) override { queue.each(u, ReluBackward{y, u}); }
+
   void maxout(Tensor y, Tensor u) override { queue.each(y, Maxout{y, u}); }
   void maxout_backward(Var y, Tensor u) override { queue.each(y.grad, MaxoutBackward{y.grad, u}); }
 
@@ -64,6 +70,13 @@ class Cells final : public Queued<CellKernels> {
   }
   void lstm_backward(Var h, Var m, Tensor gates, Var previous_m) override {
     queue.each(h.grad, LstmBackward{h.grad, m, gates, previous_m});
+  }
+
+  void ssru(Tensor h, Tensor m, Tensor gates, Tensor previous_m) override {
+    queue.each(h, Ssru{h, m, gates, previous_m});
+  }
+  void ssru_backward(Var h, Var m, Tensor gates, Var previous_m) override {
+    queue.each(h.grad, SsruBackward{h.grad, m, gates, previous_m});
   }
 
   void gate(Tensor y, Tensor r, Tensor x) override { queue.each(y, Gate{y, r, x}); }
@@ -96,6 +109,19 @@ class Attention final : public Queued<AttentionKernels> {
   }
   void guided_alignment_grad(Tensor dlog, Tensor extents, Tensor positions, double scale) override {
     queue.each(dlog, Pull{dlog, extents, positions, static_cast<float>(scale)});
+  }
+};
+
+class Heads final : public Queued<HeadKernels> {
+  using Queued::Queued;
+
+  void attend(const HeadAttention& step) override { queue.run(AttendHeads{step, for_each(step)}); }
+  void attend_backward(const HeadAttention& step) override {
+    queue.run(AttendHeadsBackward{step, for_each(step), for_each(step)});
+  }
+
+  Tensor for_each(const HeadAttention& step) {
+    return queue.scratch(step.queries.rows(), step.heads);
   }
 };
 
@@ -166,7 +192,8 @@ class Updates final : public Queued<UpdateKernels> {
     const Tensor scale = queue.scratch(1, 1);
     queue.each(scale, ClippingScale{scale, update});
     queue.each(update.weights, Descend<Rule>{update.weights, update.gradients, scale,
-                                             static_cast<float>(update.rate), update.lazy, rule});
+                                             static_cast<float>(update.rate),
+                                             static_cast<float>(update.kept), update.lazy, rule});
   }
 };
 
@@ -176,6 +203,7 @@ void add_kernels(Backend& backend, Queue& queue) {
   backend.rows = std::make_unique<Rows>(queue);
   backend.cells = std::make_unique<Cells>(queue);
   backend.attention = std::make_unique<Attention>(queue);
+  backend.heads = std::make_unique<Heads>(queue);
   backend.softmax = std::make_unique<Softmax>(queue);
   backend.copying = std::make_unique<Copying>(queue);
   backend.updates = std::make_unique<Updates>(queue);

@@ -9,6 +9,7 @@
 #include "backend/cuda/kernels/attention.h"
 #include "backend/cuda/kernels/cells.h"
 #include "backend/cuda/kernels/copying.h"
+#include "backend/cuda/kernels/heads.h"
 #include "backend/cuda/kernels/products.h"
 #include "backend/cuda/kernels/rows.h"
 #include "backend/cuda/kernels/softmax.h"
@@ -47,14 +48,16 @@ struct KernelList {
 
 using Kernels =
     KernelList<TileProduct<16>, TileProduct<32>, TileProduct<64>, DotProducts, Each<Narrow>,
-               Each<NarrowTransposed>, Each<Zero>, Each<Copy>, Each<Repeat>, Each<Gather>, Groups,
-               Each<ScatterAdd>, Each<SumBands>, Each<Dropout>, Each<Tanh>, Each<TanhBackward>,
-               Each<Maxout>, Each<MaxoutBackward>, Normalize, NormalizeBackward, Each<Lstm>,
-               Each<LstmBackward>, Each<Gate>, Each<GateBackward>, Each<ScalarGate>,
+               Each<NarrowTransposed>, Each<Zero>, Each<Copy>, Each<AddScaled>, Each<Repeat>,
+               Each<Gather>, Groups, Each<ScatterAdd>, Each<SumBands>, Each<Dropout>, Each<Tanh>,
+               Each<TanhBackward>, Each<Relu>, Each<ReluBackward>, Each<Maxout>,
+               Each<MaxoutBackward>, Normalize, NormalizeBackward, Each<Lstm>, Each<LstmBackward>,
+               Each<Ssru>, Each<SsruBackward>, Each<Gate>, Each<GateBackward>, Each<ScalarGate>,
                ScalarGateBackward, Each<Blend>, Each<BlendBackward>, Attend, AttendBackward,
-               Each<Guide>, Each<Pull>, Loss, LogSoftmax, Each<Mix>, Each<Bar>, TopK, Merge,
-               MergeBackward, Each<CopyKeysBackward>, SumSquares, Total, Each<ClippingScale>,
-               Each<Descend<SgdRule>>, Each<Descend<AdamRule>>, Each<Descend<AdadeltaRule>>>;
+               AttendHeads, AttendHeadsBackward, Each<Guide>, Each<Pull>, Loss, LogSoftmax,
+               Each<Mix>, Each<Bar>, TopK, Merge, MergeBackward, Each<CopyKeysBackward>, SumSquares,
+               Total, Each<ClippingScale>, Each<Descend<SgdRule>>, Each<Descend<AdamRule>>,
+               Each<Descend<AdadeltaRule>>>;
 
 // An offset into a program, in bytes.
 using Offset = uint32_t;

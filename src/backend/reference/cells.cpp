@@ -38,6 +38,15 @@ class Cells final : public CellKernels {
         u, [&](int r, int c) { u.set(r, c, y.grad.get(r, c) * tanh_slope(y.value.get(r, c))); });
   }
 
+  void relu(Tensor y, Tensor u) override {
+    each_element(y, [&](int r, int c) { y.set(r, c, std::max(u.get(r, c), 0.0)); });
+  }
+
+  void relu_backward(Var y, Tensor u) override {
+    each_element(u,
+                 [&](int r, int c) { u.set(r, c, y.value.get(r, c) > 0 ? y.grad.get(r, c) : 0); });
+  }
+
   void maxout(Tensor y, Tensor u) override {
     each_element(
         y, [&](int r, int c) { y.set(r, c, std::max(u.get(r, 2 * c), u.get(r, 2 * c + 1))); });
@@ -52,14 +61,15 @@ class Cells final : public CellKernels {
   }
 
   void normalize(Tensor y, const Normalization& norm) override {
+    const Tensor x = norm.input();
     const Tensor u = norm.u;
     for (int r = 0; r < u.rows; ++r) {
-      const double mean = mean_over(u.cols, [&](int c) { return u.get(r, c); });
+      const double mean = mean_over(u.cols, [&](int c) { return x.get(r, c); });
       const double variance =
-          mean_over(u.cols, [&](int c) { return std::pow(u.get(r, c) - mean, 2); });
+          mean_over(u.cols, [&](int c) { return std::pow(x.get(r, c) - mean, 2); });
       norm.scales.set(r, 0, 1 / std::sqrt(variance + Normalization::kEpsilon));
       for (int c = 0; c < u.cols; ++c) {
-        u.set(r, c, (u.get(r, c) - mean) * norm.scales.get(r, 0));
+        u.set(r, c, (x.get(r, c) - mean) * norm.scales.get(r, 0));
         y.set(r, c, u.get(r, c) * norm.gain.get(0, c) + norm.bias.get(0, c));
       }
     }
@@ -74,6 +84,7 @@ class Cells final : public CellKernels {
       for (int c = 0; c < u.cols; ++c) {
         dgain.set(r, c, dy.get(r, c) * u.get(r, c));
         u.set(r, c, (dnormal(c) - mean - along * u.get(r, c)) * norm.scales.get(r, 0));
+        if (norm.x) norm.x.grad.add(r, c, u.get(r, c));
       }
     }
   }
@@ -104,6 +115,25 @@ class Cells final : public CellKernels {
       gates.set(r, n + c, dm * previous_m.value.get(r, c) * sigmoid_slope(f));
       gates.set(r, 2 * n + c, dh * squashed * sigmoid_slope(o));
       gates.set(r, 3 * n + c, dm * i * tanh_slope(g));
+      previous_m.grad.add(r, c, dm * f);
+    });
+  }
+
+  void ssru(Tensor h, Tensor m, Tensor gates, Tensor previous_m) override {
+    each_element(h, [&](int r, int c) {
+      const double f = keep_sigmoid(gates, r, c);
+      m.set(r, c, f * previous_m.get(r, c) + (1 - f) * gates.get(r, h.cols + c));
+      h.set(r, c, std::max(m.get(r, c), 0.0));
+    });
+  }
+
+  void ssru_backward(Var h, Var m, Tensor gates, Var previous_m) override {
+    const int n = h.cols();
+    each_element(h.value, [&](int r, int c) {
+      const double f = gates.get(r, c);
+      const double dm = m.grad.get(r, c) + (m.value.get(r, c) > 0 ? h.grad.get(r, c) : 0);
+      gates.set(r, c, dm * (previous_m.value.get(r, c) - gates.get(r, n + c)) * sigmoid_slope(f));
+      gates.set(r, n + c, dm * (1 - f));
       previous_m.grad.add(r, c, dm * f);
     });
   }

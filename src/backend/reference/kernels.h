@@ -8,6 +8,7 @@ std::unique_ptr<MatmulKernels> make_products();
 std::unique_ptr<RowKernels> make_rows();
 std::unique_ptr<CellKernels> make_cells();
 std::unique_ptr<AttentionKernels> make_attention();
+std::unique_ptr<HeadKernels> make_heads();
 std::unique_ptr<SoftmaxKernels> make_softmax();
 std::unique_ptr<CopyKernels> make_copying();
 std::unique_ptr<UpdateKernels> make_updates();

@@ -11,6 +11,7 @@ Backend make_reference_backend(DType real) {
           .rows = reference::make_rows(),
           .cells = reference::make_cells(),
           .attention = reference::make_attention(),
+          .heads = reference::make_heads(),
           .softmax = reference::make_softmax(),
           .copying = reference::make_copying(),
           .updates = reference::make_updates()};

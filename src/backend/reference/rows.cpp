@@ -16,6 +16,10 @@ class Rows final : public RowKernels {
     each_element(y, [&](int r, int c) { put(y, r, c, x.get(r, c), write); });
   }
 
+  void add_scaled(Tensor y, Tensor x, double factor) override {
+    each_element(y, [&](int r, int c) { y.add(r, c, factor * x.get(r, c)); });
+  }
+
   void gather(Tensor y, Tensor x, Tensor index) override {
     each_element(y, [&](int r, int c) {
       const int from = index.index(r);

@@ -11,6 +11,7 @@ void descend(const Update& update, Direction direction) {
   const double scale = update.scale();
   for (int i = 0; i < update.weights.cols; ++i) {
     if (update.lazy && update.gradients.get(0, i) == 0) continue;
+    update.weights.set(0, i, update.kept * update.weights.get(0, i));
     update.weights.add(0, i, -update.rate * direction(i, scale * update.gradients.get(0, i)));
     update.gradients.set(0, i, 0);
   }

@@ -2,7 +2,9 @@
 
 class HeatMap {
   // Calls point({row, position}) as the pointer or the keys move over it, and point(null) after.
-  constructor(attention, point) {
+  constructor(
+      attention, point,
+      description = 'Attention: the source along the top, and the output down the side') {
     this.attention = attention;
     this.colours = palette();
     const {source, target} = attention;
@@ -30,8 +32,8 @@ class HeatMap {
             axes.marks, this.overlay);
     const key = this.key(axes.top + this.height + 14);
     this.drawing = canvas(
-        Math.max(axes.left + axes.right, key.width) + 6, axes.top + this.height + 32,
-        'Attention: the source along the top, and the output down the side', this.map, key.marks);
+        Math.max(axes.left + axes.right, key.width) + 6, axes.top + this.height + 32, description,
+        this.map, key.marks);
     this.listen(point);
   }
 

@@ -37,6 +37,9 @@ function textRow(name, text) {
 const SHIFT_NOTE = 'This model finds a word’s source as it reads that word back, ' +
     'so links come from the row below the word’s own.';
 
+const NO_HEADS_NOTE = 'Layers and heads are kept for the first inputs alone, unless they are ' +
+    'very long. To see this one’s, make a report that starts with it.';
+
 const CHECKS = {
   lost: 'something is lost',
   added: 'something is added',
@@ -48,7 +51,7 @@ const CHECKS = {
   cut: 'cut off',
 };
 
-function resultPanel(system, index, {report, byWords, asLinks}) {
+function resultPanel(system, index, {report, byWords, asLinks, head}) {
   const picture = report.pictures[index];
   const result = system.results[index];
   const scores = [`log-probability ${result.logProbability.toFixed(2)}`];
@@ -59,9 +62,12 @@ function resultPanel(system, index, {report, byWords, asLinks}) {
       'div', {class: 'heading'}, html('h2', {dir: 'auto'}, system.name),
       'isRight' in result ? verdict(result.isRight) : null,
       html('span', {class: 'muted'}, scores.join(' · ')));
+  const name = `${system.name} ${itemName(report)} ${index + 1}`;
+  let heads = system.hasHeads ? html('p', {class: 'muted'}, NO_HEADS_NOTE) : null;
+  if (result.heads) heads = headsPanel(result.heads, head, name);
   const panel = (...children) => html(
       'article', {class: 'panel card'}, heading,
-      result.answers ? wordDetails(report, system, index) : null, children);
+      result.answers ? wordDetails(report, system, index) : null, children, heads);
   if (!result.rows) {
     let reason =
         result.text === '' ? 'There is no output.' : 'This model has no attention to show.';
@@ -82,7 +88,7 @@ function resultPanel(system, index, {report, byWords, asLinks}) {
   const words = new LinkedWords(attention, point, !picture);
   const figure = picture ? new PictureStrip(attention, picture, result.grid, point) :
                            new (asLinks ? LinkDiagram : HeatMap)(attention, point);
-  heading.append(saveButton(figure.drawing, `${system.name} ${itemName(report)} ${index + 1}`));
+  heading.append(saveButton(figure.drawing, name));
   const isShifted = attention.offset > 0 && !asLinks;
   return panel(
       figure.large ?? null, words.element, reading, html('div', {class: 'drawing'}, figure.drawing),
@@ -120,6 +126,7 @@ class SentenceView {
     this.model = report.systems.length > 1 ? null : 0;  // null is all of them
     this.byWords = false;
     this.asLinks = false;
+    this.head = {site: 0, layer: 0, head: 0, isOpen: false};
     this.hasParts = report.systems.some(({results}) => results.some(hasParts));
   }
 

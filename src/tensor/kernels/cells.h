@@ -11,6 +11,9 @@ struct Normalization {
   Tensor u;           // [rows, n]; left normalised, and then overwritten with its gradient
   Tensor gain, bias;  // [1, n]
   Tensor scales;      // out, [rows, 1]: 1 / sqrt(variance + epsilon)
+  Var x;  // if present, the input in u's place: it is left as it is, and its gradient is added to
+
+  constexpr Tensor input() const { return x.value ? x.value : u; }
 };
 
 // The non-linear part of each layer.
@@ -26,6 +29,10 @@ class CellKernels {
   virtual void tanh(Tensor y, Tensor u) = 0;
   virtual void tanh_backward(Var y, Tensor u) = 0;
 
+  // y = max(0, u). On the way back, u may be y's gradient itself.
+  virtual void relu(Tensor y, Tensor u) = 0;
+  virtual void relu_backward(Var y, Tensor u) = 0;
+
   // y[k] = max(u[2k], u[2k + 1]). On a tie the gradient goes to the first.
   virtual void maxout(Tensor y, Tensor u) = 0;
   virtual void maxout_backward(Var y, Tensor u) = 0;
@@ -37,6 +44,10 @@ class CellKernels {
   // With gates = [i, f, o, g]:  m = sig(f) * previous_m + sig(i) * tanh(g);  h = sig(o) * tanh(m)
   virtual void lstm(Tensor h, Tensor m, Tensor gates, Tensor previous_m) = 0;
   virtual void lstm_backward(Var h, Var m, Tensor gates, Var previous_m) = 0;
+
+  // With gates = [f, g]:  m = sig(f) * previous_m + (1 - sig(f)) * g;  h = max(0, m)
+  virtual void ssru(Tensor h, Tensor m, Tensor gates, Tensor previous_m) = 0;
+  virtual void ssru_backward(Var h, Var m, Tensor gates, Var previous_m) = 0;
 
   // y = sig(r) * x
   virtual void gate(Tensor y, Tensor r, Tensor x) = 0;

@@ -36,6 +36,8 @@ class RowKernels {
 
   virtual void zero(Tensor y) = 0;
   virtual void copy(Tensor y, Tensor x, Write write) = 0;
+  // y += factor * x
+  virtual void add_scaled(Tensor y, Tensor x, double factor) = 0;
   // y[r] = x[index[r]], or zeros where the index is negative. x may be i8.
   virtual void gather(Tensor y, Tensor x, Tensor index) = 0;
   // y[index[r]] += x[r] in the order of r, leaving out negative indices.

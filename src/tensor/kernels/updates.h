@@ -23,6 +23,7 @@ struct Update {
   double rate = 0;
   std::span<const Repacking> repackings;  // in the order of `weights`
   bool lazy = false;                      // skips weights whose gradient is zero, and their moments
+  double kept = 1;  // the factor on each weight before it moves, for weight decay
 
   // The factor that clips the gradients.
   REGARD_PORTABLE double scale() const {

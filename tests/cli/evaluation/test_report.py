@@ -55,6 +55,21 @@ def test_pointing_lights_up_the_linked_word(browser, models):
     assert browser.texts(".strong, .pointed, #panels .overlay path") == []
 
 
+def test_any_head_of_a_transformer_can_be_shown(browser, pairs):
+    train(pairs, architecture="transformer", layers=2, heads=2, max_steps=150, **QUICK)
+    browser.open(report(["m.regard"]))
+    browser.all(".heads summary")[0].click()
+    browser.wait_for(".heads [aria-pressed=true]", ["Source to source", "Layer 1", "Head 1"])
+    assert browser.texts(".heads svg text")[:4] == ["one", "two", "three", "</s>"]
+    for label in ["Output to output", "Layer 2", "Head 2"]:
+        earlier = browser.all(".heads .cells")[0].get_attribute("innerHTML")
+        browser.click(label)
+        assert browser.all(".heads .cells")[0].get_attribute("innerHTML") != earlier
+    assert browser.texts(".heads svg text")[0] == "<s>"
+    browser.press("j")
+    browser.wait_for(".heads [aria-pressed=true]", ["Output to output", "Layer 2", "Head 2"])
+
+
 def test_the_keyboard_does_all_that_the_pointer_does(browser, models):
     from selenium.webdriver import Keys
 

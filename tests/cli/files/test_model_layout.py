@@ -27,7 +27,14 @@ def read(path):
         end += size
     assert start + end == len(data)
     is_newer = metadata["network.architecture"] == "transducer" or any(
-        key in metadata for key in ("network.members", "network.output-norm", "text.sort-tags")
+        key in metadata
+        for key in (
+            "network.members",
+            "network.output-norm",
+            "network.heads",
+            "text.sort-tags",
+            "training.weight-decay",
+        )
     )
     assert (metadata["format"], metadata["format_version"]) == ("regard", "2" if is_newer else "1")
     return metadata, tensors
@@ -58,6 +65,9 @@ class Layout:
             self.transducer(sources, tags, targets, e, n, d, s)
             return
         sources += tags
+        if kind == "transformer":
+            self.transformer(sources, targets, n)
+            return
         o = {
             "luong": e if tied and self.attends else n,
             "bahdanau": self.size("maxout-size") or (e if tied else max(n // 2, 1)),
@@ -114,6 +124,29 @@ class Layout:
             self.matrix("tags", tags, e)
         if self.has("copy"):
             self.matrix("joint.match", 4, o)
+
+    def transformer(self, sources, targets, n):
+        own = sources - targets if self.has("share-embeddings") else sources
+        if own > 0:
+            self.matrix("encoder.embedding", own, n)
+        self.matrix("decoder.embedding", targets, n)
+        self.matrix("output", targets, n, bias=True)
+        if self.has("tie-embeddings"):
+            del self.shapes["output.weight"]
+        if self.has("copy"):
+            self.matrix("output.copy", n, n)
+        norms, f = ["encoder", "decoder"] * self.has("pre-norm"), self.size("feed-forward-size")
+        for k in range(self.size("layers")):
+            for layer in (f"encoder.{k}", f"decoder.{k}"):
+                self.matrix(f"{layer}.self.query_key_value", 3 * n, n)
+                self.matrix(f"{layer}.self.output", n, n)
+                self.matrix(f"{layer}.feed_forward.inner", f, n, bias=True)
+                self.matrix(f"{layer}.feed_forward.output", n, f, bias=True)
+                norms += [f"{layer}.self", f"{layer}.feed_forward"]
+            for name, rows in {"query": n, "key_value": 2 * n, "output": n}.items():
+                self.matrix(f"decoder.{k}.source.{name}", rows, n)
+            norms.append(f"decoder.{k}.source")
+        self.shapes |= {f"{name}.norm.{part}": [n] for name in norms for part in ("gain", "bias")}
 
     def of_all_members(self):
         others = [f"member{m}." for m in range(2, self.size("members") + 1)]
@@ -204,6 +237,8 @@ def trained_with(flags):
         "architecture=bahdanau members=3",
         "architecture=transducer",
         "architecture=transducer copy=true features-column=3 layers=2 attention-size=7 members=2",
+        "architecture=transformer pre-norm=false tie-embeddings=false bias=false",
+        "architecture=transformer share-embeddings=true copy=true features-column=3 members=2",
         "image-features=. layers=2 attention-size=7",
         "image-features=. attention=hard gate=false bias=false tie-embeddings=true",
         "image-features=. attention=uniform",

@@ -28,6 +28,23 @@ struct TanhBackward {
   }
 };
 
+struct Relu {
+  Tensor y, u;
+
+  void declare(auto& uses) const { uses.write(y).read(u); }
+  REGARD_PORTABLE void operator()(int r, int c) const { at(y, r, c) = std::max(at(u, r, c), 0.0F); }
+};
+
+struct ReluBackward {
+  Var y;
+  Tensor u;
+
+  void declare(auto& uses) const { uses.write(u).read(y.value, y.grad); }
+  REGARD_PORTABLE void operator()(int r, int c) const {
+    at(u, r, c) = at(y.value, r, c) > 0 ? at(y.grad, r, c) : 0;
+  }
+};
+
 struct Maxout {
   Tensor y, u;
 
@@ -56,12 +73,15 @@ struct Normalize {
   Normalization norm;
 
   constexpr int tasks() const { return y.rows; }
-  void declare(auto& uses) const { uses.write(y, norm.u, norm.scales).read(norm.gain, norm.bias); }
+  void declare(auto& uses) const {
+    uses.write(y, norm.u, norm.scales).read(norm.x.value, norm.gain, norm.bias);
+  }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
     const int n = y.cols;
-    const float mean = block.sum(n, [&](int c) { return at(norm.u, r, c); }) / n;
-    const auto centred = [&](int c) { return at(norm.u, r, c) - mean; };
+    const Tensor x = norm.input();
+    const float mean = block.sum(n, [&](int c) { return at(x, r, c); }) / n;
+    const auto centred = [&](int c) { return at(x, r, c) - mean; };
     const float variance = block.sum(n, [&](int c) { return centred(c) * centred(c); }) / n;
     const float scale = 1 / sqrtf(variance + static_cast<float>(Normalization::kEpsilon));
     if (block.leads()) at(norm.scales, r) = scale;
@@ -80,7 +100,9 @@ struct NormalizeBackward {
   Normalization norm;
 
   constexpr int tasks() const { return dy.rows; }
-  void declare(auto& uses) const { uses.write(dgain, norm.u).read(dy, norm.gain, norm.scales); }
+  void declare(auto& uses) const {
+    uses.write(dgain, norm.u, norm.x.grad).read(dy, norm.gain, norm.scales);
+  }
 
   REGARD_PORTABLE void run(ThreadBlock block, int r) const {
     const int n = dy.cols;
@@ -93,6 +115,7 @@ struct NormalizeBackward {
       const float du = (dnormal(c) - mean - along * normal) * scale;
       at(dgain, r, c) = at(dy, r, c) * normal;
       at(norm.u, r, c) = du;
+      if (norm.x.grad) add_to(at(norm.x.grad, r, c), du);
     });
   }
 };
@@ -143,6 +166,38 @@ struct LstmBackward {
     at(gates, r, n + c) = dm * before * sigmoid_slope(f);
     at(gates, r, 2 * n + c) = doutput * squashed * sigmoid_slope(o);
     at(gates, r, 3 * n + c) = dm * i * tanh_slope(g);
+    add_to(at(previous_m.grad, r, c), dm * f);
+  }
+};
+
+struct Ssru {
+  Tensor h, m, gates, previous_m;
+
+  void declare(auto& uses) const { uses.write(h, m, gates).read(previous_m); }
+  REGARD_PORTABLE void operator()(int r, int c) const {
+    const float before = at(previous_m, r, c);
+    const float g = at(gates, r, h.cols + c);
+    const float f = at(gates, r, c) = sigmoid(at(gates, r, c));
+    const float memory = at(m, r, c) = g + f * (before - g);
+    at(h, r, c) = std::max(memory, 0.0F);
+  }
+};
+
+struct SsruBackward {
+  Tensor dh;
+  Var m;
+  Tensor gates;
+  Var previous_m;
+
+  void declare(auto& uses) const {
+    uses.write(gates, previous_m.grad).read(dh, m.value, m.grad, previous_m.value);
+  }
+  REGARD_PORTABLE void operator()(int r, int c) const {
+    const float f = at(gates, r, c);
+    const float change = at(previous_m.value, r, c) - at(gates, r, dh.cols + c);
+    const float dm = at(m.grad, r, c) + (at(m.value, r, c) > 0 ? at(dh, r, c) : 0);
+    at(gates, r, c) = dm * change * sigmoid_slope(f);
+    at(gates, r, dh.cols + c) = dm * (1 - f);
     add_to(at(previous_m.grad, r, c), dm * f);
   }
 };

@@ -29,6 +29,14 @@ struct Copy {
   REGARD_PORTABLE void operator()(int r, int c) const { put(at(y, r, c), at(x, r, c), write); }
 };
 
+struct AddScaled {
+  Tensor y, x;
+  float factor;
+
+  void declare(auto& uses) const { uses.write(y).read(x); }
+  REGARD_PORTABLE void operator()(int r, int c) const { add_to(at(y, r, c), factor * at(x, r, c)); }
+};
+
 // Broadcasts x to every row of y. Runs over y's bands of rows, and its columns.
 struct Repeat {
   static constexpr int kRows = 16;

@@ -52,14 +52,14 @@ struct ClippingScale {
 template <class Rule>
 struct Descend {
   Tensor weights, gradients, scale;
-  float rate;
+  float rate, kept;
   bool lazy;
   Rule rule;
 
   void declare(auto& uses) const { rule.declare(uses.write(weights, gradients).read(scale)); }
   REGARD_PORTABLE void operator()(int /*r*/, int i) const {
     if (lazy && at(gradients, 0, i) == 0) return;
-    const float weight = at(weights, 0, i);
+    const float weight = kept * at(weights, 0, i);
     at(weights, 0, i) = weight - rate * rule(i, at(scale, 0) * at(gradients, 0, i));
     at(gradients, 0, i) = 0;
   }
