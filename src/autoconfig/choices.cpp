@@ -279,14 +279,17 @@ class TextRules : public Rules {
     const bool ample = tokens >= 1e6;
     const bool scarce = writes_sentences() && tokens < 2e5;
     const bool brief = writes_sentences() && budget.epochs < budget.epochs_to_converge / 2;
-    const int tenths = scarce ? (brief ? 3 : 4) : ample || brief ? 2 : 3;
+    const double dropout = scarce ? (brief ? 0.3 : 0.4) : ample || brief ? 0.2 : 0.3;
     // A Transformer drops in three times as many places.
-    choose(s.network.dropout, (is_transformer() ? tenths - 1 : tenths) / 10.0);
+    choose(s.network.dropout, is_transformer() ? dropout / 2 : dropout);
     because(brief && !ample ? "the run is too short to overfit" : "for this much data");
     if (writes_sentences() && !plain() && !is_fine_tuning() &&
         s.hyper.optimizer == OptimizerKind::adam)
       choose(s.hyper.weight_decay, 0.1).because("so that it forgets what does not recur");
-    if (is_transformer()) return;
+    if (is_transformer()) {
+      if (s.hyper.optimizer != OptimizerKind::adam) return;
+      return choose(s.hyper.balance, true).because("a Transformer then learns far sooner");
+    }
     if (has_ordered_words() && s.network.copy) {
       choose(s.network.layer_norm, true);
       if (s.network.dropout > 0) choose(s.network.state_dropout, 0.25);

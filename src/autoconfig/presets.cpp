@@ -174,6 +174,7 @@ Options transformer_tiny() {
           {"adam-beta2", "0.98"},
           {"learning-rate", "0.005"},
           {"weight-decay", "0.05"},
+          {"balance", "true"},
           {"clip", "0"},
           {"schedule", "linear"},
           {"warmup-steps", "400"},
