@@ -68,6 +68,8 @@ class TextRules : public Rules {
 
   bool writes_sentences() const {
     const bool forms = copies_letters(survey_) && !holds_sentences(survey_.source);
+    if (is_fine_tuning() && s.network.stand_ins && s.text.target_tokens == TokenKind::subword)
+      return true;
     return !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
   }
 
@@ -207,7 +209,8 @@ class TextRules : public Rules {
       choose(s.data.subwords, round_to(std::max(budget.subwords, letters + kBytesAndSome), 100))
           .because(reason);
     }
-    choose(s.network.hidden_size, budget.hidden_size);
+    const int unit = s.network.has_heads() && stated(s.network.heads) ? 2 * s.network.heads : 1;
+    choose(s.network.hidden_size, round_to(budget.hidden_size, unit));
     if (!is_transformer()) {
       choose(s.network.embedding_size,
              embedding_size_for(s.network.hidden_size, writes_sentences()));

@@ -179,6 +179,7 @@ void inherit_from(const ModelFile& base, TrainSpec& spec) {
   Options theirs = structure_of(base.settings, base.text);
   Options ours = structure_of(asked->network, asked->text);
   name_both_sides(theirs, ours);
+  if (base.settings.is_transformer()) theirs.set("embedding-size", ours.value("embedding-size"));
   // These only add weights, unless they change a transducer's actions.
   for (const char* name : {"copy", "stand-ins"}) {
     if (ours.value(name) == "true" && !base.settings.is_transducer()) theirs.set(name, "true");

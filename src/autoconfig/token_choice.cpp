@@ -62,6 +62,13 @@ TokenChoices choose_tokens(const Survey& survey) {
   if (spelt && choices.target.kind != TokenKind::word && copies_letters(survey)) {
     choices.target = {source, "they are spelt with their sources' letters"};
   }
+  // Phrases may be just too short on one side to count as sentences.
+  const auto follow = [](TokenChoice& own, const SideSurvey& side, const TokenChoice& other) {
+    if (own.kind == TokenKind::character && side.words >= 2 && other.kind == TokenKind::subword)
+      own = {TokenKind::subword, "they are phrases, and the other side has sentences"};
+  };
+  follow(choices.source, survey.source, choices.target);
+  follow(choices.target, survey.target, choices.source);
   return choices;
 }
 

@@ -10,6 +10,7 @@
 #include "commands/common/config_file.h"
 #include "commands/common/outputs.h"
 #include "data/cleaning/cleaning.h"
+#include "documents/document.h"
 #include "engine/machine.h"
 #include "io/file_kinds.h"
 #include "tables/rows/json_rows.h"
@@ -48,6 +49,7 @@ struct PairsToClean {
   std::optional<Dialect> dialect;
   std::vector<std::string> names;
   std::vector<std::vector<std::string>> rows;
+  std::vector<std::string> records;
 };
 
 PairsToClean read_to_clean(const CleanSettings& settings, Listener& listener) {
@@ -57,13 +59,20 @@ PairsToClean read_to_clean(const CleanSettings& settings, Listener& listener) {
     if (pair.kind != RowKind::data) continue;
     pairs.text.push_back(pair.source, pair.target);
     pairs.places.push_back(reader->where());
+    pairs.records.push_back(reader->record());
     if (reader->layout() != nullptr) pairs.rows.push_back(reader->cells());
   }
   if (pairs.text.size() == 0)
     refuse("{}, so there are no pairs; give one pair a row", reader->why_empty());
   listener.note(reader->note());
   for (const std::string& warning : reader->warnings()) listener.warn(warning);
-  if (reader->has_tags() || is_word_list(survey_pairs(pairs.text.sample(300)))) {
+  const bool has_words = is_word_list(survey_pairs(pairs.text.sample(300)));
+  if (reader->has_tags() && !has_words) {
+    refuse(
+        "these pairs have feature tags, as words do; if they are sentences, add --features-column "
+        "none, and for words use regard cross-validate");
+  }
+  if (has_words) {
     refuse(
         "these pairs are words, and clean judges sentences; to find the mistakes among them, use "
         "regard cross-validate --output checked.tsv");
@@ -78,7 +87,8 @@ PairsToClean read_to_clean(const CleanSettings& settings, Listener& listener) {
 
 // By the file's name, or else as the input was.
 Dialect dialect_for(const std::string& path, const std::optional<Dialect>& read) {
-  const TableFormat named = format_by_extension(path);
+  const TableFormat named =
+      extension_of(path) == ".json" ? TableFormat::jsonl : format_by_extension(path);
   if (read && read->format != TableFormat::workbook &&
       (named == TableFormat::automatic || named == read->format))
     return *read;
@@ -107,6 +117,11 @@ std::string kept_table(const PairsToClean& pairs, std::span<const size_t> kept,
   const Dialect dialect = dialect_for(path, pairs.dialect);
   if (!pairs.dialect && dialect.format == TableFormat::tsv)
     return pairs_as_table(pairs.text.select(kept), path);
+  if (dialect.format == TableFormat::jsonl && !pairs.records.front().empty()) {
+    std::string text;
+    for (const size_t i : kept) text += pairs.records[i] + '\n';
+    return text;
+  }
   std::vector<std::vector<std::string>> rows;
   for (const size_t i : kept) {
     rows.push_back(pairs.dialect ? pairs.rows[i]
@@ -146,8 +161,10 @@ std::deque<Output> open_outputs(std::span<const std::string> paths, const std::s
     refuse("only one of the outputs can go to standard output; give the others a file's name");
   std::deque<Output> outputs;
   const auto open = [&](std::string_view flag, const std::string& path) {
-    if (format_by_extension(path) == TableFormat::tmx)
-      refuse("{} writes no TMX; end its name in .tsv, .csv or .jsonl", flag);
+    const DocumentFormat named = document_format_of(path);
+    if (named > DocumentFormat::text && extension_of(path) != ".json")
+      refuse("{} writes no {} file; end its name in .tsv, .csv or .jsonl", flag,
+             extension_of(path));
     outputs.emplace_back(path, in_use, listener, flag);
     in_use.push_back(path);
   };

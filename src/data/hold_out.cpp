@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-
+#include <set>
 #include <unordered_set>
 
 #include "base/random.h"
@@ -28,6 +28,25 @@ std::map<uint64_t, std::vector<size_t>> pairs_by_source(const TextCorpus& text) 
   return groups;
 }
 
+// Where a corpus is given in both directions, a pair that is held out takes its mirror along.
+void add_mirrors(const TextCorpus& text, std::vector<size_t>& held_out) {
+  const auto key = [](const LanguagePair& languages, std::string_view from, std::string_view to) {
+    return Random(key_of(from)).at(key_of(to)).at(languages.text()).bits();
+  };
+  std::unordered_set<uint64_t> mirrors;
+  for (const size_t i : held_out) {
+    const LanguagePair& languages = text.label(i).languages;
+    if (languages.source != languages.target)
+      mirrors.insert(key(languages.reversed(), text.target(i), text.source(i)));
+  }
+  std::set<size_t> all(held_out.begin(), held_out.end());
+  for (size_t i = 0; i < text.size() && !mirrors.empty(); ++i) {
+    if (mirrors.contains(key(text.label(i).languages, text.source(i), text.target(i))))
+      all.insert(i);
+  }
+  if (all.size() < text.size()) held_out.assign(all.begin(), all.end());
+}
+
 }  // namespace
 
 Split hold_out(const TextCorpus& text, size_t pairs) {
@@ -48,6 +67,7 @@ Split hold_out(const TextCorpus& text, size_t pairs) {
                                    [](const auto& group) { return group.second.size(); }));
   }
   std::sort(split.held_out.begin(), split.held_out.end());
+  add_mirrors(text, split.held_out);
   for (size_t i = 0; i < text.size(); ++i) {
     if (!std::ranges::binary_search(split.held_out, i)) split.kept.push_back(i);
   }

@@ -5,6 +5,22 @@
 
 namespace regard {
 
+Messages without_advice_of_flags(Messages messages) {
+  constexpr std::pair<std::string_view, std::string_view> kAdvice[] = {
+      {"--source-column and --target-column choose the columns",
+       R"(to choose others, head them "source" and "target")"},
+      {"--header yes if it has one", R"(if it has one, make that "source" and "target")"}};
+  for (std::vector<std::string>* texts : {&messages.notes, &messages.warnings}) {
+    for (std::string& text : *texts) {
+      for (const auto& [flags, other] : kAdvice) {
+        if (const size_t at = text.find(flags); at != text.npos)
+          text.replace(at, flags.size(), other);
+      }
+    }
+  }
+  return messages;
+}
+
 Messages read_pair_table(const std::string& path, const PairTableOptions& options,
                          const std::function<void(std::string_view, std::string_view)>& visit) {
   TableOptions table{.source_language = options.source_language,
@@ -23,14 +39,7 @@ Messages read_pair_table(const std::string& path, const PairTableOptions& option
     }
   }
   if (!has_pairs) return {{}, {reader->why_empty() + ", so it changes nothing"}};
-  // Those flags are for a command's input.
-  constexpr std::string_view kFlags = "--source-column and --target-column choose the columns";
-  std::vector<std::string> warnings = reader->warnings();
-  for (std::string& warning : warnings) {
-    if (const size_t at = warning.find(kFlags); at != warning.npos)
-      warning.replace(at, kFlags.size(), "to choose others, head them \"source\" and \"target\"");
-  }
-  return {{reader->note()}, std::move(warnings)};
+  return without_advice_of_flags({{reader->note()}, reader->warnings()});
 }
 
 }  // namespace regard

@@ -133,6 +133,7 @@ class TablePairs final : public PairReader {
   bool ready() override { return table_.ready(); }
   std::string where() const override { return table_.where(); }
   std::vector<std::string> cells() const override { return row_.cells; }
+  std::string record() const override { return row_.record; }
   const TableLayout* layout() const override { return &table_.layout(); }
   bool has_tags() const override { return table_.layout().features.has_value(); }
   bool is_running_text() const override {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/messages.h"
 #include "tables/table_options.h"
 #include "tables/text_pair.h"
 
@@ -25,6 +26,8 @@ class PairReader {
   virtual std::string where() const = 0;
   // Of a table, all those of that pair's row.
   virtual std::vector<std::string> cells() const { return {}; }
+  // Of JSON Lines, that row's line.
+  virtual std::string record() const { return {}; }
 
   // These describe what has been read so far.
   virtual const TableLayout* layout() const { return nullptr; }  // if it reads one table
@@ -43,5 +46,8 @@ class PairReader {
 
 std::unique_ptr<PairReader> open_pairs(const std::vector<std::string>& files,
                                        const TableOptions& options, ReadMode reading);
+
+// For a table that is read beside a command's input, to which alone the flags for tables apply.
+Messages without_advice_of_flags(Messages messages);
 
 }  // namespace regard

@@ -127,6 +127,7 @@ bool TableReader::next(TableRow& result) {
     if (tally_.data++ == 0) tally_.first = static_cast<const TextPair&>(result);
   }
   result.cells = std::move(row.cells);
+  result.record = std::move(row.record);
   return true;
 }
 

@@ -15,6 +15,7 @@ namespace regard {
 
 struct TableRow : TextPair {
   std::vector<std::string> cells;  // all of them, as the file has them
+  std::string record;              // as in RawRow
   int64_t number = 0;              // as RawRow's
   std::string prefix;
 };

@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "base/unicode.h"
+#include "base/wording.h"
 #include "data/extras/side_words.h"
+#include "tables/pairs.h"
 
 namespace regard {
 namespace {
@@ -31,6 +34,20 @@ std::vector<std::string> alternatives_in(std::string_view cell, std::string_view
   for (std::string& text : found) text = fmt::format("{}", fmt::join(split_words(text), " "));
   std::erase(found, "");
   return found;
+}
+
+// Word lists often have a part of speech between the word and its translation.
+void check_variety(const TextCorpus& rows, const std::string& file) {
+  constexpr size_t kMostClasses = 30;
+  std::set<std::string_view> targets;
+  for (size_t i = 0; i < rows.size() && targets.size() <= kMostClasses; ++i)
+    targets.insert(rows.target(i));
+  if (targets.size() > kMostClasses || 4 * targets.size() > rows.size()) return;
+  refuse(
+      "the {} rows of {} have only {}, such as \"{}\", so that column may hold parts of speech; "
+      "head "
+      "the right two \"source\" and \"target\"",
+      rows.size(), file, counted(targets.size(), "different translation"), excerpt(rows.target(0)));
 }
 
 using Lines = std::map<std::string, std::string>;  // of a WordList, by key
@@ -64,7 +81,9 @@ TextCorpus read_lexicons(std::span<const PairSource> files, const TableOptions& 
                                                       .source_language = options.source_language,
                                                       .target_language = options.target_language,
                                                       .model_has_tags = false});
-    messages.add(rows.messages().notes, rows.messages().warnings);
+    const Messages said = without_advice_of_flags(rows.messages());
+    messages.add(said.notes, said.warnings);
+    check_variety(rows, file.name());
     const SideWords sides(pairs.in(file.label.languages));
     SideWords::Votes of_targets;
     for (size_t i = 0; i < rows.size(); ++i) {

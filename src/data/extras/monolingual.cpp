@@ -9,6 +9,9 @@
 #include "data/extras/side_words.h"
 #include "data/hold_out.h"
 #include "documents/sentence_splitter.h"
+#include "faithful/inline_codes.h"
+#include "formats/formats.h"
+#include "tables/layout.h"
 
 namespace regard {
 namespace {
@@ -19,6 +22,26 @@ size_t usual_longest_target(const TextCorpus& pairs) {
   for (size_t i = 0; i < pairs.size(); ++i) sizes[i] = pairs.target(i).size();
   std::ranges::sort(sizes);
   return sizes.empty() ? 0 : sizes[sizes.size() * 19 / 20];
+}
+
+// A plain text's lines, or a document's paragraphs without their markup.
+void for_each_line(LineReader& reader, const std::string& path, const ReadOptions& reading,
+                   const std::string& language,
+                   const std::function<void(std::string_view)>& visit) {
+  using enum DocumentFormat;
+  const DocumentFormat format = document_format_of(path);
+  if (has_table_extension(path) || format == po || format == xliff || format == json) {
+    refuse("{} is named as a table or a catalogue is; give --monolingual its text alone, as .txt",
+           reader.name());
+  }
+  if (format <= text) {
+    for (std::string line; reader.next_whole(line);) visit(line);
+    return;
+  }
+  const Document document = read_document(
+      reader.read_all(LineReader::As::bytes, format == docx ? kMostDocxBytes : kMostDocumentBytes),
+      {format, reader.name(), reading.stated_encoding(), language, language});
+  for (const std::string& segment : document.segments) visit(strip_codes(segment).text);
 }
 
 }  // namespace
@@ -46,15 +69,13 @@ TextCorpus read_monolingual(std::span<const PairSource> files, const TableOption
       with_tabs += trimmed(sentence).find('\t') != sentence.npos ? 1 : 0;
       if (seen.insert(source_key(sentence, false)).second) text.push_back("", trimmed(sentence));
     };
-    SentenceSplitter splitter(languages.empty() ? options.target_language : languages.target);
+    const std::string& language = languages.empty() ? options.target_language : languages.target;
+    SentenceSplitter splitter(language);
     LineReader reader(file.name(), options.text);
-    for (std::string line; reader.next_whole(line);) {
-      if (line.size() <= longest) {
-        add(line);
-      } else {
-        std::ranges::for_each(splitter.split(line), add);
-      }
-    }
+    for_each_line(reader, file.name(), options.text, language, [&](std::string_view line) {
+      if (line.size() <= longest) return add(line);
+      std::ranges::for_each(splitter.split(line), add);
+    });
     if (2 * with_tabs > sentences)
       refuse(
           "{} has tabs in most lines, as a table has; give --monolingual plain text, and give "

@@ -133,7 +133,7 @@ class JsonRows final : public RowSource {
   bool next(RawRow& row) override {
     if (!lines_.next(row)) return false;
     if (row.was_cut) return true;
-    const std::string line = std::move(row.cells.front());
+    const std::string& line = row.record = std::move(row.cells.front());
     row.cells.assign(keys_.size(), "");
     RecordFlattener flattener(keys_, row);
     if (!is_blank(line) && !nlohmann::json::sax_parse(line, &flattener)) {

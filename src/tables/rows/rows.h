@@ -22,6 +22,7 @@ struct RawRow {
   bool was_cut = false;       // its line was too long, so it has no cells
   std::vector<size_t> lists;  // the cells that JSON gave as lists
   bool is_comment = false;    // among the rows; its one cell is its line
+  std::string record;         // the line, if it is JSON's
 
   // How many cells hold more than white space.
   size_t filled() const;

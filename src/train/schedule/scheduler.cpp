@@ -123,6 +123,9 @@ double Scheduler::rate() const {
   Hyperparameters planned = hyper_;
   if (planned.decay_steps == 0)
     planned.decay_steps = std::min(step_limit(), plan_.end_at(state_->step));
+  // A slow machine may have time for fewer updates than the warm-up was meant for.
+  if (hyper_.schedule == Schedule::linear && plan_.end_at(state_->step) < step_limit())
+    planned.warmup_steps = std::min(planned.warmup_steps, planned.decay_steps / 2);
   return learning_rate(planned, state_->step, epoch(), state_->plateaus);
 }
 

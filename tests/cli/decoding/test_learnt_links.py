@@ -208,6 +208,7 @@ def test_a_guided_models_configuration_gives_way(guided, flags):
 
 def test_a_guided_model_with_no_foresight_aligns_by_the_posterior():
     as_in_version_1 = {"foresight": False, "balance": False, "output_norm": False}
+    as_in_version_1["weight_decay"] = 0
     train(write("train.tsv", PAIRS), max_steps=50, **as_in_version_1, **QUICK)
     found = align(PAIRS, model="m.regard")
     assert found == align(PAIRS, model="m.regard", posterior=True, small_jumps=True)

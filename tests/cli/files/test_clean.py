@@ -135,6 +135,20 @@ def test_a_table_keeps_its_header_its_other_columns_and_its_text():
     assert list(records) == [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
 
 
+def test_json_records_come_back_as_they_were():
+    more = {"id": 7, "checked": True, "topics": ["a", "b"], "note": None}
+    records = [json.dumps({"translation": {"en": s, "de": t}} | more) for s, t in GOOD[:20]]
+    languages = {"source_language": "en", "target_language": "de"}
+    run("clean", input=write("a.jsonl", [*records, records[3]]), output="good.json", **languages)
+    assert lines(Path("good.json").read_text()) == records
+
+
+def test_sentences_with_a_column_of_tags_are_told_how_to_leave_it_out():
+    write("a.tsv", [("source", "target", "tags"), *((*pair, "news;web") for pair in GOOD[:20])])
+    assert "--features-column none" in run("clean", input="a.tsv", status=2).stderr
+    assert len(lines(run("clean", input="a.tsv", features_column="none").stdout)) == 21
+
+
 def test_two_files_come_back_as_two_or_as_one():
     pairs = [*GOOD[:20], GOOD[3]]
     files = [write("a.en", sources(pairs)), write("a.de", targets(pairs))]
@@ -152,7 +166,8 @@ def test_two_files_come_back_as_two_or_as_one():
         ({"rejected": "found.tsv"}, "--rejected would write over found.tsv"),
         ({"output": "a.tsv", "rejected": "a.tsv"}, "--rejected would write over a.tsv"),
         ({"rejected": "-"}, "only one of the outputs"),
-        ({"output": "good.tmx"}, "writes no TMX"),
+        ({"output": "good.tmx"}, "writes no .tmx file"),
+        ({"output": "good.po"}, "writes no .po file"),
     ],
 )
 def test_a_wrong_output_is_refused_and_nothing_is_written(flags, cause):

@@ -51,6 +51,10 @@ TASKS = {
         {"source-tokens": "subword", "target-tokens": "subword", "copy": False}
         | {"valid-metric": "chrf"},
     ),
+    "phrases": (
+        [(" ".join(source.split()[:2]), target) for source, target in sentences(200, 1)],
+        {"source-tokens": "subword", "target-tokens": "subword"},
+    ),
     "sentences with names": (sentences(200, 1, names=0.2), {"copy": True}),
     "into chinese": (
         beside(sources(sentences(200, 1)), made_up_words(200, 1, HAN)),

@@ -33,6 +33,14 @@ def several(tmp_path_factory):
     return folder / "all.regard"
 
 
+def test_a_pair_is_held_out_in_both_directions():
+    words = corpora(en_de=TRAIN, de_en=[pair[::-1] for pair in TRAIN])
+    run("train", *words, **training(None, hold_out=20, save_split="held.tsv", max_steps=1))
+    held = {tuple(line.split("\t")[:2]) for line in Path("held.tsv").read_text().splitlines()[1:]}
+    assert len(held) >= 20
+    assert held == {pair[::-1] for pair in held}
+
+
 def test_the_target_is_chosen_when_translating(several):
     assert translate(several, sources(UNSEEN), target_language="de") == targets(UNSEEN)
     assert translate(several, ["two five"], target_language="FR-ca") == ["deux cinq"]

@@ -122,6 +122,33 @@ def test_a_word_that_only_the_lexicon_has_is_translated(with_lexicon, word, entr
     assert entry in translate(with_lexicon, [" ".join([*source[:2], word, *source[2:]])])[0].split()
 
 
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.srt", "{n}\n00:00:01,000 --> 00:00:02,000\n<i>{line}</i>\n"),
+        ("a.html", '<p id="p{n}"><b>{line}</b></p>'),
+    ],
+)
+def test_a_document_gives_its_text_alone(name, form):
+    plain = [f"{line.capitalize()}." for line in PLAIN]
+    train(write("t.tsv", PAIRS), "clean.regard", monolingual=write("clean.txt", plain), **BRIEF)
+    write(name, [form.format(n=n, line=line) for n, line in enumerate(plain, start=1)])
+    train("t.tsv", monolingual=name, **BRIEF)
+    assert tensors("m.regard") == tensors("clean.regard")
+
+
+def test_records_are_not_taken_for_plain_text():
+    records = write("a.jsonl", [f'{{"text": "{line}"}}' for line in PLAIN])
+    assert "is named as a table" in last_words(write("t.tsv", PAIRS), monolingual=records)
+
+
+def test_parts_of_speech_are_not_taken_for_translations():
+    rows = [(f"dog{c}", "nv"[n % 2], f"cjan{c}") for n, c in enumerate("abcdefghijkl")]
+    assert "parts of speech" in last_words(write("t.tsv", PAIRS), lexicon=write("a.tsv", rows))
+    write("a.tsv", [("source", "class", "target"), *rows])
+    assert '"doga" -> "cjana"' in train("t.tsv", lexicon="a.tsv", **BRIEF).stderr
+
+
 def test_a_large_lexicon_does_not_swamp_the_sentences():
     entries = [(f"source{n}", f"target{n}") for n in range(5000)]
     train(write("t.tsv", TRAIN), lexicon=write("words.tsv", entries), epochs=2)

@@ -144,6 +144,12 @@ def test_max_time_says_how_to_repeat_the_run(pairs, flags):
     assert "already finished" in train(pairs, resume=True, **flags).stderr
 
 
+def test_a_run_that_the_clock_cuts_short_still_warms_up_and_cools_down(pairs):
+    flags = {"schedule": "linear", "warmup_steps": 100, "learning_rate": 0.01, "epochs": 50}
+    train(pairs, step_plan="2:40", log="log", log_every=20, **flags)
+    assert [line["learning_rate"] for line in read_log("log")] == pytest.approx([0.01, 0.0005])
+
+
 def test_a_time_that_preparation_uses_up_gets_a_warning(pairs):
     assert "took most of --max-time" in train(pairs, max_time="0.000001s").stderr
     assert "took most" not in train(pairs, "other", max_time="1h", max_steps=1).stderr

@@ -86,6 +86,14 @@ def test_the_papers_preset_has_one_matrix_of_embeddings():
     ] == ["decoder.embedding.weight"]
 
 
+def test_the_chosen_size_suits_the_heads_and_fine_tuning_names_it():
+    flags = {"train": write("pairs.tsv", PAIRS), "max_steps": 1, "threads": 1}
+    run("train", model="m.regard", architecture="transformer", heads=6, **flags)
+    assert info()["settings"]["hidden-size"] % 6 == 0
+    said = refusal("train", model="b.regard", fine_tune="m.regard", hidden_size=60, **flags)
+    assert "has --hidden-size" in said
+
+
 def test_sharing_gives_way_to_two_kinds_of_token():
     flags = {"preset": "transformer-tiny", "source_tokens": "char", "max_steps": 1}
     train(write("pairs.tsv", PAIRS), **flags)
@@ -138,7 +146,10 @@ def test_a_report_holds_every_head(model):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ({"architecture": "transformer", "heads": 5}, "--heads 5 must share --hidden-size"),
+        (
+            {"architecture": "transformer", "heads": 5, "hidden_size": 8},
+            "--heads 5 must share --hidden-size",
+        ),
         ({"architecture": "transformer", "attention": "local-p"}, "takes none of --attention"),
         ({"cell": "self-attention"}, "only a Transformer's decoder"),
         ({"share_embeddings": True}, "is for --architecture transformer"),
