@@ -24,7 +24,7 @@ def encode(side: Side) -> Text:
     return Text([[ids.get(token, UNKNOWN) for token in s] for s in side], MARKS + len(ids))
 
 
-def batches(source: Text, target: Text, size: int) -> Iterator[Batch]:
+def batches(source: Text, target: Text, size: int = peer_training.BATCH_SIZE) -> Iterator[Batch]:
     """Epoch after epoch, each planned as src/data/batches.cpp does with one pool."""
     pairs = list(zip(source.sentences, target.sentences, strict=True))
     while True:

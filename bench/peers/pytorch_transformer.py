@@ -15,7 +15,7 @@ MOST_POSITIONS = 256
 
 def attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, is_causal: bool = False) -> Tensor:
     """Each is [B, length, n]. This is PyTorch's fused kernel."""
-    q, k, v = (x.unflatten(2, (TINY.heads, -1)).transpose(1, 2) for x in (q, k, v))
+    q, k, v = (x.view(*x.shape[:2], TINY.heads, -1).transpose(1, 2) for x in (q, k, v))
     heads = F.scaled_dot_product_attention(q, k, v, mask, is_causal=is_causal)
     return heads.transpose(1, 2).flatten(2)
 

@@ -14,6 +14,7 @@ constexpr size_t kFewestTuningPairs = 100, kMostTuningPairs = 1000;
 constexpr double kLeastGain = 0.2;       // less is chance
 constexpr double kLongestOutput = 1.03;  // of the references, since padding raises chrF
 constexpr double kShortOutput = 0.93;    // which no penalty makes up for
+constexpr double kNoisyBleu = 10;        // below this, it tells no two searches apart
 
 // Of the targets to their sources, as the network reads them.
 double token_ratio(const Codec& codec, const TextCorpus& pairs) {
@@ -90,6 +91,11 @@ std::optional<TunedSearch> tune_search(const Session& session, const TextCorpus&
   if (set.references().size() < kFewestTuningPairs) return std::nullopt;
 
   Tuner tuner(session, set);
+  if (hyper.valid_metric == ValidationMetric::bleu && tuner.first().score < kNoisyBleu) {
+    Hyperparameters by_chrf = hyper;
+    by_chrf.valid_metric = ValidationMetric::chrf;
+    return tune_search(session, valid, by_chrf, pairs_seen);
+  }
   if (tuner.first().length > 1) {
     if (tuner.try_penalty(0.5)) tuner.try_penalty(0);
   } else if (tuner.try_penalty(1.5)) {

@@ -34,6 +34,13 @@ def test_outputs_that_were_too_short_come_out_whole(runs):
     assert 0.75 < length(translate(model, sources(VALID))) <= 1.03
 
 
+def test_a_bleu_near_zero_gives_way_to_chrf():
+    valid = [(source, target.upper()) for source, target in VALID]
+    flags = LONG_ENOUGH | {"valid_metric": "bleu", "valid_every": 10000, "length_penalty": 0}
+    said = train(write("t.tsv", CUT), valid=write("v.tsv", valid), tune_search=True, **flags).stderr
+    assert " gives chrf " in said
+
+
 def test_a_flag_beats_what_was_tuned(runs):
     outputs = translate(runs[0], sources(VALID), length_penalty=0, min_length_ratio=0)
     assert length(outputs) < 0.5
