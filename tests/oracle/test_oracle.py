@@ -82,7 +82,7 @@ BAHDANAU = [
 ]
 TRANSFORMER = [
     "layers=3 heads=3",
-    "layers=2 heads=1 pre-norm=false hidden-size=12",
+    "layers=2 heads=2 pre-norm=false hidden-size=12",
     "heads=1 bias=false feed-forward-size=7",
     "heads=2 layers=2 tie-embeddings=true share-embeddings=true",
     "heads=2 copy=true",
@@ -147,11 +147,7 @@ def test_bahdanau(folder, flags):
 
 @pytest.mark.parametrize("flags", TRANSFORMER)
 def test_transformer(folder, flags):
-    compare(
-        folder,
-        f"architecture=transformer {flags}",
-        gain=3 if "=38" in flags else 10 if "pre-norm" in flags else 8,
-    )
+    compare(folder, f"architecture=transformer {flags}", gain=3 if "=38" in flags else 8)
 
 
 @pytest.mark.parametrize(
