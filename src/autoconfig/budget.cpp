@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 namespace regard {
 namespace {
 
-constexpr double kTwoCores = 100e9;     // operations a second, with AVX2
-constexpr double kWordList = 80'000;    // target tokens in the data that the rules are anchored to
-constexpr double kMembersShare = 0.75;  // of its epochs, for a member to be worth having
+constexpr double kTwoCores = 100e9;   // operations a second, with AVX2
+constexpr double kWordList = 80'000;  // target tokens in the data that the rules are anchored to
 constexpr std::array kHiddenSizes{64, 96, 128, 192, 256, 320, 384, 448, 512, 640, 768, 1024};
 
 // 6 for each weight that a token passes through. A recurrent network is taken to be Luong's.
@@ -88,15 +86,9 @@ Budget plan_budget(const Workload& work, double operations) {
   return budget;
 }
 
-int members_for(const Workload& work, double operations) {
-  constexpr double kMostMembers = 4;
-  const Budget full = plan_budget(work, std::numeric_limits<double>::infinity());
-  const double needed = full.epochs * operations_in_epoch(work, full.hidden_size, full.subwords);
-  return static_cast<int>(std::clamp(operations / (kMembersShare * needed), 1.0, kMostMembers));
-}
-
 Budget plan_word_budget(const Workload& work, double operations, int cores) {
   constexpr int kMostMembers = 8;
+  constexpr double kEnough = 0.75;  // of its epochs, for a member to be worth having
   const double tokens = work.target_tokens();
   const int largest = tokens < 3e3   ? 96
                       : tokens < 4e4 ? 128
@@ -115,9 +107,8 @@ Budget plan_word_budget(const Workload& work, double operations, int cores) {
   const double share = operations / (epochs * epoch(largest));
   const double for_each_core =
       cores > 0 ? share * processor_speed(1, false) / processor_speed(cores, false) : 0;
-  if (for_each_core >= kMembersShare) {
-    const auto each =
-        static_cast<int>(std::min<double>(for_each_core + 1 - kMembersShare, kMostMembers));
+  if (for_each_core >= kEnough) {
+    const auto each = static_cast<int>(std::min<double>(for_each_core + 1 - kEnough, kMostMembers));
     budget.members = std::min(kMostMembers, cores * each);
     if (cores < kMostMembers) budget.members -= budget.members % cores;
   } else if (share < 1) {

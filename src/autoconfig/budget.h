@@ -46,10 +46,6 @@ double operations_by_default(double pairs);
 
 Budget plan_budget(const Workload& work, double operations);
 
-// Time that one network could only overfit with goes on more. A few are enough, since each slows
-// search as much again.
-int members_for(const Workload& work, double operations);
-
 // For words whose targets keep their order. A small network soon has all that they can teach, so
 // the rest goes on members, of which each of the `cores` trains as many.
 Budget plan_word_budget(const Workload& work, double operations, int cores);

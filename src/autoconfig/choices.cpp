@@ -102,29 +102,12 @@ class TextRules : public Rules {
     return std::max(1.0, s.hyper.tokens_in_update() / workload().target_length);
   }
 
-  bool is_sized() const {
-    const NetworkSettings& net = s.network;
-    const bool has_depth =
-        stated(net.layers) || stated(net.encoder_layers) || stated(net.decoder_layers);
-    return stated(net.hidden_size) || has_depth;
-  }
-
-  bool may_add_members() const {
-    return !is_sized() && !stated(s.network.members) && !stated(s.limits.epochs) &&
-           !stated(s.limits.max_steps);
-  }
-
   Budget plan() const {
     const double seconds = s.limits.max_time.seconds;
     if (!has_ordered_words()) {
       const double operations =
           seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs);
-      const int members = may_add_members() && writes_sentences() && !plain() && seconds > 0
-                              ? members_for(workload(), operations)
-                              : s.network.members;
-      Budget budget = plan_budget(workload(), operations / members);
-      budget.members = members;
-      return budget;
+      return plan_budget(workload(), operations / s.network.members);
     }
     if (seconds > 0) return plan_word_budget(workload(), seconds * power_.speed, power_.cores);
     // The fewer the pairs, the more that members add.
@@ -220,10 +203,13 @@ class TextRules : public Rules {
 
   void members(const Budget& budget) {
     const NetworkSettings& net = s.network;
-    if (budget.encoder_layers > 1 && !is_sized())
+    const bool is_sized = stated(net.hidden_size) || stated(net.layers) ||
+                          stated(net.encoder_layers) || stated(net.decoder_layers);
+    if (is_sized) return;
+    if (budget.encoder_layers > 1)
       choose(net.encoder_layers, budget.encoder_layers)
           .because("a pointer sees one place at a time");
-    if (budget.members > 1 && may_add_members())
+    if (budget.members > 1 && !stated(s.limits.epochs) && !stated(s.limits.max_steps))
       choose(net.members, budget.members)
           .because("there is time to spare, and an ensemble errs less");
   }

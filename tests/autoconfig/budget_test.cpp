@@ -33,14 +33,5 @@ TEST(Budget, SentencesGiveUpLateEpochsBeforeWidth) {
   EXPECT_LT(hurried.epochs, 0.7 * ample.epochs);
 }
 
-TEST(Budget, OnlyTimeBeyondAWholeRunGoesOnMembers) {
-  const auto members_in = [](double minutes) {
-    return members_for(sentences(29'000), 60 * minutes * processor_speed(1, false));
-  };
-  EXPECT_EQ(members_in(60), 1);
-  EXPECT_EQ(members_in(200), 3);
-  EXPECT_EQ(members_in(6000), 4);
-}
-
 }  // namespace
 }  // namespace regard

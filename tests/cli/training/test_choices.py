@@ -194,13 +194,13 @@ def chosen_for(rows, **flags):
 @pytest.mark.parametrize(
     ("flags", "chosen", "left"),
     [
-        ({"max_time": "10h"}, ["--dropout 0.4", "--balance", "--output-norm", "--members 4"], []),
+        ({"max_time": "10h"}, ["--dropout 0.4", "--balance", "--output-norm"], []),
         (
             {"max_time": "2s"},
             ["--dropout 0.3", "--state-dropout 0.1", "--weight-decay 0.1"],
-            ["--members"],
+            [],
         ),
-        ({"max_time": "10h", "score": "dot"}, [], ["--balance", "--output-norm", "--members"]),
+        ({"max_time": "10h", "score": "dot"}, [], ["--balance", "--output-norm"]),
     ],
 )
 def test_the_time_decides_how_sentences_are_learnt(flags, chosen, left):
