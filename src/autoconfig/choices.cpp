@@ -312,10 +312,8 @@ class TextRules : public Rules {
       choose(s.hyper.learning_rate, 0.001).because("to keep what the model knows");
     } else if (is_transformer()) {
       const int n = s.network.hidden_size;
-      choose(s.hyper.learning_rate, (n <= 128   ? 0.004
-                                     : n <= 256 ? 0.002
-                                                : 0.001) /
-                                        (s.network.pre_norm ? 1 : 2));
+      const double rate = n <= 128 ? 0.004 : n <= 256 ? 0.002 : 0.001;
+      choose(s.hyper.learning_rate, s.network.pre_norm ? rate : rate / 2);
       because("for a Transformer of this size");
     } else if (has_ordered_words() && s.network.hidden_size <= 256) {
       choose(s.hyper.learning_rate, s.network.hidden_size <= 128 ? 0.004 : 0.003);

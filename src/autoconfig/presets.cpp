@@ -153,8 +153,8 @@ Options transformer() {
           {"max-length-margin", "50"}};
 }
 
-// The sizes are those of Wu et al. (2021), section 4.2. Their batches of 8,192 tokens suit a GPU.
-// With fewer passes, smaller ones and the norms before learn more.
+// The sizes are those of Wu et al. (2021). Their batches of 8,192 tokens suit a GPU, so the recipe
+// is our own.
 Options transformer_tiny() {
   return {{"tokens", "subword"},
           {"subwords", "8000"},

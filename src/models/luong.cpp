@@ -86,7 +86,7 @@ class Luong final : public Network {
       const auto [c, a] = (*attention)(cx, h, source, target.sentences, t.position);  // eqs. 7-10
       // Eq. 5: [rows, m]. Not in the paper, the norm gives it a fixed length, and never saturates.
       const PreActivation u = W_c->sum(cx, join(cx, c, h));
-      const Var ha = norm ? identity(cx, (*norm)(cx, u)) : tanh(cx, u);
+      const Var ha = norm ? norm->of(cx, u) : tanh(cx, u);
       if (W_feed) state.context = ha;
       outputs.push_back(ha);
       alignments.push_back(a);

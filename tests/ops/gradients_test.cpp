@@ -62,8 +62,6 @@ class Gradients : public ::testing::Test {
     });
   }
 
-  PreActivation sum_of(Var x) { return add(cx, {zeros(cx, x.rows(), x.cols()).value}, x); }
-
   Backend backend = make_reference_backend(DType::f64);
   Context cx{backend};
   Tensors t{DType::f64};
@@ -105,21 +103,21 @@ TEST_F(Gradients, WeightsUsedInTurnSeveralTimes) {
 
 TEST_F(Gradients, Maxout) {
   const Var u = input(3, 6);
-  check([&] { return maxout(cx, sum_of(u)); });
+  check([&] { return maxout(cx, as_sum(cx, u)); });
 }
 
 TEST_F(Gradients, Normalize) {
   const Var u = input(3, 5);
   const Weight& gain = weight(1, 5, Role::gain);
   const Weight& bias = weight(1, 5, Role::bias);
-  check([&] { return tanh(cx, normalize(cx, sum_of(u), gain, bias)); });
+  check([&] { return tanh(cx, normalize(cx, as_sum(cx, u), gain, bias)); });
 }
 
 TEST_F(Gradients, Lstm) {
   const Var gates = input(2, 12);
   const Var previous = input(2, 3);
   check([&] {
-    const auto [h, m] = lstm(cx, sum_of(gates), previous);
+    const auto [h, m] = lstm(cx, as_sum(cx, gates), previous);
     return join(cx, h, m);
   });
 }
@@ -127,14 +125,14 @@ TEST_F(Gradients, Lstm) {
 TEST_F(Gradients, Gate) {
   const Var r = input(2, 3);
   const Var x = input(2, 3);
-  check([&] { return gate(cx, sum_of(r), x); });
+  check([&] { return gate(cx, as_sum(cx, r), x); });
 }
 
 TEST_F(Gradients, Blend) {
   const Var z = input(2, 3);
   const Var candidate = input(2, 3);
   const Var previous = input(2, 3);
-  check([&] { return gru_update(cx, sum_of(z), sum_of(candidate), previous); });
+  check([&] { return gru_update(cx, as_sum(cx, z), as_sum(cx, candidate), previous); });
 }
 
 TEST_F(Gradients, GatherAndEmbedWithRepeatsAndBlanks) {
