@@ -48,7 +48,8 @@ class Bench {
     const int stride = int8_stride(reals.cols);
     const Tensor made{arena_.allocate(size_t{1} * reals.rows * stride), reals.rows, reals.cols,
                       stride, DType::i8};
-    for (int r = 0; r < made.rows; ++r) made.scale(r) = quantize_row(made.row<int8_t>(r), reals, r);
+    for (int r = 0; r < made.rows; ++r)
+      made.scale(r) = quantize_narrow_row(made.row<int8_t>(r), reals, r);
     return made;
   }
 

@@ -193,12 +193,15 @@ class TextRules : public Rules {
           .because(reason);
     }
     const int unit = s.network.has_heads() && stated(s.network.heads) ? 2 * s.network.heads : 1;
-    choose(s.network.hidden_size, round_to(budget.hidden_size, unit));
+    const int widest = s.widest_student > 0 ? s.widest_student : budget.hidden_size;
+    choose(s.network.hidden_size, round_to(std::min(budget.hidden_size, widest), unit));
     if (!is_transformer()) {
       choose(s.network.embedding_size,
              embedding_size_for(s.network.hidden_size, writes_sentences()));
     }
-    because(stated(s.network.hidden_size) ? "to suit the hidden size" : reason);
+    because(stated(s.network.hidden_size) ? "to suit the hidden size"
+            : widest < budget.hidden_size ? "a student is to be small and fast"
+                                          : reason);
   }
 
   void members(const Budget& budget) {

@@ -52,6 +52,7 @@ struct TrainSettings {
   std::vector<std::vector<std::string>> train, valid;
   std::vector<std::string> corpus_weights, monolingual, lexicons;
   bool has_valid = false;  // in files or in memory
+  int widest_student = 0;  // for `distill`: the most units that the rules may choose
   RunFiles files;
   std::string fine_tune, save_split, corpus_cache;
   bool bf16_gradients = false;

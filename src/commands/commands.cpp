@@ -5,15 +5,16 @@
 namespace regard {
 
 std::span<const Command> commands() {
-  static const std::array kCommands{kTrainCommand,         kTranslateCommand, kScoreCommand,
-                                    kAlignCommand,         kReportCommand,    kCaptionCommand,
-                                    kServeCommand,         kFeaturesCommand,  kEvaluateCommand,
-                                    kCrossValidateCommand, kCleanCommand,     kDictionaryCommand,
-                                    kAverageCommand,       kQuantizeCommand,  kInfoCommand};
+  static const std::array kCommands{
+      kTrainCommand,    kTranslateCommand,     kScoreCommand,   kAlignCommand,
+      kReportCommand,   kCaptionCommand,       kServeCommand,   kFeaturesCommand,
+      kEvaluateCommand, kCrossValidateCommand, kCleanCommand,   kDictionaryCommand,
+      kAverageCommand,  kQuantizeCommand,      kDistillCommand, kInfoCommand};
   return kCommands;
 }
 
 std::vector<OptionInfo> common_options(const Command& command) {
+  if (command.run == kDistillCommand.run) return common_distill_options();
   return command.run == kTrainCommand.run ? common_train_options() : command.options();
 }
 

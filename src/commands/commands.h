@@ -9,8 +9,10 @@ namespace regard {
 // Each is defined in the file of its name: flags in, one call, text out.
 extern const Command kTrainCommand, kTranslateCommand, kScoreCommand, kAlignCommand, kReportCommand,
     kCaptionCommand, kServeCommand, kFeaturesCommand, kEvaluateCommand, kDictionaryCommand,
-    kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand, kCleanCommand;
+    kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand, kCleanCommand,
+    kDistillCommand;
 
 std::vector<OptionInfo> common_train_options();
+std::vector<OptionInfo> common_distill_options();
 
 }  // namespace regard

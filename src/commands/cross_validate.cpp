@@ -10,6 +10,7 @@
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "commands/common/outputs.h"
+#include "commands/common/training_flags.h"
 #include "metrics/advice.h"
 #include "metrics/alternatives.h"
 #include "metrics/evaluation/bootstrap.h"
@@ -42,25 +43,11 @@ struct CrossValidateSettings {
     // No model is kept, and each has its own pairs.
     const auto withhold = [&](const auto&... fields) { (list[fields].offered_if(false), ...); };
     const TrainSettings& t = training;
-    withhold(t.valid, t.files.model, t.files.overwrite, t.files.resume, t.files.save_every,
-             t.files.keep_checkpoints, t.files.log, t.files.log_every, t.save_split, t.corpus_cache,
-             t.remember, t.corpus_weights, t.monolingual, t.lexicons, t.guides.paths,
-             t.guides.origin, t.captions.pictures.folder, t.captions.pictures.features,
-             t.captions.encoder, t.captions.cache, t.captions.train_list, t.captions.valid_list,
-             t.bf16_gradients);
+    withhold_run_flags(list, t);
+    withhold(t.valid, t.files.overwrite, t.files.resume, t.files.save_every, t.files.log,
+             t.files.log_every);
   }
 };
-
-TrainSpec training_of(const SettingList& parsed) {
-  TrainSpec spec;
-  for (const Setting& setting : parsed.all()) {
-    if (setting.origin < Origin::file || !spec.has(setting.info.name)) continue;
-    Options given;
-    for (Options::Words& words : setting.print()) given.add(setting.info.name, std::move(words));
-    spec.apply(given, setting.origin);
-  }
-  return spec;
-}
 
 TextCorpus read_pairs(TrainSpec& spec, Listener& listener) {
   TableOptions options = spec->reading.table;

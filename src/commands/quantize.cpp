@@ -25,9 +25,7 @@ struct QuantizeSettings {
 };
 
 std::string size_of_file(const std::string& path) {
-  const auto bytes = static_cast<double>(std::filesystem::file_size(path));
-  return bytes < 1e6 ? fmt::format("{:.0f} kB", bytes / 1e3)
-                     : fmt::format("{:.1f} MB", bytes / 1e6);
+  return file_size_text(static_cast<double>(std::filesystem::file_size(path)));
 }
 
 void run_quantize(const Options& options, Listener& listener) {

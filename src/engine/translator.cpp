@@ -256,7 +256,7 @@ SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnin
   }
   const SourceTokens& first = searched.sources.front();
   check_vocabulary(first, *models_.front(), warnings);
-  searched.attends_best_alone =
+  searched.wants_best_alone =
       settings_.n_best == 1 && (input.masked == nullptr || !input.masked->is_strict);
   searched.min_length = settings_.shortest_output(first.size());
   searched.constraints = constraints_for_(codec_for(*models_.front(), input), first, input.prefix,

@@ -14,12 +14,14 @@ bool is_worth_quantizing(const Weight& weight) {
          value.cols <= kMostTerms;
 }
 
-Int8Weight quantize(Tensor weight) {
-  Int8Weight rounded{std::vector<int8_t>(weight.size()), std::vector<float>(weight.rows)};
-  for (int r = 0; r < weight.rows; ++r) {
-    rounded.scales[r] =
-        quantize_row(&rounded.values[static_cast<size_t>(r) * weight.cols], weight, r);
-  }
+Int8Weight quantize(const Weight& weight) {
+  const Tensor value = weight.value;
+  constexpr size_t kFewestNarrow = size_t{128} * 128;  // fewer weights take no time anyway
+  const auto round_row =
+      weight.is_multiplied() && value.size() >= kFewestNarrow ? quantize_narrow_row : quantize_row;
+  Int8Weight rounded{std::vector<int8_t>(value.size()), std::vector<float>(value.rows)};
+  for (int r = 0; r < value.rows; ++r)
+    rounded.scales[r] = round_row(&rounded.values[static_cast<size_t>(r) * value.cols], value, r);
   return rounded;
 }
 

@@ -17,7 +17,8 @@ struct Int8Weight {
   std::vector<float> scales;
 };
 
-Int8Weight quantize(Tensor weight);
+// A large one that is multiplied comes out narrow.
+Int8Weight quantize(const Weight& weight);
 // `to` is i8 or real.
 void restore(Tensor to, std::span<const int8_t> values, std::span<const float> scales);
 

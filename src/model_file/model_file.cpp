@@ -225,7 +225,7 @@ auto serialize(const ModelFile& model, const Attachments& attachments, const Wri
     const std::span<std::byte> values = weights.fetch_values();
     for (const Weight& weight : weights.all()) {
       if (model.quantized && is_worth_quantizing(weight)) {
-        add(stored_as_int8(weight, rounded.emplace_back(quantize(weight.value))));
+        add(stored_as_int8(weight, rounded.emplace_back(quantize(weight))));
       } else {
         tensors.push_back(stored(weight, weights.part_of(values, weight)));
       }

@@ -78,13 +78,13 @@ class Bahdanau final : public Network {
     std::vector<Var> states;
     std::vector<Var> contexts;
     std::vector<AttentionWeights> alignments;
-    for (const Step& step : target.steps) {
+    time_loop(cx, target.steps, [&](const Step& step) {
       state.keep_first_rows(step.rows);
       At i{cx, source, target, step, state, alignments};
       if (step.first_row >= skipped) i.y = embedded.slice_rows(step.first_row - skipped, step.rows);
       states.push_back(advance(i));
       contexts.push_back(state.context);
-    }
+    });
     // The deep output: t_i = maxout(U_o s + V_o E y_{i-1} + C_o c_i), [rows of all steps, l].
     const PreActivation u = U_o.sum(cx, stack(cx, states));
     V_o.add_to(cx, u, y);

@@ -66,7 +66,7 @@ class Luong final : public Network {
     const PreActivation embedded = cells[0].project(cx, y, target.tokens);
     std::vector<Var> outputs;
     std::vector<AttentionWeights> alignments, foresight;
-    for (const Step& t : target.steps) {
+    time_loop(cx, target.steps, [&](const Step& t) {
       state.keep_first_rows(t.rows);
       const StepSeeds seeds(target.seeds, t);
       if (W_f && target.wants_foresight && t.position > 0) {
@@ -78,11 +78,8 @@ class Luong final : public Network {
       // Section 3.3: the first layer reads [E_y y_{t-1}; ha_{t-1}].
       if (W_feed) W_feed->add_to(cx, t.of(embedded), drop_fed(cx, state.context, seeds.tokens));
       cells.step(cx, t.of(embedded), state.layers, seeds);
-      const Var h = state.top();  // eq. 3: [rows, n]
-      if (!attention) {
-        outputs.push_back(h);  // eq. 2
-        continue;
-      }
+      const Var h = state.top();                    // eq. 3: [rows, n]
+      if (!attention) return outputs.push_back(h);  // eq. 2
       const auto [c, a] = (*attention)(cx, h, source, target.sentences, t.position);  // eqs. 7-10
       // Eq. 5: [rows, m]. Not in the paper, the norm gives it a fixed length, and never saturates.
       const PreActivation u = W_c->sum(cx, join(cx, c, h));
@@ -90,7 +87,7 @@ class Luong final : public Network {
       if (W_feed) state.context = ha;
       outputs.push_back(ha);
       alignments.push_back(a);
-    }
+    });
     return {drop_output(cx, stack(cx, outputs), target.seeds), std::move(alignments),
             std::move(foresight)};
   }

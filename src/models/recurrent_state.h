@@ -10,7 +10,7 @@ namespace regard {
 // Each layer's state, with row rows[r] as its r-th.
 inline std::vector<CellState> select_rows(Context& cx, std::vector<CellState> layers, Tensor rows) {
   for (auto& [h, m] : layers) {
-    h = gather(cx, h, rows);
+    h = inherit(cx, h, rows);
     if (m) m = gather(cx, m, rows);
   }
   return layers;
@@ -30,7 +30,7 @@ struct RecurrentState final : DecoderState {
 
   std::unique_ptr<DecoderState> select(Context& cx, Tensor rows) const override {
     auto picked = std::make_unique<RecurrentState>();
-    if (context) picked->context = gather(cx, context, rows);
+    if (context) picked->context = inherit(cx, context, rows);
     picked->layers = select_rows(cx, layers, rows);
     return picked;
   }

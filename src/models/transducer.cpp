@@ -177,11 +177,11 @@ class Transducer final : public Network {
     const PreActivation embedded =
         cells[0].project(cx, drop_embedding(cx, y, target.seeds), tokens);
     std::vector<Var> s;
-    for (const Step& t : target.steps) {
+    time_loop(cx, target.steps, [&](const Step& t) {
       state.keep_first_rows(t.rows);
       cells.step(cx, t.of(embedded), state.layers, StepSeeds(target.seeds, t));
       s.push_back(state.top());
-    }
+    });
     return {W_s(cx, drop_state(cx, stack(cx, s), target.seeds))};
   }
 

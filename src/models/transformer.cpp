@@ -312,11 +312,11 @@ class Transformer final : public Network {
                              CellState& state) {
     const PreActivation gates = cell.project(cx, x);
     std::vector<Var> outputs;
-    for (const Step& t : target.steps) {
+    time_loop(cx, target.steps, [&](const Step& t) {
       state = cell.step(cx, t.of(gates), state.first_rows(t.rows),
                         StepSeeds(target.seeds, t).sequences);
       outputs.push_back(state.h);
-    }
+    });
     return as_sum(cx, stack(cx, outputs));
   }
 

@@ -56,12 +56,12 @@ Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
   CellState state = cell.state_of(cx, zeros(cx, reading.last_rows.rows, cell.size()));
   std::vector<Var> h;
   std::vector<Var> m;
-  for (const Step& step : reading.steps) {
+  time_loop(cx, reading.steps, [&](const Step& step) {
     state = cell.step(cx, step.of(gates), state.first_rows(step.rows),
                       reading.seeds.slice_rows(0, step.rows));
     h.push_back(state.h);
     m.push_back(state.m);
-  }
+  });
   const Var all_h = stack(cx, h);
   return {gather(cx, all_h, reading.to_text),
           {gather(cx, all_h, reading.last_rows),

@@ -37,6 +37,13 @@ struct Step {
   }
 };
 
+// Calls body(step) for each. Sequences do not meet in it, so threads may each take some.
+void time_loop(Context& cx, std::span<const Step> steps, const auto& body) {
+  cx.by_rows(steps.empty() ? 0 : steps.front().rows, [&] {
+    for (const Step& step : steps) body(step);
+  });
+}
+
 // What picks the dropout masks of one step's rows: [rows, 1] i32 each.
 struct StepSeeds {
   // `all_steps` has the row_seed() of every token. A sequence is named by its first.

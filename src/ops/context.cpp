@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace regard {
 
 void Context::begin(bool recording, std::optional<Random> noise) {
+  backend_ = whole_;
+  siblings.reset();
   recording_ = recording;
   noise_ = noise;
   backend_->products->set_training(recording);
@@ -13,6 +16,11 @@ void Context::begin(bool recording, std::optional<Random> noise) {
   deferred_.clear();
   arena_.reset();
   closures_.reset();
+}
+
+void Context::switch_queueing() {
+  if (std::exchange(backend_, whole_) != whole_) return whole_->groups->run();
+  backend_ = &whole_->groups->begin();
 }
 
 Tensor Context::indices(std::span<const int32_t> values, int cols) {
@@ -43,6 +51,10 @@ void Context::defer_gradient(const Weight& weight, Tensor dy, Tensor x) {
 void Context::backward() {
   Profile* profile = backend_->profile.get();
   for (; !tape_.empty(); tape_.pop_back()) {
+    if (tape_.back().step == nullptr) {
+      switch_queueing();
+      continue;
+    }
     const Profile::Timer timer(profile, tape_.back().operation, Profile::Way::backward);
     tape_.back().run(tape_.back().step, *backend_);
   }

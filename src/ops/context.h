@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <new>
 #include <optional>
 #include <span>
@@ -23,11 +24,22 @@ struct PreActivation {
   PreActivation slice_cols(int first, int count) const { return {value.slice_cols(first, count)}; }
 };
 
+// In a step of search, hypotheses with one parent have the same state, and so the same products
+// with it.
+struct Siblings {
+  Tensor eldest;  // [parents, 1] i32: the first row that has each parent
+  Tensor places;  // [rows, 1] i32: each row's place among those
+  std::vector<const std::byte*> states;
+
+  bool share(Tensor x) const { return std::ranges::count(states, x.data) > 0; }
+};
+
 // The working memory of one pass over a batch, and the autodiff tape for its backward pass.
 // Operations run eagerly. Their results live until the next pass begins.
 class Context {
  public:
-  explicit Context(Backend& backend) : backend_(&backend), arena_(backend.device.get()) {}
+  explicit Context(Backend& backend)
+      : whole_(&backend), backend_(&backend), arena_(backend.device.get()) {}
 
   void begin_inference() { begin(false, std::nullopt); }
   // Records for backward(). Dropout draws its masks from `noise`, and is off without it.
@@ -44,6 +56,22 @@ class Context {
   Tensor indices(std::span<const int32_t> values, int cols = 1);
   // Its value is not yet set. Its gradient, when recording, is zero.
   Var variable(int rows, int cols);
+
+  // Unset unless the pass has set it.
+  std::optional<Siblings> siblings;
+
+  // Calls loop(), where row r of every tensor is of the same one of `rows` sequences. Its kernels
+  // may be left to the back end's RowGroups, on the way back too, so it must read no result.
+  void by_rows(int rows, const auto& loop) {
+    const bool is_grouped =
+        recording_ && whole_->groups && !whole_->profile && whole_->groups->suit(rows);
+    if (!is_grouped) return loop();
+    tape_.emplace_back();
+    switch_queueing();
+    loop();
+    switch_queueing();
+    tape_.emplace_back();
+  }
 
   // Names an operation for the profile while it runs. Its backward steps get the same name.
   [[nodiscard]] Profile::Timer operation(std::string_view name) {
@@ -72,8 +100,8 @@ class Context {
  private:
   struct Recorded {
     std::string_view operation;
-    const void* step;
-    void (*run)(const void*, Backend&);
+    const void* step = nullptr;  // null at each end of by_rows()
+    void (*run)(const void*, Backend&) = nullptr;
   };
   struct Deferred {
     const Weight* weight;
@@ -82,8 +110,10 @@ class Context {
   };
 
   void begin(bool recording, std::optional<Random> noise);
+  void switch_queueing();
 
-  Backend* backend_;
+  Backend* whole_;
+  Backend* backend_;  // that, or its queue
   bool recording_ = false;
   std::string_view operation_;
   std::optional<Random> noise_;

@@ -14,10 +14,26 @@ void record_product(Context& cx, Tensor dy, Var x, const Weight& w, const Weight
   if (b != nullptr) cx.defer_gradient(*b, dy);
 }
 
+// False unless x is a state that siblings share.
+bool multiply_for_siblings(Context& cx, Tensor y, Var x, const Weight& w, Tensor bias,
+                           Write write) {
+  if (!cx.siblings || !cx.siblings->share(x.value)) return false;
+  const Tensor states = gather(cx, x, cx.siblings->eldest).value;
+  const Tensor places = cx.siblings->places;
+  const auto timer = cx.operation("product");
+  const Tensor products = cx.tensor(states.rows, y.cols);
+  cx.backend().products->multiply(products, states, *w.forward, bias);
+  for (int r = 0; r < y.rows; ++r)
+    cx.backend().rows->copy(y.slice_rows(r, 1), products.slice_rows(places.index(r), 1), write);
+  return true;
+}
+
 void affine(Context& cx, Var y, Var x, const Weight& w, const Weight* b) {
+  const Tensor bias = b != nullptr ? b->value : Tensor{};
+  if (multiply_for_siblings(cx, y.value, x, w, bias, Write::assign)) return;
   const auto timer = cx.operation("product");
   assert(x.cols() == w.value.cols);
-  cx.backend().products->multiply(y.value, x.value, *w.forward, b != nullptr ? b->value : Tensor{});
+  cx.backend().products->multiply(y.value, x.value, *w.forward, bias);
   record_product(cx, y.grad, x, w, b);
 }
 
@@ -57,6 +73,7 @@ PreActivation weighted_sum_of_tokens(Context& cx, Var x, Tensor tokens, const We
 }
 
 PreActivation add_product(Context& cx, PreActivation sum, Var x, const Weight& w) {
+  if (multiply_for_siblings(cx, sum.value, x, w, {}, Write::add)) return sum;
   const auto timer = cx.operation("product");
   assert(x.rows() == sum.value.rows && x.cols() == w.value.cols && sum.value.cols == w.value.rows);
   cx.backend().products->multiply_add(sum.value, x.value, *w.forward);

@@ -33,6 +33,12 @@ Var gather(Context& cx, Var x, Tensor index) {
   return y;
 }
 
+Var inherit(Context& cx, Var state, Tensor parents) {
+  const Var y = gather(cx, state, parents);
+  if (cx.siblings) cx.siblings->states.push_back(y.value.data);
+  return y;
+}
+
 Var embed(Context& cx, const Weight& table, Tensor tokens) {
   return gather(cx, {table.value, table.grad}, tokens);
 }

@@ -10,6 +10,8 @@ Var zeros(Context& cx, int rows, int cols);
 
 // Row index[r] of x, or of an embedding table, for each r. A negative index gives zeros.
 Var gather(Context& cx, Var x, Tensor index);
+// The same, where row r is a hypothesis that takes the state of its parent.
+Var inherit(Context& cx, Var state, Tensor parents);
 Var embed(Context& cx, const Weight& table, Tensor tokens);
 
 // Row index[r] of x for each r, added in place to `sum` unless that is absent.

@@ -9,6 +9,7 @@
 #include "base/task_progress.h"
 #include "base/text_parts.h"
 #include "base/wording.h"
+#include "pipeline/made_up_pairs.h"
 #include "pipeline/train.h"
 #include "train/checkpoints/checkpoint.h"
 
@@ -54,21 +55,6 @@ class ReversedPairs {
  private:
   std::deque<std::vector<TrainingPair>> parts_;
 };
-
-std::string key_of(std::initializer_list<const TextCorpus*> corpora) {
-  Random key(0);
-  for (const TextCorpus* text : corpora) {
-    for (size_t i = 0; text != nullptr && i < text->size(); ++i)
-      key = key.at(text->source(i)).at(text->target(i));
-  }
-  return fmt::format("{:x}", key.bits());
-}
-
-bool is_sound(const Result& translation) {
-  return std::ranges::none_of(translation.checks, [](const std::string& check) {
-    return is_listed(" lost added repeat cut ", check);
-  });
-}
 
 }  // namespace
 

@@ -10,6 +10,7 @@
 #include "base/wording.h"
 #include "data/hold_out.h"
 #include "engine/session.h"
+#include "pipeline/made_up_pairs.h"
 #include "pipeline/train.h"
 
 namespace regard {
@@ -61,10 +62,8 @@ Session train_without(const TrainSpec& spec, const TextCorpus& pairs, std::span<
                       int fold, Listener& listener) try {
   std::vector<TrainingPair> others;
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (folds[i] == fold) continue;
-    const Input source = pairs.input(i);
-    others.push_back({std::string(source.text), std::string(pairs.target(i))});
-    if (pairs.has_tags()) others.back().tags = source.tags;
+    if (folds[i] != fold)
+      others.push_back(as_training_pair(pairs.input(i), pairs.target(i), pairs.has_tags()));
   }
   const TrainingResult run = train(spec, {{PairSource(pairs.name(), others)}}, listener);
   return {SafetensorsFile::in_memory(run.bytes, "the model"), spec->machine};

@@ -20,6 +20,20 @@ Tensor mix(Context& cx, std::vector<Tensor> parts, int columns, Mixture mixture)
   return parts.front();
 }
 
+Siblings find_siblings(Context& cx, std::span<const BeamNode> nodes) {
+  std::vector<int32_t> eldest, places;
+  std::vector<int32_t> place_of(std::ranges::max(nodes, {}, &BeamNode::parent).parent + 1, -1);
+  for (int32_t row = 0; const BeamNode& node : nodes) {
+    if (place_of[node.parent] < 0) {
+      place_of[node.parent] = static_cast<int32_t>(eldest.size());
+      eldest.push_back(row);
+    }
+    places.push_back(place_of[node.parent]);
+    ++row;
+  }
+  return {cx.indices(eldest), cx.indices(places)};
+}
+
 }  // namespace
 
 double normalized_score(double log_probability, size_t tokens, double length_penalty) {
@@ -56,6 +70,8 @@ std::vector<std::vector<TokenPath>> BeamSearch::operator()(std::span<const Searc
           ++live;
         }
       }
+      if (live > 0 && is_decided(std::span(next).last(live), inputs[next.back().sentence]))
+        next.resize(next.size() - live);
     }
     history_.push_back({std::move(next)});
   }
@@ -130,6 +146,9 @@ std::vector<Tensor> BeamSearch::decode(Context& cx, std::span<const SearchInput>
                     position);
   };
   const Tensor parents = column(&BeamNode::parent);
+  // Even where no two rows have one parent, or a line's rounding would depend on its neighbours.
+  if (options_.beam_size > 1 && !options_.sampling && !cx.backend().device)
+    cx.siblings = find_siblings(cx, layer.nodes);
   TargetSteps step{
       .steps = {{position, 0, rows}},
       .seeds = options_.look == HardAttentionMode::expectation ? Tensor{} : column(seed),
@@ -169,6 +188,16 @@ Tensor BeamSearch::combine(Context& cx, std::vector<Tensor> member_logits) const
   return mix(cx, std::move(member_logits), columns, options_.mixture);
 }
 
+// A token never raises a log-probability, so a hypothesis does best to reach the length limit with
+// the one that it has. They go all together or not at all, since each that ends narrows the beam.
+bool BeamSearch::is_decided(std::span<const BeamNode> live, const SearchInput& input) const {
+  if (!input.wants_best_alone || options_.sampling) return false;
+  const double likeliest = std::ranges::max(live, {}, &BeamNode::log_probability).log_probability;
+  const double hope = normalized_score(likeliest, input.max_length, options_.length_penalty);
+  return std::ranges::any_of(finished_[live.front().sentence],
+                             [&](const Finished& each) { return each.hypothesis.score > hope; });
+}
+
 void BeamSearch::finish(const BeamNode& ended, const SearchInput& input) {
   Finished found{.last_row = ended.parent, .draws = ended.draws};
   TokenPath& path = found.hypothesis;
@@ -205,8 +234,7 @@ std::vector<TokenPath> BeamSearch::rank(std::vector<Finished>& finished,
   }
   std::vector<TokenPath> paths;
   for (Finished& each : finished) {
-    const bool is_attended =
-        options_.keep_attention && (paths.empty() || !input.attends_best_alone);
+    const bool is_attended = options_.keep_attention && (paths.empty() || !input.wants_best_alone);
     for (size_t n = 0, first = 0; is_attended && n < networks_.size(); ++n) {
       const size_t end = first + networks_[n]->members().size();
       each.hypothesis.attention.push_back(trace_attention(each, std::exchange(first, end), end));

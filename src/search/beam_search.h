@@ -50,6 +50,8 @@ class BeamSearch {
   // Each network's logits for the live hypotheses.
   std::vector<Tensor> decode(Context& cx, std::span<const SearchInput> inputs);
   Tensor combine(Context& cx, std::vector<Tensor> member_logits) const;
+  // Whether none of a sentence's `live` hypotheses can still be its answer.
+  bool is_decided(std::span<const BeamNode> live, const SearchInput& input) const;
   void finish(const BeamNode& ended, const SearchInput& input);
   std::vector<TokenPath> rank(std::vector<Finished>& finished, const SearchInput& input) const;
   // Of the members from `first` to `end`.

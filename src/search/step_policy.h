@@ -20,8 +20,8 @@ struct SearchInput {
   // If there are any, for all inputs: the only tokens that may be written. They include the end
   // mark and whatever the sources would copy, but none that is banned.
   Candidates shortlist;
-  Constraints constraints;          // whose tokens are in any shortlist
-  bool attends_best_alone = false;  // so that the others need no attention
+  Constraints constraints;        // whose tokens are in any shortlist
+  bool wants_best_alone = false;  // so that the others need no attention, nor any end
 };
 
 // Drawing outputs, in the place of searching for the likeliest.

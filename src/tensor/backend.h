@@ -40,6 +40,18 @@ class Workers {
   virtual void run(int count, const std::function<void(int, int)>& job) const = 0;
 };
 
+// One step of a time loop is too small to share among many threads. So the loop's kernels are
+// queued, and each group of threads then runs them all on its own rows. No result changes.
+class RowGroups {
+ public:
+  virtual ~RowGroups() = default;
+
+  virtual bool suit(int rows) const = 0;
+  // An empty queue. It takes the kernels in which row r of a result depends on row r alone.
+  virtual Backend& begin() = 0;
+  virtual void run() = 0;
+};
+
 // Every kernel, for one device and precision. It holds scratch memory, so it serves one caller at
 // a time.
 //
@@ -58,8 +70,9 @@ struct Backend {
   std::unique_ptr<SoftmaxKernels> softmax;
   std::unique_ptr<CopyKernels> copying;
   std::unique_ptr<UpdateKernels> updates;
-  std::unique_ptr<Workers> workers;  // if it has several threads
-  std::shared_ptr<Profile> profile;  // if one is kept
+  std::unique_ptr<Workers> workers;   // if it has several threads
+  std::unique_ptr<RowGroups> groups;  // likewise, unless a library threads its products
+  std::shared_ptr<Profile> profile;   // if one is kept
 };
 
 }  // namespace regard

@@ -1,5 +1,7 @@
 #include "tensor/int8.h"
 
+#include <array>
+
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/matmul/low_precision.h"
 #include "backend/twins.h"
@@ -9,12 +11,13 @@ namespace {
 
 class Int8Rows {
  public:
-  explicit Int8Rows(Tensor reals)
+  explicit Int8Rows(Tensor reals, bool narrow = false)
       : words_(size_t{1} * reals.rows * int8_stride(reals.cols) / 4),
         tensor_{reinterpret_cast<std::byte*>(words_.data()), reals.rows, reals.cols,
                 int8_stride(reals.cols), DType::i8} {
     for (int r = 0; r < reals.rows; ++r) {
-      tensor_.scale(r) = quantize_row(tensor_.row<int8_t>(r), reals, r);
+      tensor_.scale(r) =
+          (narrow ? quantize_narrow_row : quantize_row)(tensor_.row<int8_t>(r), reals, r);
     }
   }
 
@@ -37,6 +40,19 @@ TEST(Int8Rounding, ScalesTheLargestTo127AndLeavesZerosAlone) {
   EXPECT_EQ(rows.tensor().scale(1), 0);
 }
 
+TEST(Int8Rounding, NarrowRowsGetNoCoarserAScaleThanTheyNeed) {
+  Tensors t;
+  const Tensor reals = t.random(50, 203);
+  const Int8Rows rows(reals, true);
+  for (int r = 0; r < reals.rows; ++r) {
+    const std::span<const int8_t> bytes(rows.tensor().row<int8_t>(r), reals.cols);
+    EXPECT_LE(Narrow::excess(bytes), 1);
+    EXPECT_GT(Narrow::excess(bytes), 0.95);
+    const double scale = rows.tensor().scale(r);
+    for (int c = 0; c < reals.cols; ++c) EXPECT_NEAR(bytes[c], reals.get(r, c) / scale, 0.501);
+  }
+}
+
 class Int8 : public ::testing::TestWithParam<size_t> {
  protected:
   static std::unique_ptr<MatmulKernels> make(int threads, size_t kernel = GetParam()) {
@@ -50,9 +66,9 @@ INSTANTIATE_TEST_SUITE_P(, Int8, ::testing::Range<size_t>(0, cpu::int8_kernels()
                            return std::string(cpu::int8_kernels()[kernel.param].name);
                          });
 
-Tensors run_layer(MatmulKernels& products, int rows, int inputs, int outputs) {
+Tensors run_layer(MatmulKernels& products, int rows, int inputs, int outputs, bool narrow) {
   Tensors t;
-  const Int8Rows w(t.dense(outputs, inputs));
+  const Int8Rows w(t.dense(outputs, inputs), narrow);
   const Tensor x = t.random(rows, inputs, 3);
   const Tensor bias = t.random(1, outputs);
   std::unique_ptr<PackedMatrix> packed;
@@ -70,15 +86,19 @@ TEST_P(Int8, ProductsEqualTheReferenceAndEachOther) {
   constexpr int kSizes[][3] = {{0, 8, 8},    {1, 1, 1},     {2, 9, 15},  {5, 16, 33},  {6, 35, 64},
                                {7, 130, 65}, {13, 259, 97}, {133, 8, 9}, {40, 66, 450}};
   for (const auto& [rows, inputs, outputs] : kSizes) {
-    SCOPED_TRACE(::testing::Message() << rows << " rows, " << inputs << " to " << outputs);
-    const Tensors expected =
-        run_layer(*make_reference_backend(DType::f32).products, rows, inputs, outputs);
-    const Tensors actual = run_layer(*make(1), rows, inputs, outputs);
-    for (size_t i = 0; i < actual.all().size(); ++i) {
-      EXPECT_TRUE(near(actual.all()[i], expected.all()[i], 1e-6)) << "tensor " << i;
+    for (const bool narrow : {false, true}) {
+      SCOPED_TRACE(::testing::Message()
+                   << rows << " rows, " << inputs << " to " << outputs << ", narrow " << narrow);
+      const Tensors expected =
+          run_layer(*make_reference_backend(DType::f32).products, rows, inputs, outputs, narrow);
+      const Tensors actual = run_layer(*make(1), rows, inputs, outputs, narrow);
+      for (size_t i = 0; i < actual.all().size(); ++i) {
+        EXPECT_TRUE(near(actual.all()[i], expected.all()[i], 1e-6)) << "tensor " << i;
+      }
+      EXPECT_TRUE(actual.gaps_are_intact());
+      EXPECT_TRUE(run_layer(*make(3, cpu::int8_kernels().size() - 1), rows, inputs, outputs, narrow)
+                      .same_bits_as(actual));
     }
-    EXPECT_TRUE(actual.gaps_are_intact());
-    EXPECT_TRUE(run_layer(*make(3, 0), rows, inputs, outputs).same_bits_as(actual));
   }
 }
 
@@ -92,6 +112,36 @@ TEST_P(Int8, TheLargestFactorsDoNotSaturate) {
       const Tensor y = t.random(1, 1);
       products->multiply(y, t.filled(1, 1000, input), *packed, {});
       EXPECT_TRUE(holds(y, {1000 * weight * input}));
+    }
+  }
+}
+
+// Each pattern is at a limit of narrowness, or just beyond it.
+TEST_P(Int8, SumsAreExactOnBothSidesOfNarrow) {
+  const std::pair<std::array<int8_t, 16>, bool> kPatterns[] = {
+      {{127, 1, 64, 64, 64, 64, 127, 1, 1, 1, 2}, true},
+      {{127, 1, 64, 64, 64, 64, 127, 1, 1, 1, 2, 0, 1}, false},
+      {{127, 1, 64, 64, 64, 64, 127, 1, 1, 1, 2, 0, 0, 0, 0, 1}, false},
+      {{127, 2}, false}};
+  const auto products = make(1);
+  for (const auto& [pattern, is_narrow] : kPatterns) {
+    EXPECT_EQ(Narrow::excess(pattern) <= 1, is_narrow);
+    for (const int sign : {-1, 1}) {
+      Tensors t;
+      // Only the last row of the last panel has it.
+      const Tensor reals = t.filled(40, 16, 0);
+      double total = 0;
+      for (int c = 0; c < 16; ++c) {
+        reals.set(39, c, sign * pattern[c]);
+        total += sign * pattern[c];
+      }
+      std::unique_ptr<PackedMatrix> packed;
+      products->pack(packed, Int8Rows(reals).tensor(), Pass::forward);
+      for (const double input : {-127, 127}) {
+        const Tensor y = t.random(1, 40);
+        products->multiply(y, t.filled(1, 16, input), *packed, {});
+        EXPECT_EQ(y.get(0, 39), total * input);
+      }
     }
   }
 }

@@ -47,6 +47,20 @@ struct Trainee {
 
 Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp32}); }
 
+// A new back end shares its first loop among its threads, however few cores they have.
+class FreshGroups final : public RowGroups {
+ public:
+  explicit FreshGroups(int threads) : threads_(threads), backend_(tuned(threads)) {}
+
+  bool suit(int rows) const override { return backend_.groups->suit(rows); }
+  Backend& begin() override { return (backend_ = tuned(threads_)).groups->begin(); }
+  void run() override { backend_.groups->run(); }
+
+ private:
+  int threads_;
+  Backend backend_;
+};
+
 // Wide enough for whole vectors and panels, with remainders.
 std::string wide(const std::string& kind) {
   return "hidden-size=18 embedding-size=9 state-dropout=0.1 " + kind;
@@ -110,6 +124,25 @@ TEST_P(EveryNetwork, SentenceGivesTheSameBitsAloneAsInABatch) {
   }
   // Gradients are summed in another order.
   EXPECT_TRUE(near(together.gradients(), apart.gradients(), 1e-4));
+}
+
+// The 50 rows make three groups, so 3 threads have one each, and 7 share them unevenly.
+TEST_P(EveryNetwork, GroupsOfThreadsGiveTheGradientsOfOneToTheBit) {
+  std::vector<Example> batch;
+  for (size_t i = 0; i < 50; ++i) {
+    Example& example = batch.emplace_back(kBatch[i % 3]);
+    example.target = std::span(kTargets[0]).first(i % 5);
+    example.id = i;
+  }
+  const std::string flags = wide(GetParam()) + " hidden-size=40";
+  Trainee alone(flags, tuned(1));
+  const std::vector<double> expected = alone.train(batch).log_probabilities();
+  for (const int threads : {3, 7}) {
+    Trainee shared(flags, tuned(threads));
+    shared.backend.groups = std::make_unique<FreshGroups>(threads);
+    EXPECT_EQ(shared.train(batch).log_probabilities(), expected);
+    EXPECT_EQ(download<float>(shared.gradients()), download<float>(alone.gradients()));
+  }
 }
 
 class NetworksOnDevice : public OnDevice {};

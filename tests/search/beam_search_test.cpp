@@ -97,6 +97,22 @@ TEST_P(EveryDecoder, MembersAreSearchedAndScoredAsOneEnsemble) {
             exhaust(exact, *network_on(exact), long_source(), 0)[0].log_probability);
 }
 
+TEST_P(EveryDecoder, GivingUpOnHypothesesThatCannotWinKeepsTheBest) {
+  const auto network = network_on(exact);
+  size_t given_up = 0;
+  for (const double penalty : {0.0, 0.5, 1.0, 2.0}) {
+    for (const int beam : {2, 5, kAllOutputs}) {
+      SearchInput input = input_for(long_source());
+      const auto all = search(exact, {network.get()}, {beam, penalty}, input);
+      input.wants_best_alone = true;
+      const auto some = search(exact, {network.get()}, {beam, penalty}, input);
+      expect_same({some.front()}, {all.front()}, 0);
+      given_up += all.size() - some.size();
+    }
+  }
+  EXPECT_GT(given_up, 0);
+}
+
 class SearchOnDevice : public OnDevice {};
 
 INSTANTIATE_TEST_SUITE_P(, SearchOnDevice, ::testing::ValuesIn(devices()), DeviceName());

@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "backend/cpu/groups/row_groups.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/matmul/low_precision.h"
 #include "base/fail.h"
@@ -64,15 +65,39 @@ class TeamWorkers final : public Workers {
   CpuOptions alone_;
 };
 
+bool needs_onednn(bool bf16) {
+#if defined(__x86_64__)
+  if (has_bf16_instructions() && !cpu::has_amx()) return false;
+#endif
+  return bf16;
+}
+
 std::unique_ptr<MatmulKernels> make_real_products(const cpu::Team& team, bool bf16) {
   auto fp32 = cpu::make_products(team);
-  if (!bf16) return fp32;
+  if (needs_onednn(bf16)) return cpu::make_onednn_products(team, std::move(fp32));
 #if defined(__x86_64__)
-  if (has_bf16_instructions() && !cpu::has_amx()) {
-    return cpu::make_bf16_products(team, std::move(fp32));
-  }
+  if (bf16) return cpu::make_bf16_products(team, std::move(fp32));
 #endif
-  return cpu::make_onednn_products(team, std::move(fp32));
+  return fp32;
+}
+
+Backend make_kernels(const cpu::Team& team, const CpuOptions& options) {
+  const bool bf16 = options.precision == Precision::bf16 ||
+                    (options.precision == Precision::automatic && has_bf16_instructions());
+  const ChosenTarget target(options.instruction_set);
+  return {
+      .description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
+                                 team.size(), team.size() == 1 ? "" : "s"),
+      .real = DType::f32,
+      .bf16 = bf16,
+      .products = cpu::with_int8(team, cpu::int8_kernels().front(), make_real_products(team, bf16)),
+      .rows = cpu::make_rows(team),
+      .cells = cpu::make_cells(team),
+      .attention = cpu::make_attention(team),
+      .heads = cpu::make_heads(team),
+      .softmax = cpu::make_softmax(team),
+      .copying = cpu::make_copying(team),
+      .updates = cpu::make_updates(team)};
 }
 
 }  // namespace
@@ -87,24 +112,14 @@ std::vector<std::string> instruction_sets() {
 }
 
 Backend make_cpu_backend(const CpuOptions& options) {
-  const bool bf16 = options.precision == Precision::bf16 ||
-                    (options.precision == Precision::automatic && has_bf16_instructions());
   const cpu::Team team(options.threads);
-  const ChosenTarget target(options.instruction_set);
-  return {
-      .description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
-                                 options.threads, options.threads == 1 ? "" : "s"),
-      .real = DType::f32,
-      .bf16 = bf16,
-      .products = cpu::with_int8(team, cpu::int8_kernels().front(), make_real_products(team, bf16)),
-      .rows = cpu::make_rows(team),
-      .cells = cpu::make_cells(team),
-      .attention = cpu::make_attention(team),
-      .heads = cpu::make_heads(team),
-      .softmax = cpu::make_softmax(team),
-      .copying = cpu::make_copying(team),
-      .updates = cpu::make_updates(team),
-      .workers = team.size() > 1 ? std::make_unique<TeamWorkers>(team, options) : nullptr};
+  Backend backend = make_kernels(team, options);
+  if (team.size() == 1) return backend;
+  backend.workers = std::make_unique<TeamWorkers>(team, options);
+  if (needs_onednn(backend.bf16)) return backend;
+  backend.groups = cpu::make_row_groups(
+      team, [options](const cpu::Team& one) { return make_kernels(one, options); });
+  return backend;
 }
 
 }  // namespace regard

@@ -47,25 +47,43 @@ Team::Team(int threads) : threads_(threads), account_(std::make_shared<SharingAc
 }
 
 void Team::run(int count, int64_t cost, const void* body, void (*call)(const void*, Share)) const {
-  const auto work = [&](int worker, int64_t workers) {
+  const auto work = [&](int worker, Part part) {
     [[maybe_unused]] const SubnormalsAsZero mode;
-    const auto edge = [&](int64_t index) { return static_cast<int>(index * count / workers); };
-    if (edge(worker) < edge(worker + 1)) call(body, {edge(worker), edge(worker + 1), worker});
+    const auto edge = [&](int64_t index) { return static_cast<int>(index * count / part.parts); };
+    const Share share{edge(part.index), edge(part.index + 1), worker};
+    if (share.begin < share.end) call(body, share);
   };
-  if (threads_ == 1 || count < 2 || count * cost < kLeastSharedCost) return work(0, 1);
+  if (threads_ == 1 || count < 2 || count * cost < kLeastSharedCost) return work(0, *part_);
   using Clock = SharingAccount::Clock;
   const Clock::time_point began = Clock::now();
-  if (!account_->worth_sharing(began)) return work(0, 1);
+  if (!account_->worth_sharing(began)) return work(0, {});
 
   std::atomic<Clock::rep> busy = 0;
   // Always the whole team: libgomp ends the threads that a smaller one leaves out.
 #pragma omp parallel num_threads(threads_)
   {
     const Clock::time_point own_start = Clock::now();
-    work(omp_get_thread_num(), omp_get_num_threads());
+    work(omp_get_thread_num(), {omp_get_thread_num(), omp_get_num_threads()});
     busy.fetch_add((Clock::now() - own_start).count(), std::memory_order_relaxed);
   }
   account_->record(began, Clock::now(), Clock::duration(busy.load()));
+}
+
+bool Team::run_together(const std::function<std::chrono::nanoseconds(int)>& body) const {
+  using Clock = SharingAccount::Clock;
+  const Clock::time_point began = Clock::now();
+  if (!account_->worth_sharing(began)) return false;
+  std::atomic<Clock::rep> busy = 0;
+  std::atomic<bool> has_run = false;
+#pragma omp parallel num_threads(threads_)
+  if (omp_get_num_threads() == threads_) {
+    const Clock::time_point own_start = Clock::now();
+    const Clock::duration waited = body(omp_get_thread_num());
+    busy += (Clock::now() - own_start - waited).count();
+    has_run = true;
+  }
+  account_->record(began, Clock::now(), Clock::duration(busy.load()));
+  return has_run;
 }
 
 void Team::run_jobs(int count, const std::function<void(int, int)>& job) const {

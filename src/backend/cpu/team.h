@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -39,6 +40,13 @@ class Team {
     });
   }
 
+  // For a team of one, which then does only this part of each loop. Others do the rest.
+  void take_part(int index, int parts) const { *part_ = {index, parts}; }
+
+  // Calls body(worker) on all the threads at once, so they may wait for each other. It returns how
+  // long it waited, and must not throw. False, with no call made, if the threads cannot be had.
+  bool run_together(const std::function<std::chrono::nanoseconds(int)>& body) const;
+
   // As Workers::run.
   void run_jobs(int count, const std::function<void(int, int)>& job) const;
 
@@ -56,10 +64,15 @@ class Team {
   };
 
  private:
+  struct Part {
+    int index = 0, parts = 1;
+  };
+
   void run(int count, int64_t cost, const void* body, void (*call)(const void*, Share)) const;
 
   int threads_;
   std::shared_ptr<SharingAccount> account_;
+  std::shared_ptr<Part> part_ = std::make_shared<Part>();
 };
 
 }  // namespace regard::cpu

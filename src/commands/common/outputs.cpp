@@ -24,6 +24,11 @@ FileLock ModelOutput::claim(std::span<const std::string> inputs) const {
   return lock;
 }
 
+std::string file_size_text(double bytes) {
+  return bytes < 1e6 ? fmt::format("{:.0f} kB", bytes / 1e3)
+                     : fmt::format("{:.1f} MB", bytes / 1e6);
+}
+
 Output::Output(const std::string& path, std::span<const std::string> inputs, Listener& listener,
                std::string_view flag)
     : listener_(&listener) {

@@ -22,7 +22,10 @@ struct ModelOutput {
   FileLock claim(std::span<const std::string> inputs) const;
 };
 
-// Where output go: the file of --output, which appears only once it is whole and is gzipped if
+// "13.1 MB", or "640 kB".
+std::string file_size_text(double bytes);
+
+// Where output goes: the file of --output, which appears only once it is whole and is gzipped if
 // its name ends in .gz, or the listener.
 class Output {
  public:

@@ -16,10 +16,14 @@
 namespace regard {
 namespace {
 
+std::string_view text_on(PlainSide side, const TextCorpus& pairs, size_t i) {
+  return side == PlainSide::source ? pairs.source(i) : pairs.target(i);
+}
+
 // In bytes. Nineteen in twenty are no longer.
-size_t usual_longest_target(const TextCorpus& pairs) {
+size_t usual_longest(PlainSide side, const TextCorpus& pairs) {
   std::vector<size_t> sizes(pairs.size());
-  for (size_t i = 0; i < pairs.size(); ++i) sizes[i] = pairs.target(i).size();
+  for (size_t i = 0; i < pairs.size(); ++i) sizes[i] = text_on(side, pairs, i).size();
   std::ranges::sort(sizes);
   return sizes.empty() ? 0 : sizes[sizes.size() * 19 / 20];
 }
@@ -47,19 +51,21 @@ void for_each_line(LineReader& reader, const std::string& path, const ReadOption
 }  // namespace
 
 TextCorpus read_monolingual(std::span<const PairSource> files, const TableOptions& options,
-                            const TextCorpus& pairs, const TextCorpus* valid, Messages& messages) {
+                            const TextCorpus& pairs, const TextCorpus* valid, Messages& messages,
+                            PlainSide side) {
   constexpr size_t kEnoughToTell = 2000;
-  TextCorpus text;
+  const bool is_source = side == PlainSide::source;
+  TextCorpus text(pairs.name(), pairs.has_tags());
   std::unordered_set<uint64_t> seen;
   for (const TextCorpus* known : {&pairs, valid}) {
     for (size_t i = 0; known != nullptr && !files.empty() && i < known->size(); ++i)
-      seen.insert(source_key(known->target(i), false));
+      seen.insert(source_key(text_on(side, *known, i), false));
   }
   for (const PairSource& file : files) {
     const LanguagePair& languages = file.label.languages;
     const TextCorpus own = pairs.in(languages);
     const SideWords sides(own);
-    const size_t longest = usual_longest_target(own), before = text.size();
+    const size_t longest = usual_longest(side, own), before = text.size();
     text.begin_part({.languages = languages, .kind = CorpusLabel::Kind::back_translated});
     SideWords::Votes votes;
     size_t sentences = 0, with_tabs = 0;
@@ -67,25 +73,31 @@ TextCorpus read_monolingual(std::span<const PairSource> files, const TableOption
       if (is_blank(sentence)) return;
       if (sentences++ < kEnoughToTell) votes.add(sides.count(sentence));
       with_tabs += trimmed(sentence).find('\t') != sentence.npos ? 1 : 0;
-      if (seen.insert(source_key(sentence, false)).second) text.push_back("", trimmed(sentence));
+      if (!seen.insert(source_key(sentence, false)).second) return;
+      text.push_back(is_source ? trimmed(sentence) : "", is_source ? "" : trimmed(sentence));
     };
-    const std::string& language = languages.empty() ? options.target_language : languages.target;
+    const std::string& language = is_source           ? options.source_language
+                                  : languages.empty() ? options.target_language
+                                                      : languages.target;
     SentenceSplitter splitter(language);
     LineReader reader(file.name(), options.text);
     for_each_line(reader, file.name(), options.text, language, [&](std::string_view line) {
-      if (line.size() <= longest) return add(line);
+      if (line.size() <= longest || pairs.has_tags()) return add(line);
       std::ranges::for_each(splitter.split(line), add);
     });
-    if (2 * with_tabs > sentences)
+    if (pairs.has_tags() && with_tabs < sentences)
+      refuse("{} has lines without feature tags; give each a source, a tab and its tags",
+             reader.name());
+    if (!pairs.has_tags() && 2 * with_tabs > sentences)
       refuse(
           "{} has tabs in most lines, as a table has; give --monolingual plain text, and give "
           "pairs to --train",
           reader.name());
-    if (votes.surely_source()) {
+    if ((is_source ? votes.reversed() : votes).surely_source()) {
       refuse(
-          "{} has the words of the sources, and --monolingual takes text in the language of the "
-          "targets; give such text, or leave it out",
-          reader.name());
+          "{} has the words of the {}, and --monolingual takes text in the language of the "
+          "{}; give such text, or leave it out",
+          reader.name(), is_source ? "targets" : "sources", is_source ? "sources" : "targets");
     }
     const size_t added = text.size() - before;
     if (added == 0)

@@ -6,9 +6,13 @@
 
 namespace regard {
 
-// The sentences of --monolingual, each once, as targets with no sources. Those that are targets of
-// `pairs` or of `valid`, which may be null, are left out. Refuses text in the sources' language.
+enum class PlainSide { target, source };
+
+// The sentences of --monolingual, each once, as that side of pairs whose other side is empty. Those
+// that `pairs` or `valid`, which may be null, have there are left out. Refuses text in the other
+// side's language.
 TextCorpus read_monolingual(std::span<const PairSource> files, const TableOptions& options,
-                            const TextCorpus& pairs, const TextCorpus* valid, Messages& messages);
+                            const TextCorpus& pairs, const TextCorpus* valid, Messages& messages,
+                            PlainSide side = PlainSide::target);
 
 }  // namespace regard

@@ -44,6 +44,8 @@ WRITERS = {
     "train": training("in/pairs.tsv", "out/result", max_steps=2, overwrite=True),
     "clean": {"input": "in/pairs.tsv", "output": "out/result", "rejected": "/dev/null"},
     "cross-validate": training("in/pairs.tsv", None, max_steps=2, folds=2, output="out/result"),
+    "distill": training("in/pairs.tsv", "in/m.regard", max_steps=2, hold_out=None)
+    | {"valid": "in/pairs.tsv", "output": "out/result", "overwrite": True},
     "translate": PAIRS | {"input": "in/sources.txt"},
     "score": PAIRS,
     "align": PAIRS,

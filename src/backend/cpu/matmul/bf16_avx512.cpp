@@ -24,6 +24,7 @@ inline Floats finish(Sums sums, const PanelProduct& /*p*/, int /*row*/, int /*co
   return sums;
 }
 
+#include "backend/cpu/matmul/word_sums-inl.h"
 #include "backend/cpu/matmul/word_tile-inl.h"
 static_assert(kPanelWidth == kWidth);
 

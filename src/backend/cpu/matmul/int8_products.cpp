@@ -1,16 +1,22 @@
 #include "backend/cpu/matmul/low_precision.h"
 
+#include <atomic>
 #include <cstring>
 #include <vector>
 
 #include "backend/cpu/convert.h"
+#include "tensor/int8.h"
 
 namespace regard::cpu {
 namespace {
 
+constexpr int kWordsInBlock = Narrow::kBlock / 4;
+
 struct Int8Matrix final : PackedMatrix {
   WordPanels panels;
-  std::vector<float> scales;  // padded like the panels
+  std::vector<float> scales;            // padded like the panels
+  std::atomic<bool> is_narrow = false;  // and the kernel has a use for that
+  WordPanels offsets;
 };
 
 using Four = Word __attribute__((vector_size(16)));
@@ -77,7 +83,10 @@ class Int8Products final : public MatmulKernels {
     if (!packed) packed = std::make_unique<Int8Matrix>();
     auto& w = static_cast<Int8Matrix&>(*packed);
     const int width = kernel_.panel_width;
-    w.panels.resize(divide_up(weight.cols, 4), outputs, width);
+    const int depth = divide_up(weight.cols, 4);
+    w.panels.resize(round_up(depth, kWordsInBlock), outputs, width);
+    w.is_narrow = kernel_.narrow.multiply != nullptr;
+    if (w.is_narrow) w.offsets.resize(w.panels.depth / kWordsInBlock, outputs, width);
     w.scales.resize(round_up(outputs, width));
     team_.for_each(w.panels.count(), int64_t{w.panels.depth} * width, [&](int panel) {
       for (int c = 0; c < width; c += 4) {
@@ -88,39 +97,47 @@ class Int8Products final : public MatmulKernels {
           rows[i] = reinterpret_cast<const Word*>(weight.address(std::max(row, 0)));
           w.scales[output] = row < 0 ? 0 : weight.scale(row);
         }
-        transpose_four(w.panels.at(panel) + c, width, rows, w.panels.depth, kernel_.flip);
+        transpose_four(w.panels.at(panel) + c, width, rows, depth, kernel_.flip);
       }
+      std::fill(w.panels.at(panel, depth), w.panels.at(panel + 1), 0);
+      if (w.is_narrow &&
+          !kernel_.narrow.find_offsets(w.offsets.at(panel), w.panels.at(panel), w.panels.depth))
+        w.is_narrow = false;
     });
   }
 
   void multiply_onto(Tensor y, Tensor x, const Int8Matrix& w, Tensor base) {
     const WordPanels& panels = w.panels;
     const int stride = round_up(panels.depth, kLineWords) + kLineWords;
+    const bool is_narrow = w.is_narrow;
+    const auto multiply = is_narrow ? kernel_.narrow.multiply : kernel_.multiply;
     for (Buffer& left : lefts_) left.reserve<Word>(size_t{kMostPatchRows} * stride);
     each_patch(team_, y.rows, panels, [&](const Patch& patch) {
       auto* left = lefts_[patch.panels.worker].as<Word>();
       RowScale scales[kMostPatchRows];
       for (int r = 0; r < patch.rows; ++r) {
         Word* row = left + ptrdiff_t{r} * stride;
-        row[panels.depth - 1] = 0;
+        std::fill_n(row + panels.depth - kWordsInBlock, kWordsInBlock, 0);
         scales[r] =
             round_to_int8(reinterpret_cast<int8_t*>(row), x.row(patch.first_row + r), x.cols);
+        for (int k = 0, end = is_narrow ? panels.depth : 0; k < end; ++k) row[k] ^= 0x80808080;
       }
       for (int panel = patch.panels.begin; panel < patch.panels.end; ++panel) {
         const int column = panel * panels.panel_width;
-        kernel_.multiply({.left = left,
-                          .row_stride = stride,
-                          .panel = panels.at(panel),
-                          .next_panel = panels.at(std::min(panel + 1, patch.panels.end - 1)),
-                          .rows = patch.rows,
-                          .depth = panels.depth,
-                          .width = panels.width_of(panel),
-                          .out = y.row(patch.first_row) + column,
-                          .out_stride = y.stride,
-                          .base = base ? base.row(patch.first_row) + column : nullptr,
-                          .base_stride = base.stride,
-                          .row_scales = scales,
-                          .column_scales = &w.scales[column]});
+        multiply({.left = left,
+                  .row_stride = stride,
+                  .panel = panels.at(panel),
+                  .next_panel = panels.at(std::min(panel + 1, patch.panels.end - 1)),
+                  .rows = patch.rows,
+                  .depth = panels.depth,
+                  .width = panels.width_of(panel),
+                  .out = y.row(patch.first_row) + column,
+                  .out_stride = y.stride,
+                  .base = base ? base.row(patch.first_row) + column : nullptr,
+                  .base_stride = base.stride,
+                  .row_scales = scales,
+                  .column_scales = &w.scales[column],
+                  .offsets = is_narrow ? w.offsets.at(panel) : nullptr});
       }
     });
   }

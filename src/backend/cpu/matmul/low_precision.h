@@ -16,6 +16,13 @@ struct Int8Kernel {
   int panel_width = 0;
   Word flip = 0;  // the bits to flip in a word of weights: VNNI wants them unsigned
   void (*multiply)(const PanelProduct&) = nullptr;
+
+  // Any faster loop for narrow weights, which takes the left side with 128 added.
+  struct {
+    // Writes a row of offsets for each block. Returns whether the panel is narrow.
+    bool (*find_offsets)(Word* offsets, const Word* panel, int depth) = nullptr;
+    void (*multiply)(const PanelProduct&) = nullptr;
+  } narrow;
 };
 
 // The kernels that this processor can run, best first.

@@ -54,6 +54,7 @@ struct PanelProduct {
   ptrdiff_t base_stride = 0;
   const RowScale* row_scales = nullptr;  // these two for int8 alone
   const float* column_scales = nullptr;
+  const Word* offsets = nullptr;  // of a narrow panel
 };
 
 constexpr int kMostPatchRows = 132;  // so that they stay in the second-level cache

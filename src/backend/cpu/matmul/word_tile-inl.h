@@ -1,12 +1,11 @@
-// The inner loop of the bf16 and int8 matmuls. It is included once for each instruction set, in a
+// The tiles of the bf16 and int8 matmuls. It is included once for each instruction set, in a
 // namespace that has defined:
 //
 //   kLanes, kVectors, kTileRows   the lanes of a vector, and the sums that fit in the registers
+//   kPanelWidth                   kVectors * kLanes
 //   Words, Floats, Sums           vectors
-//   dot(sums, panel, left)        adds the products of each pair of words
+//   add_products(sums, p, ...)    the inner loop, such as that of word_sums-inl.h
 //   finish(sums, p, row, column)  turns sums into Floats
-
-constexpr int kPanelWidth = kVectors * kLanes;
 
 template <int kRows, int kUsed>
 [[gnu::noinline]] void multiply_tile(const PanelProduct& p, int first_row, const Word* upcoming) {
@@ -21,23 +20,7 @@ template <int kRows, int kUsed>
     }
   }
 
-  const ptrdiff_t row_stride = p.row_stride;
-  const ptrdiff_t depth_stride = p.depth_stride;
-  const Word* left = p.left + first_row * row_stride;
-  const Word* const end = p.panel + ptrdiff_t{p.depth} * kPanelWidth;
-  for (const Word* panel = p.panel; panel != end; panel += kPanelWidth, left += depth_stride) {
-    __builtin_prefetch(upcoming, 0, 2);
-    upcoming += kPanelWidth / 4;
-    Words right[kUsed];
-#pragma GCC unroll 4
-    for (ptrdiff_t v = 0; v < kUsed; ++v) std::memcpy(&right[v], panel + v * kLanes, sizeof(Words));
-#pragma GCC unroll 6
-    for (int r = 0; r < kRows; ++r) {
-      const Words factor = Words{} + left[r * row_stride];
-#pragma GCC unroll 4
-      for (int v = 0; v < kUsed; ++v) sums[r][v] = dot(sums[r][v], right[v], factor);
-    }
-  }
+  add_products(sums, p, p.left + first_row * p.row_stride, upcoming);
 
   // A copy, since a store might alias the original. Narrow panels are finished apart.
   const PanelProduct own = p;
