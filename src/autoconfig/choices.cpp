@@ -68,7 +68,8 @@ class TextRules : public Rules {
 
   bool writes_sentences() const {
     const bool forms = copies_letters(survey_) && !holds_sentences(survey_.source);
-    if (is_fine_tuning() && s.network.stand_ins && s.text.target_tokens == TokenKind::subword)
+    const bool has_forebear = is_fine_tuning() || s.widest_student > 0;
+    if (has_forebear && s.network.stand_ins && s.text.target_tokens == TokenKind::subword)
       return true;
     return !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
   }

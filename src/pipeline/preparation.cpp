@@ -125,7 +125,8 @@ void begin_model(PreparedRun& run, const TrainSettings& settings,
   bool loses_memory = false;
   for (ModelFile& each : model.each_direction()) {
     const LanguagePair languages = each.text.languages();
-    if (!run.data.pictures && !run.data.train.has_tags() && settings.network.stand_ins)
+    if (!run.data.pictures && !run.data.train.has_tags() && settings.network.stand_ins &&
+        settings.widest_student == 0)
       warn_of_bad_pairs(run.data.train.in(languages),
                         directions.empty() ? "" : " of " + languages.text(), run.messages);
     const ModelFile* known = earlier_direction(base, model, each);

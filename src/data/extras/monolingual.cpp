@@ -30,11 +30,12 @@ size_t usual_longest(PlainSide side, const TextCorpus& pairs) {
 
 // A plain text's lines, or a document's paragraphs without their markup.
 void for_each_line(LineReader& reader, const std::string& path, const ReadOptions& reading,
-                   const std::string& language,
+                   const std::string& language, bool has_tags,
                    const std::function<void(std::string_view)>& visit) {
   using enum DocumentFormat;
   const DocumentFormat format = document_format_of(path);
-  if (has_table_extension(path) || format == po || format == xliff || format == json) {
+  if ((has_table_extension(path) && !has_tags) || format == po || format == xliff ||
+      format == json) {
     refuse("{} is named as a table or a catalogue is; give --monolingual its text alone, as .txt",
            reader.name());
   }
@@ -71,6 +72,10 @@ TextCorpus read_monolingual(std::span<const PairSource> files, const TableOption
     size_t sentences = 0, with_tabs = 0;
     const auto add = [&](std::string_view sentence) {
       if (is_blank(sentence)) return;
+      if (pairs.has_tags() && std::ranges::count(trimmed(sentence), '\t') != 1) {
+        refuse("{} has the line {}; give each a source, one tab and its feature tags", file.name(),
+               excerpt(sentence));
+      }
       if (sentences++ < kEnoughToTell) votes.add(sides.count(sentence));
       with_tabs += trimmed(sentence).find('\t') != sentence.npos ? 1 : 0;
       if (!seen.insert(source_key(sentence, false)).second) return;
@@ -81,13 +86,11 @@ TextCorpus read_monolingual(std::span<const PairSource> files, const TableOption
                                                       : languages.target;
     SentenceSplitter splitter(language);
     LineReader reader(file.name(), options.text);
-    for_each_line(reader, file.name(), options.text, language, [&](std::string_view line) {
-      if (line.size() <= longest || pairs.has_tags()) return add(line);
-      std::ranges::for_each(splitter.split(line), add);
-    });
-    if (pairs.has_tags() && with_tabs < sentences)
-      refuse("{} has lines without feature tags; give each a source, a tab and its tags",
-             reader.name());
+    for_each_line(reader, file.name(), options.text, language, pairs.has_tags(),
+                  [&](std::string_view line) {
+                    if (line.size() <= longest || pairs.has_tags()) return add(line);
+                    std::ranges::for_each(splitter.split(line), add);
+                  });
     if (!pairs.has_tags() && 2 * with_tabs > sentences)
       refuse(
           "{} has tabs in most lines, as a table has; give --monolingual plain text, and give "

@@ -9,21 +9,19 @@
 #include "data/extras/monolingual.h"
 #include "data/hold_out.h"
 #include "io/output_file.h"
+#include "pipeline/distillation/student.h"
 #include "pipeline/distillation/teaching.h"
-#include "pipeline/made_up_pairs.h"
 #include "pipeline/preparation.h"
-#include "pipeline/train.h"
 #include "train/validation_set.h"
 
 namespace regard {
 namespace {
 
 constexpr double kTeachingShare = 0.3;  // of --max-time, at most
-constexpr int kWidestStudent = 256;
 
-// The first is what says that a run is unfinished.
+// The last is written first and removed last, so it says that the others are a run's own.
 std::array<std::string, 3> stage_files(const DistillationFiles& files) {
-  return {files.lessons(), files.unrounded(), files.unrounded() + ".checkpoint"};
+  return {files.unrounded() + ".checkpoint", files.unrounded(), files.lessons()};
 }
 
 void check_stage_files(const DistillationFiles& files, const TrainSettings& settings) {
@@ -35,29 +33,41 @@ void check_stage_files(const DistillationFiles& files, const TrainSettings& sett
   check_not_among("--log", settings.files.log, inputs);
   inputs.insert(inputs.end(), {settings.files.log, settings.reading.config});
   check_not_among("--output", files.student, inputs);
+  const bool is_unfinished =
+      std::filesystem::exists(files.lessons()) && was_written_by_regard(files.lessons());
   for (const std::string& path : stage_files(files)) {
     check_not_among("--output", path, inputs);
-    const bool is_own = settings.files.resume && std::filesystem::exists(files.lessons());
-    if (is_own || settings.files.overwrite || !std::filesystem::exists(path)) continue;
-    if (path == files.lessons())
-      refuse(
-          "{} holds an unfinished run; add --resume to carry it on, or --overwrite to start again",
-          path);
-    refuse("{} is in the way; add --overwrite to replace it, or choose another --output", path);
+    if (!is_unfinished && std::filesystem::exists(path))
+      refuse("{} is in the way; move it, or choose another --output", path);
+  }
+  if (is_unfinished && !settings.files.resume && !settings.files.overwrite) {
+    refuse("{} holds an unfinished run; add --resume to carry it on, or --overwrite to start again",
+           files.lessons());
   }
 }
 
+// Fills in what `known` lacks. False if the two name other languages.
+bool merge_languages(LanguagePair& known, const LanguagePair& more) {
+  for (const auto side : {&LanguagePair::source, &LanguagePair::target}) {
+    if ((known.*side).empty()) known.*side = more.*side;
+    if (!(more.*side).empty() && language_fit(known.*side, more.*side) <= LanguageFit::other_script)
+      return false;
+  }
+  return true;
+}
+
 LanguagePair languages_of(const TrainingSources& sources, const TrainSettings& settings) {
-  LanguagePair named;
+  LanguagePair named = settings.text.languages();
   for (const auto* corpora : {&sources.train, &sources.valid}) {
     for (const PairSource& corpus : *corpora) {
-      const LanguagePair& own = corpus.label.languages;
-      if (!named.empty() && !own.empty() && own != named)
-        refuse("a student has one pair of languages; give only the files of {}", named.text());
-      if (!own.empty()) named = own;
+      if (merge_languages(named, corpus.label.languages)) continue;
+      refuse(
+          "{} is given as {}, and a flag or another file has other languages; a student has one "
+          "pair, so give only its files",
+          corpus.name(), corpus.label.languages.text());
     }
   }
-  return named.empty() ? settings.text.languages() : named;
+  return named;
 }
 
 // In int8 with its shortlist, a teacher loses little and takes a fraction of the time.
@@ -85,7 +95,9 @@ void hold_out_as_teacher_did(TrainingData& data, TrainSpec spec, const ModelFile
                              Messages& messages) {
   const auto pairs = static_cast<int>(data.train.size());
   const int own = as_count(teacher.training.value("hold-out"));
-  const bool is_unseen = own > 0 && own <= pairs / 2;
+  // Training skips a few pairs, and holds out whole sources.
+  const int others = pairs - own - as_count(teacher.outcome.value("pairs"));
+  const bool is_unseen = own > 0 && own < pairs && std::abs(others) <= pairs / 50;
   if (count_sources(data.train) < 2)
     refuse("{} has too few pairs to spare any; give --valid", data.train.name());
   spec.set(spec->data.hold_out, is_unseen ? own : std::clamp(pairs / 20, 1, 1000), Origin::data);
@@ -120,12 +132,17 @@ TrainingData read_sources(const TrainSpec& spec, const TrainingSources& sources,
            teacher.tags ? "the teacher reads feature tags, and the pairs have none; name them with"
                         : "the pairs have feature tags, and the teacher reads none; leave out");
   }
+  if (data.valid && spec->data.hold_out > 0)
+    messages.warnings.emplace_back("--hold-out has no effect with --valid");
   if (!data.valid) hold_out_as_teacher_did(data, spec, teacher, messages);
 
   std::vector<size_t> whole;
   for (size_t i = 0; i < data.train.size(); ++i) {
     if (!is_blank(data.train.input(i).text)) whole.push_back(i);
   }
+  if (whole.size() < data.train.size())
+    messages.warnings.push_back("left out " + counted(data.train.size() - whole.size(), "pair") +
+                                " with no source");
   data.train = data.train.select(whole);
   std::vector<PairSource> plain;
   for (const std::string& path : files.plain) plain.push_back({path});
@@ -140,48 +157,6 @@ TrainingData read_sources(const TrainSpec& spec, const TrainingSources& sources,
   }
   messages.send_to(listener);
   return data;
-}
-
-// Whatever the user has not said otherwise.
-void shape_student(TrainSpec& spec, const ModelFile& teacher) {
-  const TrainSettings& s = *spec;
-  const auto set = [&](const auto& field, const auto& value) {
-    spec.set(field, value, Origin::model);
-  };
-  spec->widest_student = std::min(kWidestStudent, teacher.settings.hidden_size);
-  set(s.network.members, 1);
-  set(s.search.beam_size, 1);
-  set(s.hyper.tune_search, false);
-  spec->data.hold_out = 0;  // that is done
-  if (teacher.text.fold_case != LetterCase::mixed) set(s.text.fold_case, teacher.text.fold_case);
-  if (teacher.training.contains("no-protect")) set(s.data.no_protect, true);
-  if (teacher.answers_right_or_wrong()) {
-    set(s.text.source_tokens, teacher.text.source_tokens);
-    set(s.text.target_tokens, teacher.text.target_tokens);
-  }
-  if (!teacher.masker || s.data.no_protect) return;
-  for (const std::string& pattern : teacher.masker->conventions().patterns) {
-    if (std::ranges::count(s.protect, pattern) == 0) spec->protect.push_back(pattern);
-  }
-}
-
-void train_student(TrainSpec spec, const Lessons& lessons, const TrainingData& data,
-                   const DistillationFiles& files, Listener& listener) {
-  const std::vector<TrainingPair> pairs = lessons.pairs();
-  if (pairs.empty())
-    refuse(
-        "the teacher has no sound answer for any source; check that the text is in its language");
-  std::vector<TrainingPair> valid;
-  for (size_t i = 0; i < data.valid->size(); ++i)
-    valid.push_back(
-        as_training_pair(data.valid->input(i), data.valid->target(i), data.valid->has_tags()));
-  spec->files.model = files.unrounded();
-  spec->files.resume = std::filesystem::exists(spec->files.checkpoint());
-  spec->files.overwrite = !spec->files.resume;
-  double& seconds = spec->limits.max_time.seconds;
-  seconds = std::max(seconds - lessons.seconds(), seconds * (1 - kTeachingShare));
-  train_stage(spec, {{PairSource("the teacher's pairs", pairs)}, {PairSource("validation", valid)}},
-              ranks_of_this_job(), listener);
 }
 
 Performance measure(const Session& session, const ValidationSet& set, const TextCorpus& warm_up,
@@ -210,11 +185,17 @@ Distilled distill(TrainSpec spec, const DistillationFiles& files, Listener& list
   std::optional<Session> teacher =
       load_for_teaching(files.teachers, spec->machine).between(languages);
   teacher->translate(std::span<const Input>(), {.model = teacher->model().search});
-  const auto [source_language, target_language] = teacher->model().text.languages();
-  spec.set(spec->text.source_language, source_language, Origin::model);
-  spec.set(spec->text.target_language, target_language, Origin::model);
+  LanguagePair taught = teacher->model().text.languages();
+  if (!merge_languages(taught, languages)) {
+    refuse("the teacher is for {}, and not {}; give pairs in its languages",
+           teacher->model().text.languages().text(), languages.text());
+  }
+  spec.set(spec->text.source_language, taught.source, Origin::model);
+  spec.set(spec->text.target_language, taught.target, Origin::model);
 
   const TrainingData data = read_sources(spec, sources, files, teacher->model(), listener);
+  shape_student(spec, teacher->model());
+  check_student(spec, *data.valid);
   Lessons lessons(files.lessons(), data.train, key_of_teachers(files.teachers, languages));
   const bool is_resumed = spec->files.resume && lessons.load();
   if (!is_resumed && !spec->files.overwrite && std::filesystem::exists(files.lessons())) {
@@ -227,7 +208,7 @@ Distilled distill(TrainSpec spec, const DistillationFiles& files, Listener& list
     if (!is_resumed) std::filesystem::remove(path);
   }
   // A resumed run may have other limits, and keeps the pairs that it began with.
-  if (!std::filesystem::exists(stage_files(files).back())) {
+  if (!std::filesystem::exists(stage_files(files).front())) {
     listener.note(fmt::format("Stage 1 of 2: the teacher translates {}...",
                               counted(data.train.size(), "source")));
     lessons.teach(*teacher, {kTeachingShare * spec->limits.max_time.seconds},
@@ -235,15 +216,21 @@ Distilled distill(TrainSpec spec, const DistillationFiles& files, Listener& list
   }
   if (lessons.taught() < data.train.size()) {
     listener.warn(
-        fmt::format("the teacher had time for {} of {} sources; the others keep their targets, or "
-                    "are left out if they have none",
+        fmt::format("the teacher had time for {} of {} sources, so no other run will be quite the "
+                    "same; the others keep their targets, or are left out if they have none",
                     lessons.taught(), data.train.size()));
   }
-  shape_student(spec, teacher->model());
   TranslationMemory memory = teacher->model().memory;
   teacher.reset();
   listener.note("Stage 2 of 2: training the student...");
-  train_student(spec, lessons, data, files, listener);
+  if (const std::vector<TrainingPair> pairs = lessons.pairs(); !pairs.empty()) {
+    double& seconds = spec->limits.max_time.seconds;
+    seconds = std::max(seconds - lessons.seconds(), seconds * (1 - kTeachingShare));
+    train_student(spec, pairs, *data.valid, files.unrounded(), listener);
+  } else {
+    refuse(
+        "the teacher has no sound answer for any source; check that the text is in its language");
+  }
 
   ModelFile model = read_model(SafetensorsFile(files.unrounded()));
   model.quantized = true;
@@ -252,13 +239,18 @@ Distilled distill(TrainSpec spec, const DistillationFiles& files, Listener& list
   save_model(files.student, model);
 
   const Session student(SafetensorsFile(files.student), spec->machine);
-  Hyperparameters hyper = read_settings<TrainingRecord>(model.training).hyper;
-  if (hyper.valid_metric == ValidationMetric::loss) hyper.valid_metric = ValidationMetric::chrf;
-  const ValidationSet set(*data.valid, hyper);
+  TrainSettings scoring{.has_valid = !sources.valid.empty(),
+                        .hyper = read_settings<TrainingRecord>(model.training).hyper};
+  ValidationMetric& metric = scoring.hyper.valid_metric;
+  if (metric == ValidationMetric::loss) metric = ValidationMetric::chrf;
+  const ValidationSet set(*data.valid, scoring.hyper, other_answers(data, scoring));
   const Distilled result{set.metric_name(), set.metric().higher_is_better(),
                          set.references().size(),
                          measure(load_teacher(), set, *data.valid, files.teachers),
                          measure(student, set, *data.valid, {&files.student, 1})};
+  if (result.student.speed < result.teacher.speed)
+    listener.warn(
+        "the student is slower than its teacher; lower --hidden-size, or use `regard quantize`");
   show_faithfulness(student, *data.valid, listener);
   show_samples(student, files.student, pick_samples(*data.valid), listener);
   for (const std::string& path : stage_files(files)) std::filesystem::remove(path);

@@ -47,20 +47,21 @@ void Lessons::teach(const Session& teacher, Duration allowed, Duration save_ever
   save();
   Clock::time_point saved = Clock::now();
   while (taught() < all && (allowed.seconds == 0 || seconds_ < allowed.seconds)) {
-    const Clock::time_point began = Clock::now();
-    answer_next(teacher, std::min(together, all - taught()));
-    seconds_ += seconds_since(began);
-    progress.report(static_cast<int64_t>(taught() - earlier), static_cast<int64_t>(all - earlier));
     const bool stops = listener.stop_requested();
-    if (!stops && seconds_since(saved) < save_every.seconds) continue;
-    save();
-    saved = Clock::now();
+    if (stops || seconds_since(saved) >= save_every.seconds) {
+      save();
+      saved = Clock::now();
+    }
     if (stops) {
       throw Stopped(
           "stopped while the teacher was translating, and saved; add --resume to the same command "
           "to carry on",
           path_);
     }
+    const Clock::time_point began = Clock::now();
+    answer_next(teacher, std::min(together, all - taught()));
+    seconds_ += seconds_since(began);
+    progress.report(static_cast<int64_t>(taught() - earlier), static_cast<int64_t>(all - earlier));
   }
   save();
 }

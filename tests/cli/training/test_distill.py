@@ -67,7 +67,8 @@ def test_a_student_keeps_the_languages_patterns_and_memory():
     pairs = write("t.tsv", [*sentences(150, 1), ("remember me", "as I was")])
     promises = {"protect": "§[a-z]+", "remember": True, "target_language": "xx"}
     train(pairs, "t.regard", tokens="subword", max_steps=5, **promises)
-    distill(model="t.regard", train=pairs, tokens=None)
+    # On their own, these would be taken for words.
+    distill(model="t.regard", train=write("short.tsv", [row[:2] for row in inflections(99, 1)]), tokens=None)
     assert info("s.regard")["settings"]["target-language"] == "xx"
     known, protected = translate("s.regard", ["remember me", "dob §abc 1234"])
     assert known == "as I was" and "§abc" in protected and "1234" in protected
@@ -82,10 +83,11 @@ def test_a_student_of_words_takes_tags_and_keeps_the_given_answers():
     unseen = inflections(20, 2)
     found = search("s.regard", [(lemma, tags) for lemma, _, tags in unseen])
     assert sum(best["text"] == row[1] for (best,), row in zip(found, unseen, strict=True)) >= 15
-    said = run(
-        "distill", status=2, model="t.regard", output="o", monolingual=write("p", ["ab"]), **flags
-    )
-    assert "without feature tags" in said.stderr
+    flags |= {"model": "t.regard", "output": "o", "max_steps": 1}
+    for wrong in [["ab"], unseen]:
+        said = run("distill", status=2, monolingual=write("p.txt", wrong), **flags)
+        assert "one tab and its feature tags" in said.stderr
+    run("distill", monolingual=write("p.tsv", [("abba", "N;PL")]), **flags)
 
 
 def test_pairs_that_the_teacher_learnt_are_a_poor_test(model, pairs):
@@ -93,6 +95,27 @@ def test_pairs_that_the_teacher_learnt_are_a_poor_test(model, pairs):
     assert warning in distill(model=model, train=pairs).stderr
     train(pairs, "t.regard", hold_out=20, max_steps=2)
     assert warning not in distill(model="t.regard", train=pairs, overwrite=True).stderr
+    some = write("some.tsv", TRAIN[:200])
+    assert warning in distill(model="t.regard", train=some, overwrite=True).stderr
+
+
+def test_languages_that_disagree_are_refused(pairs):
+    train(pairs, "t.regard", source_language="en", target_language="de", max_steps=1)
+    assert "is for en:de" in last_words(model="t.regard", train=f"en:fr={pairs}")
+    assert "is for en:de" in last_words(model="t.regard", train=pairs, source_language="de")
+    assert "one pair" in last_words(model="t.regard", train=f"en:de={pairs}", target_language="fr")
+
+
+def test_a_mistake_in_the_students_settings_does_not_wait_for_the_teacher(model, pairs):
+    assert "--heads" in last_words(model=model, train=pairs, architecture="transformer", heads=3)
+    assert "no/log" in last_words(model=model, train=pairs, log="no/log")
+    assert names_here() == set()
+
+
+def test_any_answer_that_training_knows_for_a_word_is_right(model):
+    valid = write("v.tsv", [(source, "quatsch") for source in sources(TRAIN[:9])])
+    flags = {"train": write("t.tsv", TRAIN), "valid": valid, "valid_metric": "word-error"}
+    assert "Teacher:  word-error 0.00" in distill(model=model, **flags).stdout
 
 
 @pytest.mark.parametrize("stage", ["s.regard.taught", "s.regard.fp32.checkpoint"])
@@ -134,7 +157,7 @@ def test_what_cannot_be_distilled_is_refused_and_loses_no_file(model, pairs, val
         assert "write over" in last_words(model=model, train=pairs, output=taken, overwrite=True)
     assert "write over" in last_words(model=model, train=pairs, log=model)
     write("s.regard.fp32", ["mine"])
-    assert "in the way" in last_words(model=model, train=pairs)
+    assert "in the way" in last_words(model=model, train=pairs, overwrite=True)
     write("s.regard", ["mine"])
     assert "--overwrite" in last_words(model=model, train=pairs)
     assert [Path(name).read_text() for name in names_here()] == ["mine\n"] * 2

@@ -169,10 +169,13 @@ namespace neon_dot {
 constexpr int kLanes = 4, kVectors = 4, kTileRows = 5;
 constexpr Word kFlip = 0;
 #include "backend/cpu/matmul/int8_finish-inl.h"
-// Compilers spell the attribute for the intrinsic in different ways, and this in one.
 inline Sums dot(Sums sums, Words panel, Words left) {
+#if defined(__ARM_FEATURE_DOTPROD)
+  return Sums(vdotq_s32(int32x4_t(sums), int8x16_t(panel), int8x16_t(left)));
+#else  // compilers differ in the attribute that would allow the intrinsic
   asm(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(panel), "w"(left));
   return sums;
+#endif
 }
 #include "backend/cpu/matmul/word_sums-inl.h"
 #include "backend/cpu/matmul/word_tile-inl.h"
