@@ -11,7 +11,7 @@ from publishing.learning_chart import Curve, draw
 # A name, the colour of its curve, and its flags.
 RUNS = [
     ("Default RNN", "regard", "--max-time 20m"),
-    ("transformer-tiny", "accent", "--preset transformer-tiny --max-time 130m"),
+    ("transformer-tiny", "accent", "--preset transformer-tiny"),
 ]
 
 
@@ -32,7 +32,8 @@ def main() -> None:
         model = flags.output / f"{name.lower().replace(' ', '-')}.regard"
         minutes = data_sets.train(task, model, [*settings.split(), "--threads", flags.threads])
         curves.append(Curve(name, colour, scores_by_minute(model.with_suffix(".jsonl"))))
-        print(f"{name}: {minutes:.0f} minutes, test BLEU {data_sets.score(task, model, task.test):.2f}")
+        score = data_sets.score(task, model, task.test)
+        print(f"{name}: {minutes:.0f} minutes, test BLEU {score:.2f}")
     flags.chart.write_text(draw("Multi30k to German", "Validation BLEU", curves), "utf-8")
 
 

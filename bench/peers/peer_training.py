@@ -29,7 +29,7 @@ class TransformerSizes:
     dropout: float
 
 
-TINY = TransformerSizes(4, 128, 256, 4, 0.2)  # as the preset transformer-tiny
+TINY = TransformerSizes(4, 128, 256, 4, 0.25)  # as the preset transformer-tiny
 
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:

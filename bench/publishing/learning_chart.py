@@ -31,7 +31,10 @@ def draw(title: str, metric: str, curves: list[Curve]) -> str:
         text(MARGIN, 40, title, "ink", ' font-size="17" font-weight="600"'),
         text(MARGIN, 60, metric, "muted"),
         text(x(longest / 2), bottom + 44, "Minutes of training", "muted", middle),
-        *(text(x(at), bottom + 22, str(at), "muted", middle) for at in range(0, int(longest) + 1, step)),
+        *(
+            text(x(at), bottom + 22, str(at), "muted", middle)
+            for at in range(0, int(longest) + 1, step)
+        ),
     ]
     for score in range(0, top + 1, SCORE_STEP):
         shapes.append(f'<path d="M{LEFT} {y(score):.0f}h{PLOT_WIDTH}v.5H{LEFT}z" class="peer"/>')

@@ -167,7 +167,7 @@ Options transformer_tiny() {
           {"tie-embeddings", "true"},
           {"share-embeddings", "true"},
           {"bias", "true"},
-          {"dropout", "0.2"},
+          {"dropout", "0.25"},
           {"label-smoothing", "0.1"},
           {"initialization", "glorot"},
           {"optimizer", "adam"},
@@ -179,7 +179,7 @@ Options transformer_tiny() {
           {"schedule", "linear"},
           {"warmup-steps", "400"},
           {"batch-size", "128"},
-          {"epochs", "50"},
+          {"epochs", "80"},
           {"patience", "0"},
           {"beam-size", "5"},
           {"length-penalty", "1"}};

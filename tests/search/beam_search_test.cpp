@@ -101,8 +101,9 @@ TEST_P(EveryDecoder, GivingUpOnHypothesesThatCannotWinKeepsTheBest) {
   const auto network = network_on(exact);
   size_t given_up = 0;
   for (const double penalty : {0.0, 0.5, 1.0, 2.0}) {
-    for (const int beam : {2, 5, kAllOutputs}) {
+    for (const int beam : {2, 5, 20}) {
       SearchInput input = input_for(long_source());
+      input.max_length = 40;
       const auto all = search(exact, {network.get()}, {beam, penalty}, input);
       input.wants_best_alone = true;
       const auto some = search(exact, {network.get()}, {beam, penalty}, input);

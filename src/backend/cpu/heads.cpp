@@ -142,6 +142,23 @@ void softmax_of_backward(float* dp, const float* p, int count, float scale) {
   }
 }
 
+// In training a group's rows are far apart and long out of the caches, and waiting for them one by
+// one takes longer than the arithmetic. This asks for one head's columns of them all.
+HWY_INLINE void prefetch(const HeadGroup& group, int head, Tensor Var::*part) {
+  constexpr int kLine = 16;
+  const HeadAttention& step = group.step;
+  for (int c = head * step.head_size(); c < (head + 1) * step.head_size(); c += kLine) {
+    for (int i = 0; i < group.queries; ++i) {
+      __builtin_prefetch((step.queries.*part).row(group.query_row(i)) + c, 0, 2);
+      __builtin_prefetch((step.output.*part).row(group.query_row(i)) + c, 0, 2);
+    }
+    for (int j = 0; j < group.keys; ++j) {
+      __builtin_prefetch((step.keys.*part).row(group.key_row(j)) + c, 0, 2);
+      __builtin_prefetch((step.values.*part).row(group.key_row(j)) + c, 0, 2);
+    }
+  }
+}
+
 // What one thread needs to take a group at a time.
 class HeadWorker {
  public:
@@ -158,6 +175,7 @@ class HeadWorker {
   void attend(const HeadGroup& group) {
     const HeadAttention& step = group.step;
     find_keys(group);
+    for (int h = 0; step.output.grad && h < step.heads; ++h) prefetch(group, h, &Var::value);
     for (int i = 0; i < group.queries; ++i) {
       const int row = group.query_row(i);
       const int seen = group.keys_seen_by(i);
@@ -176,6 +194,8 @@ class HeadWorker {
   void attend_backward(const HeadGroup& group, int first_head, int end_head) {
     find_keys(group);
     for (int head = first_head; head < end_head; ++head) {
+      prefetch(group, head, &Var::value);
+      prefetch(group, head, &Var::grad);
       for (int i = 0; i < group.queries; i += kQueriesTogether)
         go_back(group, head * size_, i, std::min(kQueriesTogether, group.queries - i));
     }

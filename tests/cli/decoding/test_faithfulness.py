@@ -29,7 +29,9 @@ def training(tmp_path_factory):
     rows = [row for row in pairs(2000, 1) if row[0] != KNOWN[0]] + [KNOWN]
     model = folder / "m.regard"
     table = write(folder / "t.tsv", rows)
-    return model, run("train", train=table, model=model, remember=True, **SMALL).stderr
+    # With smaller batches at this rate, one model in two wrote a noun after a term.
+    flags = SMALL | {"remember": True, "batch_size": 32}
+    return model, run("train", train=table, model=model, **flags).stderr
 
 
 @pytest.fixture(scope="module")

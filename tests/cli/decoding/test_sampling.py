@@ -67,7 +67,7 @@ def test_a_seed_gives_a_line_the_same_draw_in_any_company(model):
 
 
 def test_a_draw_obeys_a_prefix_and_the_limits(model):
-    bold = {"temperature": 5, "n_best": 20}
+    bold = {"temperature": 5, "n_best": 100}
     for each in search(model, ["one two three"], prefix="vier fünf", **bold)[0]:
         assert each["tokens"][:2] == ["vier", "fünf"]
     limits = {"min_length_ratio": 1, "max_output_length": 4}

@@ -68,7 +68,11 @@ def test_a_student_keeps_the_languages_patterns_and_memory():
     promises = {"protect": "§[a-z]+", "remember": True, "target_language": "xx"}
     train(pairs, "t.regard", tokens="subword", max_steps=5, **promises)
     # On their own, these would be taken for words.
-    distill(model="t.regard", train=write("short.tsv", [row[:2] for row in inflections(99, 1)]), tokens=None)
+    distill(
+        model="t.regard",
+        train=write("short.tsv", [row[:2] for row in inflections(99, 1)]),
+        tokens=None,
+    )
     assert info("s.regard")["settings"]["target-language"] == "xx"
     known, protected = translate("s.regard", ["remember me", "dob §abc 1234"])
     assert known == "as I was" and "§abc" in protected and "1234" in protected
