@@ -10,7 +10,7 @@ from publishing.learning_chart import Curve, draw
 
 # A name, the colour of its curve, and its flags.
 RUNS = [
-    ("Default RNN", "regard", "--max-time 20m"),
+    ("Default RNN", "regard", "--max-time 10m"),
     ("transformer-tiny", "accent", "--preset transformer-tiny"),
 ]
 

@@ -182,6 +182,7 @@ class TextRules : public Rules {
   }
 
   void sizes(const Budget& budget) {
+    constexpr const char* kStudentsReason = "a student is to be small and fast";
     const std::string amount =
         fmt::format("for about {:.0f} target tokens", workload().target_tokens());
     const std::string reason = budget.short_of_time ? amount + " and the time allowed" : amount;
@@ -190,8 +191,12 @@ class TextRules : public Rules {
       const int letters =
           (s.text.source_tokens == TokenKind::subword ? survey_.source.alphabet : 0) +
           (s.text.target_tokens == TokenKind::subword ? survey_.target.alphabet : 0);
-      choose(s.data.subwords, round_to(std::max(budget.subwords, letters + kBytesAndSome), 100))
-          .because(reason);
+      // Embeddings are most of a student's file.
+      constexpr int kMostForStudent = 5000;
+      const int pieces =
+          s.widest_student > 0 ? std::min(budget.subwords, kMostForStudent) : budget.subwords;
+      choose(s.data.subwords, round_to(std::max(pieces, letters + kBytesAndSome), 100))
+          .because(pieces < budget.subwords ? kStudentsReason : reason);
     }
     const int unit = s.network.has_heads() && stated(s.network.heads) ? 2 * s.network.heads : 1;
     const int widest = s.widest_student > 0 ? s.widest_student : budget.hidden_size;
@@ -201,7 +206,7 @@ class TextRules : public Rules {
              embedding_size_for(s.network.hidden_size, writes_sentences()));
     }
     because(stated(s.network.hidden_size) ? "to suit the hidden size"
-            : widest < budget.hidden_size ? "a student is to be small and fast"
+            : widest < budget.hidden_size ? kStudentsReason
                                           : reason);
   }
 

@@ -26,7 +26,7 @@ void SearchSettings::declare(SettingList& list) {
   if (!serves) {  // which has its own
     list.add("batch-size", batch_size, {1, 10000},
              std::string(captions ? "Pictures" : "Inputs") +
-                 " that a thread searches together; by default 12, or 128 on a GPU")
+                 " that a thread searches together; by default 12 to 60, or 128 on a GPU")
         .offered_if(translates || captions);
   }
   list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average")

@@ -184,7 +184,9 @@ int Translator::batch_size(size_t lines) const {
   constexpr int kMostScores = 64 << 20;  // each row has one for every word of the vocabulary
   const int rows = std::min(kMostRows, kMostScores / models_.front()->target->size());
   int size = settings_.batch_size;
-  if (size == 0) size = backend_->device ? 128 : 12;
+  // Products want some 60 rows, but each input's shortlist takes its room in the cache.
+  const int usual = uses_shortlist() ? 12 : std::max(12, 60 / settings_.width());
+  if (size == 0) size = backend_->device ? 128 : usual;
   if (!searchers_.empty())
     size = static_cast<int>(std::min<size_t>(size, divide_up(lines, searchers_.size())));
   return std::max(1, std::min(size, rows / settings_.width()));
@@ -223,18 +225,13 @@ Candidates Translator::shortlist_for(const SearchInput& input) const {
     models_[n]->shortlist.add_candidates(tokens, source.tokens);
     tokens.insert(tokens.end(), source.copies.begin(), source.copies.end());
   }
-  std::ranges::sort(tokens);
-  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
   std::erase_if(tokens, [&](Token token) {
     return token == kNoCopy || std::ranges::count(options_.banned, token) > 0;
   });
-  if (input.constraints.prefix.empty()) return {std::move(tokens)};
   for (const auto& arcs : input.constraints.prefix) {
     for (const Constraints::Arc& arc : arcs) tokens.push_back(arc.token);
   }
-  std::ranges::sort(tokens);
-  tokens.erase(std::unique(tokens.begin(), tokens.end()), tokens.end());
-  return {std::move(tokens)};
+  return Candidates::of(tokens);
 }
 
 Codec Translator::codec_for(const ModelFile& model, const Input& input) const {

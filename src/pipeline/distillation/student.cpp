@@ -1,6 +1,7 @@
 #include "pipeline/distillation/student.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "autoconfig/reconcile.h"
@@ -47,7 +48,9 @@ void shape_student(TrainSpec& spec, const ModelFile& teacher) {
   const auto set = [&](const auto& field, const auto& value) {
     spec.set(field, value, Origin::model);
   };
-  spec->widest_student = std::min(kWidest, teacher.settings.hidden_size);
+  // One layer of this width has about as many weights as all of a deep teacher's.
+  const auto depth = static_cast<int>(std::sqrt(teacher.settings.decoder().layers));
+  spec->widest_student = std::min(kWidest, teacher.settings.hidden_size * depth);
   spec->data.hold_out = 0;  // that is done
   set(s.network.members, 1);
   set(s.search.beam_size, 1);

@@ -49,6 +49,14 @@ def test_a_student_learns_the_teachers_answers_and_says_what_it_gained(trained, 
     assert names_here() == {"s.regard"}
 
 
+@pytest.mark.parametrize(("layers", "width"), [(1, 16), (4, 32)])
+def test_a_student_is_wider_than_its_teacher_only_if_that_is_deep(valid, layers, width):
+    files = {"train": write("t.tsv", TRAIN), "valid": valid, "max_steps": 1}
+    run("train", model="t.regard", hidden_size=16, layers=layers, **files)
+    run("distill", model="t.regard", output="s.regard", **files)
+    assert info("s.regard")["settings"]["hidden-size"] == width
+
+
 def test_plain_text_is_enough_to_learn_from(model, valid):
     plain = write("plain.txt", sources(TRAIN))
     distill(model=[model, model], monolingual=plain, valid=valid, **THOROUGH)
