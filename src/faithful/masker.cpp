@@ -157,6 +157,11 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   const std::string visible = without_invisibles(to_nfc(source));
   std::string_view text = trimmed(visible);
   std::vector<Span> found = finder_.find(text);
+  // No word was learnt from these, so "apos" would pass for an unknown one, and be kept.
+  std::vector<Span> wordless = found;
+  std::erase_if(wordless, [&](const Span& span) {
+    return span.shape == SpanShape::number || !conventions.changed_texts.contains(span.text);
+  });
   std::erase_if(found, [&](const Span& span) {
     if (!options.protects) return true;
     return conventions.is_changed(span, text) && !(options.is_strict && conventions.word_for(span));
@@ -167,7 +172,9 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
                                           !conventions.changed_classes.contains("quotation mark")));
   }
   add_where_free(found, find_false_stand_ins(text));
-  const SourceWords words(text, found, conventions);
+  std::vector<Span> taken = found;
+  add_where_free(taken, wordless);
+  const SourceWords words(text, taken, conventions);
 
   std::vector<Span> spans;
   std::map<const char*, std::string> terms;

@@ -83,6 +83,13 @@ TEST(Masker, AFewChangedPlaceholdersDoNotFreeThemAll) {
             "⟦%s⟧ sees ⟦#8⟧");
 }
 
+TEST(Masker, NoPartIsKeptOfAnEntityThatTargetsDrop) {
+  const Masker masker = masker_of({{"A man &apos;s dog", "Der Hund eines Mannes"}}, 30);
+  const MaskedText masked = masker.mask("A dog &apos;s gnu &lt;");
+  EXPECT_EQ(shown(masked), "a dog &apos;s ⟦gnu⟧ ⟦&lt;⟧");
+  EXPECT_EQ(masked.unknown_words, 1);
+}
+
 TEST(Masker, ATaskThatRewritesNumbersGetsThem) {
   TextPairs pairs;
   for (int number = 100; number < 200; ++number)
