@@ -36,9 +36,9 @@ def draw(title: str, metric: str, curves: list[Curve]) -> str:
             for at in range(0, int(longest) + 1, step)
         ),
     ]
-    for score in range(0, top + 1, SCORE_STEP):
-        shapes.append(f'<path d="M{LEFT} {y(score):.0f}h{PLOT_WIDTH}v.5H{LEFT}z" class="peer"/>')
-        shapes.append(text(LEFT - 8, y(score) + 4, str(score), "muted", end))
+    for tick in range(0, top + 1, SCORE_STEP):
+        shapes.append(f'<path d="M{LEFT} {y(tick):.0f}h{PLOT_WIDTH}v.5H{LEFT}z" class="peer"/>')
+        shapes.append(text(LEFT - 8, y(tick) + 4, str(tick), "muted", end))
     for curve in curves:
         points = " ".join(f"{x(minutes):.1f},{y(score):.1f}" for minutes, score in curve.points)
         minutes, score = curve.points[-1]

@@ -55,12 +55,13 @@ struct Narrow {
 inline float quantize_narrow_row(int8_t* to, Tensor from, int r) {
   float scale = quantize_row(to, from, r);
   const std::span<const int8_t> rounded(to, from.cols);
-  for (float excess = Narrow::excess(rounded); excess > 1; excess = Narrow::excess(rounded)) {
+  while (true) {
+    const float excess = Narrow::excess(rounded);
+    if (excess <= 1) return scale;
     scale *= excess;
     for (int c = 0; c < from.cols; ++c)
       to[c] = to_int8(static_cast<float>(from.get(r, c)), 1 / scale);
   }
-  return scale;
 }
 
 }  // namespace regard

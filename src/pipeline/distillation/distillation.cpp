@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/wording.h"
 #include "data/extras/monolingual.h"
 #include "data/hold_out.h"
