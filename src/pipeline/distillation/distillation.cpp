@@ -146,6 +146,7 @@ TrainingData read_sources(const TrainSpec& spec, const TrainingSources& sources,
                                 " with no source");
   data.train = data.train.select(whole);
   std::vector<PairSource> plain;
+  plain.reserve(files.plain.size());
   for (const std::string& path : files.plain) plain.push_back({path});
   const TextCorpus text =
       read_monolingual(plain, options, sources.train.empty() ? *data.valid : data.train,
