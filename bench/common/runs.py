@@ -11,6 +11,9 @@ from common.flops import Cost, training_cost
 from common.processes import Command, execute
 from common.report import counted
 
+# Or glibc gives large tensors back after each update, and their page faults slow PyTorch.
+KEEP_MEMORY = (f"MALLOC_MMAP_THRESHOLD_={4 << 30}", f"MALLOC_TRIM_THRESHOLD_={8 << 30}")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -50,7 +53,7 @@ class Runner:
 
     def peer(self, command: Command, seed: int) -> Run:
         """The command takes the flags of peer_training.py."""
-        log, memory = self._train(command, seed)
+        log, memory = self._train(["env", *KEEP_MEMORY, *command], seed)
         return _after_warmup(log, memory, log[-1]["weights"])
 
     def _train(self, command: Command, seed: int) -> tuple[list[dict[str, Any]], int]:
