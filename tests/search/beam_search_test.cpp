@@ -101,7 +101,7 @@ TEST_P(EveryDecoder, GivingUpOnHypothesesThatCannotWinKeepsTheBest) {
   const auto network = network_on(exact);
   size_t given_up = 0;
   for (const double penalty : {0.0, 0.5, 1.0, 2.0}) {
-    for (const int beam : {2, 5, 20}) {
+    for (const int beam : {2, 5, 20, kAllOutputs}) {
       SearchInput input = input_for(long_source());
       input.max_length = 40;
       const auto all = search(exact, {network.get()}, {beam, penalty}, input);

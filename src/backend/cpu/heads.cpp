@@ -6,6 +6,7 @@
 
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/targets.h"
+#include "tensor/buffer.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend/cpu/heads.cpp"
@@ -145,7 +146,7 @@ void softmax_of_backward(float* dp, const float* p, int count, float scale) {
 // In training a group's rows are far apart and long out of the caches, and waiting for them one by
 // one takes longer than the arithmetic. This asks for one head's columns of them all.
 HWY_INLINE void prefetch(const HeadGroup& group, int head, Tensor Var::*part) {
-  constexpr int kLine = 16;
+  constexpr int kLine = kCacheLine / sizeof(float);
   const HeadAttention& step = group.step;
   for (int c = head * step.head_size(); c < (head + 1) * step.head_size(); c += kLine) {
     for (int i = 0; i < group.queries; ++i) {
