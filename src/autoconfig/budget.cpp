@@ -96,6 +96,7 @@ Budget plan_word_budget(const Workload& work, double operations, int cores) {
                       : tokens < 5e5 ? 256
                                      : 384;
   const double epochs =
+      (work.has_soap ? 0.5 : 1) *
       std::min(400.0, std::max((work.copies ? 400 : 280) * std::pow(work.pairs / 100, -0.62),
                                150 * std::pow(work.pairs, -0.15)));
   Budget budget{.hidden_size = largest, .epochs = epochs, .epochs_to_converge = epochs};

@@ -15,6 +15,7 @@ struct Workload {
   bool copies = false;
   bool has_pointer = false;
   bool is_transformer = false;
+  bool has_soap = false;
   int batch = 64;
 
   double target_tokens() const { return pairs * target_length; }

@@ -36,6 +36,7 @@ class TextRules : public Rules {
     copying();
     architecture();
     depth();
+    optimizer();
     batches();
 
     const Budget budget = plan();
@@ -49,7 +50,7 @@ class TextRules : public Rules {
     window_guide();
     attention_guide();
     regularizers(budget);
-    optimizer();
+    learning_rate();
     schedule(budget);
     hold_out();
     validation(budget);
@@ -63,6 +64,8 @@ class TextRules : public Rules {
   bool plain() const { return stated(s.network.attention) || stated(s.network.score); }
 
   bool has_pointer() const { return s.network.is_transducer(); }
+
+  bool has_soap() const { return s.hyper.optimizer == OptimizerKind::soap; }
 
   bool is_transformer() const { return s.network.is_transformer(); }
 
@@ -95,6 +98,7 @@ class TextRules : public Rules {
             .copies = s.network.copy,
             .has_pointer = has_pointer(),
             .is_transformer = is_transformer(),
+            .has_soap = has_soap(),
             .batch = s.hyper.pairs_in_update()};
   }
 
@@ -281,11 +285,15 @@ class TextRules : public Rules {
     // A Transformer drops in three times as many places.
     choose(s.network.dropout, is_transformer() ? dropout / 2 : dropout);
     because(brief && !ample ? "the run is too short to overfit" : "for this much data");
-    if (writes_sentences() && !plain() && !is_fine_tuning() &&
-        s.hyper.optimizer == OptimizerKind::adam)
-      choose(s.hyper.weight_decay, 0.1).because("so that it forgets what does not recur");
+    const bool decays =
+        has_soap() || (writes_sentences() && s.hyper.optimizer == OptimizerKind::adam);
+    if (decays && !plain() && !is_fine_tuning()) {
+      // It acts in step with the rate, at each of a long epoch's many updates.
+      choose(s.hyper.weight_decay, has_soap() && survey_.pairs >= 20'000 ? 0.05 : 0.1);
+      because("so that it forgets what does not recur");
+    }
     if (is_transformer()) {
-      if (s.hyper.optimizer != OptimizerKind::adam) return;
+      if (!is_adam_or_soap(s.hyper.optimizer)) return;
       return choose(s.hyper.balance, true).because("a Transformer then learns far sooner");
     }
     if (has_ordered_words() && s.network.copy) {
@@ -297,14 +305,26 @@ class TextRules : public Rules {
     choose(s.network.layer_norm, true);
     if (!stated(s.network.maxout_size)) choose(s.network.tie_embeddings, true);
     if (s.network.architecture == Architecture::luong) choose(s.network.output_norm, true);
-    if (s.hyper.optimizer == OptimizerKind::adam) choose(s.hyper.balance, true);
+    if (is_adam_or_soap(s.hyper.optimizer)) choose(s.hyper.balance, true);
     if (!ample && (scarce || !brief) && s.network.dropout > 0)
       choose(s.network.state_dropout, brief ? 0.1 : 0.25);
     because("these help with sentences");
   }
 
+  void optimizer() {
+    const Hyperparameters& hyper = s.hyper;
+    // A rate or a mean that was given was meant for Adam, and these others ask for cheap updates.
+    if (is_fine_tuning() || stated(hyper.learning_rate) || stated(hyper.adam_beta2) ||
+        hyper.lazy_updates || hyper.sampled_softmax > 0 || pairs_in_batch() < 32)
+      return;
+    const bool gains = has_pointer() && survey_.pairs >= 5000 && survey_.pairs < 20'000;
+    if (gains) choose(hyper.optimizer, OptimizerKind::soap).because("it learns sooner than Adam");
+  }
+
   void batches() {
-    const int batch = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
+    const int usual = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
+    // An update of SOAP's costs as much as a small batch of words.
+    const int batch = has_soap() && !writes_sentences() ? 2 * usual : usual;
     constexpr double kMostTokensInBatch = 16'000;
     const int long_pairs =
         std::max(2, static_cast<int>(kMostTokensInBatch / workload().target_length));
@@ -315,8 +335,8 @@ class TextRules : public Rules {
     }
   }
 
-  void optimizer() {
-    if (s.hyper.optimizer != OptimizerKind::adam) return;
+  void learning_rate() {
+    if (!is_adam_or_soap(s.hyper.optimizer)) return;
     if (is_fine_tuning()) {
       choose(s.hyper.learning_rate, 0.001).because("to keep what the model knows");
     } else if (is_transformer()) {
@@ -324,6 +344,9 @@ class TextRules : public Rules {
       const double rate = n <= 128 ? 0.004 : n <= 256 ? 0.002 : 0.001;
       choose(s.hyper.learning_rate, s.network.pre_norm ? rate : rate / 2);
       because("for a Transformer of this size");
+    } else if (has_soap()) {
+      choose(s.hyper.learning_rate, s.network.hidden_size <= 256 ? 0.008 : 0.006);
+      because("SOAP bears longer steps than Adam");
     } else if (has_ordered_words() && s.network.hidden_size <= 256) {
       choose(s.hyper.learning_rate, s.network.hidden_size <= 128 ? 0.004 : 0.003);
       because("a small network of words bears it");
@@ -396,6 +419,8 @@ class TextRules : public Rules {
       choose(metric, bleu).because("the targets are sentences");
     }
     if (pairs == 0) return;
+    if (has_soap() && has_pointer() && s.hyper.schedule == Schedule::linear)
+      choose(s.hyper.keep, Keep::last).because("an earlier lead would mostly be luck");
 
     constexpr double kPairsForEachValidated = 50;
     const double batch = pairs_in_batch();

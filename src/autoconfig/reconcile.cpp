@@ -2,7 +2,7 @@
 
 #include "base/fail.h"
 #include "metrics/advice.h"
-#include "train/optimizer.h"
+#include "train/optimizers/optimizer.h"
 #include "train/schedule/step_plan.h"
 
 namespace regard {

@@ -160,6 +160,7 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   // No word was learnt from these, so "apos" would pass for an unknown one, and be kept.
   std::vector<Span> wordless = found;
   std::erase_if(wordless, [&](const Span& span) {
+    if (span.shape == SpanShape::entity) return false;
     return span.shape == SpanShape::number || !conventions.changed_texts.contains(span.text);
   });
   std::erase_if(found, [&](const Span& span) {

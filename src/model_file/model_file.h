@@ -102,8 +102,9 @@ struct ModelFile {
     const bool has_parts_for_sentences =
         settings.output_norm || search.min_length_margin > 0 || training.contains("balance") ||
         training.contains("tune-search") || training.contains("weight-decay");
-    const bool has_later_papers_parts =
-        settings.has_heads() || settings.cell == CellKind::ssru || training.contains("adam-beta2");
+    const bool has_later_papers_parts = settings.has_heads() || settings.cell == CellKind::ssru ||
+                                        training.contains("adam-beta2") ||
+                                        training.value("optimizer") == "soap";
     const bool is_newer = !is_symmetric || has_new_parts || has_parts_for_words ||
                           has_parts_for_sentences || has_later_papers_parts;
     return is_newer ? 2 : 1;

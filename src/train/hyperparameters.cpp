@@ -76,9 +76,11 @@ void Hyperparameters::declare(SettingList& list) {
   attention_losses.declare(list);
 
   list.group("Optimiser");
-  list.add("optimizer", optimizer, {"adam", "sgd", "adadelta"}, "How gradients become updates");
+  list.add("optimizer", optimizer, {"adam", "sgd", "adadelta", "soap"},
+           "How gradients become updates")
+      .from_data();
   list.add("learning-rate", learning_rate, {1e-12, 1e30},
-           "By default 0.002 for adam, and 1 for the others")
+           "By default 0.002 for adam and soap, and 1 for the others")
       .from_data();
   list.add("adam-beta2", adam_beta2, {0, 0.99999},
            "What each update keeps of Adam's mean of the squared gradients")
@@ -112,8 +114,7 @@ void Hyperparameters::declare(SettingList& list) {
       .needs("--schedule linear", [this] { return schedule == Schedule::linear; });
 
   list.group("Validation");
-  list.add("keep", keep, {"best", "last"},
-           "The validated weights that the model file holds; best unless you say")
+  list.add("keep", keep, {"best", "last"}, "The validated weights that the model file holds")
       .from_data();
   list.add("valid-every", valid_every, {0, kAny}, "Updates between validations; 0 for each epoch")
       .from_data();

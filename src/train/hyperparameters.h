@@ -10,7 +10,11 @@
 
 namespace regard {
 
-enum class OptimizerKind { adam, sgd, adadelta };
+enum class OptimizerKind { adam, sgd, adadelta, soap };
+constexpr bool is_adam_or_soap(OptimizerKind kind) {
+  return kind == OptimizerKind::adam || kind == OptimizerKind::soap;
+}
+
 enum class Schedule { constant, plateau, epoch_decay, inverse_sqrt, linear };
 enum class ValidationMetric { bleu, chrf, accuracy, loss, word_error, phone_error };
 

@@ -10,7 +10,7 @@
 #include "train/checkpoints/checkpoint_manager.h"
 #include "train/checkpoints/run_state.h"
 #include "train/learner.h"
-#include "train/optimizer.h"
+#include "train/optimizers/optimizer.h"
 #include "train/schedule/scheduler.h"
 #include "train/training_log.h"
 #include "train/training_plan.h"

@@ -133,4 +133,5 @@ KINDS = {
 CHECKPOINTS = {
     "adam": "--optimizer adam --learning-rate 0.02",
     "adadelta": "--optimizer adadelta --learning-rate 1",
+    "soap": "--optimizer soap --learning-rate 0.02 --hidden-size 8 --embedding-size 8",
 }

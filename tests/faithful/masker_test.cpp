@@ -90,6 +90,14 @@ TEST(Masker, NoPartIsKeptOfAnEntityThatTargetsDrop) {
   EXPECT_EQ(masked.unknown_words, 1);
 }
 
+TEST(Masker, NoPartIsKeptOfAnEntityWhoseClassTargetsDrop) {
+  const Masker masker =
+      masker_of({{"A man &apos;s dog &apos;s &apos;s &quot;", "Der Hund eines Mannes &quot;"}}, 30);
+  const MaskedText masked = masker.mask("A dog &quot; gnu");
+  EXPECT_EQ(shown(masked), "a dog &quot; ⟦gnu⟧");
+  EXPECT_EQ(masked.unknown_words, 1);
+}
+
 TEST(Masker, ATaskThatRewritesNumbersGetsThem) {
   TextPairs pairs;
   for (int number = 100; number < 200; ++number)

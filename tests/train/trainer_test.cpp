@@ -99,7 +99,8 @@ class Training : public OnDevice {
 INSTANTIATE_TEST_SUITE_P(, Training, ::testing::ValuesIn(devices()), DeviceName());
 
 TEST_P(Training, AStoppedRunResumesToTheSameFiles) {
-  for (const auto kind : {OptimizerKind::adam, OptimizerKind::sgd, OptimizerKind::adadelta}) {
+  for (const auto kind :
+       {OptimizerKind::adam, OptimizerKind::sgd, OptimizerKind::adadelta, OptimizerKind::soap}) {
     hyper.optimizer = kind;
     const std::string name = std::to_string(static_cast<int>(kind));
     train("whole" + name, 40);

@@ -6,7 +6,7 @@
 
 #include "model_file/model_file.h"
 #include "train/checkpoints/run_state.h"
-#include "train/optimizer.h"
+#include "train/optimizers/optimizer.h"
 
 namespace regard {
 

@@ -6,7 +6,7 @@
 #include "regard/listener.h"
 #include "regard/training.h"
 #include "train/checkpoints/run_state.h"
-#include "train/optimizer.h"
+#include "train/optimizers/optimizer.h"
 #include "train/ranks.h"
 #include "train/validator.h"
 

@@ -26,7 +26,8 @@ def read(path):
         tensor["bytes"] = data[start + end : start + end + size]
         end += size
     assert start + end == len(data)
-    is_newer = metadata["network.architecture"] == "transducer" or any(
+    kinds = {metadata["network.architecture"], metadata["training.optimizer"]}
+    is_newer = bool(kinds & {"transducer", "soap"}) or any(
         key in metadata
         for key in (
             "network.members",
@@ -260,6 +261,17 @@ def test_a_checkpoint_adds_the_optimizers_means_and_the_runs_state(optimizer, me
     }
     page = (Path(__file__).parents[3] / "docs/formats.md").read_text()
     assert [key for key in metadata if key[:4] == "run." and f"`{key}`" not in page] == []
+
+
+def test_soap_adds_its_bases_which_are_orthonormal():
+    trained_with("optimizer=soap hidden-size=40 max-steps=9")
+    metadata, tensors = read("m.regard.checkpoint")
+    assert metadata["format_version"] == "2"
+    for side, size in [("rows.0", 80), ("rows.80", 80), ("columns.0", 40)]:
+        basis = tensors[f"optimizer.{side}.decoder.0.recurrent.weight"]
+        vectors = np.frombuffer(basis["bytes"], "<f4").reshape(2, size, size)[0]
+        assert not np.allclose(vectors, np.eye(size))
+        assert np.allclose(vectors @ vectors.T, np.eye(size), atol=1e-5)
 
 
 def test_a_quantized_weight_is_its_byte_times_its_rows_scale():

@@ -72,9 +72,24 @@ def test_settings_follow_the_data_and_are_printed(task):
     assert f"--source-tokens {found['source-tokens']}: they are" in said
 
 
-def test_a_long_word_list_gets_no_rules_of_its_own():
+def test_a_long_word_list_gets_no_deeper_decoder():
     chosen = train(pronunciations(51_000, 1), hold_out=0)
-    assert "--layers" not in chosen and "--batch-size 64" in chosen
+    assert "--layers" not in chosen and "--batch-size 64" in chosen and "soap" not in chosen
+
+
+@pytest.mark.parametrize(
+    ("pairs", "flags", "optimizer"),
+    [
+        (4000, {}, "adam"),
+        (6000, {}, "soap"),
+        (6000, {"learning_rate": 0.001}, "adam"),
+        (6000, {"adam_beta2": 0.9}, "adam"),
+    ],
+)
+def test_many_words_get_soap_unless_a_flag_is_meant_for_adam(pairs, flags, optimizer):
+    said = train(pronunciations(pairs, 1), hidden_size=16, hold_out=20, schedule="linear", **flags)
+    assert info()["settings"]["optimizer"] == optimizer
+    assert ("--keep last" in said) == (optimizer == "soap")
 
 
 def test_what_is_stated_is_not_chosen():
@@ -171,7 +186,7 @@ def test_training_ends_with_samples_and_a_command_that_works():
     assert len(lines(run(*words).stdout)) == 1
 
 
-def test_the_last_weights_are_kept_only_on_request():
+def test_a_short_word_list_keeps_its_last_weights_only_on_request():
     words = pronunciations(200, 1)
     variants = [(word, phones + " AX") for word, phones in words[:5]]
     valid = write("valid.tsv", pronunciations(30, 2) + variants)

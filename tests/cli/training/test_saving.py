@@ -48,7 +48,7 @@ def steps_of(path):
 
 
 @pytest.mark.parametrize("validated", [False, True], ids=["alone", "validated"])
-@pytest.mark.parametrize("optimizer", ["adam", "sgd", "adadelta"])
+@pytest.mark.parametrize("optimizer", ["adam", "sgd", "adadelta", "soap"])
 def test_40_steps_equal_17_and_23(pairs, valid, optimizer, validated):
     flags = {"optimizer": optimizer, "dropout": 0.3, "warmup_steps": 20}
     if validated:

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "io/safetensors.h"
 #include "nn/weights.h"
 #include "train/hyperparameters.h"
+#include "train/optimizers/soap.h"
 
 namespace regard {
 
@@ -30,9 +32,10 @@ class Optimizer {
  private:
   // Weights that lie side by side and are updated alike.
   struct Group {
-    int first = 0, count = 0;           // in a block
-    double rate = 1, decay = 0;         // factors on the schedule's rate
-    std::vector<Repacking> repackings;  // none if the back end packs only whole matrices
+    int first = 0, count = 0;            // in a block
+    double rate = 1, decay = 0;          // factors on the schedule's rate
+    std::vector<Repacking> repackings;   // none if the back end packs only whole matrices
+    std::optional<Soap::Matrix> turned;  // if it is one matrix, which SOAP moves
   };
 
   void move(const Group& group, int64_t step, double rate);
@@ -45,6 +48,7 @@ class Optimizer {
   Block squared_norm_{1, DType::f64};
   std::vector<Block> moments_;
   std::vector<Group> groups_;
+  Soap soap_;
   bool repacks_ = false;
 };
 

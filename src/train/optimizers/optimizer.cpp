@@ -1,4 +1,6 @@
-#include "train/optimizer.h"
+#include "train/optimizers/optimizer.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -7,8 +9,13 @@
 #include "nn/balance.h"
 
 namespace regard {
+namespace {
 
-double default_rate(OptimizerKind kind) { return kind == OptimizerKind::adam ? 0.002 : 1; }
+constexpr double kSoapBeta2 = 0.99;  // its bases keep moving, so old squares say less
+
+}  // namespace
+
+double default_rate(OptimizerKind kind) { return is_adam_or_soap(kind) ? 0.002 : 1; }
 
 Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& hyper)
     : backend_(&backend),
@@ -16,16 +23,19 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& 
       kind_(hyper.optimizer),
       clip_(hyper.clip),
       beta2_(hyper.adam_beta2),
-      lazy_(hyper.lazy_updates) {
+      lazy_(hyper.lazy_updates),
+      soap_(backend) {
   weights.allocate_gradients();
   weights.pack(backend);
   for (const Weight& weight : weights.all()) {
     const double rate = hyper.balance ? balance_of(weights, weight).rate : 1;
     const double decay = weight.is_vector() ? 0 : hyper.weight_decay;
-    if (groups_.empty() || groups_.back().rate != rate || groups_.back().decay != decay) {
-      const int first = groups_.empty() ? 0 : groups_.back().first + groups_.back().count;
-      groups_.push_back({first, 0, rate, decay, {}});
-    }
+    const bool turns = kind_ == OptimizerKind::soap && Soap::suits(weight) &&
+                       !(lazy_ && weight.role == Role::tied);
+    const Group* last = groups_.empty() ? nullptr : &groups_.back();
+    if (last == nullptr || turns || last->turned || last->rate != rate || last->decay != decay)
+      groups_.push_back({last != nullptr ? last->first + last->count : 0, 0, rate, decay});
+    if (turns) groups_.back().turned = soap_.take_on(weight);
     groups_.back().count += static_cast<int>(Weights::aligned_size(weight));
     auto* forward = dynamic_cast<BandedMatrix*>(weight.forward.get());
     auto* backward = dynamic_cast<BandedMatrix*>(weight.backward.get());
@@ -49,26 +59,32 @@ Download<double> Optimizer::update(int64_t step, double rate) {
 
 void Optimizer::move(const Group& group, int64_t step, double rate) {
   const auto part = [&](Tensor block) { return block.slice_cols(group.first, group.count); };
-  const Update update{part(weights_->values()),
-                      part(weights_->gradients()),
-                      squared_norm_.tensor(),
-                      clip_,
-                      rate * group.rate,
-                      group.repackings,
-                      lazy_,
-                      1 - rate * group.decay};  // Loshchilov and Hutter (2019)
+  Update update{part(weights_->values()),
+                part(weights_->gradients()),
+                squared_norm_.tensor(),
+                clip_,
+                rate * group.rate,
+                group.repackings,
+                lazy_,
+                1 - rate * group.decay};  // Loshchilov and Hutter (2019)
   switch (kind_) {
     case OptimizerKind::sgd:
       backend_->updates->sgd(update);
       break;
     case OptimizerKind::adam:
-      backend_->updates->adam(update, {.m = part(moments_[0].tensor()),
-                                       .v = part(moments_[1].tensor()),
-                                       .beta1 = 0.9,
-                                       .beta2 = beta2_,
-                                       .epsilon = 1e-8,
-                                       .step = static_cast<double>(step)});
+    case OptimizerKind::soap: {
+      const Adam adam{.m = part(moments_[0].tensor()),
+                      .v = part(moments_[1].tensor()),
+                      .beta1 = 0.9,
+                      .beta2 = group.turned ? kSoapBeta2 : beta2_,
+                      .epsilon = 1e-8,
+                      .step = static_cast<double>(step)};
+      if (!group.turned) return backend_->updates->adam(update, adam);
+      soap_.set_direction(*group.turned, update, adam);
+      update.clip = 0;
+      backend_->updates->sgd(update);
       break;
+    }
     case OptimizerKind::adadelta:  // Bahdanau et al. (2015), appendix B.2
       backend_->updates->adadelta(update, {.squared_gradients = part(moments_[0].tensor()),
                                            .squared_steps = part(moments_[1].tensor()),
@@ -95,6 +111,16 @@ std::vector<StoredTensor> Optimizer::state() const {
                          weights_->part_of(mean, weight)});
     }
   }
+  for (const Group& group : groups_) {
+    if (!group.turned) continue;
+    for (const Soap::Basis* basis : group.turned->bases()) {
+      tensors.push_back({fmt::format("optimizer.{}.{}.{}", basis->of_rows ? "rows" : "columns",
+                                     basis->first, group.turned->weight->name),
+                         StoredType::f32,
+                         {2, basis->size, basis->size},
+                         basis->memory.fetch()});
+    }
+  }
   return tensors;
 }
 
@@ -104,6 +130,12 @@ void Optimizer::restore(const SafetensorsFile& checkpoint) {
     std::copy(saved.begin(), saved.end(), const_cast<std::byte*>(own.bytes.data()));
   }
   for (Block& mean : moments_) mean.send_to(backend_->device.get());
+  for (Group& group : groups_) {
+    if (!group.turned) continue;
+    for (auto* bases : {&group.turned->columns, &group.turned->rows}) {
+      for (Soap::Basis& basis : *bases) basis.memory.send_to(backend_->device.get());
+    }
+  }
 }
 
 }  // namespace regard
