@@ -31,7 +31,7 @@ Optimizer::Optimizer(Backend& backend, Weights& weights, const Hyperparameters& 
     const double rate = hyper.balance ? balance_of(weights, weight).rate : 1;
     const double decay = weight.is_vector() ? 0 : hyper.weight_decay;
     const bool turns = kind_ == OptimizerKind::soap && Soap::suits(weight) &&
-                       !(lazy_ && weight.role == Role::tied);
+                       (!lazy_ || weight.role != Role::tied);
     const Group* last = groups_.empty() ? nullptr : &groups_.back();
     if (last == nullptr || turns || last->turned || last->rate != rate || last->decay != decay)
       groups_.push_back({last != nullptr ? last->first + last->count : 0, 0, rate, decay});
