@@ -113,12 +113,12 @@ std::vector<StoredTensor> Optimizer::state() const {
   }
   for (const Group& group : groups_) {
     if (!group.turned) continue;
-    for (const Soap::Basis* basis : group.turned->bases()) {
-      tensors.push_back({fmt::format("optimizer.{}.{}.{}", basis->of_rows ? "rows" : "columns",
-                                     basis->first, group.turned->weight->name),
+    for (const Soap::Basis& basis : group.turned->bases) {
+      tensors.push_back({fmt::format("optimizer.{}.{}.{}", basis.of_rows ? "rows" : "columns",
+                                     basis.first, group.turned->weight->name),
                          StoredType::f32,
-                         {2, basis->size, basis->size},
-                         basis->memory.fetch()});
+                         {2, basis.size, basis.size},
+                         basis.memory.fetch()});
     }
   }
   return tensors;
@@ -132,9 +132,7 @@ void Optimizer::restore(const SafetensorsFile& checkpoint) {
   for (Block& mean : moments_) mean.send_to(backend_->device.get());
   for (Group& group : groups_) {
     if (!group.turned) continue;
-    for (auto* bases : {&group.turned->columns, &group.turned->rows}) {
-      for (Soap::Basis& basis : *bases) basis.memory.send_to(backend_->device.get());
-    }
+    for (Soap::Basis& basis : group.turned->bases) basis.memory.send_to(backend_->device.get());
   }
 }
 

@@ -63,10 +63,9 @@ void orthonormalize(std::span<double> matrix, size_t size) {
   }
 }
 
-std::vector<Soap::Basis> make_bases(Backend& backend, int count, bool of_rows) {
+void add_bases(std::vector<Soap::Basis>& bases, Backend& backend, int count, bool of_rows) {
   const int most = of_rows ? kMostRows : kMostColumns;
   const int each = round_up(divide_up(count, divide_up(count, most)), 16);
-  std::vector<Soap::Basis> bases;
   for (int first = 0; first < count; first += each) {
     const int size = std::min(each, count - first);
     Soap::Basis basis{of_rows, first, size, Block(2 * size * size, backend.real)};
@@ -74,7 +73,6 @@ std::vector<Soap::Basis> make_bases(Backend& backend, int count, bool of_rows) {
     basis.memory.send_to(backend.device.get());
     bases.push_back(std::move(basis));
   }
-  return bases;
 }
 
 }  // namespace
@@ -87,14 +85,6 @@ Tensor Soap::Basis::part_of(Tensor matrix) const {
   return of_rows ? matrix.slice_rows(first, size) : matrix.slice_cols(first, size);
 }
 
-std::vector<const Soap::Basis*> Soap::Matrix::bases() const {
-  std::vector<const Basis*> all;
-  for (const auto* side : {&columns, &rows}) {
-    for (const Basis& basis : *side) all.push_back(&basis);
-  }
-  return all;
-}
-
 // A table that is only looked up costs a batch next to nothing, and turning it would cost much.
 bool Soap::suits(const Weight& weight) {
   return weight.is_multiplied() && std::min(weight.value.rows, weight.value.cols) >= 8;
@@ -102,9 +92,11 @@ bool Soap::suits(const Weight& weight) {
 
 Soap::Matrix Soap::take_on(const Weight& weight) {
   const Tensor shape = weight.value;
-  Matrix matrix{&weight, make_bases(*backend_, shape.cols, false)};
-  if (weight.role != Role::tied) matrix.rows = make_bases(*backend_, shape.rows, true);
-  const int widest = std::max(matrix.columns.front().size, std::min(shape.rows, kMostRows));
+  Matrix matrix{&weight};
+  add_bases(matrix.bases, *backend_, shape.cols, false);
+  matrix.column_bases = matrix.bases.size();
+  if (weight.role != Role::tied) add_bases(matrix.bases, *backend_, shape.rows, true);
+  const int widest = std::max(matrix.columns().front().size, std::min(shape.rows, kMostRows));
   const int room = 2 * round_up(std::max(shape.rows * shape.cols, widest * widest), 64);
   if (room > scratch_.tensor().cols) {
     scratch_ = Block(room, backend_->real);
@@ -122,12 +114,12 @@ void Soap::set_direction(const Matrix& matrix, const Update& update, const Adam&
   Tensor turned = scratch(0, shape.rows, shape.cols), other = scratch(1, shape.rows, shape.cols);
 
   // G' = L G R^T
-  for (const Basis& R : matrix.columns)
+  for (const Basis& R : matrix.columns())
     turn(R.part_of(turned), R.part_of(gradient), R.vectors(), false);
-  for (const Basis& L : matrix.rows) turn(L.part_of(other), L.part_of(turned), L.vectors(), true);
-  if (!matrix.rows.empty()) std::swap(turned, other);
+  for (const Basis& L : matrix.rows()) turn(L.part_of(other), L.part_of(turned), L.vectors(), true);
+  if (!matrix.rows().empty()) std::swap(turned, other);
   if (step % kObserveEvery == 0 || step < 4 * kObserveEvery) {
-    for (const Basis* basis : matrix.bases()) observe(*basis, turned);
+    for (const Basis& basis : matrix.bases) observe(basis, turned);
   }
 
   // N' = M / sqrt(V), which is a step of -1 from nothing. It leaves zeros in G'.
@@ -141,12 +133,12 @@ void Soap::set_direction(const Matrix& matrix, const Update& update, const Adam&
                            adam.epsilon, adam.step});
 
   // N = L^T N' R
-  for (const Basis& L : matrix.rows) {
+  for (const Basis& L : matrix.rows()) {
     const WeightGradTerm factors{L.vectors(), L.part_of(other)};
     backend_->products->add_weight_gradient(L.part_of(turned), {&factors, 1});
   }
-  if (matrix.rows.empty()) turned = other;
-  for (const Basis& R : matrix.columns) {
+  if (matrix.rows().empty()) turned = other;
+  for (const Basis& R : matrix.columns()) {
     backend_->products->multiply(R.part_of(gradient), R.part_of(turned),
                                  packed(R.vectors(), Pass::backward), {});
   }
@@ -171,19 +163,17 @@ void Soap::observe(const Basis& basis, Tensor gradient) {
 
 // Algorithm 4: one step of the power method.
 void Soap::refresh(const Matrix& matrix, Tensor m, Tensor v) {
-  const std::vector<const Basis*> bases = matrix.bases();
+  const std::vector<Basis>& bases = matrix.bases;
   std::vector<std::vector<double>> vectors(bases.size());
-  for (size_t b = 0; b < bases.size(); ++b) vectors[b] = stretched(*bases[b]);
+  for (size_t b = 0; b < bases.size(); ++b) vectors[b] = stretched(bases[b]);
   const auto count = static_cast<int>(bases.size());
-  const auto straighten = [&](int b, int /*worker*/) {
-    orthonormalize(vectors[b], bases[b]->size);
-  };
+  const auto straighten = [&](int b, int /*worker*/) { orthonormalize(vectors[b], bases[b].size); };
   if (backend_->workers) {
     backend_->workers->run(count, straighten);
   } else {
     for (int b = 0; b < count; ++b) straighten(b, 0);
   }
-  for (size_t b = 0; b < bases.size(); ++b) adopt(*bases[b], vectors[b], m, v);
+  for (size_t b = 0; b < bases.size(); ++b) adopt(bases[b], vectors[b], m, v);
 }
 
 // Each vector times the moments, from the one with the largest variance on.

@@ -28,10 +28,13 @@ class Soap {
   };
 
   struct Matrix {
-    std::vector<const Basis*> bases() const;
+    std::span<const Basis> columns() const { return std::span(bases).first(column_bases); }
+    // A vocabulary's rows have none.
+    std::span<const Basis> rows() const { return std::span(bases).subspan(column_bases); }
 
     const Weight* weight = nullptr;
-    std::vector<Basis> columns, rows;  // a vocabulary's rows have none
+    std::vector<Basis> bases;
+    size_t column_bases = 0;  // which come first
   };
 
   static bool suits(const Weight& weight);

@@ -72,7 +72,7 @@ def test_settings_follow_the_data_and_are_printed(task):
     assert f"--source-tokens {found['source-tokens']}: they are" in said
 
 
-def test_a_long_word_list_gets_no_deeper_decoder():
+def test_a_long_word_list_gets_no_rules_of_its_own():
     chosen = train(pronunciations(51_000, 1), hold_out=0)
     assert "--layers" not in chosen and "--batch-size 64" in chosen and "soap" not in chosen
 
