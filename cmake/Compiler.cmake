@@ -17,6 +17,10 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Without contraction, a multiply-add is fused only where the source asks for one. A loop's body
 # and its remainder then round alike, and a row's result does not depend on where it falls.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(EMSCRIPTEN)
+  string(APPEND CMAKE_C_FLAGS " -msimd128")
+  string(APPEND CMAKE_CXX_FLAGS " -msimd128 -fwasm-exceptions")
+endif()
 if(REGARD_WERROR)
   add_compile_options(-Werror)
 endif()

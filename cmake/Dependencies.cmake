@@ -1,5 +1,24 @@
+# For a part whose libraries are missing. `option` is ON, which insists on it, or AUTO.
+function(regard_leave_out option needs)
+  if(NOT ${option} STREQUAL AUTO)
+    message(FATAL_ERROR "${needs} -D${option}=OFF builds without it.\n${ARGN}")
+  endif()
+  message(STATUS "${needs} It is left out.")
+endfunction()
+
+add_library(MaybeOpenMP INTERFACE)
+if(EMSCRIPTEN)
+  add_library(Threads::Threads INTERFACE IMPORTED)  # shared memory needs a server's headers
+else()
+  find_package(Threads REQUIRED)
+  target_link_libraries(MaybeOpenMP INTERFACE Threads::Threads)
+endif()
+if(REGARD_SOURCES)
+  add_subdirectory(packaging/libraries EXCLUDE_FROM_ALL)
+  return()
+endif()
+
 find_package(PkgConfig REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(fmt REQUIRED)
@@ -8,7 +27,6 @@ find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(LibArchive REQUIRED)
-find_package(Threads REQUIRED)
 if(NOT REGARD_QUICK)
   # Little of Boost.URL is used, so where there is a static library it goes into the program, which
   # then needs no Boost to start.
@@ -30,8 +48,27 @@ function(regard_find_plainly target header library)
                                              INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
 endfunction()
 
-# oneDNN's own CMake package demands OpenCL's development files, which the CPU engine never uses.
-regard_find_plainly(OneDNN oneapi/dnnl/dnnl.hpp dnnl)
+# Without OpenMP the threads are our own. oneDNN, which needs it, is for AMX and for pictures.
+set(REGARD_OPENMP AUTO CACHE STRING "Use OpenMP's threads: ON, OFF, or AUTO for where it is found")
+set(REGARD_ONEDNN AUTO CACHE STRING "Use oneDNN: ON, OFF, or AUTO for where it is found")
+if(REGARD_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(MaybeOpenMP INTERFACE OpenMP::OpenMP_CXX)
+  else()
+    regard_leave_out(REGARD_OPENMP "OpenMP was not found.")
+  endif()
+endif()
+if(REGARD_ONEDNN)
+  # Its own CMake package demands OpenCL's development files, which the CPU engine never uses.
+  find_library(ONEDNN_LIBRARY dnnl)
+  find_path(ONEDNN_INCLUDE_DIR oneapi/dnnl/dnnl.hpp)
+  if(ONEDNN_LIBRARY AND ONEDNN_INCLUDE_DIR AND OpenMP_CXX_FOUND)
+    regard_find_plainly(OneDNN oneapi/dnnl/dnnl.hpp dnnl)
+  else()
+    regard_leave_out(REGARD_ONEDNN "oneDNN, or the OpenMP that it needs, was not found.")
+  endif()
+endif()
 # libcsv comes with neither a CMake package nor a pkg-config file.
 regard_find_plainly(LibCSV csv.h csv)
 regard_find_plainly(Gumbo gumbo.h gumbo)

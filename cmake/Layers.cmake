@@ -1,9 +1,22 @@
+# Folders that are no part of their layers: what is built apart, and the other one of each choice.
+set(REGARD_FOLDERS_APART "module|lean|onednn")
+if(WIN32)
+  string(APPEND REGARD_FOLDERS_APART "|posix")
+else()
+  string(APPEND REGARD_FOLDERS_APART "|windows")
+endif()
+if(TARGET OpenMP::OpenMP_CXX)
+  string(APPEND REGARD_FOLDERS_APART "|crew")
+else()
+  string(APPEND REGARD_FOLDERS_APART "|openmp")
+endif()
+
 # regard_layer(NAME [USES ...] [HIDES ...]) makes the library regard_NAME from src/NAME.
 # USES are dependencies that its headers show, and HIDES are those that only its sources see.
 function(regard_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(module|lean|onednn)/[^/]*$")  # these are built apart
+  list(FILTER sources EXCLUDE REGEX "/(${REGARD_FOLDERS_APART})/[^/]*$")
   add_library(regard_${name} STATIC ${sources})
   target_include_directories(regard_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                             PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -16,12 +29,12 @@ function(regard_layer name)
   set_property(GLOBAL APPEND PROPERTY REGARD_LAYERS regard_${name})
 endfunction()
 
-# Makes the objects regard_NAME from src/backend/cpu/NAME, with the libraries that follow.
-function(regard_backend_part name)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cpu/${name}/*.cpp)
+# Makes the objects regard_NAME from src/backend/cpu/FOLDER, with the libraries that follow.
+function(regard_backend_part name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/cpu/${folder}/*.cpp)
   add_library(regard_${name} OBJECT ${sources})
   target_include_directories(regard_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(regard_${name} PRIVATE regard_tensor OpenMP::OpenMP_CXX ${ARGN})
+  target_link_libraries(regard_${name} PRIVATE regard_tensor MaybeOpenMP ${ARGN})
   regard_hide_symbols(regard_${name})
 endfunction()
 
@@ -49,10 +62,9 @@ function(regard_find_modules_from target folder)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${REGARD_ORIGIN}/${path})
 endfunction()
 
-# For a module whose libraries are missing. `option` is ON, which insists on it, or AUTO.
-function(regard_leave_out option needs)
-  if(NOT ${option} STREQUAL AUTO)
-    message(FATAL_ERROR "${needs} -D${option}=OFF builds without it.\n${ARGN}")
-  endif()
-  message(STATUS "${needs} It is left out.")
+# For `regard export`: what scripts/web has built by the time of installing, if anything.
+function(regard_install_web folder component)
+  set(package ${PROJECT_SOURCE_DIR}/build/web)
+  install(FILES ${package}/index.js ${package}/index.wasm ${package}/LICENSE OPTIONAL
+          DESTINATION ${folder}/web COMPONENT ${component})
 endfunction()

@@ -1,4 +1,4 @@
-# Makes strings of the library from the report's page, the server's, and lists of words.
+# Makes strings of the library from the pages, and from lists of words.
 
 function(read_files variable folder)
   set(joined "")
@@ -26,24 +26,32 @@ endfunction()
 
 # A page's scripts are plain ones that share one scope, so each comes after those that it uses.
 function(embed_page layer header name)
-  cmake_parse_arguments(PARSE_ARGV 3 page "" "" "STYLES;SCRIPTS")
-  read_files(page ${layer}/page index.html)
-  read_files(style ${layer}/page ${page_STYLES})
-  read_files(script ${layer}/page ${page_SCRIPTS})
+  cmake_parse_arguments(PARSE_ARGV 3 page "" FROM "STYLES;SCRIPTS")
+  read_files(page ${page_FROM} index.html)
+  read_files(style ${page_FROM} ${page_STYLES})
+  read_files(script ${page_FROM} ${page_SCRIPTS})
   string(REPLACE "@STYLE@" "${style}" page "${page}")
   string(REPLACE "@SCRIPT@" "${script}" page "${page}")
   embed_text(${layer} ${header} ${name} "${page}")
 endfunction()
 
+read_files(abbreviations documents abbreviations.txt)
+embed_text(documents abbreviations.h regard::kAbbreviationsText "${abbreviations}")
+if(EMSCRIPTEN)
+  return()
+endif()
+
 set(drawing elements.js theme.js attention.js figure.js line_chart.js heat_map.js link_diagram.js
             linked_words.js picture_view.js word_view.js head_view.js sentence_view.js)
-embed_page(report report.h regard::kPageText STYLES style.css
+embed_page(report report.h regard::kPageText FROM report/page STYLES style.css
            SCRIPTS ${drawing} sentence_list.js charts_view.js main.js)
 
 list(TRANSFORM drawing PREPEND ../../report/page/)
-embed_page(serve embedded.h regard::serve::kPageText STYLES ../../report/page/style.css style.css
-           SCRIPTS ${drawing} client.js answer_view.js output_view.js main.js)
-read_files(abbreviations documents abbreviations.txt)
-embed_text(documents abbreviations.h regard::kAbbreviationsText "${abbreviations}")
+set(styles ../../report/page/style.css style.css)
+set(desk asker.js answer_view.js output_view.js main.js)
+embed_page(serve embedded.h regard::serve::kPageText FROM serve/page STYLES ${styles}
+           SCRIPTS ${drawing} client.js ${desk})
+embed_page(web exported_page.h regard::web::kPageText FROM serve/page
+           STYLES ${styles} ../../web/page/style.css SCRIPTS ${drawing} ../../web/page/client.js ${desk})
 read_files(openapi serve openapi.json)
 embed_text(serve embedded.h regard::serve::kOpenApiText "${openapi}")

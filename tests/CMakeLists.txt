@@ -1,17 +1,23 @@
-find_package(GTest REQUIRED)
+if(NOT REGARD_SOURCES)
+  find_package(GTest REQUIRED)
+endif()
 include(GoogleTest)
 
 add_custom_target(unit_tests)
 
 # regard_tests(NAME LIBRARY...) makes the program NAME_tests from tests/NAME.
 function(regard_tests name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(${REGARD_FOLDERS_APART})/[^/]*$")
   add_executable(${name}_tests ${sources})
   add_dependencies(unit_tests ${name}_tests)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/src .)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   if(TARGET regard_cuda AND gpu_emulator IN_LIST ARGN)
     add_dependencies(${name}_tests regard_cuda)
+  endif()
+  if(TARGET OneDNN)
+    target_compile_definitions(${name}_tests PRIVATE REGARD_HAS_ONEDNN)
   endif()
   # A test's own code is not hot, and GoogleTest's macros are slow to optimise.
   target_compile_options(${name}_tests PRIVATE -O0)
@@ -39,6 +45,7 @@ endfunction()
 
 add_subdirectory(emulator)
 
+regard_tests(os regard_os)
 regard_tests(base regard_io)
 regard_tests(io regard_io)
 regard_tests(settings regard_commands regard_settings regard_io)
@@ -60,6 +67,9 @@ regard_tests(train regard_train regard_engine regard_backend gpu_emulator)
 regard_tests(autoconfig regard_autoconfig)
 regard_tests(report regard_report)
 regard_tests(serve regard_serve)
+if(WIN32)
+  return()  # scripts/check-windows runs the program
+endif()
 add_subdirectory(properties)
 regard_pytests(cli)
 regard_pytests(compat)

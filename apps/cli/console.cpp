@@ -1,19 +1,15 @@
 #include "console.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 
+#include "os/signals.h"
 #include "progress_line.h"
 #include "regard/error.h"
-#include "signals.h"
 
 namespace regard::cli {
 namespace {
@@ -24,7 +20,7 @@ constexpr int kUsualWidth = 80;
 constexpr std::string_view kEraseRestOfLine = "\x1b[K";
 
 // A failure is ignored: there is nowhere to report it, and it is no reason to lose the work.
-void to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void to_standard_error(std::string_view text) { os::write_to(os::Stream::error, text); }
 
 // Messages quote users' text. This escapes what a terminal would obey, and bytes that are not
 // UTF-8. fmt would escape layout, quotes, backslashes, and the spaces and joiners of ordinary
@@ -55,9 +51,7 @@ std::string printable(std::string_view message) {
 void Console::write(std::string_view text) {
   if (text.empty()) return;
   erase_bar();
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) {
-    return;
-  }
+  if (os::write_to(os::Stream::output, text)) return;
   if (errno == EPIPE) throw ClosedPipe();
   throw Error("cannot write to standard output: " +
               (errno == ENOSPC ? "the disk is full; free some space or write to another disk"
@@ -73,7 +67,7 @@ void Console::report_error(std::string_view message) { say("regard: ", message);
 void Console::progress(const Progress& now) {
   const auto time = std::chrono::steady_clock::now();
   if (last_progress_ && time - *last_progress_ < kRedrawInterval) return;
-  if (const std::optional<int> width = terminal_width(STDERR_FILENO)) {
+  if (const std::optional<int> width = width_of(os::Stream::error)) {
     // Some terminals wrap on reaching the last column.
     to_standard_error(fmt::format("\r{}{}", progress_bar(now, *width - 1), kEraseRestOfLine));
     bar_shown_ = true;
@@ -84,7 +78,7 @@ void Console::progress(const Progress& now) {
   last_progress_ = time;
 }
 
-bool Console::stop_requested() { return stop_signalled(); }
+bool Console::stop_requested() { return os::stop_signalled(); }
 
 void Console::say(std::string_view prefix, std::string_view message) {
   erase_bar();
@@ -98,13 +92,9 @@ void Console::erase_bar() {
   bar_shown_ = false;
 }
 
-std::optional<int> terminal_width(int descriptor) {
-  const char* kind = std::getenv("TERM");
-  if (isatty(descriptor) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) {
-    return std::nullopt;
-  }
-  winsize size{};
-  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsualWidth;
+std::optional<int> width_of(os::Stream stream) {
+  const std::optional<int> width = os::terminal_width(stream);
+  return width == 0 ? kUsualWidth : width;
 }
 
 }  // namespace regard::cli

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "os/terminal.h"
 #include "regard/listener.h"
 
 namespace regard::cli {
@@ -36,7 +37,7 @@ class Console final : public Listener {
   std::optional<std::chrono::steady_clock::time_point> last_progress_;
 };
 
-// Nothing unless `descriptor` is a terminal that can redraw a line.
-std::optional<int> terminal_width(int descriptor);
+// Nothing unless it is a terminal that can redraw a line.
+std::optional<int> width_of(os::Stream stream);
 
 }  // namespace regard::cli

@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <new>
@@ -8,8 +6,8 @@
 #include "command_line.h"
 #include "console.h"
 #include "help.h"
+#include "os/signals.h"
 #include "regard/regard.h"
-#include "signals.h"
 
 namespace regard::cli {
 namespace {
@@ -18,21 +16,12 @@ enum Status { kSuccess = 0, kFailure = 1, kWrongCall = 2 };
 
 constexpr int kMostHelpWidth = 100;
 
-// If the program was started with a standard stream closed, the first file that it opened would
-// take that number, and messages would be written into it.
-void reserve_standard_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
-  }
-}
-
 bool is_help_flag(const std::string& word) {
   return word == "--help" || word == "--help-all" || word == "-h";
 }
 
 Status run(std::span<const std::string> arguments, Console& console) {
-  const int width =
-      std::min(terminal_width(STDOUT_FILENO).value_or(kMostHelpWidth), kMostHelpWidth);
+  const int width = std::min(width_of(os::Stream::output).value_or(kMostHelpWidth), kMostHelpWidth);
   if (arguments.empty()) {
     std::string help = program_help(width);
     help.pop_back();  // a note ends its own line
@@ -61,8 +50,7 @@ Status run(std::span<const std::string> arguments, Console& console) {
 
 int main(int argc, char** argv) {
   using namespace regard::cli;
-  reserve_standard_streams();
-  report_write_failures();
+  regard::os::prepare_standard_streams();
   Console console;
   const bool trains = argc > 1 && std::string_view(argv[1]) == "train";
   const auto report = [&](const std::exception& error, std::string_view message) {
@@ -71,7 +59,7 @@ int main(int argc, char** argv) {
   try {
     return run(std::vector<std::string>(argv + 1, argv + argc), console);
   } catch (const ClosedPipe&) {
-    die_of_closed_pipe();
+    regard::os::die_of_closed_pipe();
   } catch (const regard::InputError& error) {
     report(error, error.what());
     return kWrongCall;

@@ -81,6 +81,21 @@ needs_for() {
       command  qemu-x86_64              qemu-user             qemu" ;;
     aarch64) echo "
       command  aarch64-linux-gnu-g++    g++-aarch64-linux-gnu aarch64-elf-gcc" ;;
+    sources) echo "
+      command  dpkg-source              dpkg-dev              dpkg
+      debian   icu-devtools             icu-devtools          icu4c" ;;
+    web) needs_for sources && echo "
+      command  cmake                    cmake                 cmake
+      command  ninja                    ninja-build           ninja
+      debian   nlohmann-json3-dev       nlohmann-json3-dev    nlohmann-json" ;;
+    node) echo "
+      command  node                     nodejs                node
+      command  tsc                      node-typescript       typescript" ;;
+    mingw) needs_for sources && echo "
+      command  x86_64-w64-mingw32-g++-posix  g++-mingw-w64-x86-64-posix  mingw-w64" ;;
+    wine) echo "
+      command  wine                     wine                  wine-stable
+      debian   wine64                   wine64                wine-stable" ;;
     coverage) echo "
       command  gcovr                    gcovr                 gcovr" ;;
     load) echo "
@@ -165,6 +180,19 @@ debian_packages_with_headers() {
 install_image_libraries() {
   [[ ${REGARD_IMAGES:-} == OFF ]] || install_missing images ||
     echo "Going on without them: everything but pictures will work." >&2
+}
+
+# use_conda_forge COMMAND PACKAGE puts the package's programs on the PATH. All checkouts share it.
+use_conda_forge() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/regard/${2%%=*}
+  if [[ ! -x $prefix/bin/$1 ]]; then
+    if ! has_command micromamba; then
+      echo "Install ${2/=/ }, or micromamba, which fetches it from conda-forge." >&2
+      return 1
+    fi
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$2"
+  fi
+  export PATH=$prefix/bin:$PATH CONDA_PREFIX=$prefix
 }
 
 # install_missing GROUP... returns once all that the groups of needs_for name is present.

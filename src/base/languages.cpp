@@ -50,6 +50,13 @@ bool is_known_language(const std::string& tag) {
          icu::UnicodeString::fromUTF8(locale.getLanguage());
 }
 
+std::string language_name(const std::string& tag) {
+  icu::UnicodeString wide;
+  std::string name;
+  icu::Locale(tag.c_str()).getDisplayName(icu::Locale::getEnglish(), wide).toUTF8String(name);
+  return name.empty() ? tag : name;
+}
+
 std::string with_hyphens(std::string tag) {
   std::ranges::replace(tag, '_', '-');
   return tag;

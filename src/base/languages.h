@@ -36,6 +36,8 @@ std::string primary_language(std::string_view tag);
 // Whether the tag names a language that Unicode has a name for.
 bool is_known_language(const std::string& tag);
 
+// In English, or the tag itself if Unicode has no name for it.
+std::string language_name(const std::string& tag);
 // "pt-BR" for gettext's "pt_BR", as XML and the web write it.
 std::string with_hyphens(std::string tag);
 

@@ -96,7 +96,7 @@ nlohmann::json coco_id(const Subjects& subjects, const std::string& name) {
   const auto known = subjects.ids.find(name);
   if (known != subjects.ids.end() && !known->second.empty())
     return nlohmann::json::parse(known->second);
-  const std::string stem = std::filesystem::path(name).stem();
+  const std::string stem = std::filesystem::path(name).stem().string();
   const std::string digits = stem.substr(stem.find_last_not_of("0123456789") + 1);
   if (digits.size() == kDigits) return std::stoll(digits);
   return to_valid_utf8(name);

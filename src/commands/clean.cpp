@@ -13,6 +13,7 @@
 #include "documents/document.h"
 #include "engine/machine.h"
 #include "io/file_kinds.h"
+#include "os/files.h"
 #include "tables/rows/json_rows.h"
 #include "tables/table_settings.h"
 #include "tables/table_writer.h"
@@ -148,9 +149,10 @@ std::string rejected_table(const PairsToClean& pairs, std::span<const Flaw> flaw
 // For good.en.gz, good.rejected.tsv. A device or a pipe has no place beside it.
 std::string rejected_beside(const std::string& output) {
   std::filesystem::path path = output;
-  if (output == "-" || output.starts_with("/dev/")) return "";
+  if (output == "-" || os::is_device_name(output)) return "";
   if (is_named_for_gzip(output)) path.replace_extension();
-  return path.replace_extension(path.extension() == ".csv" ? ".rejected.csv" : ".rejected.tsv");
+  return path.replace_extension(path.extension() == ".csv" ? ".rejected.csv" : ".rejected.tsv")
+      .string();
 }
 
 // The one or two for the good pairs, and then any for the others.

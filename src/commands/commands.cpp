@@ -5,11 +5,12 @@
 namespace regard {
 
 std::span<const Command> commands() {
-  static const std::array kCommands{
-      kTrainCommand,    kTranslateCommand,     kScoreCommand,   kAlignCommand,
-      kReportCommand,   kCaptionCommand,       kServeCommand,   kFeaturesCommand,
-      kEvaluateCommand, kCrossValidateCommand, kCleanCommand,   kDictionaryCommand,
-      kAverageCommand,  kQuantizeCommand,      kDistillCommand, kInfoCommand};
+  static const std::array kCommands{kTrainCommand,         kTranslateCommand, kScoreCommand,
+                                    kAlignCommand,         kReportCommand,    kCaptionCommand,
+                                    kServeCommand,         kFeaturesCommand,  kEvaluateCommand,
+                                    kCrossValidateCommand, kCleanCommand,     kDictionaryCommand,
+                                    kAverageCommand,       kQuantizeCommand,  kDistillCommand,
+                                    kExportCommand,        kInfoCommand};
   return kCommands;
 }
 

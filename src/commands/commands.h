@@ -10,7 +10,7 @@ namespace regard {
 extern const Command kTrainCommand, kTranslateCommand, kScoreCommand, kAlignCommand, kReportCommand,
     kCaptionCommand, kServeCommand, kFeaturesCommand, kEvaluateCommand, kDictionaryCommand,
     kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand, kCleanCommand,
-    kDistillCommand;
+    kDistillCommand, kExportCommand;
 
 std::vector<OptionInfo> common_train_options();
 std::vector<OptionInfo> common_distill_options();

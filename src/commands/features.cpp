@@ -36,7 +36,7 @@ std::vector<std::string> output_files(std::span<const std::string> pictures,
   std::map<std::string, std::string> taken;
   std::vector<std::string> files;
   for (const std::string& picture : pictures) {
-    files.push_back(folder / (std::filesystem::path(picture).filename().string() + ".npy"));
+    files.push_back((folder / (std::filesystem::path(picture).filename() += ".npy")).string());
     if (const auto [earlier, is_new] = taken.emplace(files.back(), picture); !is_new) {
       refuse("{} and {} would both be written to {}; give them in two commands", earlier->second,
              picture, files.back());

@@ -110,7 +110,8 @@ void add_previews(Report& report, const ReportSettings& settings, Listener& list
   PictureReader reader(nullptr, {settings.pictures.folder}, settings.machine, &listener);
   reader.for_each(report.sources.size(), [&](int i, int /*worker*/) {
     previews[i] = preview_picture(
-        std::filesystem::path(settings.pictures.folder) / report.sources[i], kLongestSide);
+        (std::filesystem::path(settings.pictures.folder) / report.sources[i]).string(),
+        kLongestSide);
   });
   const std::vector<std::string> names = std::exchange(report.sources, {});
   const References references = std::exchange(report.references, {});

@@ -33,7 +33,7 @@ constexpr auto kEndings = std::to_array<FileEnding>({{".txt", DocumentFormat::te
 }  // namespace
 
 DocumentFormat document_format_of(std::string_view path) {
-  const auto* found = std::ranges::find(kEndings, extension_of(path), &FileEnding::text);
+  const auto found = std::ranges::find(kEndings, extension_of(path), &FileEnding::text);
   return found != kEndings.end() ? found->format : DocumentFormat::automatic;
 }
 

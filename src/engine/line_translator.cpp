@@ -38,7 +38,8 @@ std::string with_prefix(const std::string& text, std::string_view prefix) {
   const std::vector<std::string_view> letters = split_letters(text);
   const size_t count = std::min(split_letters(prefix).size(), letters.size());
   if (count == 0 || text.starts_with(prefix)) return text;
-  std::string_view rest(letters[count - 1].end(), text.data() + text.size());
+  std::string_view rest = std::string_view(text).substr(letters[count - 1].data() +
+                                                        letters[count - 1].size() - text.data());
   if (trimmed(prefix).end() != prefix.end() && rest.starts_with(' ')) rest.remove_prefix(1);
   return std::string(prefix).append(rest);
 }

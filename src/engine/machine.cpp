@@ -5,7 +5,7 @@
 #include "backend/cpu/cpu.h"
 #include "backend/cuda/cuda.h"
 #include "base/fail.h"
-#include "base/platform.h"
+#include "os/machine.h"
 
 namespace regard {
 
@@ -21,7 +21,7 @@ void MachineSettings::declare(SettingList& list, std::string_view group) {
 
 // Threads beyond the cores would only wait for each other, and their number changes no result.
 int MachineSettings::thread_count() const {
-  return threads > 0 ? std::min(threads, usable_threads()) : usable_threads();
+  return threads > 0 ? std::min(threads, os::usable_threads()) : os::usable_threads();
 }
 
 Backend MachineSettings::make_backend() const {

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "formats/formats.h"
 #include "io/file_kinds.h"
+#include "os/files.h"
 
 namespace regard {
 namespace {
@@ -18,9 +19,8 @@ std::string stamp_of(std::span<const std::string> paths, const PairTableOptions&
     std::error_code ignored;
     stamp += '\n' + std::filesystem::absolute(path, ignored).string();
     for (const std::string& file : files_in(path)) {
-      stamp +=
-          fmt::format(" {} {}", std::filesystem::file_size(file, ignored),
-                      std::filesystem::last_write_time(file, ignored).time_since_epoch().count());
+      stamp += fmt::format(" {} {}", std::filesystem::file_size(file, ignored),
+                           os::modification_time(file));
     }
   }
   return stamp;

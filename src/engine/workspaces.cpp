@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "base/platform.h"
+#include "os/machine.h"
 
 namespace regard {
 namespace {
@@ -34,7 +34,7 @@ std::shared_ptr<SharedGpu> shared_gpu(const MachineSettings& machine) {
 Workspaces::Workspaces(const MachineSettings& machine) : machine_(machine) {
   if (machine.device == DeviceKind::cpu) {
     first_.backend = std::make_shared<Backend>(machine.make_backend());
-    spare_.reserve(2 * static_cast<size_t>(usable_threads()));
+    spare_.reserve(2 * static_cast<size_t>(os::usable_threads()));
     return;
   }
   const std::shared_ptr<SharedGpu> gpu = shared_gpu(machine);

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <cstdint>
 #include <memory>
@@ -20,9 +17,9 @@
 
 #include "base/fail.h"
 #include "io/decompressor.h"
-#include "io/descriptor.h"
 #include "io/file_kinds.h"
 #include "io/line_reader.h"
+#include "os/files.h"
 
 // Bytes pass through File, Unzip, Opening and Decoder, and LineReader::Stream cuts them into
 // lines. Each stage has a `read` that appends a bounded chunk, perhaps an empty one, and holds back
@@ -42,14 +39,15 @@ class File {
  public:
   explicit File(const std::string& path)
       : name_(path == "-" ? "standard input" : path),
-        descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!descriptor_) {
+        file_(path == "-" ? os::File::inherited(0) : os::File::to_read(path)) {
+    if (!file_) {
       const std::string_view suspect = errno == EACCES ? "its permissions" : "the path";
+      if (errno == EBUSY)
+        refuse("cannot read {}: another program has it open; close it there", name_);
       refuse("cannot read {}: {}; check {}", name_, errno_text(), suspect);
     }
-    struct stat status {};
-    if (fstat(descriptor_.get(), &status) == 0 && S_ISDIR(status.st_mode)) {
+    if (const auto status = file_.status();
+        status && status->kind == os::FileStatus::Kind::folder) {
       refuse("cannot read {}: it is a directory; name a file in it", name_);
     }
   }
@@ -59,32 +57,22 @@ class File {
   // What a regular file says of its length once unzipped, and 0 for a pipe. gzip's last four bytes
   // count only its last member, and anyone can change them.
   uint64_t announced_size() const {
-    struct stat status {};
-    if (fstat(descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode)) return 0;
+    const std::optional<os::FileStatus> status = file_.status();
+    if (!status || status->kind != os::FileStatus::Kind::regular) return 0;
     std::string start(kGzipMagic.size(), '\0');
-    uint32_t unzipped = 0;
-    const bool is_gzip =
-        pread(descriptor_.get(), start.data(), start.size(), 0) > 0 && start == kGzipMagic &&
-        pread(descriptor_.get(), &unzipped, sizeof(unzipped), status.st_size - 4) > 0;
-    return is_gzip ? unzipped : status.st_size;
+    std::array<char, 4> end{};
+    const bool is_gzip = file_.read_at(0, start) > 0 && start == kGzipMagic &&
+                         file_.read_at(status->size - end.size(), end) > 0;
+    return is_gzip ? std::bit_cast<uint32_t>(end) : status->size;
   }
 
-  bool has_arrived() const {
-    pollfd request{descriptor_.get(), POLLIN, 0};
-    return ended_ || poll(&request, 1, 0) != 0;
-  }
+  bool has_arrived() const { return ended_ || file_.has_input(); }
 
   Flow read(std::string& out, Wait wait) {
     if (ended_) return Flow::ended;  // a terminal reports its end only once
-    pollfd request{descriptor_.get(), POLLIN, 0};
-    const int events = poll(&request, 1, wait == Wait::yes ? -1 : 0);
-    if (events == 0) return Flow::stalled;
-
-    const ssize_t count = events < 0 ? -1 : ::read(descriptor_.get(), chunk_.data(), chunk_.size());
-    if (count < 0) {
-      if (errno == EINTR || errno == EAGAIN) return Flow::flowing;
-      fail("cannot read {}: {}", name_, errno_text());
-    }
+    if (wait == Wait::no && !file_.has_input()) return Flow::stalled;
+    const ptrdiff_t count = file_.read(chunk_);
+    if (count < 0) fail("cannot read {}: {}", name_, errno_text());
     out.append(chunk_.data(), count);
     ended_ = count == 0;
     return ended_ ? Flow::ended : Flow::flowing;
@@ -92,7 +80,7 @@ class File {
 
  private:
   std::string name_;
-  Descriptor descriptor_;
+  os::File file_;
   bool ended_ = false;
   std::array<char, kChunkBytes> chunk_;
 };

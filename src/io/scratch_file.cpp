@@ -1,9 +1,7 @@
 #include "io/scratch_file.h"
 
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
-#include <string>
 #include <system_error>
 
 #include "base/fail.h"
@@ -11,36 +9,32 @@
 namespace regard {
 namespace {
 
-[[noreturn]] void fail_for_scratch(const std::error_code& cause) {
-  fail("cannot keep a temporary file: {}; set TMPDIR to a folder with room", cause.message());
-}
-
-// What a call has read or written. It is 0 if a signal came first.
-size_t bytes_moved(ssize_t result) {
-  if (result > 0 || (result < 0 && errno == EINTR)) return result > 0 ? result : 0;
-  fail_for_scratch({result < 0 ? errno : EIO, std::generic_category()});
+[[noreturn]] void fail_for_scratch(int cause) {
+  fail("cannot keep a temporary file: {}; set TMPDIR, or on Windows TMP, to a folder with room",
+       std::generic_category().message(cause));
 }
 
 }  // namespace
 
 ScratchFile::ScratchFile() {
-  std::error_code cause;
-  std::string path = std::filesystem::temp_directory_path(cause) / "regard-XXXXXX";
-  if (cause) fail_for_scratch(cause);
-  file_ = Descriptor(mkstemp(path.data()));
-  if (!file_) fail_for_scratch({errno, std::generic_category()});
-  unlink(path.c_str());
+  std::error_code absent;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(absent);
+  if (absent) fail_for_scratch(absent.default_error_condition().value());
+  file_ = os::File::scratch(folder);
+  if (!file_) fail_for_scratch(errno);
 }
 
 void ScratchFile::append(std::span<const std::byte> bytes) {
-  while (!bytes.empty())
-    bytes = bytes.subspan(bytes_moved(write(file_.get(), bytes.data(), bytes.size())));
+  if (!file_.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
+    fail_for_scratch(errno);
 }
 
 void ScratchFile::read(size_t offset, std::span<std::byte> bytes) const {
   for (size_t done = 0; done < bytes.size();) {
-    done += bytes_moved(
-        pread(file_.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done)));
+    const ptrdiff_t count =
+        file_.read_at(offset + done, {reinterpret_cast<char*>(&bytes[done]), bytes.size() - done});
+    if (count <= 0) fail_for_scratch(count < 0 ? errno : EIO);
+    done += count;
   }
 }
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "io/descriptor.h"
+#include "os/files.h"
 
 namespace regard {
 
@@ -16,7 +16,7 @@ class ScratchFile {
   void read(size_t offset, std::span<std::byte> bytes) const;
 
  private:
-  Descriptor file_;
+  os::File file_;
 };
 
 }  // namespace regard

@@ -85,7 +85,8 @@ std::vector<std::string> summarize(const ModelFile& model) {
     lines.insert(lines.begin(), fmt::format("Knows:    {}", fmt::join(directions, ", ")));
   if (remembered > 0)
     lines.push_back(fmt::format("Holds:    the text of {} pairs, from --remember", remembered));
-  const Masker* masker = model.each_direction().front().masker.get();
+  const std::span<const ModelFile> each = model.each_direction();
+  const Masker* masker = each.front().masker.get();
   for (size_t i = 0; masker != nullptr && i < masker->conventions().patterns.size(); ++i)
     lines.push_back("Protects: " + excerpt(masker->conventions().patterns[i]));
   return lines;

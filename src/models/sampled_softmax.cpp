@@ -21,7 +21,8 @@ void SampledSoftmax::draw(std::span<const Example> batch, int vocabulary, int si
   }
   // Tokens are numbered from the commonest. Few sizes occur, since each may need its own plan.
   const int64_t total = std::min<int64_t>(vocabulary, round_up<int64_t>(taken * 4 / 3 + 1, size));
-  for (Token token = 0; taken < total / 2; ++token) take(token);
+  Token commonest = 0;
+  while (taken < total / 2) take(commonest++);
 
   const int64_t rest = vocabulary - taken;
   const int64_t samples = total - taken;

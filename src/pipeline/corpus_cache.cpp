@@ -13,6 +13,7 @@
 #include "io/file_kinds.h"
 #include "io/output_file.h"
 #include "io/safetensors.h"
+#include "os/files.h"
 #include "tables/pairs.h"
 
 namespace regard {
@@ -24,7 +25,7 @@ Random with_file(Random key, const std::string& path) {
   if (!std::filesystem::is_regular_file(path, error)) return key;
   return key.at(std::filesystem::canonical(path).string())
       .at(std::filesystem::file_size(path))
-      .at(std::filesystem::last_write_time(path).time_since_epoch().count());
+      .at(os::modification_time(path));
 }
 
 Random with_settings(Random key, const Options& settings) {
@@ -182,7 +183,7 @@ void CorpusCache::write_sample(const std::string& path) const {
 }
 
 std::string CorpusCache::sample_path() const {
-  return folder_ / fmt::format("{:016x}.sample", Random(key_).bits());
+  return (folder_ / fmt::format("{:016x}.sample", Random(key_).bits())).string();
 }
 
 TextCorpus CorpusCache::take_sample(Messages& messages) try {
@@ -267,7 +268,7 @@ EncodedCorpus CorpusCache::encode(ModelFile& model, const TrainSettings& setting
     key = with_file(key.at("file"), other);
   }
   const auto path_for = [&](Random name) {
-    return folder_ / fmt::format("{:016x}.tokens", name.bits());
+    return (folder_ / fmt::format("{:016x}.tokens", name.bits())).string();
   };
   std::string path = path_for(key);
   std::optional<SafetensorsFile> file = open_if_whole(path);

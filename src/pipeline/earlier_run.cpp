@@ -62,8 +62,8 @@ OutdatedMark::OutdatedMark(const RunFiles& files) {
       std::filesystem::exists(outdated_mark(files)))
     return;
   made_ = outdated_mark(files);
-  removal_.emplace(made_);
-  const AppendedFile empty(made_, 0);
+  removal_.emplace(made_.string());
+  const AppendedFile empty(made_.string(), 0);
 }
 
 OutdatedMark::~OutdatedMark() {

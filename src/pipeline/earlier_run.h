@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "io/removal_on_signal.h"
+#include "os/signals.h"
 #include "pipeline/training_data.h"
 
 namespace regard {
@@ -30,7 +30,7 @@ class OutdatedMark {
 
  private:
   std::filesystem::path made_;
-  std::optional<RemovalOnSignal> removal_;
+  std::optional<os::RemovalOnSignal> removal_;
 };
 
 // Whether --resume finds a run with --overwrite that never saved.

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/platform.h"
 #include "data/extras/lexicon.h"
 #include "data/shortlist_learning.h"
 #include "data/tokenizers/tokenizer_learning.h"
 #include "data/word_translations.h"
+#include "os/machine.h"
 #include "tokenize/vocabulary.h"
 
 namespace regard {
@@ -82,7 +82,7 @@ void transplant_weights(ModelFile& grown, const ModelFile& base) {
 void check_memory(const Weights& weights) {
   constexpr double kBytesPerWeight = 6 * sizeof(float);
   const double needed = static_cast<double>(weights.count()) * kBytesPerWeight;
-  const auto available = static_cast<double>(usable_memory_bytes());
+  const auto available = static_cast<double>(os::usable_memory_bytes());
   if (needed > available) {
     refuse(
         "training {} weights takes about {:.1f} GB, and this process may use {:.1f} GB; lower "

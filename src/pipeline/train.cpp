@@ -7,10 +7,10 @@
 #include "autoconfig/budget.h"
 #include "autoconfig/reconcile.h"
 #include "base/fail.h"
-#include "base/platform.h"
 #include "base/text_parts.h"
 #include "base/wording.h"
 #include "io/output_file.h"
+#include "os/machine.h"
 #include "pipeline/back_translation.h"
 #include "pipeline/earlier_run.h"
 #include "pipeline/preparation.h"
@@ -149,7 +149,7 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
   const TextCorpus* valid = run.data.valid ? &*run.data.valid : nullptr;
   TextCorpus answers = other_answers(run.data, *spec);
   std::exchange(run.data.train, {});  // assigning alone would keep the text's memory
-  release_free_memory();
+  os::release_free_memory();
   const std::chrono::duration<double> earlier(back && !checkpoint ? back->earlier_seconds() : 0);
   auto trainer = std::make_unique<Trainer>(
       backend, run.model, run.encoded.corpus, valid,

@@ -3,72 +3,18 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cmath>
 
 #include "metrics/evaluation/by_length.h"
+#include "report/packing.h"
 
 namespace regard {
 namespace {
 
 using Json = nlohmann::json;
 
+using Json = nlohmann::json;
+
 double rounded(double value, double scale = 100) { return std::round(value * scale) / scale; }
-
-// [first position, weight, weight, ...] in thousandths, without the zeros at either end.
-Json packed(const AttentionRow& row) {
-  std::vector<int> weights(row.weights.size());
-  std::ranges::transform(row.weights, weights.begin(), [](double weight) {
-    return std::isfinite(weight) ? static_cast<int>(std::lround(1000 * weight)) : 0;
-  });
-  while (!weights.empty() && weights.back() == 0) weights.pop_back();
-  const auto first = std::ranges::find_if(weights, [](int weight) { return weight > 0; });
-  const auto start = static_cast<int>(row.start + (first - weights.begin()));
-  weights.insert(weights.erase(weights.begin(), first), start);
-  return weights;
-}
-
-// [text, label] for each token, or just the text if the label equals it but for a leading space.
-Json packed(std::span<const ShownToken> tokens) {
-  Json list = Json::array();
-  for (const auto& [text, label] : tokens) {
-    list.push_back(text == label || text == ' ' + label ? Json(text) : Json::array({text, label}));
-  }
-  return list;
-}
-
-Json packed(const HeadMaps& heads) {
-  Json packet{{"source", packed(heads.source)}, {"target", packed(heads.target)}};
-  for (const auto& [site, layer, head, rows] : heads.maps) {
-    Json& map = packet["maps"].emplace_back(Json{{"site", site}, {"layer", layer}, {"head", head}});
-    for (const AttentionRow& row : rows) map["rows"].push_back(packed(row));
-  }
-  return packet;
-}
-
-Json packed(const Report::Output& result) {
-  Json packet{{"text", result.text},
-              {"logProbability", rounded(result.log_probability)},
-              {"confidence", rounded(result.confidence, 1000)}};
-  if (!result.checks.empty()) packet["checks"] = result.checks;
-  if (!result.heads.maps.empty()) packet["heads"] = packed(result.heads);
-  if (!result.figure || result.figure->rows.empty()) return packet;
-  const AttentionFigure& figure = *result.figure;
-  if (figure.grid_columns > 0) {
-    packet["grid"] = {figure.source.size() / figure.grid_columns, figure.grid_columns};
-  } else {
-    packet["source"] = packed(figure.source);
-  }
-  packet["target"] = packed(figure.target);
-  for (size_t t = 0; t < figure.rows.size(); ++t) {
-    const AttentionRow& row = figure.rows[t];
-    packet["rows"].push_back(packed(row));
-    if (figure.has_windows) packet["windows"].push_back({row.start, row.weights.size()});
-    if (const auto position = figure.predicted_position(t)) {
-      packet["positions"].push_back(rounded(*position));
-    }
-  }
-  return packet;
-}
 
 // Sentences are measured in words. A word list, or text with no spaces, is measured in letters.
 struct Lengths {
@@ -106,7 +52,7 @@ Json packed(const Report::System& system, const Report& report, const Lengths& l
   std::vector<std::string> outputs;
   const std::unique_ptr<Metric> error = make_metric("word-error");
   for (const Report::Output& result : system.outputs) {
-    Json& shown = packet["results"].emplace_back(packed(result));
+    Json& shown = packet["results"].emplace_back(pack_output(result));
     for (const auto& [text, confidence] : result.answers) {
       Json& answer = shown["answers"].emplace_back(
           Json{{"text", text}, {"confidence", rounded(confidence, 1000)}});
@@ -182,29 +128,11 @@ Json packed(const Report& report) {
 
 }  // namespace
 
-std::string pack_for_page(const Result& result) {
-  const Hypothesis& best = result.hypotheses.front();
-  const Report::Output shown{best.text, best.log_probability, result.figure, best.confidence,
-                             result.checks};
-  Json packet{{"source", result.source},
-              {"offset", result.figure ? result.figure->alignment_offset : 0},
-              {"best", packed(shown)}};
-  if (best.origin == OutputOrigin::memory) packet["best"]["isRemembered"] = true;
-  for (const Hypothesis& output : result.hypotheses) {
-    packet["outputs"].push_back({{"text", output.text}, {"score", rounded(output.score)}});
-  }
-  return packet.dump();
-}
-
 std::string as_page(const Report& report) {
   constexpr std::string_view kPlace = "@DATA@";
   const size_t place = kPageText.find(kPlace);
-  std::string page(kPageText.substr(0, place));
-  // With no "<", nothing in the data can end its element or open a comment.
-  for (const char c : packed(report).dump()) {
-    page += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
-  }
-  return page.append(kPageText.substr(place + kPlace.size()));
+  return std::string(kPageText).replace(place, kPlace.size(),
+                                        as_script_text(packed(report).dump()));
 }
 
 }  // namespace regard

@@ -56,9 +56,6 @@ struct Report {
 // One HTML file that needs no other.
 std::string as_page(const Report& report);
 
-// As JSON, in the form that the page's resultPanel() draws, with the source and all the outputs.
-std::string pack_for_page(const Result& result);
-
 // page/index.html with its style and scripts in it. cmake/Page.cmake writes the definition.
 extern const std::string_view kPageText;
 

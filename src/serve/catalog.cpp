@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unicode/locid.h>
-#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -247,10 +245,7 @@ Json detected_json(const DetectedLanguage& language) {
 }
 
 Json language_json(const std::string& code) {
-  icu::UnicodeString wide;
-  std::string name;
-  icu::Locale(code.c_str()).getDisplayName(icu::Locale::getEnglish(), wide).toUTF8String(name);
-  return {{"code", code}, {"name", name.empty() ? code : name}};
+  return {{"code", code}, {"name", language_name(code)}};
 }
 
 }  // namespace regard::serve

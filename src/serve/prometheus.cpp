@@ -1,6 +1,6 @@
 #include "serve/prometheus.h"
 
-#include "base/platform.h"
+#include "os/machine.h"
 
 namespace regard::serve {
 
@@ -42,7 +42,7 @@ std::string Meters::text(const ConnectionCounts& connections, const Batcher::Cou
   show("connections", connections.open, "Open connections.");
   show("timed_out_connections_total", connections.timed_out, "Closed by --idle-timeout.");
   show("crowded_out_connections_total", connections.crowded_out, "Closed by --max-connections.");
-  show("peak_memory_bytes", peak_memory_bytes(), "The most that the process has had resident.");
+  show("peak_memory_bytes", os::peak_memory_bytes(), "The most that the process has had resident.");
   return text;
 }
 

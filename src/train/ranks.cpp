@@ -1,7 +1,5 @@
 #include "train/ranks.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -10,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/text_parts.h"
+#include "os/process.h"
 
 namespace regard {
 namespace {
@@ -120,13 +119,12 @@ const Ranks& ranks_of_this_job() {
   static const Ranks kAlone;
   if (launched_processes() <= 1) return kAlone;
   // Open MPI's own plug-ins look for its symbols.
-  void* module = dlopen(Ranks::kModuleName, RTLD_NOW | RTLD_GLOBAL);
-  void* entry = module != nullptr ? dlsym(module, "regard_join_ranks") : nullptr;
+  const auto [entry, failure] = os::load_module(Ranks::kModuleName, "regard_join_ranks", true);
   if (entry == nullptr) {
     refuse(
         "training on several ranks needs Open MPI and {} ({}); with the .deb install regard-mpi, "
         "and otherwise install Open MPI's development package and build again",
-        Ranks::kModuleName, dlerror());
+        Ranks::kModuleName, failure);
   }
   return *reinterpret_cast<decltype(&regard_join_ranks)>(entry)();
 }

@@ -7,7 +7,8 @@
 #include <fstream>
 #include <utility>
 
-#include "base/platform.h"
+#include "os/files.h"
+#include "os/machine.h"
 
 namespace regard {
 
@@ -21,7 +22,7 @@ void Stats::add(const Stats& more, double memory) {
 bool holds_other_than_a_log(const std::string& path) {
   std::error_code ignored;
   // /dev/stdout leads to whatever the shell has opened for it.
-  if (path.starts_with("/dev/") || !std::filesystem::is_regular_file(path, ignored)) return false;
+  if (os::is_device_name(path) || !std::filesystem::is_regular_file(path, ignored)) return false;
   constexpr std::string_view kOpening = R"({"step": )";
   std::string start(kOpening.size(), '\0');
   start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
@@ -41,7 +42,7 @@ void TrainingLog::write(int step, int epoch, double seconds, double learning_rat
       R"("target_tokens_per_second": {:.1f}, "source_tokens_per_second": {:.1f}, )"
       R"("peak_memory_bytes": {})",
       step, epoch, seconds, stats.loss_per_token(), learning_rate, stats.speed(),
-      stats.source_tokens / stats.seconds, peak_memory_bytes());
+      stats.source_tokens / stats.seconds, os::peak_memory_bytes());
   if (stats.penalty > 0)
     line += fmt::format(R"(, "attention_penalty": {:.6g})", stats.penalty / stats.pairs);
   if (validation) {

@@ -103,7 +103,7 @@ class PartialFile {
 void download_file(const RemoteFile& remote, const std::filesystem::path& path,
                    Listener& listener) {
   std::filesystem::create_directories(path.parent_path());
-  const FileLock lock(path);
+  const FileLock lock(path.string());
   const std::string partial = path.string() + ".incomplete";
   PartialFile download(remote, partial, listener);
   try {

@@ -117,7 +117,8 @@ std::unique_ptr<ResNet> find_encoder(const std::string& file_or_name, Listener& 
   const HubVersion version = hub_version(file_or_name);
   const std::vector<fs::path> places = places_of(version);
   for (const fs::path& place : places) {
-    if (std::error_code absent; fs::exists(place, absent)) return ResNet::from_published(place);
+    if (std::error_code absent; fs::exists(place, absent))
+      return ResNet::from_published(place.string());
   }
 
   const RemoteFile remote = on_the_hub(version);
@@ -133,7 +134,7 @@ std::unique_ptr<ResNet> find_encoder(const std::string& file_or_name, Listener& 
   try {
     download_file(remote, path, listener);
     arrived = true;
-    return ResNet::from_published(path);
+    return ResNet::from_published(path.string());
   } catch (const std::runtime_error& error) {
     if (arrived) fs::remove(path);
     fail("could not get {}: {}. {}", file_or_name, error.what(), by_hand);

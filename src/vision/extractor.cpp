@@ -1,7 +1,5 @@
 #include "vision/extractor.h"
 
-#include <unistd.h>
-
 #include <array>
 #include <fstream>
 #include <utility>
@@ -9,6 +7,8 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "io/safetensors.h"
+#include "os/files.h"
+#include "os/process.h"
 #include "vision/feature_source.h"
 
 namespace regard {
@@ -17,7 +17,8 @@ namespace {
 // Not an OutputFile: that would wait for the disk each time, and refuse a second run's same
 // picture.
 void put_in_cache(const std::filesystem::path& path, const std::string& bytes, int worker) {
-  const std::string partial = fmt::format("{}.{}-{}.partial", path.string(), getpid(), worker);
+  const std::string partial =
+      fmt::format("{}.{}-{}.partial", path.string(), os::process_id(), worker);
   std::error_code error;
   if (std::ofstream(partial, std::ios::binary) << bytes << std::flush) {
     std::filesystem::rename(partial, path, error);
@@ -89,7 +90,7 @@ std::optional<std::filesystem::path> Extractor::cache_path(const std::string& na
   std::error_code error;
   const std::filesystem::path path = std::filesystem::canonical(folder_ / name, error);
   if (cache_.empty() || error) return std::nullopt;
-  const auto changed = std::filesystem::last_write_time(path, error).time_since_epoch().count();
+  const auto changed = os::modification_time(path.string());
   Random key = Random(changed).at(std::filesystem::file_size(path, error)).at(path.string());
   return cache_ / fmt::format("{:016x}.npy", key.bits());
 }
@@ -99,11 +100,11 @@ FeatureMap Extractor::feature_map_for(const Picture& picture, int worker) {
   const std::string& name = picture.name;
   constexpr int kSide = ResNet::kGridSide;
   const std::optional<std::filesystem::path> kept = cache_path(name);
-  if (!kept) return feature_map_of({folder_ / name}, worker);
-  FeatureMap cached{kSide, kSide, depth_, StoredType::f16, *kept, kNpyHeaderBytes};
+  if (!kept) return feature_map_of({(folder_ / name).string()}, worker);
+  FeatureMap cached{kSide, kSide, depth_, StoredType::f16, kept->string(), kNpyHeaderBytes};
   if (std::error_code ignored;
       std::filesystem::file_size(*kept, ignored) != kNpyHeaderBytes + 2 * cached.size()) {
-    const FeatureMap fresh = feature_map_of({folder_ / name}, worker);
+    const FeatureMap fresh = feature_map_of({(folder_ / name).string()}, worker);
     put_in_cache(*kept, as_npy("<f2", std::array{kSide, kSide, depth_}, fresh.held), worker);
   }
   return cached;

@@ -36,7 +36,7 @@ class StoredFeatures final : public FeatureSource {
 
  private:
   static std::string without_ending(const std::string& name) {
-    return std::filesystem::path(name).replace_extension();
+    return std::filesystem::path(name).replace_extension().string();
   }
 
   FeatureMap from_the_file(const std::string& name) const {
@@ -50,10 +50,10 @@ class StoredFeatures final : public FeatureSource {
   FeatureMap from_its_own_file(const std::string& name) const {
     const std::string stem = without_ending(name);
     const std::string bare =
-        std::filesystem::path(name).filename();  // as `features` names its files
+        std::filesystem::path(name).filename().string();  // as `features` names its files
     for (const std::string& file : {name, name + ".npy", stem + ".npy", name + ".safetensors",
                                     stem + ".safetensors", bare + ".npy"}) {
-      const std::string path = place_ / file;
+      const std::string path = (place_ / file).string();
       if (!is_named_like_feature_file(path) || !std::filesystem::is_regular_file(path)) continue;
       const FeatureMaps grids = read_feature_file(path);
       if (grids.size() != 1)

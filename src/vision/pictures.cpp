@@ -31,7 +31,8 @@ void PictureSettings::check() const {
 void PictureSettings::check_output(const std::string& output,
                                    std::span<const std::string> names) const {
   std::vector<std::string> files{features};
-  for (const std::string& name : names) files.push_back(std::filesystem::path(folder) / name);
+  for (const std::string& name : names)
+    files.push_back((std::filesystem::path(folder) / name).string());
   check_not_among("--output", output, files);
   if (is_named_like_picture(output) || is_named_like_feature_file(output)) {
     refuse(
@@ -80,11 +81,12 @@ std::vector<std::string> with_folders_opened(std::span<const std::string> names,
     std::set<std::string> inside;
     std::set<std::string> others;
     for (const auto& entry : fs::directory_iterator(fs::path(base) / name)) {
-      const std::string file = entry.path().filename();
+      const std::string file = entry.path().filename().string();
       const bool is_wanted =
           features ? is_named_like_feature_file(file) : is_named_like_picture(file);
       if (!file.starts_with('.'))
-        (is_wanted ? inside : others).insert((fs::path(name) / file).lexically_normal());
+        (is_wanted ? inside : others)
+            .insert((fs::path(name) / file).lexically_normal().generic_string());
     }
     if (inside.empty()) {
       refuse("the folder {} has no {} files", (fs::path(base) / name).string(),
@@ -124,7 +126,7 @@ std::string PictureReader::use_cache(const std::string& folder) {
       fmt::format("resnet{}-{:016x}-{}", encoder_->layers(), encoder_->fingerprint(),
                   backend_.bf16 ? "bf16" : "fp32");
   extractor()->cache_in(place);
-  return place;
+  return place.string();
 }
 
 void PictureReader::for_each(size_t count, const std::function<void(int, int)>& job) {

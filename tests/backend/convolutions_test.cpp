@@ -6,11 +6,13 @@
 #include "backend/cpu/cpu.h"
 #include "backend/reference/reference.h"
 #include "base/random.h"
+#include "support/devices.h"
 
 namespace regard::testing {
 namespace {
 
 TEST(ImageNetwork, EqualsItsPlainTwinAtOddSizes) {
+  if (!kHasOneDnn) GTEST_SKIP() << "this build has no oneDNN";
   constexpr int kSide = 21;
   Random random(1);
   std::vector<std::vector<float>> memory;

@@ -137,6 +137,7 @@ class Bf16 : public ::testing::TestWithParam<std::string> {
   }
 
   void SetUp() override {
+    if (GetParam() != "own" && !kHasOneDnn) GTEST_SKIP() << "this build has no oneDNN";
     if (GetParam() != "widened" && !has_bf16_instructions()) {
       GTEST_SKIP() << "this processor has no bf16";
     }

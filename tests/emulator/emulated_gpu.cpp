@@ -1,14 +1,26 @@
 #include "emulator/emulated_gpu.h"
 
-#include <sys/mman.h>
-
 #include <cstring>
 #include <map>
 #include <new>
 #include <vector>
 
+#include "os/machine.h"
+
+#ifndef _WIN32
+#include <sys/mman.h>
+#endif
+
 namespace regard::testing {
 namespace {
+
+// So that the host cannot read the device's memory by mistake.
+void set_reachable([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes,
+                   [[maybe_unused]] bool is_reachable) {
+#ifndef _WIN32
+  mprotect(memory, bytes, is_reachable ? PROT_READ | PROT_WRITE : PROT_NONE);
+#endif
+}
 
 float element(const Tensor& x, bool transposed, int r, int c) {
   if (transposed) std::swap(r, c);
@@ -22,15 +34,15 @@ class EmulatedGpu final : public cuda::Gpu {
 
   std::byte* allocate(size_t bytes) override {
     constexpr size_t kMostSpoilt = size_t{1} << 20;  // all of it would slow the tests down
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
+    void* memory = os::allocate_pages(bytes);
+    if (memory == nullptr) throw std::bad_alloc();
     std::memset(memory, 0xff, std::min(bytes, kMostSpoilt));
-    mprotect(memory, bytes, PROT_NONE);
+    set_reachable(memory, bytes, false);
     return allocated_.emplace(static_cast<std::byte*>(memory), bytes).first->first;
   }
 
   void release(std::byte* memory) noexcept override {
-    munmap(memory, allocated_.extract(memory).mapped());
+    os::free_pages(memory, allocated_.extract(memory).mapped());
   }
 
   void write(Tensor to, const std::byte* values) override {
@@ -83,9 +95,9 @@ class EmulatedGpu final : public cuda::Gpu {
 
   template <class Work>
   void with_memory(const Work& work) {
-    for (const auto& [memory, bytes] : allocated_) mprotect(memory, bytes, PROT_READ | PROT_WRITE);
+    for (const auto& [memory, bytes] : allocated_) set_reachable(memory, bytes, true);
     work();
-    for (const auto& [memory, bytes] : allocated_) mprotect(memory, bytes, PROT_NONE);
+    for (const auto& [memory, bytes] : allocated_) set_reachable(memory, bytes, false);
   }
 
   std::map<std::byte*, size_t> allocated_;

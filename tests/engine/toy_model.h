@@ -28,7 +28,7 @@ inline std::string output_of(std::string_view command, const Options& options) {
 class ToyModel {
  public:
   explicit ToyModel(const Options& changes = {}, bool tagged = false) {
-    std::ofstream table(pairs);
+    std::ofstream table(pairs, std::ios::binary);
     for (int n = 3; n < 81; ++n) {
       std::string word, capitals;
       for (int rest = n; rest > 0; rest /= 3) {
@@ -63,7 +63,7 @@ class ToyModel {
   // What `translate --format jsonl` prints for `lines`.
   std::string translated(const std::vector<std::string>& lines, Options options) const {
     const std::string input = folder_.path("input");
-    std::ofstream file(input);
+    std::ofstream file(input, std::ios::binary);
     for (const std::string& line : lines) file << line << '\n';
     file.close();
     options.add("model", {path}).set("input", input).set("format", "jsonl");

@@ -1,5 +1,6 @@
 #include "io/line_reader.h"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/stat.h>
@@ -20,17 +21,26 @@ using Lines = std::vector<std::string>;
 
 constexpr size_t kLimit = LineReader::kMaxLineBytes;
 
-// Its reading end has a path, as in a shell's process substitution.
 class Pipe {
  public:
+#ifdef _WIN32
+  Pipe() { EXPECT_EQ(_pipe(ends_.data(), 4096, O_BINARY), 0); }
+#else
   Pipe() { EXPECT_EQ(pipe(ends_.data()), 0); }
+#endif
   ~Pipe() {
     close(ends_[0]);
     finish();
   }
 
-  int descriptor() const { return ends_[0]; }
-  std::string path() const { return "/dev/fd/" + std::to_string(ends_[0]); }
+  LineReader as_standard_input(const ReadOptions& options = {}) const {
+    const int original = dup(STDIN_FILENO);
+    dup2(ends_[0], STDIN_FILENO);
+    LineReader reader("-", options);
+    dup2(original, STDIN_FILENO);
+    close(original);
+    return reader;
+  }
   void send(std::string_view bytes) const {
     EXPECT_EQ(write(ends_[1], bytes.data(), bytes.size()), std::ssize(bytes));
   }
@@ -170,10 +180,12 @@ TEST_F(LineReading, RefusesDamagedGzip) {
 TEST_F(LineReading, SaysWhyAFileCannotBeRead) {
   EXPECT_THAT(refusal(scratch_.path("absent")), HasSubstr("absent: No such file"));
   EXPECT_THAT(refusal(scratch_.path("")), HasSubstr("is a directory"));
+#ifndef _WIN32
   if (geteuid() == 0) return;  // root reads anything
   const std::string path = file("a");
   chmod(path.c_str(), 0);
   EXPECT_THAT(refusal(path), HasSubstr("permissions"));
+#endif
 }
 
 TEST_F(LineReading, CutsALongLineAndGoesOn) {
@@ -197,7 +209,7 @@ TEST_F(LineReading, RefusesALongLineWithoutReadingItAll) {
 
 TEST_F(LineReading, AnswersAnOpenPipeAtOnce) {
   Pipe pipe;
-  LineReader reader(pipe.path());
+  LineReader reader = pipe.as_standard_input();
   EXPECT_FALSE(reader.ready());
   pipe.send("\n");
   EXPECT_EQ(next(reader), "");
@@ -219,7 +231,7 @@ TEST_F(LineReading, TakesAPipeAByteAtATime) {
   for (const auto& [bytes, encoding] : {std::pair(text, "utf-8"), std::pair(gzip(text), "utf-8"),
                                         std::pair("\xFF\xFE\x3D\xD8\x00\xDE\n\0"s, "utf-8")}) {
     Pipe pipe;
-    LineReader reader(pipe.path(), {encoding});
+    LineReader reader = pipe.as_standard_input({encoding});
     for (size_t i = 0; i < bytes.size() && !reader.ready(); ++i) pipe.send(bytes.substr(i, 1));
     ASSERT_TRUE(reader.ready());
     EXPECT_EQ(next(reader), "😀");
@@ -228,12 +240,7 @@ TEST_F(LineReading, TakesAPipeAByteAtATime) {
 
 TEST_F(LineReading, ReadsADashAsStandardInput) {
   Pipe pipe;
-  const int original = dup(STDIN_FILENO);
-  dup2(pipe.descriptor(), STDIN_FILENO);
-  LineReader reader("-");
-  dup2(original, STDIN_FILENO);
-  close(original);
-
+  LineReader reader = pipe.as_standard_input();
   pipe.send("a\n");
   EXPECT_EQ(next(reader), "a");
   EXPECT_EQ(reader.name(), "standard input");

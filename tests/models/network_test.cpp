@@ -242,6 +242,7 @@ TEST_P(NetworksOnGpu, RepeatTheirBitsAndInBf16DifferOnlyByRounding) {
 TEST(Bf16Network, GradientsDifferFromFp32OnlyByRounding) {
   Backend backend = make_cpu_backend({1, Precision::automatic});
   if (!backend.bf16) {
+    if (!kHasOneDnn) GTEST_SKIP() << "this processor has no bf16, and this build no oneDNN";
     backend.products = cpu::make_onednn_products(cpu::Team(1), std::move(backend.products),
                                                  cpu::Bf16Storage::widened);
   }

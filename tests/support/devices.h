@@ -15,6 +15,12 @@
 
 namespace regard::testing {
 
+#ifdef REGARD_HAS_ONEDNN
+constexpr bool kHasOneDnn = true;
+#else
+constexpr bool kHasOneDnn = false;
+#endif
+
 inline std::vector<std::string> gpus() { return {"emulated", "cuda"}; }
 inline std::vector<std::string> devices() { return {"cpu", "emulated", "cuda"}; }
 

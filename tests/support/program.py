@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 BUILD = Path(os.environ.get("REGARD_BUILD", Path(__file__).parents[2] / "build"))
-PROGRAM = (BUILD / "bin" / "regard").resolve()
+IS_FOR_WINDOWS = (BUILD / "bin" / "regard.exe").exists()
+PROGRAM = (BUILD / "bin" / ("regard.exe" if IS_FOR_WINDOWS else "regard")).resolve()
 EMULATOR = shlex.split(os.environ.get("REGARD_EMULATOR", ""))
 # Only there to turn a hang into a failure. An emulator can take minutes over a second's training.
 TIMEOUT = 3600 if EMULATOR else 300

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <random>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -14,8 +14,12 @@ namespace regard::testing {
 // A temporary folder that is removed, with all that it holds, on destruction.
 class Scratch {
  public:
-  Scratch() : folder_(std::filesystem::temp_directory_path() / "regard-test-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr) throw_errno(folder_);
+  Scratch() {
+    std::random_device random;
+    do {
+      const std::string name = "regard-test-" + std::to_string(random());
+      folder_ = (std::filesystem::temp_directory_path() / name).string();
+    } while (!std::filesystem::create_directory(folder_));
   }
   ~Scratch() {
     std::error_code ignored;

@@ -4,11 +4,14 @@
 
 #include <hwy/targets.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include "backend/cpu/groups/row_groups.h"
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/matmul/low_precision.h"
+#include "base/ascii.h"
 #include "base/fail.h"
 
 namespace regard {
@@ -36,6 +39,7 @@ struct ChosenTarget {
         narrowed = true;
         return;
       }
+      is_best = false;
     }
     refuse("this processor cannot run the instruction set {}", wanted);
   }
@@ -45,7 +49,7 @@ struct ChosenTarget {
 
   std::lock_guard<std::mutex> lock{choosing_target};
   std::string name;
-  bool narrowed = false;
+  bool narrowed = false, is_best = true;
 };
 
 class TeamWorkers final : public Workers {
@@ -81,16 +85,25 @@ std::unique_ptr<MatmulKernels> make_real_products(const cpu::Team& team, bool bf
   return fp32;
 }
 
+// The one that a processor with nothing better than the target would have.
+cpu::Int8Kernel int8_kernel_for(const ChosenTarget& target) {
+  const std::vector<cpu::Int8Kernel> kernels = cpu::int8_kernels();
+  if (target.is_best) return kernels.front();
+  const auto found = std::ranges::find(kernels, ascii_lower(target.name), &cpu::Int8Kernel::name);
+  return found != kernels.end() ? *found : kernels.back();
+}
+
 Backend make_kernels(const cpu::Team& team, const CpuOptions& options) {
+  const char* everywhere = std::getenv("REGARD_INSTRUCTION_SET");
+  const ChosenTarget target(options.instruction_set.empty() && everywhere != nullptr ? everywhere : options.instruction_set);
   const bool bf16 = options.precision == Precision::bf16 ||
-                    (options.precision == Precision::automatic && has_bf16_instructions());
-  const ChosenTarget target(options.instruction_set);
+                    (options.precision == Precision::automatic && target.is_best && has_bf16_instructions());
   return {
       .description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
                                  team.size(), team.size() == 1 ? "" : "s"),
       .real = DType::f32,
       .bf16 = bf16,
-      .products = cpu::with_int8(team, cpu::int8_kernels().front(), make_real_products(team, bf16)),
+      .products = cpu::with_int8(team, int8_kernel_for(target), make_real_products(team, bf16)),
       .rows = cpu::make_rows(team),
       .cells = cpu::make_cells(team),
       .attention = cpu::make_attention(team),

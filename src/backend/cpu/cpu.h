@@ -11,7 +11,8 @@ namespace regard {
 struct CpuOptions {
   int threads = 1;
   Precision precision = Precision::automatic;
-  std::string instruction_set;  // one of instruction_sets(); by default the first
+  // One of instruction_sets(). By default it is REGARD_INSTRUCTION_SET, or else the first.
+  std::string instruction_set;
 };
 
 // The instruction sets that this program has kernels for and this processor can run, best first.

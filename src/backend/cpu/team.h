@@ -16,7 +16,7 @@ struct Share {
   int worker = 0;  // below Team::size(), for picking scratch memory
 };
 
-// A back end's thread pool. The threads are OpenMP's, and so oneDNN's too. Copies share the pool.
+// How a back end divides its loops among threads. Copies are the same team.
 class Team {
  public:
   explicit Team(int threads);
@@ -49,19 +49,6 @@ class Team {
 
   // As Workers::run.
   void run_jobs(int count, const std::function<void(int, int)>& job) const;
-
-  // While one of these exists, a library that uses OpenMP takes this team's number of threads, or
-  // one if the job is not `shared`.
-  class Loan {
-   public:
-    Loan(const Team& team, bool shared);
-    Loan(const Loan&) = delete;
-    Loan& operator=(const Loan&) = delete;
-    ~Loan();
-
-   private:
-    int earlier_;
-  };
 
  private:
   struct Part {

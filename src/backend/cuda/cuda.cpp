@@ -1,21 +1,18 @@
 #include "backend/cuda/cuda.h"
 
-#include <dlfcn.h>
-
 #include "backend/cuda/queue.h"
 #include "base/fail.h"
+#include "os/process.h"
 
 namespace regard {
 
-// The module stays loaded for good, as CUDA's libraries expect.
 Backend make_cuda_backend(Precision precision) {
-  void* module = dlopen(cuda::kModuleName, RTLD_NOW | RTLD_LOCAL);
-  void* entry = module != nullptr ? dlsym(module, "regard_open_gpu") : nullptr;
+  const auto [entry, failure] = os::load_module(cuda::kModuleName, "regard_open_gpu");
   if (entry == nullptr) {
     refuse(
         "--device cuda needs CUDA's libraries, and {} beside the program ({}); install CUDA 12.3 "
         "or later and build with -DREGARD_CUDA=ON, or use --device cpu",
-        cuda::kModuleName, dlerror());
+        cuda::kModuleName, failure);
   }
   const auto open_gpu = reinterpret_cast<decltype(&cuda::regard_open_gpu)>(entry);
   const std::shared_ptr<cuda::Gpu> gpu(open_gpu(cuda::Kernels::layout()));

@@ -4,12 +4,14 @@
 
 #include <filesystem>
 
+#include "os/files.h"
+
 namespace regard {
 
 // /dev/stdin may be a regular file, but on some systems a second reader would move the first.
 bool can_be_read_twice(const std::string& path) {
   std::error_code ignored;
-  return path != "-" && !path.starts_with("/dev/") &&
+  return path != "-" && !os::is_device_name(path) &&
          std::filesystem::is_regular_file(path, ignored);
 }
 

@@ -23,11 +23,11 @@ std::string bare_path(const std::string& name) {
   std::filesystem::path path = std::filesystem::path("/" + name).lexically_normal();
   if (is_named_like_feature_file(path.string())) path.replace_extension();
   if (is_named_like_picture(path.string())) path.replace_extension();
-  return path;
+  return path.generic_string();
 }
 
 std::string bare_name(const std::string& name) {
-  return std::filesystem::path(bare_path(name)).filename();
+  return std::filesystem::path(bare_path(name)).filename().string();
 }
 
 // Finds a picture of the references by its COCO id, or by a path that differs from its own only in

@@ -17,7 +17,7 @@
 #include "base/fail.h"
 #include "base/random.h"
 #include "base/unicode.h"
-#include "io/child_process.h"
+#include "os/process.h"
 #include "tokenize/subwords.h"
 
 namespace regard {
@@ -123,9 +123,9 @@ std::string train_model(const std::vector<std::string>& passages, int size) {
 // SentencePiece allocates on threads of its own, where a failure ends the process. So under a
 // limit it gets a process of its own.
 std::string train_model_within_limits(const std::vector<std::string>& passages, int size) {
-  if (!has_memory_limit()) return train_model(passages, size);
+  if (!os::has_memory_limit()) return train_model(passages, size);
   std::optional<std::string> model =
-      run_in_child_process([&] { return train_model(passages, size); });
+      os::run_in_child_process([&] { return train_model(passages, size); });
   if (!model) {
     fail(
         "out of memory while learning subwords; raise the limit that ulimit -v or -d sets, or use "

@@ -15,28 +15,13 @@ function postForm(address, fields) {
   return fetchJson(address, {method: 'POST', body});
 }
 
-// One question at a time. While it is out, only the latest of any further ones is kept, so fast
-// typing costs little and answers never come out of order.
-class Asker {
-  // Calls onBusy(true) as it starts, and onBusy(false) once nothing is left to ask.
-  constructor(onBusy) {
-    this.onBusy = onBusy;
-    this.next = null;
-    this.isBusy = false;
-  }
+// The models, and the limits.
+function connect() {
+  return Promise.all([fetchJson('models'), fetchJson('frontend/settings')]);
+}
 
-  // `question` is an async function that deals with its own failures.
-  async ask(question) {
-    this.next = question;
-    if (this.isBusy) return;
-    this.onBusy(this.isBusy = true);
-    while (this.next) {
-      const current = this.next;
-      this.next = null;
-      await current();
-    }
-    this.onBusy(this.isBusy = false);
-  }
+function askToTranslate(fields) {
+  return fetchJson('page/translate', {method: 'POST', body: JSON.stringify(fields)});
 }
 
 // Small and upright, in the form that the report's pictures have.

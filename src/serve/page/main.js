@@ -48,7 +48,7 @@ class Desk {
     fill(byId('to'), readsPictures ? 'Caption' : model.target?.name ?? 'Output');
     byId('text').hidden = byId('count').hidden = readsPictures;
     byId('drop').hidden = !readsPictures;
-    byId('upload').hidden = readsPictures || model.reads_tags;
+    byId('upload').hidden = readsPictures || model.reads_tags || !this.limits.filesTranslation;
     byId('features').hidden = !model.reads_tags;
     const ways = [[false, 'A sentence a line'], [true, 'Running text']];
     fill(
@@ -74,7 +74,7 @@ class Desk {
   }
 
   upload(file) {
-    if (!file) return;
+    if (!file || !this.limits.filesTranslation) return;
     this.ask(async () => {
       this.show({});
       fill(byId('download'), `Translating ${file.name}…`);
@@ -92,8 +92,8 @@ class Desk {
 
   correct(q, prefix) {
     this.ask(async () => {
-      const body = JSON.stringify({...this.fields(), q, prefix, alternatives: 2, document: false});
-      const {results} = await fetchJson('page/translate', {method: 'POST', body});
+      const fields = {...this.fields(), q, prefix, alternatives: 2, document: false};
+      const {results} = await askToTranslate(fields);
       this.view.show(this.output.replace(q, results[0]), null);
     });
   }
@@ -111,8 +111,7 @@ class Desk {
     if (q.trim() === '') return this.show({});
     const more =
         model.reads_tags ? {features: byId('features').value} : {document: this.isDocument};
-    const body = JSON.stringify({...fields, q, ...more});
-    const {translatedText, ...rest} = await fetchJson('page/translate', {method: 'POST', body});
+    const {translatedText, ...rest} = await askToTranslate({...fields, q, ...more});
     this.show({text: translatedText, ...rest, began});
   }
 
@@ -129,7 +128,6 @@ class Desk {
 
 let desk = null;
 followTheme(() => desk?.view.draw());
-Promise.all([fetchJson('models'), fetchJson('frontend/settings')])
-    .then(
-        ([models, limits]) => desk = new Desk(models, limits),
-        error => fill(byId('error'), error.message));
+connect().then(
+    ([models, limits]) => desk = new Desk(models, limits),
+    error => fill(byId('error'), error.message));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "report/report.h"
+#include "report/packing.h"
 
 namespace regard::serve {
 

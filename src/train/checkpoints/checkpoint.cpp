@@ -26,7 +26,7 @@ void prune(const RunFiles& files, int count) {
   const std::string hidden =
       '.' + std::filesystem::path(numbered_prefix(files)).filename().string();
   for (const auto& entry : std::filesystem::directory_iterator(folder_of(files))) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     if (name.starts_with(hidden) && name.ends_with(".partial")) std::filesystem::remove(entry);
   }
   for (const std::string& path : numbered_checkpoints(files)) {
@@ -37,11 +37,11 @@ void prune(const RunFiles& files, int count) {
 }  // namespace
 
 std::vector<std::string> numbered_checkpoints(const RunFiles& files) {
-  const std::string stem = std::filesystem::path(numbered_prefix(files)).filename();
+  const std::string stem = std::filesystem::path(numbered_prefix(files)).filename().string();
   std::set<int, std::greater<>> steps;
   std::error_code no_folder;
   for (const auto& entry : std::filesystem::directory_iterator(folder_of(files), no_folder)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().string();
     if (!name.starts_with(stem) || !entry.is_regular_file()) continue;
     int step = 0;
     std::from_chars(name.data() + stem.size(), name.data() + name.size(), step);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include "base/fail.h"
 #include "io/output_file.h"
+#include "os/files.h"
 #include "train/checkpoints/checkpoint.h"
 
 namespace regard {
@@ -119,9 +120,10 @@ void CheckpointManager::save(const Limits& limits) {
 
 std::string CheckpointManager::save_for_resuming(const Limits& limits) {
   if (!files_.model.empty() || !writes_) return files_.model;
-  std::string folder = std::filesystem::temp_directory_path() / "regard-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) fail("cannot make {} to save the run in", folder);
-  files_.model = folder + "/model.regard";
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path();
+  const std::filesystem::path folder = os::make_own_folder(temporary);
+  if (folder.empty()) fail("cannot make a folder in {} to save the run in", temporary.string());
+  files_.model = (folder / "model.regard").string();
   OutputFile model(files_.model);
   model.write(kept_in_memory_);
   model.commit();

@@ -1,4 +1,4 @@
-// Replaces onednn_products.cpp in the decoder library. Only AMX is lost, and processors with AMX
+// Stands in for onednn/, in the decoder library and in a build without oneDNN. Processors with AMX
 // can also run our own bf16 matmul.
 
 #include "backend/cpu/cpu.h"
@@ -21,6 +21,11 @@ std::unique_ptr<MatmulKernels> cpu::make_onednn_products(const Team& /*team*/,
                                                          std::unique_ptr<MatmulKernels> /*fp32*/,
                                                          Bf16Storage /*storage*/) {
   refuse("this processor has no bf16 instructions; use --precision fp32");
+}
+
+std::unique_ptr<ImageNetwork> make_cpu_image_network(std::span<const ImageStep> /*steps*/,
+                                                     int /*side*/, bool /*bf16*/) {
+  refuse("encoding pictures needs oneDNN, which this build lacks; use --image-features");
 }
 
 }  // namespace regard

@@ -10,6 +10,8 @@
 #if defined(__linux__)
 #include <sys/auxv.h>
 #endif
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 #include "tensor/int8.h"
@@ -190,6 +192,22 @@ bool has_dot_products() {
   return false;
 #endif
 }
+
+#elif defined(__wasm_simd128__)
+namespace wasm {
+constexpr int kLanes = 4, kVectors = 2, kTileRows = 4;
+constexpr Word kFlip = 0;
+#include "backend/cpu/matmul/int8_finish-inl.h"
+// WebAssembly has a dot product only of 16-bit pairs, so a word's even and odd bytes go apart.
+inline Sums dot(Sums sums, Words panel, Words left) {
+  const auto odd = [](Words words) { return wasm_i16x8_shr(v128_t(words), 8); };
+  const auto even = [](Words words) { return wasm_i16x8_shr(wasm_i16x8_shl(v128_t(words), 8), 8); };
+  return sums + Sums(wasm_i32x4_dot_i16x8(even(panel), even(left))) +
+         Sums(wasm_i32x4_dot_i16x8(odd(panel), odd(left)));
+}
+#include "backend/cpu/matmul/word_sums-inl.h"
+#include "backend/cpu/matmul/word_tile-inl.h"
+}  // namespace wasm
 #endif
 
 }  // namespace
@@ -208,6 +226,8 @@ std::vector<Int8Kernel> int8_kernels() {
 #elif defined(__aarch64__)
   if (has_dot_products()) kernels.push_back(REGARD_KERNEL(neon_dot));
   kernels.push_back(REGARD_KERNEL(neon));
+#elif defined(__wasm_simd128__)
+  kernels.push_back(REGARD_KERNEL(wasm));
 #endif
   kernels.push_back(REGARD_KERNEL(portable));
   return kernels;

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "backend/cpu/cpu.h"
+#include "backend/cpu/onednn/loan.h"
 #include "backend/cpu/team.h"
 #include "tensor/buffer.h"
 
@@ -37,7 +38,7 @@ class OneDnnImageNetwork final : public ImageNetwork {
  public:
   OneDnnImageNetwork(std::span<const ImageStep> steps, int side, bool bf16)
       : type_(bf16 ? Type::bf16 : Type::f32) {
-    const cpu::Team::Loan alone(team_, false);
+    const cpu::Loan alone(team_, false);
     std::map<int, std::pair<int, int>> shapes{{0, {side, 3}}};  // each map's width and channels
     picture_ = map_of(shapes[0], type_);
     map_bytes_ = picture_.get_size();
@@ -62,7 +63,7 @@ class OneDnnImageNetwork final : public ImageNetwork {
 
   std::vector<float> run(std::span<const float> picture,
                          std::vector<std::byte>& scratch) const override {
-    const cpu::Team::Loan alone(team_, false);
+    const cpu::Loan alone(team_, false);
     scratch.resize(maps_ * map_bytes_ + scratchpad_bytes_ + kCacheLine);
     std::byte* start = scratch.data() + (-reinterpret_cast<uintptr_t>(scratch.data()) % kCacheLine);
     const auto map = [&](const Layout& layout, int number) {

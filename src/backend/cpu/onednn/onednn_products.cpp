@@ -10,6 +10,7 @@
 #include "backend/cpu/convert.h"
 #include "backend/cpu/cpu.h"
 #include "backend/cpu/matmul/factor_rows.h"
+#include "backend/cpu/onednn/loan.h"
 #include "base/fail.h"
 #include "tensor/buffer.h"
 
@@ -95,7 +96,7 @@ class OneDnnProducts final : public MatmulKernels {
     const int width = forward ? weight.rows : weight.cols;
     if (!w.memory) {
       constexpr int kUsualRows = 64;
-      const Team::Loan alone(team_, false);  // so that any team can use the layout
+      const Loan alone(team_, false);  // so that any team can use the layout
       const Layout best =
           describe(operand(kUsualRows, depth, Order::ab), operand(depth, width, Order::any),
                    result(kUsualRows, width), false)
@@ -105,7 +106,7 @@ class OneDnnProducts final : public MatmulKernels {
     }
     dnnl::memory plain(operand(depth, width, forward ? Order::ba : Order::ab), engine(),
                        round_rows(right_, rows_of(weight), weight.rows, weight.cols));
-    const Team::Loan loan(team_, true);
+    const Loan loan(team_, true);
     dnnl::reorder(plain, w.memory).execute(stream_, plain, w.memory);
     stream_.wait();
   }
@@ -185,7 +186,7 @@ class OneDnnProducts final : public MatmulKernels {
     const Shape shape{rows, depth, width, false};
     if (const auto known = products_.find(shape); known != products_.end()) return known->second;
     const auto plan = [&](const Layout& right, bool shared) {
-      const Team::Loan loan(team_, shared);
+      const Loan loan(team_, shared);
       return describe(operand(rows, depth, Order::ab), right, result(rows, width), false);
     };
     bool shared = int64_t{std::max(rows, 8)} * depth * width >= kFewestSharedTerms;
@@ -200,7 +201,7 @@ class OneDnnProducts final : public MatmulKernels {
   Product& prepare_gradient(int outputs, int depth, int inputs) {
     const Shape shape{outputs, depth, inputs, true};
     if (const auto known = products_.find(shape); known != products_.end()) return known->second;
-    const Team::Loan loan(team_, true);
+    const Loan loan(team_, true);
     return keep(shape,
                 describe(operand(outputs, depth, Order::ba), operand(depth, inputs, Order::ab),
                          result(outputs, inputs), true),
@@ -208,7 +209,7 @@ class OneDnnProducts final : public MatmulKernels {
   }
 
   Product& keep(const Shape& shape, const dnnl::matmul::primitive_desc& plan, bool shared) {
-    const Team::Loan loan(team_, shared);
+    const Loan loan(team_, shared);
     const auto unbound = [](const Layout& layout) {
       return dnnl::memory(layout, engine(), DNNL_MEMORY_NONE);
     };
@@ -222,7 +223,7 @@ class OneDnnProducts final : public MatmulKernels {
   }
 
   void run(Product& product, void* left, void* right, void* out) {
-    const Team::Loan loan(team_, product.shared);
+    const Loan loan(team_, product.shared);
     product.arguments[DNNL_ARG_SRC].set_data_handle(left);
     product.arguments[DNNL_ARG_WEIGHTS].set_data_handle(right);
     product.arguments[DNNL_ARG_DST].set_data_handle(out);

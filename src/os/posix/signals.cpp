@@ -1,4 +1,4 @@
-#include "signals.h"
+#include "os/signals.h"
 
 #include <atomic>
 #include <csignal>
@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <ctime>
 
-namespace regard::cli {
+namespace regard::os {
 namespace {
 
 constexpr int64_t kNever = -1;
@@ -50,11 +50,6 @@ bool catch_stop_signals() {
 
 }  // namespace
 
-void report_write_failures() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
 bool stop_signalled() {
   static const bool catching = catch_stop_signals();
   return catching && first_signal_time != kNever;
@@ -65,4 +60,4 @@ void die_of_closed_pipe() {
   std::_Exit(EXIT_FAILURE);  // the signal was blocked
 }
 
-}  // namespace regard::cli
+}  // namespace regard::os

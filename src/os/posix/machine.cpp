@@ -1,6 +1,5 @@
-#include "base/platform.h"
+#include "os/machine.h"
 
-#include <omp.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -8,53 +7,25 @@
 
 #include <algorithm>
 #include <climits>
-#include <cstdint>
-#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <set>
 #include <thread>
 #include <vector>
 
+#include "os/posix/containers.h"
+
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
-namespace regard {
+namespace regard::os {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Nothing if the file is absent or says "no limit": "max" in version 2, -1 in version 1.
-std::optional<int64_t> read_number(std::istream& file) {
-  int64_t number = 0;
-  if (file >> number && number > 0) return number;
-  return std::nullopt;
-}
-
-template <class T>
-void tighten(std::optional<T>& limit, T value) {
-  limit = std::min(limit.value_or(value), value);
-}
-
-void tighten_by_group(ContainerLimits& limits, const fs::path& group) {
-  const auto tighten_cores = [&limits](std::istream& quota_file, std::istream& period_file) {
-    const std::optional<int64_t> quota = read_number(quota_file);
-    const std::optional<int64_t> period = read_number(period_file);
-    if (quota && period) tighten(limits.cores, static_cast<double>(*quota) / *period);
-  };
-  std::ifstream both(group / "cpu.max");
-  tighten_cores(both, both);
-  std::ifstream quota(group / "cpu.cfs_quota_us");
-  std::ifstream period(group / "cpu.cfs_period_us");
-  tighten_cores(quota, period);
-
-  for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
-    std::ifstream file(group / name);
-    if (const auto bytes = read_number(file)) tighten<size_t>(limits.memory_bytes, *bytes);
-  }
-}
-
+#ifdef _OPENMP
 // With OMP_PROC_BIND or OMP_PLACES, OpenMP pins this thread to one place as the program starts, and
 // will spread its workers over the others. Without them this gives 0.
 int cores_of_openmp_places() {
@@ -70,9 +41,12 @@ int cores_of_openmp_places() {
   }
   return static_cast<int>(cores.size());
 }
+#endif
 
 int allowed_cores() {
+#ifdef _OPENMP
   if (const int cores = cores_of_openmp_places()) return cores;
+#endif
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
@@ -81,23 +55,6 @@ int allowed_cores() {
 }
 
 }  // namespace
-
-ContainerLimits container_limits(const std::string& root) {
-  ContainerLimits limits;
-  // Each line is ID:CONTROLLERS:PATH. Version 2 names no controllers and has no folder for them.
-  std::ifstream groups(fs::path(root) / "proc/self/cgroup");
-  std::string id, controllers, path;
-  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
-         std::getline(groups, path)) {
-    // A container may see its own group at the top, whatever the path says.
-    fs::path group = fs::path(root) / "sys/fs/cgroup" / controllers;
-    tighten_by_group(limits, group);
-    for (const fs::path& step : fs::path(path).relative_path()) {
-      tighten_by_group(limits, group /= step);
-    }
-  }
-  return limits;
-}
 
 int usable_threads() {
   // Rounded down: threads that meet at barriers all stall when the quota throttles one of them.
@@ -115,7 +72,7 @@ size_t peak_memory_bytes() {
   // Linux's getrusage would count the peak of the program that started this one.
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {
-    if (word == "VmHWM:") return read_number(status).value_or(0) * 1024;
+    if (size_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
   }
 #endif
 #ifdef __APPLE__
@@ -127,6 +84,13 @@ size_t peak_memory_bytes() {
   getrusage(RUSAGE_SELF, &usage);
   return usage.ru_maxrss * kUnit;
 }
+
+void* allocate_pages(size_t bytes) {
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return memory != MAP_FAILED ? memory : nullptr;
+}
+
+void free_pages(void* memory, size_t bytes) { munmap(memory, bytes); }
 
 void release_free_memory() {
 #ifdef __GLIBC__
@@ -141,4 +105,4 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] size_t by
 #endif
 }
 
-}  // namespace regard
+}  // namespace regard::os

@@ -1,4 +1,4 @@
-#include "io/removal_on_signal.h"
+#include "os/signals.h"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 #include <csignal>
 #include <mutex>
 
-namespace regard {
+namespace regard::os {
 
 // A handler may walk these at any moment, so they are reused and never freed.
 struct RemovalOnSignal::Entry {
@@ -74,4 +74,4 @@ RemovalOnSignal::~RemovalOnSignal() {
   if (--entries_in_use == 0) replace_handlers(remove_and_pass_on, SIG_DFL);
 }
 
-}  // namespace regard
+}  // namespace regard::os
