@@ -142,6 +142,7 @@ void read_sentences(Report& report, const ReportSettings& settings, const ModelF
     report.sources.emplace_back(pairs.source(i));
     report.references.push_back({std::string(pairs.target(i))});
   }
+  report.is_running_text = settings.input.size() == 1 && !pairs.has_alternatives();
   if (!pairs.has_alternatives()) return;
   Alternatives grouped = group_by_source(report.sources, report.references);
   report.sources = std::move(grouped.sources);
@@ -272,6 +273,16 @@ Report::System translate_with(const Session& session, const std::string& name, c
   return system;
 }
 
+// As in `evaluate`, a word of a treebank that has no lemma takes any.
+void accept_any_where_none_is_given(Report& report) {
+  for (size_t i = 0; i < report.references.size(); ++i) {
+    std::vector<std::string>& right = report.references[i];
+    if (!is_blank(right.front())) continue;
+    right.clear();
+    for (const Report::System& system : report.systems) right.push_back(system.outputs[i].text);
+  }
+}
+
 void run_report(const Options& options, Listener& listener) {
   const auto parsed = parse_settings<ReportSettings>(options);
   const ReportSettings& settings = *parsed;
@@ -312,6 +323,7 @@ void run_report(const Options& options, Listener& listener) {
     const std::string name = short_name(settings.models[m], settings.models);
     report.systems.push_back(translate_with(sessions[m], name, report, parsed, listener));
   }
+  if (report.is_running_text) accept_any_where_none_is_given(report);
   output.write(as_page(report));
   output.commit();
   if (settings.output != "-") listener.note(fmt::format("Open {} in a browser.", settings.output));

@@ -136,7 +136,10 @@ Line line_of_words(const Input& input, const TextTest& spells, const TextTest& i
       continue;
     }
     const bool is_apostrophe = (own == "'" || own == "’") && is_inside_word(a);
-    const bool is_word = !is_kept && (atoms[a].has_letters() || is_apostrophe) &&
+    // The letters of "3rd" and "1990s" are no word.
+    const bool ends_number = a > 0 && atoms[a - 1].kind == Atom::Kind::digits &&
+                             atoms[a - 1].touches(atoms[a]) && atoms[a].is_word();
+    const bool is_word = !is_kept && !ends_number && (atoms[a].has_letters() || is_apostrophe) &&
                          std::ranges::any_of(split_characters(own), spells);
     if (a > 0 && atoms[a - 1].touches(atoms[a]) && segments.back().is_markup != is_word) {
       segments.back().text = spanning(segments.back().text, own);

@@ -72,6 +72,15 @@ LineTranslator::LineTranslator(Backend& backend, const std::vector<const ModelFi
   }
 }
 
+// A space after a word in a spreadsheet is no letter of it, yet would be pronounced or inflected.
+std::string_view LineTranslator::without_stray_margins(std::string_view text) const {
+  const std::string_view bare = trimmed(text);
+  if (bare.size() == text.size() || !model_.answers_right_or_wrong() || settings().by_word ||
+      masker_ || model_.source->kind() == TokenKind::word || model_.text.has_subwords())
+    return text;
+  return model_.settings.copy || !model_.source->find(" ") ? bare : text;
+}
+
 // A lexicon has its words in one case, and a text has them in any.
 std::vector<std::string_view> LineTranslator::look_up(const TranslationMemory& memory,
                                                       const Input& input) const {
@@ -284,6 +293,7 @@ std::vector<Translation> LineTranslator::operator()(std::span<const Input> input
   std::vector<size_t> places;
   for (size_t i = 0; i < inputs.size(); ++i) {
     Input input = inputs[i];
+    input.text = without_stray_margins(input.text);
     if (input.prefix.empty()) input.prefix = settings().prefix;
     if (input.prefix.find_first_of("\r\n") != input.prefix.npos)
       refuse("a prefix has a line break, and an output is one line; take it out");

@@ -27,6 +27,7 @@ class LineTranslator {
   const Translator& translator() const { return translator_; }
 
  private:
+  std::string_view without_stray_margins(std::string_view text) const;
   const SearchSettings& settings() const { return translator_.settings(); }
   bool is_ordinary(const Input& input) const;
   Line plan(const Input& input, bool is_strict) const;

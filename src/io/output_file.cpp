@@ -243,7 +243,8 @@ uint64_t AppendedFile::size() const { return state_->size; }
 bool same_file(const std::string& a, const std::string& b) {
   if (a.empty() || b.empty()) return false;
   std::error_code absent;
-  if (fs::exists(a, absent)) return fs::is_regular_file(a, absent) && fs::equivalent(a, b, absent);
+  if (const std::optional<os::FileStatus> status = os::status_of(a))
+    return status->kind == os::FileStatus::Kind::regular && fs::equivalent(a, b, absent);
   const fs::path first = follow_links(a);
   const fs::path second = follow_links(b);
   return first.filename() == second.filename() &&

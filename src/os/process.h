@@ -20,7 +20,8 @@ struct ModuleEntry {
   std::string failure;  // why there is none
 };
 
-// A module stays loaded for good. One that `shares_symbols` can have plug-ins of its own.
+// A module stays loaded for good. One that `shares_symbols` can have plug-ins of its own. On
+// Windows, which has none, it refuses.
 ModuleEntry load_module(const char* name, const char* function, bool shares_symbols = false);
 
 // Whether `ulimit -v` or `ulimit -d` is in force, so that an allocation may fail.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 // The standard streams, for the program. Their text is UTF-8.
@@ -16,5 +17,8 @@ bool write_to(Stream stream, std::string_view text);
 
 // Nothing unless it is a terminal that can redraw a line. 0 if the terminal does not say.
 std::optional<int> terminal_width(Stream stream);
+
+// As a user would type it, to be one word of a command.
+std::string quoted_for_shell(const std::string& word);
 
 }  // namespace regard::os

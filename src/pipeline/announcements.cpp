@@ -5,6 +5,7 @@
 #include <array>
 #include "base/wording.h"
 #include "metrics/metric.h"
+#include "os/terminal.h"
 #include "pipeline/preparation.h"
 
 namespace regard {
@@ -13,15 +14,7 @@ namespace {
 constexpr size_t kMostBytesShown = 200;
 
 std::string as_shell_word(const std::string& path) {
-  std::string word = path.starts_with('-') ? "./" + path : path;
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("._/+-").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return quoted + '\'';
+  return os::quoted_for_shell(path.starts_with('-') ? "./" + path : path);
 }
 
 std::vector<std::string> outputs_for(const Session& whole, const TextCorpus& pairs) {

@@ -43,8 +43,9 @@ struct Report {
   };
 
   std::string title;
-  bool has_words = false;    // whose answers are right or wrong
-  bool has_symbols = false;  // those answers have spaces between their symbols
+  bool has_words = false;        // whose answers are right or wrong
+  bool has_symbols = false;      // those answers have spaces between their symbols
+  bool is_running_text = false;  // as a treebank is, whose every row is a source
   std::vector<std::string> sources;
   std::vector<ImageLibrary::Preview> pictures;  // for each source, or for none
   References references;                        // for each source, or for none

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tables/rows/separated_rows.h"
 #include "tables/rows/word_rows.h"
 
 namespace regard {
@@ -19,8 +20,14 @@ std::string in_treebank(const TableRow& row, std::span<const EntryWriter::Answer
   std::vector<std::string> cells = row.cells;
   cells.resize(kConlluColumns);
   if (column && *column < cells.size()) cells[*column] = answers.front().text;
-  if (std::string& misc = cells.back(); with_confidence)
-    misc = (misc == "_" ? "" : misc + '|') + "Confidence=" + as_probability(answers[0].probability);
+  if (with_confidence) {
+    constexpr std::string_view kKey = "Confidence=";
+    std::vector<std::string> misc = split_cells(cells.back(), "|");
+    std::erase_if(misc,
+                  [&](const std::string& one) { return one == "_" || one.starts_with(kKey); });
+    misc.push_back(std::string(kKey) + as_probability(answers[0].probability));
+    cells.back() = fmt::format("{}", fmt::join(misc, "|"));
+  }
   for (std::string& cell : cells) {
     std::ranges::replace(cell, '\t', ' ');
     if (cell.empty()) cell = "_";
@@ -80,8 +87,11 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
     return line_with(names, layout.answer ? nullptr : &added, "probability", with_probabilities_);
   };
   std::string lines;
+  // Without the mark, Excel opens CSV in the system's old code page.
+  if (!std::exchange(has_written_, true) && layout.dialect.format == TableFormat::csv)
+    lines = "\uFEFF";
   if (layout.width > 0 && !std::exchange(has_begun_, true) && layout.dialect.is_keyed())
-    lines = header(layout.names);
+    lines += header(layout.names);
   if (row.kind == RowKind::header) return lines + header(row.cells);
   if (row.kind != RowKind::data || row.was_cut) return lines + line_of(row.cells);
   // The numbers that were there belong to another pronunciation.

@@ -32,7 +32,7 @@ class EntryWriter {
   TableWriter cells_;
   bool with_probabilities_;
   std::string last_source_;
-  bool has_begun_ = false;
+  bool has_written_ = false, has_begun_ = false;
 };
 
 }  // namespace regard

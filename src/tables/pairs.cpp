@@ -126,7 +126,7 @@ class TablePairs final : public PairReader {
     }
     if (!table_.next(row_)) return false;
     given_ = 0;
-    pair = {row_.source, std::move(row_.target), row_.kind, row_.was_cut};
+    pair = {row_.source, std::move(row_.target), row_.kind, row_.was_cut, {}, row_.probability};
     return true;
   }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "io/file_kinds.h"
@@ -210,7 +211,9 @@ void TableReader::take_sides(const RawRow& row, TextPair& pair) {
   pair.source = text_in(row, layout_.source);
   if (layout_.target) {
     const bool is_last = layout_.may_have_probabilities && has_probabilities_between(row.cells);
-    pair.other_targets = answers_in(text_in(row, is_last ? row.cells.size() - 1 : *layout_.target));
+    pair.other_targets =
+        answers_in(text_in(row, is_last ? row.cells.size() - 1 : *layout_.target), pair.source);
+    pair.probability = is_last ? as_real(row.cells[1]).value_or(1) : row.probability;
     pair.target = std::move(pair.other_targets.front());
     pair.other_targets.erase(pair.other_targets.begin());
     tally_.other_answers += pair.other_targets.size();

@@ -5,8 +5,14 @@ import pytest
 
 pytest.register_assert_rewrite("program")
 
-from program import train, write  # noqa: E402
+from not_on_windows import why_not_on_windows  # noqa: E402
+from program import IS_FOR_WINDOWS, train, write  # noqa: E402
 from tasks import THOROUGH, TRAIN, UNSEEN  # noqa: E402
+
+
+def pytest_runtest_setup(item):
+    if IS_FOR_WINDOWS and (reason := why_not_on_windows(item)):
+        pytest.skip(reason)
 
 
 @pytest.fixture(autouse=True)

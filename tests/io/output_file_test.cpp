@@ -83,7 +83,6 @@ TEST_F(Output, KnowsOneFileByTwoNames) {
   EXPECT_TRUE(same_file(scratch_.path("./future"), scratch_.path("future")));
   EXPECT_FALSE(same_file(path_, scratch_.path("future")));
   EXPECT_FALSE(same_file(scratch_.path("future"), path_));
-  EXPECT_FALSE(same_file("/dev/null", "/dev/null"));
   EXPECT_FALSE(same_file("", ""));
 }
 

@@ -27,7 +27,8 @@ inline std::vector<std::string> devices() { return {"cpu", "emulated", "cuda"}; 
 // Any other refusal, such as that of a stale module or a GPU without code, must fail a test.
 inline bool tells_of_missing_hardware(std::string_view refusal) {
   return std::ranges::any_of(
-      std::array{"needs CUDA's libraries", "finds no NVIDIA driver", "finds no GPU", "has no bf16"},
+      std::array{"needs CUDA's libraries", "finds no NVIDIA driver", "finds no GPU", "has no bf16",
+                 "for Windows has no"},
       [&](const char* cause) { return refusal.find(cause) != refusal.npos; });
 }
 

@@ -95,22 +95,24 @@ cpu::Int8Kernel int8_kernel_for(const ChosenTarget& target) {
 
 Backend make_kernels(const cpu::Team& team, const CpuOptions& options) {
   const char* everywhere = std::getenv("REGARD_INSTRUCTION_SET");
-  const ChosenTarget target(options.instruction_set.empty() && everywhere != nullptr ? everywhere : options.instruction_set);
-  const bool bf16 = options.precision == Precision::bf16 ||
-                    (options.precision == Precision::automatic && target.is_best && has_bf16_instructions());
-  return {
-      .description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
-                                 team.size(), team.size() == 1 ? "" : "s"),
-      .real = DType::f32,
-      .bf16 = bf16,
-      .products = cpu::with_int8(team, int8_kernel_for(target), make_real_products(team, bf16)),
-      .rows = cpu::make_rows(team),
-      .cells = cpu::make_cells(team),
-      .attention = cpu::make_attention(team),
-      .heads = cpu::make_heads(team),
-      .softmax = cpu::make_softmax(team),
-      .copying = cpu::make_copying(team),
-      .updates = cpu::make_updates(team)};
+  const ChosenTarget target(options.instruction_set.empty() && everywhere != nullptr
+                                ? everywhere
+                                : options.instruction_set);
+  const bool bf16 =
+      options.precision == Precision::bf16 ||
+      (options.precision == Precision::automatic && target.is_best && has_bf16_instructions());
+  return {.description = fmt::format("{}, {}, {} thread{}", target.name, bf16 ? "bf16" : "fp32",
+                                     team.size(), team.size() == 1 ? "" : "s"),
+          .real = DType::f32,
+          .bf16 = bf16,
+          .products = cpu::with_int8(team, int8_kernel_for(target), make_real_products(team, bf16)),
+          .rows = cpu::make_rows(team),
+          .cells = cpu::make_cells(team),
+          .attention = cpu::make_attention(team),
+          .heads = cpu::make_heads(team),
+          .softmax = cpu::make_softmax(team),
+          .copying = cpu::make_copying(team),
+          .updates = cpu::make_updates(team)};
 }
 
 }  // namespace

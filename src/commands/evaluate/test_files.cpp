@@ -12,6 +12,7 @@
 #include "io/output_file.h"
 #include "tables/table_reader.h"
 #include "tables/table_writer.h"
+#include "tables/word_files.h"
 
 namespace regard {
 namespace {
@@ -22,7 +23,8 @@ constexpr size_t kMostAlternatives = 1000;
 bool is_reference_table(const Lines& text, const TableOptions& options) {
   if (text.lines) return false;
   if (options.format != TableFormat::automatic) return options.format != TableFormat::lines;
-  return options.names_columns() || has_table_extension(text.name);
+  return options.names_columns() || has_table_extension(text.name) ||
+         holds_entries(text.name, options.text);
 }
 
 // A file's lines, or those rows of a table that `translate` answers.
@@ -241,19 +243,44 @@ class TestSetReader {
     return texts;
   }
 
+  // As in a lexicon that came through a pipe, or is too short to be known by its content.
+  void warn_of_repeated_words(const ScoredFile& output) {
+    size_t repeated = 0;
+    for (size_t i = 0; i < set_.sources.size() && set_.is_table; ++i) {
+      const auto starts_with_word = [&](std::string_view text) {
+        const std::vector<std::string_view> words = split_words(text);
+        return words.size() > 1 && words.front() == set_.sources[i];
+      };
+      repeated +=
+          starts_with_word(output.rows[i].source) && !starts_with_word(set_.references[i].front())
+              ? 1
+              : 0;
+    }
+    if (10 * repeated <= 9 * output.rows.size()) return;
+    warnings_.push_back(
+        fmt::format("the lines of {} start with their words, and are scored whole; if it is a "
+                    "lexicon, give it as a file whose name ends in .dict",
+                    output.name));
+  }
+
   std::vector<std::string> read_output(const Lines& output) {
     const std::string& path = output.name;
     if (output.lines && !files_.output_column.empty())
       refuse("{} is lines, and no table; leave out --output-column", path);
     const TableFormat named = output.lines ? TableFormat::lines : format_by_extension(path);
-    if (files_.output_column.empty() && Dialect{named}.has_words()) return read_entries(path);
     if (files_.output_column.empty()) {
+      const bool may_be_entries = set_.is_table && named == TableFormat::automatic;
+      if (Dialect{named}.has_words() ||
+          (may_be_entries && holds_entries(path, files_.for_outputs(options_.text))))
+        return read_entries(path);
       if (!output.lines && has_table_extension(path) &&
           (set_.is_table || options_.format != TableFormat::lines)) {
         warnings_.push_back(fmt::format(
             "each whole line of {} is scored; if it is a table, add --output-column", path));
       }
-      return lined_up(read_scored(output, files_.for_outputs(options_.text))).sources();
+      ScoredFile file = lined_up(read_scored(output, files_.for_outputs(options_.text)));
+      warn_of_repeated_words(file);
+      return std::move(file).sources();
     }
     // What was said of the references holds for their table with a column added.
     const bool keeps_format =

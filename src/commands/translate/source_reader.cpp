@@ -1,5 +1,7 @@
 #include "commands/translate/source_reader.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
 #include "base/messages.h"
 #include "documents/document.h"
@@ -28,7 +30,7 @@ std::optional<SourceRow> SourceReader::next() {
   if (lines_) {
     row.number = lines_->line_number();
     row.was_cut = lines_->last_was_cut();
-    met_tab_ = met_tab_ || row.source.find('\t') != std::string::npos;
+    most_tabs_ = std::max(most_tabs_, std::ranges::count(row.source, '\t'));
   }
   return row;
 }
@@ -39,12 +41,12 @@ std::string SourceReader::place(int64_t number) const {
 
 void SourceReader::report(Listener& listener) const {
   if (table_) return Messages{{table_->note()}, table_->warnings()}.send_to(listener);
-  const bool may_be_lines = extension_of(name()) == ".tsv" && (!met_tab_ || expects_tabs_);
+  const bool may_be_lines = extension_of(name()) == ".tsv" && most_tabs_ <= (expects_tabs_ ? 1 : 0);
   if (const DocumentFormat format = document_format_of(name());
       format > DocumentFormat::text && format != DocumentFormat::tmx)
     listener.warn(fmt::format(
         "each whole line of {} was translated; to keep its markup, add --document", name()));
-  if (has_table_extension(name()) && !may_be_lines) {
+  if ((has_table_extension(name()) && !may_be_lines) || (expects_tabs_ && most_tabs_ > 1)) {
     listener.warn(fmt::format(
         "each whole line of {} was translated; to read it as a table, add --source-column or "
         "--format table",

@@ -35,7 +35,7 @@ class SourceReader {
   std::optional<LineReader> lines_;
   std::optional<TableReader> table_;
   bool expects_tabs_;
-  bool met_tab_ = false;
+  ptrdiff_t most_tabs_ = 0;  // in a line
 };
 
 }  // namespace regard

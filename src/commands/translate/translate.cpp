@@ -15,6 +15,7 @@
 #include "formats/tmx_writer.h"
 #include "report/heat_maps.h"
 #include "tables/entry_writer.h"
+#include "tables/word_files.h"
 
 namespace regard {
 namespace {
@@ -125,11 +126,21 @@ class Renderer {
   int64_t answered_ = 0;
 };
 
+// A model of words is often given a file like the one that it learnt from, answers and all.
+bool is_word_file(const TranslateJob& job) {
+  const ModelFile& model = job.session.model();
+  const std::string& path = job.settings.input;
+  return model.answers_right_or_wrong() && !job.settings.search.by_word &&
+         (holds_entries(path, job.table.text) ||
+          (model.tags && holds_inflections(path, job.table.text)));
+}
+
 void translate_rows(const TranslateJob& job) {
   const TranslateSettings& settings = job.settings;
   const Session& session = job.session;
   Listener& listener = job.listener;
-  const auto open = [&] { return SourceReader(settings.input, job.table, settings.reads_table()); };
+  const bool is_table = settings.reads_table() || is_word_file(job);
+  const auto open = [&] { return SourceReader(settings.input, job.table, is_table); };
   SourceReader reader = open();
   Renderer render(settings, reader, job.memory);
   const auto answer = [&](const std::vector<SourceRow>& rows) {

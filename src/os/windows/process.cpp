@@ -1,6 +1,7 @@
 #include "os/process.h"
 
 #include "os/windows/api.h"
+#include "regard/error.h"
 
 namespace regard::os {
 
@@ -15,7 +16,8 @@ std::filesystem::path own_folder() {
 }
 
 ModuleEntry load_module(const char* /*name*/, const char* /*function*/, bool /*shares_symbols*/) {
-  return {.failure = "the program for Windows has none, so use the one for Linux under WSL"};
+  throw InputError(
+      "the program for Windows has no pictures, GPUs or MPI; use the one for Linux, under WSL");
 }
 
 bool has_memory_limit() { return false; }

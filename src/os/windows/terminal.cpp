@@ -29,4 +29,9 @@ std::optional<int> terminal_width(Stream stream) {
   return screen.srWindow.Right - screen.srWindow.Left + 1;
 }
 
+// cmd.exe and PowerShell both take double quotes, and no path holds one.
+std::string quoted_for_shell(const std::string& word) {
+  return word.find_first_of(" \t&|<>^(){},;='@#") == word.npos ? word : '"' + word + '"';
+}
+
 }  // namespace regard::os

@@ -23,6 +23,7 @@ struct RawRow {
   std::vector<size_t> lists;  // the cells that JSON gave as lists
   bool is_comment = false;    // among the rows; its one cell is its line
   std::string record;         // the line, if it is JSON's
+  double probability = 1;     // that a lexicon gives its entry
 
   // How many cells hold more than white space.
   size_t filled() const;

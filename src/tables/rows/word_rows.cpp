@@ -19,6 +19,20 @@ bool is_fraction(std::string_view text) {
   return text.find_first_of(".e") != text.npos && is_number(text);
 }
 
+// Phones are short, and two ways to say a word share most of them. Clauses are not so.
+bool are_spaced_variants(std::span<const std::string> answers) {
+  const std::vector<std::string_view> first = split_words(answers.front());
+  return std::ranges::all_of(answers, [&](const std::string& answer) {
+    const std::vector<std::string_view> phones = split_words(answer);
+    const auto is_short = [](std::string_view phone) { return split_letters(phone).size() <= 3; };
+    const auto is_shared = [&](std::string_view phone) {
+      return std::ranges::count(first, phone) > 0;
+    };
+    return phones.size() >= 3 && std::ranges::all_of(phones, is_short) &&
+           2 * std::ranges::count_if(phones, is_shared) > std::ssize(phones);
+  });
+}
+
 class LexiconRows final : public RowSource {
  public:
   LexiconRows(RowSource& lines, bool has_probabilities)
@@ -29,6 +43,7 @@ class LexiconRows final : public RowSource {
     if (row.was_cut || row.blank()) return true;
     const std::optional<LexiconEntry> entry = read_entry(row.cells.front(), has_probabilities_);
     row.is_comment = !entry;
+    row.probability = entry ? entry->probability : 1;
     if (entry)
       row.cells = {std::string(entry->word), fmt::format("{}", fmt::join(entry->phones, " "))};
     return true;
@@ -106,6 +121,7 @@ std::optional<LexiconEntry> read_entry(std::string_view line, bool has_probabili
   phones.erase(std::ranges::find(phones, "#"), phones.end());
   while (phones.size() > 1 && (is_fraction(phones.front()) ||
                                (has_probabilities && !entry.has_probability && phones[0] == "1"))) {
+    if (!entry.has_probability) entry.probability = as_real(phones.front()).value_or(1);
     phones.erase(phones.begin());
     entry.has_probability = true;
   }
@@ -130,7 +146,7 @@ bool has_probabilities_between(const std::vector<std::string>& cells) {
          std::ranges::any_of(between, is_fraction);
 }
 
-std::vector<std::string> answers_in(const std::string& cell) {
+std::vector<std::string> answers_in(const std::string& cell, std::string_view source) {
   std::vector<std::string> answers;
   for (std::string_view rest = trimmed(cell); rest.starts_with('/') || rest.starts_with('[');) {
     const size_t end = rest.find(rest.front() == '/' ? '/' : ']', 2);
@@ -141,7 +157,9 @@ std::vector<std::string> answers_in(const std::string& cell) {
     if (!rest.starts_with(',') && !rest.starts_with(';')) break;
     rest = trimmed(rest.substr(1));
   }
-  return {cell};
+  if (cell.find(", ") == cell.npos || split_words(source).size() != 1) return {cell};
+  answers = split_cells(cell, ", ");
+  return are_spaced_variants(answers) ? answers : std::vector{cell};
 }
 
 }  // namespace regard

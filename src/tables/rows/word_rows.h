@@ -17,6 +17,7 @@ struct LexiconEntry {
   std::string_view word, separator;
   int variant = 0;  // its number, if it has one
   bool has_probability = false;
+  double probability = 1;
   std::vector<std::string_view> phones;
 };
 
@@ -34,7 +35,8 @@ std::unique_ptr<RowSource> conllu_rows(RowSource& lines, std::string file);
 // Whether these cells of a table are a word, MFA's probabilities, and then its phones.
 bool has_probabilities_between(const std::vector<std::string>& cells);
 
-// "/a/, /b/" has two. Any other text is one answer.
-std::vector<std::string> answers_in(const std::string& cell);
+// "/a/, /b/" has two, and so has "k a z a, k a s a" if its `source` is one word. Any other text is
+// one answer.
+std::vector<std::string> answers_in(const std::string& cell, std::string_view source);
 
 }  // namespace regard

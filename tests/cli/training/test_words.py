@@ -190,6 +190,61 @@ def test_a_lexicon_is_scored_and_written_in_its_own_format(speaker):
     assert json.loads(scores.stdout)[0]["score"] == 50
 
 
+def word_error(**flags):
+    result = run("evaluate", metrics="word-error", format="json", **flags)
+    return json.loads(result.stdout)[0]["score"], result.stderr
+
+
+def test_a_lexicon_is_known_by_its_content_under_any_name(speaker):
+    entries = [f"{word} {phones}" for word, phones in NEW_WORDS]
+    lexicon = write("lexicon.txt", entries)
+    said = run("translate", model=speaker, input=lexicon).stdout
+    assert lines(said) == targets(NEW_WORDS)
+    assert word_error(reference=lexicon, stdin=said)[0] == 0
+    assert word_error(reference=lexicon, input=write("said.txt", entries[::-1]))[0] == 0
+    assert "start with their words" in word_error(reference=lexicon, stdin=as_text(entries))[1]
+    # Phones alone, and sentences of short words, are lines still.
+    for rows in (targets(NEW_WORDS), [f"the {' '.join('ab' * 3)} ox is in it"] * 30):
+        plain = write("plain.txt", rows)
+        assert word_error(reference=plain, input=plain) == (0, "")
+
+
+def test_a_file_of_inflections_is_answered_without_its_forms(inflector):
+    rows = inflections(20, seed=5)
+    expected = answers(inflector, [(lemma, tags) for lemma, _, tags in rows])
+    for order in (rows, [(lemma, tags, form) for lemma, form, tags in rows]):
+        assert answers(inflector, [], input=write("german-dev", order)) == expected
+    assert "--source-column" in run("translate", model=inflector, stdin=as_text(rows)).stderr
+
+
+def test_a_space_beside_a_word_is_no_letter(speaker, inflector):
+    assert answers(speaker, ["dog ", " dog", "dog\u00a0", " "]) == ["DX OX GX"] * 3 + [""]
+    assert answers(inflector, ["dog \tN;PL"]) == ["dogen"]
+
+
+def test_a_numbers_ending_is_not_pronounced(speaker):
+    assert answers(speaker, ["3rd dog 1990s"], by_word=True) == ["3rd  DX OX GX  1990s"]
+
+
+@pytest.mark.parametrize("separator", [" ", "\t"])
+def test_a_memory_answers_with_the_likeliest_pronunciation(speaker, separator):
+    rows = [("read", "0.1", "R IY D"), ("read", "0.9", "R EH D"), ("dog", "1.0", "D AO G")]
+    memory = write("lexiconp.dict", [separator.join(row) for row in rows])
+    assert answers(speaker, ["read", "dog"], memory=memory) == ["R EH D", "D AO G"]
+
+
+def test_a_cell_may_hold_several_spaced_pronunciations():
+    rows = [("casa", "k a z a, k a s a"), ("well", "so it is, I do see")]
+    reference = write("test.tsv", rows)
+    assert word_error(reference=reference, stdin="k a s a\nso it is, I do see\n")[0] == 0
+    assert word_error(reference=reference, stdin="k a z a\nso it is\n")[0] == 50
+
+
+def test_entries_in_csv_open_in_a_spreadsheet(speaker):
+    table = write("words.csv", ["word,phones", "dog,ɔ"])
+    assert answers(speaker, [], input=table, format="entries") == ["\ufeffword,phones", "dog,DX OX GX"]
+
+
 def test_entries_have_no_guard_and_a_table_keeps_its_numbers_apart(speaker):
     assert answers(speaker, ["-dog"], format="entries")[0].startswith("-dog\t")
     rows = [("bad", "B AE1 D"), ("dog", "0.99", "0.1", "1.0", "1.0", "D AO1 G"), ("sad", "S D")]
@@ -223,6 +278,12 @@ def test_a_treebank_is_lemmatised_and_scored_by_row():
     gold = treebank("gold.conllu", [*words, ("doge", "dogen", "N;PL"), ("_", "badte", "V;PST")])
     scores = run("evaluate", input="out.conllu", reference=gold, format="json").stdout
     assert [(one["name"], one["score"]) for one in json.loads(scores)] == [("accuracy", 75)]
+    run("report", model="m.regard", input=gold, output="report.html")
+    assert '"all":75.0' in Path("report.html").read_text()
+
+    run("translate", model="m.regard", input=bare, output="once.conllu", confidence=True)
+    twice = run("translate", model="m.regard", input="once.conllu", confidence=True).stdout
+    assert twice == Path("once.conllu").read_text()
 
 
 def test_cross_validation_puts_the_files_mistakes_first():

@@ -170,6 +170,7 @@ TEST_F(Output, ALogKeepsNoPartOfAFailedWrite) {
 TEST_F(Output, KnowsAFileToComeByItsLink) {
   fs::create_symlink("future", scratch_.path("link"));
   EXPECT_TRUE(same_file(scratch_.path("./future"), scratch_.path("link")));
+  EXPECT_FALSE(same_file("/dev/null", "/dev/null"));
 }
 
 }  // namespace

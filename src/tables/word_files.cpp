@@ -1,0 +1,68 @@
+#include "tables/word_files.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/unicode.h"
+#include "os/files.h"
+#include "regard/error.h"
+#include "tables/rows/separated_rows.h"
+#include "tables/rows/word_rows.h"
+#include "tables/sniff/word_formats.h"
+
+namespace regard {
+namespace {
+
+// Without the blank ones. A fault is left for whoever reads the whole.
+FirstRows first_lines_of(const std::string& path, const ReadOptions& options) try {
+  const std::optional<os::FileStatus> status = os::status_of(path);
+  if (path == "-" || os::is_device_name(path) || !status ||
+      status->kind != os::FileStatus::Kind::regular)
+    return {};
+  LineReader file(path, options);
+  FirstRows lines = Lookahead(line_rows(file, ReadMode::whole), ReadMode::whole).sample();
+  std::erase_if(lines, [](const RawRow& line) { return line.blank(); });
+  return lines;
+} catch (const InputError&) {
+  return {};
+}
+
+// Sentences of short words could pass for a lexicon, but their first words are no longer than the
+// rest.
+bool starts_with_long_words(const FirstRows& lines) {
+  constexpr size_t kFewestEntries = 20;
+  size_t entries = 0, word_letters = 0, phones = 0, phone_letters = 0;
+  for (const RawRow& line : lines) {
+    const std::optional<LexiconEntry> entry = read_entry(line.cells.front(), true);
+    if (!entry) continue;
+    ++entries;
+    word_letters += split_letters(entry->word).size();
+    phones += entry->phones.size();
+    for (const std::string_view phone : entry->phones) phone_letters += split_letters(phone).size();
+  }
+  return entries >= kFewestEntries && word_letters * phones >= 2 * phone_letters * entries;
+}
+
+}  // namespace
+
+bool holds_entries(const std::string& path, const ReadOptions& options) {
+  FirstRows lines = first_lines_of(path, options);
+  std::erase_if(lines, [](const RawRow& line) { return line.cells.front().starts_with("# "); });
+  if (lines.empty()) return false;
+  const std::optional<Dialect> dialect = find_word_format(lines, TableFormat::automatic);
+  return dialect && (dialect->format == TableFormat::conllu || starts_with_long_words(lines));
+}
+
+bool holds_inflections(const std::string& path, const ReadOptions& options) {
+  std::array<std::vector<std::string>, 3> columns;
+  for (const RawRow& line : first_lines_of(path, options)) {
+    const std::vector<std::string> cells = split_cells(line.cells.front(), "\t");
+    if (cells.size() != columns.size()) return false;
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].push_back(cells[i]);
+  }
+  return std::ranges::count_if(columns, [](const std::vector<std::string>& cells) {
+           return are_feature_tags(std::vector<std::string_view>(cells.begin(), cells.end()));
+         }) == 1;
+}
+
+}  // namespace regard

@@ -1,0 +1,24 @@
+"""The command-line tests that make no sense of the program for Windows."""
+
+from fnmatch import fnmatch
+
+# Each is FILE::TEST, without the "test_" of either.
+UNIX_ONLY = {
+    "it has no pictures, GPUs or MPI": ["pictures::*", "encoders::*", "gpu::*", "scaling::*"],
+    "it is of the packages for Linux, or runs a shell": [
+        "installed::*",
+        "machine::*",
+        "tutorials::*",
+        "papers_example::*",
+        "npm_package::*",
+    ],
+    "it sets limits or sends signals that Windows lacks": ["faults::*", "limits::*"],
+}
+
+
+def why_not_on_windows(item):
+    name = f"{item.path.stem.removeprefix('test_')}::{item.originalname.removeprefix('test_')}"
+    for reason, patterns in UNIX_ONLY.items():
+        if any(fnmatch(name, pattern) for pattern in patterns):
+            return reason
+    return None
