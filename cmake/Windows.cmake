@@ -10,7 +10,8 @@ add_dependencies(regard_os regard_manifest)
 set(do_in _ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
 target_compile_definitions(regard_os PRIVATE REGARD_DO_IN="${do_in}")
 target_link_options(regard_os INTERFACE LINKER:--wrap=${do_in},--undefined=__wrap_${do_in})
-target_compile_definitions(regard_serve PRIVATE _WIN32_WINNT=0x0A00)
+# The server waits until a socket is ready, and peeks. Completion ports can do neither.
+target_compile_definitions(regard_serve PRIVATE _WIN32_WINNT=0x0A00 BOOST_ASIO_DISABLE_IOCP)
 
 install(TARGETS regard RUNTIME DESTINATION . COMPONENT zip)
 install(FILES README.md DESTINATION . COMPONENT zip)

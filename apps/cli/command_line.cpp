@@ -78,6 +78,7 @@ Options parse_flags(const Command& command, std::span<const std::string> argumen
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
+  app.allow_windows_style_options(false);  // or on Windows a path such as /data would be a flag
   for (const OptionInfo& flag : flags) {
     if (flag.kind == Kind::toggle) {
       add_toggle(app, flag, options);

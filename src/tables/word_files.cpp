@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/unicode.h"
 #include "os/files.h"
@@ -27,20 +28,23 @@ FirstRows first_lines_of(const std::string& path, const ReadOptions& options) tr
   return {};
 }
 
-// Sentences of short words could pass for a lexicon, but their first words are no longer than the
-// rest.
-bool starts_with_long_words(const FirstRows& lines) {
+// Sentences of short words could pass for a lexicon. But their first words recur, and are no longer
+// than the rest.
+bool starts_with_headwords(const FirstRows& lines) {
   constexpr size_t kFewestEntries = 20;
   size_t entries = 0, word_letters = 0, phones = 0, phone_letters = 0;
+  std::set<std::string_view> words;
   for (const RawRow& line : lines) {
     const std::optional<LexiconEntry> entry = read_entry(line.cells.front(), true);
     if (!entry) continue;
     ++entries;
+    words.insert(entry->word);
     word_letters += split_letters(entry->word).size();
     phones += entry->phones.size();
     for (const std::string_view phone : entry->phones) phone_letters += split_letters(phone).size();
   }
-  return entries >= kFewestEntries && word_letters * phones >= 2 * phone_letters * entries;
+  return entries >= kFewestEntries && 2 * words.size() >= entries &&
+         word_letters * phones >= 2 * phone_letters * entries;
 }
 
 }  // namespace
@@ -50,7 +54,7 @@ bool holds_entries(const std::string& path, const ReadOptions& options) {
   std::erase_if(lines, [](const RawRow& line) { return line.cells.front().starts_with("# "); });
   if (lines.empty()) return false;
   const std::optional<Dialect> dialect = find_word_format(lines, TableFormat::automatic);
-  return dialect && (dialect->format == TableFormat::conllu || starts_with_long_words(lines));
+  return dialect && (dialect->format == TableFormat::conllu || starts_with_headwords(lines));
 }
 
 bool holds_inflections(const std::string& path, const ReadOptions& options) {

@@ -12,7 +12,7 @@ UNIX_ONLY = {
         "papers_example::*",
         "npm_package::*",
     ],
-    "it sets limits or sends signals that Windows lacks": ["faults::*", "limits::*"],
+    "it sets limits or sends signals that Windows lacks": ["faults::*", "limits::*", "*::a_full_disk_*", "lines::a_reader_that_leaves_*", "saving::a_stopped_run_resumes_*"],
 }
 
 

@@ -8,6 +8,7 @@ import json
 import os
 import resource
 import shlex
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -17,7 +18,8 @@ IS_FOR_WINDOWS = (BUILD / "bin" / "regard.exe").exists()
 PROGRAM = (BUILD / "bin" / ("regard.exe" if IS_FOR_WINDOWS else "regard")).resolve()
 EMULATOR = shlex.split(os.environ.get("REGARD_EMULATOR", ""))
 # Only there to turn a hang into a failure. An emulator can take minutes over a second's training.
-TIMEOUT = 3600 if EMULATOR else 300
+TIMEOUT = 3600 if EMULATOR and not IS_FOR_WINDOWS else 300
+STOP = signal.SIGINT if IS_FOR_WINDOWS else signal.SIGTERM  # Wine passes on only the first
 
 TINY = {"hidden_size": 16, "embedding_size": 8, "batch_size": 16, "threads": 1}
 

@@ -7,7 +7,7 @@ import signal
 import socket
 from urllib.parse import urlsplit
 
-from program import TIMEOUT, decoding, running, wait_until
+from program import STOP, TIMEOUT, decoding, running, wait_until
 
 
 class Server:
@@ -47,7 +47,7 @@ class Server:
 
     def stop(self):
         """Its messages. It must end well, which under a sanitizer means with no report."""
-        self.process.send_signal(signal.SIGTERM)
+        self.process.send_signal(STOP)
         return self.wait()
 
     def wait(self):

@@ -9,6 +9,7 @@
 #include <cassert>
 #include <cerrno>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 #include <unordered_map>
@@ -147,6 +148,8 @@ std::string model_of_one_piece(const std::string& piece, float score) {
 
 // Stops once it has more than any model holds.
 std::string read_model_file(const std::string& path) {
+  if (std::error_code absent; std::filesystem::is_directory(path, absent))
+    refuse("{} is a directory; give the path of a SentencePiece .model file", path);
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   std::array<char, 1 << 16> chunk;

@@ -4,6 +4,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 
 #include "base/fail.h"
+#include "os/sockets.h"
 #include "serve/boost/connection.h"
 
 namespace regard::serve {
@@ -32,7 +33,7 @@ class HttpServer::Loop {
   Loop(const std::string& host, int port) {
     const Tcp::endpoint wanted = endpoint_for(context_, host, port);
     try {
-      acceptor_ = Acceptor(context_, wanted);
+      acceptor_ = Acceptor(context_, wanted, os::kReusesAddresses);
       acceptor_.non_blocking(true);
     } catch (const boost::system::system_error& error) {
       refuse("cannot listen on {}, port {}: {}; choose another --host or --port", host, port,

@@ -20,11 +20,13 @@ class Relationships {
   Relationships(const WorkbookParts& parts, const std::filesystem::path& from) {
     const std::filesystem::path folder = from.parent_path();
     pugi::xml_document document;
-    parts.load((folder / "_rels" / (from.filename().string() + ".rels")).string(), document);
+    parts.load((folder / "_rels" / (from.filename().string() + ".rels")).generic_string(),
+               document);
     for (const pugi::xml_node& link : document.document_element().children("Relationship")) {
       const std::filesystem::path target = folder / link.attribute("Target").value();
-      targets_[link.attribute("Id").value()] = {link.attribute("Type").value(),
-                                                target.lexically_normal().relative_path().string()};
+      targets_[link.attribute("Id").value()] = {
+          link.attribute("Type").value(),
+          target.lexically_normal().relative_path().generic_string()};
     }
   }
 

@@ -59,3 +59,11 @@ def test_openmps_binding_takes_no_core_away(pairs, monkeypatch):
     assert threads(OMP_PLACES="cores") == unbound
     assert threads(OMP_PLACES="threads", OMP_PROC_BIND="spread") == unbound
     assert threads(OMP_PLACES=f"{{{min(os.sched_getaffinity(0))}}}") == 1
+
+
+def test_the_environment_can_hold_it_to_an_older_instruction_set(pairs, monkeypatch):
+    monkeypatch.setenv("REGARD_INSTRUCTION_SET", "MMX")
+    assert "cannot run the instruction set MMX" in run("train", **training(pairs), status=2).stderr
+    if Path("/proc/cpuinfo").exists() and " avx2 " in Path("/proc/cpuinfo").read_text():
+        monkeypatch.setenv("REGARD_INSTRUCTION_SET", "AVX2")
+        assert "Machine:  AVX2, fp32" in train(pairs, max_steps=1).stderr

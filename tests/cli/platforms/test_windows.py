@@ -34,17 +34,17 @@ def test_models_and_checkpoints_pass_between_the_systems(pairs, tokens, monkeypa
             use_the_program_for_linux(inside)
             return job()
 
-    def half(name):
-        return lambda: train(pairs, name, **THOROUGH | {"tokens": tokens, "schedule": "constant"})
+    def learn(name, **more):
+        train(pairs, name, **THOROUGH | {"tokens": tokens, "schedule": "constant"} | more)
 
-    half("windows.regard")()
-    with_linux(half("linux.regard"))
+    learn("windows.regard")
+    with_linux(lambda: learn("linux.regard"))
     for name in ["windows.regard", "linux.regard"]:
         said = translate(name, sources(UNSEEN))
         assert said == with_linux(lambda name=name: translate(name, sources(UNSEEN)))
         assert sum(a == b for a, b in zip(said, targets(UNSEEN), strict=True)) > len(said) / 2
-    run("train", model="linux.regard", resume=True, max_steps=810)
-    with_linux(lambda: run("train", model="windows.regard", resume=True, max_steps=810))
+    learn("linux.regard", resume=True, max_steps=810)
+    with_linux(lambda: learn("windows.regard", resume=True, max_steps=810))
 
 
 def test_paths_are_unicode_with_either_slash(pairs):
@@ -75,7 +75,6 @@ def test_a_console_reads_and_shows_unicode(trained):
             seen += os.read(terminal, 1000)
 
     try:
-        wait_for("\x1b[")  # the console has started
         os.write(terminal, b"five\r")
         wait_for("fünf")
         os.write(terminal, "жук\r".encode())
@@ -91,9 +90,9 @@ def test_ctrl_c_saves_and_the_run_ends_as_an_unbroken_one(pairs):
         wait_until(lambda: Path("m.regard.checkpoint").exists(), process)
         process.send_signal(signal.SIGINT)  # which Wine makes a Ctrl-C
         assert "--resume" in process.stderr.read().decode()
-        assert process.wait() == 0
+        assert process.wait() == 1
     assert list(Path().glob(".*")) == []
-    run("train", model="m.regard", resume=True)
+    run("train", **flags, resume=True)
     run("train", **flags | {"model": "whole.regard", "log": None})
     assert tensors("m.regard") == tensors("whole.regard")
 

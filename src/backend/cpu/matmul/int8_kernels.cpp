@@ -194,18 +194,45 @@ bool has_dot_products() {
 }
 
 #elif defined(__wasm_simd128__)
+// WebAssembly has a dot product only of 16-bit pairs, so a word's even and odd bytes go apart:
+// those of the left side beforehand, and those of the weights as they are read.
 namespace wasm {
-constexpr int kLanes = 4, kVectors = 2, kTileRows = 4;
+constexpr int kLanes = 4, kVectors = 2, kTileRows = 3, kPanelWidth = kVectors * kLanes;
 constexpr Word kFlip = 0;
 #include "backend/cpu/matmul/int8_finish-inl.h"
-// WebAssembly has a dot product only of 16-bit pairs, so a word's even and odd bytes go apart.
-inline Sums dot(Sums sums, Words panel, Words left) {
-  const auto odd = [](Words words) { return wasm_i16x8_shr(v128_t(words), 8); };
-  const auto even = [](Words words) { return wasm_i16x8_shr(wasm_i16x8_shl(v128_t(words), 8), 8); };
-  return sums + Sums(wasm_i32x4_dot_i16x8(even(panel), even(left))) +
-         Sums(wasm_i32x4_dot_i16x8(odd(panel), odd(left)));
+
+inline v128_t odd_bytes(v128_t words) { return wasm_i16x8_shr(words, 8); }
+inline v128_t even_bytes(v128_t words) { return odd_bytes(wasm_i16x8_shl(words, 8)); }
+
+void widen(Word* row, int depth) {
+  for (int k = depth - kLanes; k >= 0; k -= kLanes) {
+    const v128_t words = wasm_v128_load(row + k), even = even_bytes(words), odd = odd_bytes(words);
+    wasm_v128_store(row + 2 * k, wasm_i32x4_shuffle(even, odd, 0, 4, 1, 5));
+    wasm_v128_store(row + 2 * k + kLanes, wasm_i32x4_shuffle(even, odd, 2, 6, 3, 7));
+  }
 }
-#include "backend/cpu/matmul/word_sums-inl.h"
+
+template <int kRows, int kUsed>
+[[gnu::always_inline]] inline void add_products(Sums (&sums)[kRows][kUsed], const PanelProduct& p,
+                                                const Word* left, const Word* /*upcoming*/) {
+  const ptrdiff_t row_stride = p.row_stride;
+  const Word* const end = p.panel + p.depth * kPanelWidth;
+  for (const Word* panel = p.panel; panel != end; panel += kPanelWidth, left += 2) {
+    v128_t even[kUsed], odd[kUsed];
+    for (int v = 0; v < kUsed; ++v) {
+      const v128_t words = wasm_v128_load(panel + v * kLanes);
+      even[v] = even_bytes(words), odd[v] = odd_bytes(words);
+    }
+#pragma GCC unroll 3
+    for (int r = 0; r < kRows; ++r) {
+      const v128_t first = wasm_v128_load32_splat(left + r * row_stride);
+      const v128_t second = wasm_v128_load32_splat(left + r * row_stride + 1);
+      for (int v = 0; v < kUsed; ++v)
+        sums[r][v] +=
+            Sums(wasm_i32x4_dot_i16x8(even[v], first)) + Sums(wasm_i32x4_dot_i16x8(odd[v], second));
+    }
+  }
+}
 #include "backend/cpu/matmul/word_tile-inl.h"
 }  // namespace wasm
 #endif
@@ -228,6 +255,7 @@ std::vector<Int8Kernel> int8_kernels() {
   kernels.push_back(REGARD_KERNEL(neon));
 #elif defined(__wasm_simd128__)
   kernels.push_back(REGARD_KERNEL(wasm));
+  kernels.back().widen = wasm::widen;
 #endif
   kernels.push_back(REGARD_KERNEL(portable));
   return kernels;

@@ -108,7 +108,8 @@ class Int8Products final : public MatmulKernels {
 
   void multiply_onto(Tensor y, Tensor x, const Int8Matrix& w, Tensor base) {
     const WordPanels& panels = w.panels;
-    const int stride = round_up(panels.depth, kLineWords) + kLineWords;
+    const int stride =
+        round_up(panels.depth * (kernel_.widen != nullptr ? 2 : 1), kLineWords) + kLineWords;
     const bool is_narrow = w.is_narrow;
     const auto multiply = is_narrow ? kernel_.narrow.multiply : kernel_.multiply;
     for (Buffer& left : lefts_) left.reserve<Word>(size_t{kMostPatchRows} * stride);
@@ -121,6 +122,7 @@ class Int8Products final : public MatmulKernels {
         scales[r] =
             round_to_int8(reinterpret_cast<int8_t*>(row), x.row(patch.first_row + r), x.cols);
         for (int k = 0, end = is_narrow ? panels.depth : 0; k < end; ++k) row[k] ^= 0x80808080;
+        if (kernel_.widen != nullptr) kernel_.widen(row, panels.depth);
       }
       for (int panel = patch.panels.begin; panel < patch.panels.end; ++panel) {
         const int column = panel * panels.panel_width;
