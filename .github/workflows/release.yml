@@ -21,8 +21,11 @@ jobs:
     timeout-minutes: 90
     container: debian:12
     steps:
-      - run: apt-get update && apt-get install --yes git ca-certificates curl bzip2 npm
+      - run: apt-get update && apt-get install --yes git ca-certificates curl bzip2
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
       - uses: mamba-org/setup-micromamba@v2
       - run: scripts/check-web
       - name: Check that the tag is the version
@@ -58,6 +61,9 @@ jobs:
           name: web
           path: build/web
       - run: ${{ matrix.run }}
+      - name: Keep one sdist
+        if: matrix.name == 'linux-arm64'
+        run: rm build/dist/*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
           name: package-${{ matrix.name }}

@@ -1,7 +1,7 @@
 # ICU, with only the code and the data that Regard calls on. Its data is 31 MB in all.
 
-# Sentence boundaries and abbreviations, a regular expression's \X, emoji, and a region's script.
-set(wanted "brkitr/(sent.*[.]brk|char[.]brk|.*[.]res)" uemoji.icu likelySubtags.res)
+# Sentence boundaries and abbreviations, a regular expression's \X and \b, emoji, and a region's script.
+set(wanted "brkitr/(sent.*[.]brk|(char|word)[.]brk|.*[.]res)" uemoji.icu likelySubtags.res)
 set(left_out COLLATION FORMATTING TRANSLITERATION IDNA SERVICE FILE_IO)
 if(EMSCRIPTEN)
   list(APPEND left_out LEGACY_CONVERSION)  # JavaScript's strings are Unicode already

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <optional>
+#include <utility>
 
 #include "base/fail.h"
 #include "os/files.h"
@@ -35,6 +36,8 @@ std::string describe(int error) { return std::generic_category().message(error);
     case ENOENT:
     case ENOTDIR:
       refuse("cannot write {}: its folder does not exist; create it or choose another path", path);
+    case ENODEV:
+      refuse("cannot write {}: the system keeps that name for a device; choose another", path);
     case EISDIR:
       refuse("cannot write {}: it is a folder; name a file inside it", path);
     case EACCES:
@@ -143,7 +146,13 @@ class SideFile {
   void replace(const Target& target) {
     if (!file_.sync(target.permissions())) fail_to_write(target.name, errno);
     removal_.reset();
-    if (!os::replace_file(path_, target.file.string())) fail_to_write(target.name, errno);
+    if (!os::replace_file(path_, target.file.string())) {
+      if (errno != EBUSY) fail_to_write(target.name, errno);
+      fail(
+          "cannot write {0}: another program has it open; close it there, and rename {1}, which is "
+          "whole, to {0}",
+          target.name, std::exchange(path_, {}));
+    }
     path_.clear();
   }
 

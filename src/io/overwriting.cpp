@@ -2,13 +2,14 @@
 
 #include "base/fail.h"
 #include "io/safetensors.h"
+#include "os/files.h"
 
 namespace regard {
 
 void check_not_among(std::string_view flag, const std::string& output,
                      std::span<const std::string> others) {
   for (const std::string& other : others) {
-    if (other == "-" && same_file(output, "/dev/stdin")) {
+    if (other == "-" && os::is_standard_input(output)) {
       refuse("{} would write over {}, which is standard input; choose another name", flag, output);
     }
     if (other != "-" && same_file(output, other)) {

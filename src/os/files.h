@@ -32,6 +32,9 @@ int64_t modification_time(const std::string& path);
 // A new one inside `parent`, for this user alone. Empty on failure.
 std::filesystem::path make_own_folder(const std::filesystem::path& parent);
 
+// Whether it is a regular file that the process reads as that.
+bool is_standard_input(const std::string& path);
+
 // Such as /dev/stdout or NUL, whatever that leads to.
 bool is_device_name(const std::string& path);
 // The N of /dev/fd/N, under any of that folder's names.

@@ -20,7 +20,7 @@ INCLUDES = {
     "include/regard/model.h": ['"regard/error.h"'],
     "src/base/fail.h": ["<fmt/core.h>", '"regard/error.h"'],
     "src/base/gzip.h": ["<zlib.h>"],
-    "src/base/gzip.cpp": ['"base/gzip.h"', "<sys/mman.h>"],
+    "src/base/gzip.cpp": ['"base/gzip.h"', "<stdint.h>"],
     "src/backend/cpu/cpu.h": ['"base/fail.h"'],
     "src/backend/cpu/simd.h": ["<hwy/highway.h>"],
     "src/backend/cpu/cpu.cpp": ['"backend/cpu/cpu.h"', '"backend/cpu/simd.h"'],

@@ -1,5 +1,6 @@
 """The command-line tests that make no sense of the program for Windows."""
 
+import signal
 from fnmatch import fnmatch
 
 # Each is FILE::TEST, without the "test_" of either.
@@ -12,12 +13,21 @@ UNIX_ONLY = {
         "papers_example::*",
         "npm_package::*",
     ],
-    "it sets limits or sends signals that Windows lacks": ["faults::*", "limits::*", "*::a_full_disk_*", "lines::a_reader_that_leaves_*", "saving::a_stopped_run_resumes_*"],
+    "it sets limits or sends signals that Windows lacks": [
+        "faults::*",
+        "*::a_hang_up_*",
+        "*_under_a_cap_*",
+        "limits::*",
+        "*::a_full_disk_*",
+        "lines::a_reader_that_leaves_*",
+    ],
 }
 
 
 def why_not_on_windows(item):
     name = f"{item.path.stem.removeprefix('test_')}::{item.originalname.removeprefix('test_')}"
+    if hasattr(item, "callspec") and item.callspec.params.get("stop") is signal.SIGTERM:
+        return "Wine passes on no SIGTERM"
     for reason, patterns in UNIX_ONLY.items():
         if any(fnmatch(name, pattern) for pattern in patterns):
             return reason

@@ -3,7 +3,6 @@
 import contextlib
 import http.client
 import json
-import signal
 import socket
 from urllib.parse import urlsplit
 

@@ -45,10 +45,10 @@ class ConfigReader {
     try {
       read_table(toml::parse(read_text(path_)));
     } catch (const toml::parse_error& error) {
-      refuse_at(
-          error.source(),
-          fmt::format("not valid TOML ({}); write each setting as name = 1 or name = \"text\"",
-                      error.description()));
+      refuse_at(error.source(),
+                fmt::format("not valid TOML ({}); write each setting as name = 1 or name = "
+                            "\"text\", and a path with backslashes in single quotes",
+                            error.description()));
     }
     return std::move(options_);
   }

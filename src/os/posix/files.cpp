@@ -76,6 +76,13 @@ std::filesystem::path make_own_folder(const std::filesystem::path& parent) {
   return mkdtemp(folder.data()) != nullptr ? folder : "";
 }
 
+bool is_standard_input(const std::string& path) {
+  struct stat input {};
+  struct stat named {};
+  return fstat(STDIN_FILENO, &input) == 0 && stat(path.c_str(), &named) == 0 &&
+         S_ISREG(named.st_mode) && input.st_dev == named.st_dev && input.st_ino == named.st_ino;
+}
+
 bool is_device_name(const std::string& path) { return path.starts_with("/dev/"); }
 
 std::optional<int> stream_named(const std::filesystem::path& file) {

@@ -80,7 +80,13 @@ std::optional<FileStatus> status_of(const std::string& path) {
 }
 
 // This also finds a file that a spreadsheet has open, before the work and not after it.
-bool may_write(const std::string& path) { return is_device_name(path) || File::to_append(path); }
+bool may_write(const std::string& path) {
+  if (!is_device_name(path)) return static_cast<bool>(File::to_append(path));
+  // Whoever writes to aux.txt or to prn wants a file, and would lose it to a port.
+  errno = ENODEV;
+  return path.starts_with(R"(\\.\)") || _stricmp(path.c_str(), "NUL") == 0 ||
+         _stricmp(path.c_str(), "CON") == 0;
+}
 
 // The standard library's is in whole seconds here.
 int64_t modification_time(const std::string& path) {
@@ -96,6 +102,18 @@ std::filesystem::path make_own_folder(const std::filesystem::path& parent) {
     if (CreateDirectoryW(folder.c_str(), nullptr) != 0) return folder;
     if (GetLastError() != ERROR_ALREADY_EXISTS) return failed(), "";
   }
+}
+
+bool is_standard_input(const std::string& path) {
+  if (GetFileType(standard_handle(0)) != FILE_TYPE_DISK) return false;
+  HANDLE file = as_handle(open_file(path, 0, kShareAll, OPEN_EXISTING));
+  if (file == INVALID_HANDLE_VALUE) return false;
+  BY_HANDLE_FILE_INFORMATION input{}, named{};
+  const bool knows_both = GetFileInformationByHandle(standard_handle(0), &input) != 0 &&
+                          GetFileInformationByHandle(file, &named) != 0;
+  CloseHandle(file);
+  return knows_both && input.dwVolumeSerialNumber == named.dwVolumeSerialNumber &&
+         input.nFileIndexHigh == named.nFileIndexHigh && input.nFileIndexLow == named.nFileIndexLow;
 }
 
 // Windows spells NUL, CON and the like in full as \\.\NUL.

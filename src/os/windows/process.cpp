@@ -17,7 +17,8 @@ std::filesystem::path own_folder() {
 
 ModuleEntry load_module(const char* /*name*/, const char* /*function*/, bool /*shares_symbols*/) {
   throw InputError(
-      "the program for Windows has no pictures, GPUs or MPI; use the one for Linux, under WSL");
+      "the program for Windows has no --device cuda, pictures or MPI; use the one for Linux, under "
+      "WSL");
 }
 
 bool has_memory_limit() { return false; }

@@ -2,6 +2,11 @@
 
 #include "os/windows/api.h"
 
+// The shells of Windows leave * and ? to the program. With this, the C library expands them.
+extern "C" {
+int _dowildcard = -1;
+}
+
 namespace regard::os {
 namespace {
 
@@ -29,8 +34,11 @@ std::optional<int> terminal_width(Stream stream) {
   return screen.srWindow.Right - screen.srWindow.Left + 1;
 }
 
-// cmd.exe and PowerShell both take double quotes, and no path holds one.
+// cmd.exe and PowerShell both take double quotes, and no path holds one. But inside them
+// PowerShell reads $ and `.
 std::string quoted_for_shell(const std::string& word) {
+  if (word.find_first_of("$`") != word.npos && word.find('\'') == word.npos)
+    return '\'' + word + '\'';
   return word.find_first_of(" \t&|<>^(){},;='@#") == word.npos ? word : '"' + word + '"';
 }
 

@@ -50,7 +50,8 @@ class Desk {
     byId('drop').hidden = !readsPictures;
     byId('upload').hidden = readsPictures || model.reads_tags || !this.limits.filesTranslation;
     byId('features').hidden = !model.reads_tags;
-    const ways = [[false, 'A sentence a line'], [true, 'Running text']];
+    const ways =
+        [[false, `A ${model.reads_words ? 'word' : 'sentence'} a line`], [true, 'Running text']];
     fill(
         byId('splitting'),
         readsPictures || model.reads_tags ?

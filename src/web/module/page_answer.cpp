@@ -27,9 +27,12 @@ Options search_for(const ModelInfo& info, const Json& question) {
 }  // namespace
 
 Json answer_for_page(const Model& model, const Json& question) {
-  const Options options = search_for(model.info(), question);
+  Options options = search_for(model.info(), question);
+  const bool is_running_text = question.value("document", false);
+  const bool by_word = is_running_text && question.value("reads_words", false);
+  if (by_word) options.set("by-word", "true");
   const std::string typed = question.at("q"), tags = question.value("features", "");
-  const Document text = question.value("document", false)
+  const Document text = is_running_text && !by_word
                             ? read_running_text(typed, options.value("source-language"))
                             : read_as_lines(typed);
   std::vector<std::string> sources = text.segments, outputs;

@@ -10,7 +10,8 @@ export class InputError extends RegardError {
 }
 
 const camelCase = name => name.replace(/[-_]([a-z])/g, (_, letter) => letter.toUpperCase());
-const flagCase = name => name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`);
+const flagCase = name =>
+    name.replaceAll('_', '-').replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`);
 const isBytes = value =>
     ArrayBuffer.isView(value) || /ArrayBuffer/.test(value?.[Symbol.toStringTag]);
 const asBytes = value => ArrayBuffer.isView(value) ?
@@ -24,14 +25,17 @@ function withCamelKeys(value) {
       Object.entries(value).map(([key, item]) => [camelCase(key), withCamelKeys(item)]));
 }
 
+const asWord = value =>
+    value instanceof RegExp ? `${value.ignoreCase ? '(?i)' : ''}${value.source}` : String(value);
+
 // [flag, [word, ...]] for each option that has a value.
 function asFlags(options) {
-  const words = value => typeof value !== 'object' ?
+  const words = value => typeof value !== 'object' || value instanceof RegExp ?
       [value] :
       (Symbol.iterator in value ? [...value] : Object.entries(value)).flat();
   return Object.entries(options ?? {})
       .filter(([, value]) => value !== undefined && value !== null)
-      .map(([name, value]) => [flagCase(name), words(value).map(String)])
+      .map(([name, value]) => [flagCase(name), words(value).map(asWord)])
       .filter(([, given]) => given.length > 0);
 }
 
@@ -71,14 +75,13 @@ async function startDecoder(wasm) {
   }
 }
 
-// Messages name the program's flags. Those that the caller gave go by the caller's names.
-function inCallersWords(message, flags) {
-  const given = new Set(flags.map(([name]) => name));
+// Messages name the program's flags, which are options here unless they are for training.
+function inCallersWords(message) {
   return message.replace('--help-all', 'index.d.ts')
-      .replace(/--([a-z][a-z-]*)/g, (flag, name) => given.has(name) ? camelCase(name) : flag);
+      .replace(/(?<!train\w* with )--([a-z][a-z-]*)/g, (_, name) => camelCase(name));
 }
 
-function callDecoder(decoder, entry, bytes, flags = []) {
+function callDecoder(decoder, entry, bytes) {
   const start = decoder._malloc(bytes.length + 1) >>> 0;
   if (start === 0) throw new RegardError('out of memory; use a smaller model, or one in int8');
   decoder.HEAPU8.set(bytes, start);
@@ -86,7 +89,7 @@ function callDecoder(decoder, entry, bytes, flags = []) {
       JSON.parse(decoder.UTF8ToString(decoder[entry](start, bytes.length) >>> 0));
   decoder._free(start);
   if (error === undefined) return value;
-  const message = inCallersWords(error, flags);
+  const message = inCallersWords(error);
   throw is_input_error ? new InputError(message) : new RegardError(message);
 }
 
@@ -100,8 +103,7 @@ export async function load(bytes, {wasm} = {}) {
   const whole = (_, value) =>
       typeof value === 'string' ? value.replace(/\p{Cs}/gu, '\ufffd') : value;
   const call = request => callDecoder(
-      decoder, '_regard_call', new TextEncoder().encode(JSON.stringify(request, whole)),
-      request.flags);
+      decoder, '_regard_call', new TextEncoder().encode(JSON.stringify(request, whole)));
   return {
     info,
     translate(sources, options) {

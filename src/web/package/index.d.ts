@@ -49,7 +49,7 @@ export interface TranslateOptions extends LanguageOptions {
   remember?: boolean;
   prefix?: string;
   /** Regular expressions (ICU's) for more text that must come through unchanged. */
-  protect?: string|readonly string[];
+  protect?: string|RegExp|ReadonlyArray<string|RegExp>;
   noProtect?: boolean;
   allowUnknown?: boolean;
   replaceUnknown?: boolean;

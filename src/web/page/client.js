@@ -3,6 +3,8 @@
 // The decoder's own script comes last in the page, and hands over its `load`.
 let takeDecoder = null;
 const loader = new Promise(resolve => takeDecoder = resolve);
+// In a file that was cut short, it never comes.
+addEventListener('load', () => takeDecoder(null));
 let ownModel = null;
 let directions = [];
 
@@ -17,7 +19,6 @@ function unpacked(base64) {
 function introduce({title, licences}) {
   document.title = title;
   fill(document.querySelector('h1'), title);
-  fill(byId('reach'), 'It works offline, and what you type stays here.');
   document.querySelector('main').append(html(
       'details', {id: 'licences', class: 'muted'},
       html('summary', {}, 'Made with Regard. The licences of its code'),
@@ -25,7 +26,9 @@ function introduce({title, licences}) {
 }
 
 async function connect() {
+  fill(byId('reach'), 'It works offline, and what you type stays here.');
   fill(byId('time'), 'Loading…');
+  byId('upload').hidden = true;
   const load = await loader;
   try {
     const contents = JSON.parse(byId('contents').textContent);
@@ -36,8 +39,9 @@ async function connect() {
     directions = contents.models;
   } catch (error) {
     fill(byId('time'));
+    const cause = error.name === 'InputError' ? ` (${error.message})` : '';
     throw new Error(
-        `The model did not open (${error.message}). The file may be damaged, ` +
+        `The model did not open${cause}. The file may be damaged or cut short, ` +
         'or the browser from before 2023.');
   }
   return [directions, {charLimit: 5000, supportedFilesFormat: []}];
@@ -47,7 +51,7 @@ async function askToTranslate({model, q, ...rest}) {
   if ([...q].length > desk.limits.charLimit) throw new Error('The text is too long; shorten it.');
   // The page stands still while the model works, so it first shows what has been typed.
   await new Promise(resolve => setTimeout(resolve, 15));
-  const {source, target} = directions.find(({name}) => name === model);
+  const {source, target, reads_words} = directions.find(({name}) => name === model);
   return ownModel._answerPage(
-      {...rest, q, 'source-language': source?.code, 'target-language': target?.code});
+      {...rest, q, reads_words, 'source-language': source?.code, 'target-language': target?.code});
 }

@@ -7,6 +7,8 @@ import select
 import shutil
 import signal
 import subprocess
+import termios
+import time
 from pathlib import Path
 
 import program
@@ -60,7 +62,9 @@ def test_paths_are_unicode_with_either_slash(pairs):
         "μ.regard",
         "μ.regard.checkpoint",
     ]
-    assert "write over" in refusal("translate", model="папка 語/μ.regard", input="ü.txt", output="Ü.TXT")
+    assert "write over" in refusal(
+        "translate", model="папка 語/μ.regard", input="ü.txt", output="Ü.TXT"
+    )
 
 
 def test_a_console_reads_and_shows_unicode(trained):
@@ -75,6 +79,10 @@ def test_a_console_reads_and_shows_unicode(trained):
             seen += os.read(terminal, 1000)
 
     try:
+        deadline = time.monotonic() + 60
+        while termios.tcgetattr(terminal)[3] & termios.ICANON:  # until Wine's console has it
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
         os.write(terminal, b"five\r")
         wait_for("fünf")
         os.write(terminal, "жук\r".encode())
@@ -95,6 +103,11 @@ def test_ctrl_c_saves_and_the_run_ends_as_an_unbroken_one(pairs):
     run("train", **flags, resume=True)
     run("train", **flags | {"model": "whole.regard", "log": None})
     assert tensors("m.regard") == tensors("whole.regard")
+
+
+def test_it_expands_wildcards_itself(pairs):
+    train(pairs, "one.regard", max_steps=1)
+    assert translate("on*.regard", ["one"]) == translate("one.regard", ["one"])
 
 
 def test_what_it_lacks_is_refused_with_a_way_out(model):

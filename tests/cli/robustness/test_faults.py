@@ -34,6 +34,7 @@ from program import (
     write,
 )
 from tasks import TRAIN, UNSEEN, sources
+from web import needs_package
 
 KILLS = int(os.environ.get("REGARD_KILLS", 10))
 SEED = int(os.environ.get("REGARD_SEED", 1))
@@ -53,6 +54,7 @@ WRITERS = {
     "report": PAIRS,
     "caption": {"model": "in/captioner.regard", "input": "in/captions.tsv", "output": "out/result"}
     | {"image_features": "in/grids.safetensors"},
+    "export": {"model": "in/m.regard", "output": "out/result"},
     "quantize": {"model": "in/m.regard", "output": "out/result", "overwrite": True},
     "average": {"model": "in/m.regard", "output": "out/result", "overwrite": True},
     "features": {"image": "in/pictures", "output": "out", "pixels": True, "threads": 1},
@@ -63,8 +65,9 @@ READERS = {
 }
 STREAMING = ["translate", "score", "align"]
 PRINTING = [*STREAMING, "dictionary", "report", "caption", *READERS]
+NEEDS = {"features": needs_pictures, "export": needs_package}
 each_writer = pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=needs_pictures if n == "features" else ()) for n in WRITERS]
+    "name", [pytest.param(name, marks=NEEDS.get(name, ())) for name in WRITERS]
 )
 
 

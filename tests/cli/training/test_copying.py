@@ -53,7 +53,7 @@ def test_unseen_symbols_and_missing_tags_are_warned_of_by_line(inflector):
     first, second = warnings(inflector, ["bodi\tN;PL", "bołdi\tN;DU", "bodi"])
     assert "line 2: 'ł', 'DU' never occurred" in first
     assert "line 3" in second and "--features-column" in second
-    assert "30 further lines" in warnings(inflector, ["ł\tN;PL"] * 50)[-1]
+    assert any("30 further lines" in line for line in warnings(inflector, ["ł\tN;PL"] * 50))
 
 
 def test_an_unseen_name_is_copied(train):

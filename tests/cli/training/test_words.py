@@ -242,7 +242,10 @@ def test_a_cell_may_hold_several_spaced_pronunciations():
 
 def test_entries_in_csv_open_in_a_spreadsheet(speaker):
     table = write("words.csv", ["word,phones", "dog,ɔ"])
-    assert answers(speaker, [], input=table, format="entries") == ["\ufeffword,phones", "dog,DX OX GX"]
+    assert answers(speaker, [], input=table, format="entries") == [
+        "\ufeffword,phones",
+        "dog,DX OX GX",
+    ]
 
 
 def test_entries_have_no_guard_and_a_table_keeps_its_numbers_apart(speaker):

@@ -10,7 +10,7 @@ from pathlib import Path
 import program
 import pytest
 from program import refusal, run, search, train, translate, write
-from tasks import QUICK, THOROUGH, TRAIN, inflections
+from tasks import QUICK, THOROUGH, TRAIN, inflections, pronunciations
 from web import needs_package
 
 HOSTILE = '</script><!--<img src=x onerror="console.error(1)">'
@@ -102,6 +102,22 @@ def test_a_model_with_tags_has_a_box_for_them(browser):
 
 
 @needs_package
+def test_a_model_of_words_takes_running_text_word_by_word(browser):
+    run(
+        "train",
+        train=write("lexicon.tsv", pronunciations(300, 1)),
+        model="m.regard",
+        epochs=20,
+        **QUICK,
+    )
+    open_exported(browser, "m.regard", "Source")
+    assert browser.texts("#splitting button") == ["A word a line", "Running text"]
+    browser.click("Running text")
+    browser.all("#text")[0].send_keys("bad dog!")
+    browser.wait_for("#output", translate("m.regard", ["bad dog!"], by_word=True))
+
+
+@needs_package
 def test_each_direction_can_be_chosen(browser, pairs):
     back = write("back.tsv", [pair[::-1] for pair in TRAIN])
     flags = program.training(f"en:de={pairs}") | THOROUGH
@@ -115,10 +131,11 @@ def test_each_direction_can_be_chosen(browser, pairs):
 
 
 @needs_package
-def test_a_damaged_page_says_so(browser, model):
+@pytest.mark.parametrize("kept", [None, -50_000, 1_000_000])
+def test_a_damaged_page_says_so(browser, model, kept):
     run("export", model=model, output="demo.html")
     page = Path("demo.html")
-    page.write_text(re.sub(r'("model":".{400}).{8}', r"\1AAAAAAAA", page.read_text()))
+    page.write_text(re.sub(r'("model":".{400}).{8}', r"\1AAAAAAAA", page.read_text())[:kept])
     browser.open(page)
     browser.wait_for("#time", [""])
     assert "may be damaged" in browser.texts("#error")[0]

@@ -58,7 +58,8 @@ def test_a_page_and_its_worker_give_the_programs_text(cases, browser):
         self.onmessage = async ({{data}}) => postMessage(await job(data));""")
     script = """const [work, done] = arguments, worker = new Worker('job.js', {type: 'module'});
         worker.postMessage(work);
-        worker.onmessage = async ({data}) => done([data, await (await import('/job.js')).job(work)]);"""
+        worker.onmessage = async ({data}) =>
+            done([data, await (await import('/job.js')).job(work)]);"""
     with site(Path.cwd()) as address:
         browser.open(address)
         for model, lines, expected in cases:
@@ -94,6 +95,12 @@ def test_running_text_is_split_by_the_languages_rules(pairs):
     assert in_node(body, text=text) == expected.stdout
 
 
+def test_a_pattern_protects_as_a_string_or_a_regexp(trained):
+    body = """const m = await regard.load(read(model));
+        return [/TWO/i, ['(?w)\\\\btwo\\\\b']].map(protect => m.translate('two', {protect}).text);"""
+    assert in_node(body, model=trained(tokens="subword", stand_ins=True)) == ["two", "two"]
+
+
 def test_a_damaged_model_is_an_exception_and_the_next_one_works(model):
     errors, text = in_node(
         """const good = read(model), errors = [];
@@ -101,7 +108,7 @@ def test_a_damaged_model_is_an_exception_and_the_next_one_works(model):
            const places = [0, 3, 4, 7, 9, 40, 900, good.length >> 1, good.length - 1];
            const cut = [0, 5, 300, good.length - 1].map(length => good.subarray(0, length));
            for (const bytes of [...places.map(flipped), ...cut, 'm.regard', null]) {
-             await regard.load(bytes).catch(error => errors.push(error instanceof regard.InputError));
+             await regard.load(bytes).catch(e => errors.push(e instanceof regard.InputError));
            }
            return [errors, (await regard.load(good)).translate('one').text];""",
         model=model,
@@ -116,6 +123,7 @@ def test_a_damaged_model_is_an_exception_and_the_next_one_works(model):
         ("translate('one', {bemSize: 2})", "unknown setting bemSize"),
         ("translate('one', {glossary: 'terms.tsv'})", "reads none"),
         ("translate('<p>one', {documentFormat: 'html'})", "only plain text"),
+        ("translate('one', {nBest: 10})", "add beamSize 10"),
         ("translate([1])", "array of strings"),
         ("translate()", "array of strings"),
         ("score(['one', 'eins'])", "array of pairs"),

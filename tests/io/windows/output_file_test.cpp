@@ -32,6 +32,20 @@ TEST_F(Output, WaitsForAReaderToLetGo) {
   EXPECT_EQ(scratch_.read("out"), "new");
 }
 
+TEST_F(Output, KeepsTheWorkIfTheReaderNeverLetsGo) {
+  {
+    OutputFile file(path_);
+    file.write("new");
+    const std::ifstream reader(path_);
+    EXPECT_THAT([&] { file.commit(); }, ThrowsMessage<Error>(HasSubstr(".out.partial")));
+  }
+  EXPECT_EQ(scratch_.read(".out.partial"), "new");
+}
+
+TEST_F(Output, RefusesAFileWithTheNameOfADevice) {
+  EXPECT_THAT([] { OutputFile file("nul.txt"); }, ThrowsMessage<InputError>(HasSubstr("device")));
+}
+
 TEST_F(Output, WritesToNul) {
   replace("NUL", "lost");
   EXPECT_FALSE(same_file("NUL", "NUL"));
