@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 
 # Each is FILE::TEST, without the "test_" of either.
 UNIX_ONLY = {
+    "Wine does not know a file that Unix opened": ["mistaken_work::standard_input_is_not_*"],
     "it has no pictures, GPUs or MPI": ["pictures::*", "encoders::*", "gpu::*", "scaling::*"],
     "it is of the packages for Linux, or runs a shell": [
         "installed::*",

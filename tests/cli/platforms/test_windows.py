@@ -110,5 +110,15 @@ def test_it_expands_wildcards_itself(pairs):
     assert translate("on*.regard", ["one"]) == translate("one.regard", ["one"])
 
 
+def test_standard_input_is_not_written_over(model):
+    Path("mine.txt").write_text("one\n")
+    shutil.copy(program.PROGRAM, ".")
+    shutil.copy(model, "m.regard")
+    line = "regard.exe translate --model m.regard --output mine.txt < mine.txt"
+    done = subprocess.run([*program.EMULATOR, "cmd", "/c", line], capture_output=True)
+    assert b"write over" in done.stderr
+    assert Path("mine.txt").read_text() == "one\n"
+
+
 def test_what_it_lacks_is_refused_with_a_way_out(model):
     assert "WSL" in refusal("translate", model=model, device="cuda")

@@ -97,7 +97,8 @@ def test_running_text_is_split_by_the_languages_rules(pairs):
 
 def test_a_pattern_protects_as_a_string_or_a_regexp(trained):
     body = """const m = await regard.load(read(model));
-        return [/TWO/i, ['(?w)\\\\btwo\\\\b']].map(protect => m.translate('two', {protect}).text);"""
+        const patterns = [/TWO/i, ['(?w)\\\\btwo\\\\b']];
+        return patterns.map(protect => m.translate('two', {protect}).text);"""
     assert in_node(body, model=trained(tokens="subword", stand_ins=True)) == ["two", "two"]
 
 
