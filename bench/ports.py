@@ -43,7 +43,8 @@ def with_avx2(model: Path, lines: list[str]) -> float:
     """The seconds of one thread, less those of starting."""
 
     def seconds(given: list[str]) -> float:
-        command = [data_sets.BUILD / "bin/regard", "translate", "--model", model, "--threads", "1"]
+        program = str(data_sets.BUILD / "bin/regard")
+        command = [program, "translate", "--model", str(model), "--threads", "1"]
         narrowed = os.environ | {"REGARD_INSTRUCTION_SET": "AVX2"}
         began = time.perf_counter()
         subprocess.run(command, input=as_file(given), capture_output=True, check=True, env=narrowed)

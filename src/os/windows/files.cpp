@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMostPerCall = size_t{1} << 24;  // shared folders refuse much more
 constexpr DWORD kShareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
+// NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is a number
 HANDLE as_handle(intptr_t handle) { return reinterpret_cast<HANDLE>(handle); }
 
 DWORD per_call(size_t bytes) { return static_cast<DWORD>(std::min(bytes, kMostPerCall)); }
@@ -98,7 +99,7 @@ int64_t modification_time(const std::string& path) {
 // The temporary folder is the user's own already.
 std::filesystem::path make_own_folder(const std::filesystem::path& parent) {
   while (true) {
-    const std::filesystem::path folder = parent / next_name();
+    std::filesystem::path folder = parent / next_name();
     if (CreateDirectoryW(folder.c_str(), nullptr) != 0) return folder;
     if (GetLastError() != ERROR_ALREADY_EXISTS) return failed(), "";
   }

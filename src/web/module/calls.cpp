@@ -24,7 +24,7 @@ std::string in_camel_case(std::string_view flag) {
 
 // The text lasts until the next call.
 template <class Job>
-const char* answer(const Job& job) noexcept {
+const char* answer(const Job& job) {
   static std::string text;
   const auto with = [](const Json& reply) {
     return (text = reply.dump(-1, ' ', false, Json::error_handler_t::replace)).c_str();
