@@ -325,7 +325,7 @@ MaskedText Masker::mask_target(std::string_view given, const MaskedText& source)
   for (const auto& [start, index] : in_order) {
     if (start < end) continue;
     for (const Atom& atom : split_atoms({end, start})) {
-      masked.text.append(end, atom.text.data());
+      masked.text.append(end, atom.text.data() - end);
       const WordCase shape = case_of_word(atom.text);
       const bool is_raised = (is_first && shape == WordCase::initial && !words.empty()) ||
                              (source.capitals == Capitals::all && shape != WordCase::none &&
