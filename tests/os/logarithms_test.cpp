@@ -18,6 +18,8 @@ TEST(Logarithms, HoldNearZeroAndAtTheEnds) {
   EXPECT_EQ(std::log1p(at(INFINITY)), INFINITY);
   EXPECT_EQ(std::log(at(0)), -INFINITY);
   EXPECT_EQ(std::exp(at(-INFINITY)), 0);
+  EXPECT_EQ(std::exp(at(-1e30)), 0);
+  EXPECT_EQ(std::exp(at(1e30)), INFINITY);
   EXPECT_FLOAT_EQ(std::exp(static_cast<float>(at(1))), 2.7182817F);
 }
 

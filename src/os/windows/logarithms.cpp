@@ -16,7 +16,9 @@ auto from_the_system(const char* name) {
 
 extern "C" double exp(double x) {
   static const auto own = from_the_system("exp");
-  return own(x);
+  // Far out of range, Wine's gives a wrong answer.
+  constexpr double kLeast = -746, kMost = 710;
+  return x < kLeast ? 0 : x > kMost ? INFINITY : own(x);
 }
 
 extern "C" double log(double x) {
