@@ -36,6 +36,7 @@ PARTS = {
     "lengths": lengths.measure,
     "models": every_model.measure,
 }
+PAGES = [ROOT / "docs/performance.md", ROOT / "bench/README.md"]
 NO_CMUDICT = "the character model needs cmudict/train.tsv.gz in the folder that REGARD_DATA names"
 
 
@@ -53,7 +54,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("parts", nargs="*", metavar="PART")
     add("--models", action="store_true", help="the same as naming the part")
     add("--write", action="store_true", help="put the tables into the page, and draw its chart")
-    add("--page", type=Path, default=ROOT / "docs/performance.md", help="by default the docs'")
+    add("--page", type=Path, help="by default the manual's, or the benchmarks' own")
     add("--model", type=Path, help="the reference model; by default it is trained, once")
     add("--threads", type=positive, default=usable_cores(), help="by default one a core")
     add("--rounds", type=positive, help="by default 3 or 5, as suits the part")
@@ -94,9 +95,8 @@ def main() -> None:
             parser.error(NO_CMUDICT)
         print(f"Left out: {NO_CMUDICT}.", file=sys.stderr)
         parts = [part for part in parts if part != "characters"]
-    if flags.write:
-        for part in parts:
-            page.require_section(flags.page, part)
+    pages = [flags.page] if flags.page else PAGES
+    homes = {part: page.holding(pages, part) for part in parts if flags.write}
 
     with tempfile.TemporaryDirectory(prefix="regard-bench-") as scratch:
         bench = Workbench(
@@ -115,9 +115,9 @@ def main() -> None:
             markdown = PARTS[part](bench)
             print(f"## {part.capitalize()}\n\n{markdown}\n", flush=True)
             if flags.write:
-                page.write_section(flags.page, part, markdown)
-                chart.write_beside(flags.page)
-                length_chart.write_beside(flags.page)
+                page.write_section(homes[part], part, markdown)
+                chart.write_beside(homes[part])
+                length_chart.write_beside(homes[part])
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Writes measurements into docs/performance.md, and draws its charts."""
+"""Writes measurements into the pages that show them, and draws their charts."""

@@ -92,7 +92,7 @@ std::string with_attribute(std::string_view tag, std::string_view name, std::str
 }
 
 // Gumbo has the standard's table and its rules for references with no semicolon. It is given no
-// markup, since some of that stops the program with a failed assertion.
+// markup, since some of that stops it with a failed assertion, and a tree would move tags.
 std::string decode_references(std::string_view raw) {
   if (raw.find('&') == raw.npos) return std::string(raw);
   std::string page = "<body>x";
