@@ -41,7 +41,7 @@ def multi30k(language: str) -> Task:
         [data_folder() / f"multi30k/tok/{part}.lc.norm.tok.{side}.gz" for side in ("en", language)]
         for part in ("train", "val", "test_2016_flickr")
     )
-    return Task([*train], [*valid], [*test], 45, "bleu")
+    return Task([*train], [*valid], [*test], 100, "bleu")
 
 
 def raw_multi30k() -> Task:
@@ -105,7 +105,7 @@ def all_tasks() -> dict[str, Task]:
         "raw-multi30k": raw_multi30k(),
         "friulian": tables("mozilla-l10n/fur_{}.tsv", 3, "chrf"),
         **{f"americas-{code}": americas(code) for code in ("bzd", "hch", "shp")},
-        "iwslt-vi": Task([*train], [*valid], [*test], 120, "bleu"),
+        "iwslt-vi": Task([*train], [*valid], [*test], 100, "bleu"),
     }
 
 

@@ -48,6 +48,17 @@ int largest_size(const Fits& fits) {
   return found != kHiddenSizes.rend() ? *found : kHiddenSizes.front();
 }
 
+// How many networks have time to learn, if all the cores together could train one `runs` times
+// over. A core takes whole members, so each gets as many.
+int members_for(double runs, int cores, int most) {
+  constexpr double kEnough = 0.75;  // of its epochs, for a member to be worth having
+  if (cores == 0) return 0;
+  const double for_each_core = runs * processor_speed(1, false) / processor_speed(cores, false);
+  const auto each = static_cast<int>(std::min<double>(for_each_core + 1 - kEnough, most));
+  const int members = std::min(most, cores * each);
+  return cores < most ? members - members % cores : members;
+}
+
 }  // namespace
 
 double processor_speed(int threads, bool bf16) {
@@ -62,7 +73,7 @@ int embedding_size_for(int hidden_size, bool sentences) {
 
 // What time is lacking is shared between a smaller model and fewer epochs. Sentences first give up
 // their later epochs, which add less than width does.
-Budget plan_budget(const Workload& work, double operations) {
+Budget plan_budget(const Workload& work, double operations, int cores) {
   const double scale = work.target_tokens() / kWordList;
   const double epochs = std::min(150.0, 50 * std::pow(scale, -0.47));
   const double useful = std::max(work.is_transformer ? 128.0 : 192.0,
@@ -83,12 +94,16 @@ Budget plan_budget(const Workload& work, double operations) {
            budget.epochs * operations_in_epoch(work, size, budget.subwords) <= 1.001 * operations;
   });
   budget.short_of_time = budget.hidden_size < largest;
+  // Each member slows translating too. Small batches of a small network are slow for their work.
+  constexpr int kMostMembers = 4;
+  const double runs = operations / ideal / (1 + 16.0 / work.batch * std::pow(192.0 / largest, 3));
+  if (work.sentences && !work.is_transformer && runs >= 2)
+    budget.members = std::max(1, members_for(runs, cores, kMostMembers));
   return budget;
 }
 
 Budget plan_word_budget(const Workload& work, double operations, int cores) {
   constexpr int kMostMembers = 8;
-  constexpr double kEnough = 0.75;  // of its epochs, for a member to be worth having
   const double tokens = work.target_tokens();
   const int largest = tokens < 3e3   ? 96
                       : tokens < 4e4 ? 128
@@ -106,12 +121,8 @@ Budget plan_word_budget(const Workload& work, double operations, int cores) {
   };
 
   const double share = operations / (epochs * epoch(largest));
-  const double for_each_core =
-      cores > 0 ? share * processor_speed(1, false) / processor_speed(cores, false) : 0;
-  if (for_each_core >= kEnough) {
-    const auto each = static_cast<int>(std::min<double>(for_each_core + 1 - kEnough, kMostMembers));
-    budget.members = std::min(kMostMembers, cores * each);
-    if (cores < kMostMembers) budget.members -= budget.members % cores;
+  if (const int members = members_for(share, cores, kMostMembers); members > 0) {
+    budget.members = members;
   } else if (share < 1) {
     budget.epochs *= std::sqrt(share);
     budget.hidden_size = largest_size(

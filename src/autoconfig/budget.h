@@ -45,7 +45,8 @@ struct Power {
 // With no time given, the machine has no say, so that a seed gives one model everywhere.
 double operations_by_default(double pairs);
 
-Budget plan_budget(const Workload& work, double operations);
+// Time beyond what one network can use goes on members, if there are `cores` to train them.
+Budget plan_budget(const Workload& work, double operations, int cores = 0);
 
 // For words whose targets keep their order. A small network soon has all that they can teach, so
 // the rest goes on members, of which each of the `cores` trains as many.

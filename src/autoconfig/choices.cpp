@@ -112,7 +112,8 @@ class TextRules : public Rules {
     if (!has_ordered_words()) {
       const double operations =
           seconds > 0 ? seconds * power_.speed : operations_by_default(survey_.pairs);
-      return plan_budget(workload(), operations / s.network.members);
+      return plan_budget(workload(), operations / s.network.members,
+                         seconds > 0 && !plain() ? power_.cores : 0);
     }
     if (seconds > 0) return plan_word_budget(workload(), seconds * power_.speed, power_.cores);
     // The fewer the pairs, the more that members add.
@@ -224,7 +225,9 @@ class TextRules : public Rules {
           .because("a pointer sees one place at a time");
     if (budget.members > 1 && !stated(s.limits.epochs) && !stated(s.limits.max_steps))
       choose(net.members, budget.members)
-          .because("there is time to spare, and an ensemble errs less");
+          .because(fmt::format("there is time to spare, and an ensemble errs less; it is {} times "
+                               "as large and slow as one network",
+                               budget.members));
   }
 
   void made_up_stems() {

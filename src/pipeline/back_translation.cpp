@@ -107,9 +107,8 @@ TrainSpec BackTranslation::reverse_settings(const TrainingData& data) const {
       continue;
     for (const Options::Words& words : uses) options.add(reversed, words);
   }
-  for (const char* name : {"hold-out", "members", "valid-metric", "valid-tokenize"})
-    options.erase(name);
-  options.set("tune-search", "false");
+  for (const char* name : {"hold-out", "valid-metric", "valid-tokenize"}) options.erase(name);
+  options.set("members", "1").set("tune-search", "false");
   options.set("source-language", settings_->text.target_language)
       .set("target-language", settings_->text.source_language);
   if (!data.valid) options.set("hold-out", "0");

@@ -33,5 +33,19 @@ TEST(Budget, SentencesGiveUpLateEpochsBeforeWidth) {
   EXPECT_LT(hurried.epochs, 0.7 * ample.epochs);
 }
 
+TEST(Budget, TimeBeyondTwoWholeRunsGoesOnMembers) {
+  const auto members = [](double minutes, int cores, Workload work = sentences(30'000)) {
+    return plan_budget(work, 60 * minutes * processor_speed(2, false), cores).members;
+  };
+  EXPECT_EQ(members(60, 2), 1);
+  EXPECT_EQ(members(120, 2), 2);
+  EXPECT_EQ(members(10'000, 2), 4);
+  EXPECT_EQ(members(10'000, 3), 3);
+  EXPECT_EQ(members(10'000, 0), 1);
+  Workload transformer = sentences(30'000);
+  transformer.is_transformer = true;
+  EXPECT_EQ(members(10'000, 2, transformer), 1);
+}
+
 }  // namespace
 }  // namespace regard

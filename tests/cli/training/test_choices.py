@@ -215,7 +215,10 @@ def chosen_for(rows, **flags):
             ["--dropout 0.3", "--state-dropout 0.1", "--weight-decay 0.1"],
             [],
         ),
-        ({"max_time": "10h", "score": "dot"}, [], ["--balance", "--output-norm"]),
+        ({"max_time": "10h", "score": "dot"}, [], ["--balance", "--output-norm", "--members"]),
+        ({"max_time": "10h"}, ["--members 4", "4 times as large and slow"], []),
+        ({"max_time": "5s"}, [], ["--members"]),
+        ({"max_time": "10h", "hidden_size": 64}, [], ["--members"]),
     ],
 )
 def test_the_time_decides_how_sentences_are_learnt(flags, chosen, left):
