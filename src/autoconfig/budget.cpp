@@ -29,7 +29,13 @@ double operations_in_epoch(const Workload& work, int hidden_size, int subwords) 
   return 6 * work.pairs * (work.source_length * encoder + work.target_length * decoder);
 }
 
-// Of one member. Small products and frequent updates are slow for their arithmetic.
+// Small products and frequent updates are slow for their arithmetic. A network of `half_speed_size`
+// takes twice as long as that in batches of 16.
+double slowness(const Workload& work, double hidden_size, double half_speed_size) {
+  return 1 + 16.0 / work.batch * std::pow(half_speed_size / hidden_size, 3);
+}
+
+// Of one member.
 double operations_in_word_epoch(const Workload& work, int hidden_size, int encoder_layers) {
   const double n = hidden_size;
   double operations = operations_in_epoch(work, hidden_size, 0);
@@ -38,7 +44,7 @@ double operations_in_word_epoch(const Workload& work, int hidden_size, int encod
     const double joint = (work.source_length + 1) * n * 2 * work.outputs;
     operations += 6 * work.target_tokens() * (joint - (work.copies ? 2 : 5) * n * n);
   }
-  return operations * (1 + 16.0 / work.batch * std::pow(128 / n, 3));
+  return operations * slowness(work, n, 128);
 }
 
 // The smallest if none fits.
@@ -94,9 +100,9 @@ Budget plan_budget(const Workload& work, double operations, int cores) {
            budget.epochs * operations_in_epoch(work, size, budget.subwords) <= 1.001 * operations;
   });
   budget.short_of_time = budget.hidden_size < largest;
-  // Each member slows translating too. Small batches of a small network are slow for their work.
+  // Each member slows translating too.
   constexpr int kMostMembers = 4;
-  const double runs = operations / ideal / (1 + 16.0 / work.batch * std::pow(192.0 / largest, 3));
+  const double runs = operations / ideal / slowness(work, largest, 192);
   if (work.sentences && !work.is_transformer && runs >= 2)
     budget.members = std::max(1, members_for(runs, cores, kMostMembers));
   return budget;
