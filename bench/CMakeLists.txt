@@ -15,3 +15,8 @@ target_link_libraries(regard_lengths PRIVATE regard_engine regard_backend)
 add_executable(regard_round_trip native/round_trip.cpp)
 target_include_directories(regard_round_trip PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(regard_round_trip PRIVATE regard_formats)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_library(regard_avx2_alone MODULE native/avx2_alone.cpp)
+  set_target_properties(regard_avx2_alone PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from common import data_sets
-from publishing.learning_chart import Curve, draw
+from publishing.learning_chart import Curve, Panel, draw
 
 # A name, the colour of its curve, and its flags.
 RUNS = [
@@ -34,7 +34,7 @@ def main() -> None:
         curves.append(Curve(name, colour, scores_by_minute(model.with_suffix(".jsonl"))))
         score = data_sets.score(task, model, task.test)
         print(f"{name}: {minutes:.0f} minutes, test BLEU {score:.2f}")
-    flags.chart.write_text(draw("Multi30k to German", "Validation BLEU", curves), "utf-8")
+    flags.chart.write_text(draw([Panel("Multi30k to German", "BLEU", curves)]), "utf-8")
 
 
 if __name__ == "__main__":

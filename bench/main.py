@@ -10,8 +10,9 @@ The parts:
   features    pictures through ResNet-50, against timm
   lengths     local and global attention, from 50 to 5,000 tokens
   models      each of Regard's models against the reference
+  release     this program against the one that --release names
 
-With none named, all but the last four are run, which takes about eight minutes on two fast cores.
+With none named, all but the last five are run, which takes about eight minutes on two fast cores.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from pathlib import Path
 
 from common.processes import usable_cores
 from common.workbench import ROOT, Workbench
-from parts import decoding, every_model, features, latency, lengths, ranks, scaling, training
+from parts import decoding, every_model, features, latency, lengths, ranks, release, scaling, training
 from publishing import chart, length_chart, page
 
 PARTS = {
@@ -35,6 +36,7 @@ PARTS = {
     "features": features.measure,
     "lengths": lengths.measure,
     "models": every_model.measure,
+    "release": release.measure,
 }
 PAGES = [ROOT / "docs/performance.md", ROOT / "bench/README.md"]
 NO_CMUDICT = "the character model needs cmudict/train.tsv.gz in the folder that REGARD_DATA names"
@@ -56,6 +58,9 @@ def make_parser() -> argparse.ArgumentParser:
     add("--write", action="store_true", help="put the tables into the page, and draw its chart")
     add("--page", type=Path, help="by default the manual's, or the benchmarks' own")
     add("--model", type=Path, help="the reference model; by default it is trained, once")
+    add("--release", type=Path, help="an earlier release's program, which can read --model")
+    add("--student", type=Path, help="a model from `regard distill`, to set beside the release's")
+    add("--avx2", action="store_true", help="hide newer instructions from every program")
     add("--threads", type=positive, default=usable_cores(), help="by default one a core")
     add("--rounds", type=positive, help="by default 3 or 5, as suits the part")
     add("--steps", type=positive, help="timed updates in a run of training")
@@ -89,14 +94,17 @@ def main() -> None:
         if not program.is_file():
             parser.error(f"there is no {program}; leave out --build to have it built")
 
-    parts = [part for part in PARTS if part in (named or list(PARTS)[:-4])]
+    parts = [part for part in PARTS if part in (named or list(PARTS)[:-5])]
     if not cmudict and {"characters", "latency"} & set(parts):
         if "characters" in named:
             parser.error(NO_CMUDICT)
         print(f"Left out: {NO_CMUDICT}.", file=sys.stderr)
         parts = [part for part in parts if part != "characters"]
     pages = [flags.page] if flags.page else PAGES
-    homes = {part: page.holding(pages, part) for part in parts if flags.write}
+    suffix = "-avx2" if flags.avx2 else ""
+    homes = {part: page.holding(pages, part + suffix) for part in parts if flags.write}
+    if flags.avx2:
+        os.environ["LD_PRELOAD"] = str(flags.build.resolve() / "bin/libregard_avx2_alone.so")
 
     with tempfile.TemporaryDirectory(prefix="regard-bench-") as scratch:
         bench = Workbench(
@@ -106,6 +114,8 @@ def main() -> None:
             cmudict=cmudict,
             threads=flags.threads,
             model=flags.model,
+            release=flags.release,
+            student=flags.student,
             rounds=flags.rounds,
             steps=flags.steps,
             warmup=flags.warmup,
@@ -115,7 +125,7 @@ def main() -> None:
             markdown = PARTS[part](bench)
             print(f"## {part.capitalize()}\n\n{markdown}\n", flush=True)
             if flags.write:
-                page.write_section(homes[part], part, markdown)
+                page.write_section(homes[part], part + suffix, markdown)
                 chart.write_beside(homes[part])
                 length_chart.write_beside(homes[part])
 

@@ -60,6 +60,8 @@ class Workbench:
     threads: int
     # Each of these is None unless it was given on the command line.
     model: Path | None
+    release: Path | None
+    student: Path | None
     rounds: int | None
     steps: int | None
     warmup: int | None

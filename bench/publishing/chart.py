@@ -23,6 +23,8 @@ COLOURS = {
     "peer": ("#b4bcc6", "#59636e"),
     "regard": ("#0072b2", "#56b4e9"),
     "accent": ("#d55e00", "#e69f00"),
+    "green": ("#009e73", "#2dc79b"),
+    "pink": ("#b5508a", "#e08fbe"),
 }
 WIDTH, MARGIN, BAR_LEFT, LONGEST_BAR, ROW = 800, 28, 320, 380, 26
 

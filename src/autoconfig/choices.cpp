@@ -13,6 +13,8 @@
 namespace regard {
 namespace {
 
+constexpr double kManyPairs = 20'000;
+
 int round_to(double value, int step) {
   return step * static_cast<int>(std::max(1.0, std::round(value / step)));
 }
@@ -36,6 +38,7 @@ class TextRules : public Rules {
     copying();
     architecture();
     depth();
+    is_brief_ = writes_sentences() && plan().epochs < plan().epochs_to_converge / 2;
     optimizer();
     batches();
 
@@ -49,7 +52,7 @@ class TextRules : public Rules {
     stand_ins();
     window_guide();
     attention_guide();
-    regularizers(budget);
+    regularizers();
     learning_rate();
     schedule(budget);
     hold_out();
@@ -75,6 +78,12 @@ class TextRules : public Rules {
     if (has_forebear && s.network.stand_ins && s.text.target_tokens == TokenKind::subword)
       return true;
     return !forms && (holds_sentences(survey_.source) || holds_sentences(survey_.target));
+  }
+
+  // The rules for learning soon were measured on the default network.
+  bool hurries() const {
+    return is_brief_ && stated(s.limits.max_time) && !plain() && !is_transformer() &&
+           !is_fine_tuning();
   }
 
   // As pronunciations, inflections and transliterations are.
@@ -279,20 +288,19 @@ class TextRules : public Rules {
         .because("so that heat maps and links know the word that came");
   }
 
-  void regularizers(const Budget& budget) {
+  void regularizers() {
     const double tokens = workload().target_tokens();
     const bool ample = tokens >= 1e6;
     const bool scarce = writes_sentences() && tokens < 2e5;
-    const bool brief = writes_sentences() && budget.epochs < budget.epochs_to_converge / 2;
-    const double dropout = scarce ? (brief ? 0.3 : 0.4) : ample || brief ? 0.2 : 0.3;
+    const double dropout = scarce ? 0.4 : ample ? 0.2 : 0.3;
     // A Transformer drops in three times as many places.
-    choose(s.network.dropout, is_transformer() ? dropout / 2 : dropout);
-    because(brief && !ample ? "the run is too short to overfit" : "for this much data");
+    choose(s.network.dropout, is_brief_ ? 0.1 : is_transformer() ? dropout / 2 : dropout);
+    because(is_brief_ ? "the run is too short to overfit" : "for this much data");
     const bool decays =
         has_soap() || (writes_sentences() && s.hyper.optimizer == OptimizerKind::adam);
     if (decays && !plain() && !is_fine_tuning()) {
       // It acts in step with the rate, at each of a long epoch's many updates.
-      choose(s.hyper.weight_decay, has_soap() && survey_.pairs >= 20'000 ? 0.05 : 0.1);
+      choose(s.hyper.weight_decay, has_soap() && survey_.pairs >= kManyPairs ? 0.05 : 0.1);
       because("so that it forgets what does not recur");
     }
     if (is_transformer()) {
@@ -309,8 +317,7 @@ class TextRules : public Rules {
     if (!stated(s.network.maxout_size)) choose(s.network.tie_embeddings, true);
     if (s.network.architecture == Architecture::luong) choose(s.network.output_norm, true);
     if (is_adam_or_soap(s.hyper.optimizer)) choose(s.hyper.balance, true);
-    if (!ample && (scarce || !brief) && s.network.dropout > 0)
-      choose(s.network.state_dropout, brief ? 0.1 : 0.25);
+    if (!ample && !is_brief_ && s.network.dropout > 0) choose(s.network.state_dropout, 0.25);
     because("these help with sentences");
   }
 
@@ -320,12 +327,18 @@ class TextRules : public Rules {
     if (is_fine_tuning() || stated(hyper.learning_rate) || stated(hyper.adam_beta2) ||
         hyper.lazy_updates || hyper.sampled_softmax > 0 || pairs_in_batch() < 32)
       return;
-    const bool gains = has_pointer() && survey_.pairs >= 5000 && survey_.pairs < 20'000;
+    // For sentences, its updates are worth their cost only in large batches and small networks.
+    const int size = stated(s.network.hidden_size) ? s.network.hidden_size : plan().hidden_size;
+    const bool gains =
+        has_pointer() ? survey_.pairs >= 5000 && survey_.pairs < kManyPairs
+                      : hurries() && survey_.pairs >= kManyPairs && size <= 256 && power_.cores > 0;
     if (gains) choose(hyper.optimizer, OptimizerKind::soap).because("it learns sooner than Adam");
   }
 
   void batches() {
-    const int usual = survey_.pairs < 2000 ? 16 : survey_.pairs < 20'000 ? 32 : 64;
+    const int usual = survey_.pairs >= kManyPairs         ? 64
+                      : survey_.pairs < 2000 || hurries() ? 16
+                                                          : 32;
     // An update of SOAP's costs as much as a small batch of words.
     const int batch = has_soap() && !writes_sentences() ? 2 * usual : usual;
     constexpr double kMostTokensInBatch = 16'000;
@@ -353,6 +366,8 @@ class TextRules : public Rules {
     } else if (has_ordered_words() && s.network.hidden_size <= 256) {
       choose(s.hyper.learning_rate, s.network.hidden_size <= 128 ? 0.004 : 0.003);
       because("a small network of words bears it");
+    } else if (s.network.layer_norm && hurries() && s.network.hidden_size <= 256) {
+      choose(s.hyper.learning_rate, 0.005).because("a short run needs long steps");
     } else if (s.network.layer_norm && s.network.hidden_size <= 384) {
       choose(s.hyper.learning_rate, 0.003).because("a small, normalised network bears it");
     }
@@ -454,6 +469,7 @@ class TextRules : public Rules {
   Power power_;
   Survey survey_;
   double given_pairs_;
+  bool is_brief_ = false;
 };
 
 }  // namespace

@@ -69,7 +69,7 @@ std::string partner_of(int source, const Links& links, const std::vector<Atom>& 
 }  // namespace
 
 void learn_word_translations(Conventions& conventions, const ForEachTextPair& pairs,
-                             const WordList& known_before) {
+                             const WordList& known_before, const Workers* workers) {
   constexpr double kLeastWeight = 0.45;
   constexpr int64_t kPairsToAWord = 2000;
   constexpr int64_t kEnoughVotes = 20;
@@ -80,7 +80,7 @@ void learn_word_translations(Conventions& conventions, const ForEachTextPair& pa
     bitext.add(source, target);
   });
   if (bitext.size() == 0) return;
-  const HmmAligner aligner(bitext, nullptr);
+  const HmmAligner aligner(bitext, workers);
 
   const WordList& words = conventions.source_words;
   TextMap<int64_t> counts;

@@ -75,8 +75,7 @@ LineTranslator::LineTranslator(Backend& backend, const std::vector<const ModelFi
 // A space after a word in a spreadsheet is no letter of it, yet would be pronounced or inflected.
 std::string_view LineTranslator::without_stray_margins(std::string_view text) const {
   const std::string_view bare = trimmed(text);
-  if (bare.size() == text.size() || !model_.answers_right_or_wrong() || settings().by_word ||
-      masker_ || model_.source->kind() == TokenKind::word || model_.text.has_subwords())
+  if (bare.size() == text.size() || !model_.spells_single_words() || settings().by_word || masker_)
     return text;
   return model_.settings.copy || !model_.source->find(" ") ? bare : text;
 }

@@ -29,7 +29,8 @@ void SearchSettings::declare(SettingList& list) {
                  " that a thread searches together; by default 12 to 60, or 128 on a GPU")
         .offered_if(translates || captions);
   }
-  list.add("ensemble", ensemble, {"logits", "probabilities"}, "What several models average")
+  list.add("ensemble", ensemble, {"logits", "probabilities"},
+           "What several --model files average; the members of one always mix probabilities")
       .offered_if(translates);
   list.add("attention-weights", attention_weights, "Add each output's attention to the results")
       .offered_if(translates || captions)

@@ -52,7 +52,11 @@ bool is_spelling(UChar32 code, UChar32 base) {
          std::ranges::count(kUnjoined, script_of(base)) == 0;
 }
 
+// These are most of most texts, and need no look-up.
+bool is_ascii_letter(UChar32 code) { return (code | 0x20) >= 'a' && (code | 0x20) <= 'z'; }
+
 Atom::Kind kind_of_character(UChar32 code) {
+  if (is_ascii_letter(code)) return Atom::Kind::word;
   if (u_isdigit(code)) return Atom::Kind::digits;
   if (!u_isalpha(code) || code == U'\u02BC') return Atom::Kind::mark;
   const bool is_unspaced = code > 0x7FF && uscript_breaksBetweenLetters(script_of(code));
@@ -91,12 +95,13 @@ std::string with_plain_marks(std::string_view text) {
 
 std::vector<Atom> split_atoms(std::string_view text) {
   std::vector<Atom> atoms;
+  atoms.reserve(text.size() / 4);
   for_each_character(text, [&](UChar32 code, std::string_view bytes) {
-    if (u_isUWhiteSpace(code)) return;
+    if (code == ' ' || (!is_ascii_letter(code) && u_isUWhiteSpace(code))) return;
     const Atom next{bytes, kind_of_character(code)};
     const bool touches = !atoms.empty() && atoms.back().touches(next);
-    if (touches && (is_in_category(code, U_GC_M_MASK | U_GC_CF_MASK) ||
-                    (next.needs_space() && next.kind == atoms.back().kind))) {
+    if (touches && ((next.needs_space() && next.kind == atoms.back().kind) ||
+                    is_in_category(code, U_GC_M_MASK | U_GC_CF_MASK))) {
       atoms.back().text = spanning(atoms.back().text, bytes);
     } else {
       atoms.push_back(next);

@@ -50,10 +50,6 @@ std::string describe(int error) { return std::generic_category().message(error);
   }
 }
 
-fs::path folder_of(const fs::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
-}
-
 // Unlike fs::canonical, this reaches a file that does not exist yet, and stops at /dev/fd/N.
 fs::path follow_links(fs::path file) {
   for (int links = 0; links < kMostLinks && !os::stream_named(file); ++links) {
@@ -104,7 +100,7 @@ struct Target {
 };
 
 fs::path side_path(const fs::path& file, std::string_view suffix) {
-  return folder_of(file) / fmt::format(".{}.{}", file.filename().string(), suffix);
+  return os::folder_of(file) / fmt::format(".{}.{}", file.filename().string(), suffix);
 }
 
 // MODEL, for MODEL.checkpoint and MODEL.checkpoint-STEP. Otherwise empty.
@@ -257,7 +253,7 @@ bool same_file(const std::string& a, const std::string& b) {
   const fs::path first = follow_links(a);
   const fs::path second = follow_links(b);
   return first.filename() == second.filename() &&
-         fs::equivalent(folder_of(first), folder_of(second), absent);
+         fs::equivalent(os::folder_of(first), os::folder_of(second), absent);
 }
 
 }  // namespace regard

@@ -122,6 +122,11 @@ struct ModelFile {
     const std::string validated = training.value("valid-metric");
     return validated == "accuracy" || validated.ends_with("error");
   }
+  // As in pronunciation or inflection.
+  bool spells_single_words() const {
+    return answers_right_or_wrong() && !masker && !text.has_subwords() &&
+           source->kind() != TokenKind::word;
+  }
   bool has_shortlist() const {
     return std::ranges::any_of(each_direction(),
                                [](const ModelFile& each) { return !each.shortlist.empty(); });

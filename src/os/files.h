@@ -22,6 +22,10 @@ struct FileStatus {
   unsigned permissions = 0;  // where the system has such bits
 };
 
+inline std::filesystem::path folder_of(const std::filesystem::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
 // It follows links.
 std::optional<FileStatus> status_of(const std::string& path);
 bool may_write(const std::string& path);
@@ -39,6 +43,13 @@ bool is_standard_input(const std::string& path);
 bool is_device_name(const std::string& path);
 // The N of /dev/fd/N, under any of that folder's names.
 std::optional<int> stream_named(const std::filesystem::path& file);
+
+// /dev/stdin may be a regular file, but on some systems a second reader would move the first.
+inline bool can_be_read_twice(const std::string& path) {
+  if (path == "-" || is_device_name(path)) return false;
+  const std::optional<FileStatus> status = status_of(path);
+  return status && status->kind == FileStatus::Kind::regular;
+}
 
 // An open file, whose bytes pass unchanged. It is false if the call that should have opened it
 // failed.

@@ -114,7 +114,8 @@ SearchDefaults fit_search(const TrainSpec& spec, const Corpus& corpus) {
 
 std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const TextSettings& text,
                                      const ForEachPair& pairs, const TextCorpus& lexicon,
-                                     const ModelFile* base, const ModelFile* known) {
+                                     const ModelFile* base, const ModelFile* known,
+                                     const Workers* workers) {
   Conventions earlier{{{}, text.source_language}, {{}, text.target_language}};
   if (base != nullptr && base->settings.stand_ins) {
     earlier.patterns = base->each_direction().front().masker->conventions().patterns;
@@ -127,7 +128,7 @@ std::unique_ptr<Masker> learn_masker(const TrainSettings& settings, const TextSe
     pairs([&](const Input& source, std::string_view target) { visit(source.text, target); });
   };
   Conventions learnt = learn_conventions(texts, earlier);
-  learn_word_translations(learnt, texts, earlier.source_words);
+  learn_word_translations(learnt, texts, earlier.source_words, workers);
   if (lexicon.size() > 0) add_entries(learnt, lexicon);
   return std::make_unique<Masker>(std::move(learnt));
 }
@@ -152,7 +153,7 @@ const ModelFile* earlier_direction(const ModelFile* base, const ModelFile& model
 
 void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TrainingData& data,
                       std::span<const ForEachPair> pairs, const ModelFile* base,
-                      std::vector<std::string>& notes) {
+                      const Workers* workers, std::vector<std::string>& notes) {
   const TextCorpus& text = data.train;
   if (base != nullptr && (base->tags != nullptr) != text.has_tags()) {
     refuse("{} {} feature tags, and {} {}; {} --features-column", settings.fine_tune,
@@ -165,23 +166,23 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tra
     ModelFile& each = directions[d];
     each.masker =
         learn_masker(settings, each.text, pairs[d], data.lexicon.in(each.text.languages()), base,
-                     earlier_direction(base, model, each));
+                     earlier_direction(base, model, each), workers);
   }
-  const auto lines_of = [&](auto line) -> ForEachLine {
-    return [&, line](const LineVisitor& visit) {
+  // Masking is most of a pass, so one pass serves all the sides that a tokeniser is for.
+  const auto lines_of = [&](auto... sides) -> ForEachLine {
+    return [&, sides...](const LineVisitor& visit) {
       for (size_t d = 0; d < directions.size(); ++d) {
         pairs[d](
             [&, masker = directions[d].masker.get()](const Input& source, std::string_view target) {
-              if (masker == nullptr) return visit(line(source, target));
+              if (masker == nullptr) return (visit(sides(source, target)), ...);
               const MaskedText masked = masker->mask_shared(source.text, target);
-              visit_unmasked(
-                  line(Input{masked.text, source.tags}, masker->mask_target(target, masked).text),
-                  visit);
+              const std::string wanted = masker->mask_target(target, masked).text;
+              (visit_unmasked(sides(Input{masked.text, source.tags}, wanted), visit), ...);
             });
       }
       // Subwords can spell any entry, and a long list would choose them all.
       for (size_t i = 0; i < data.lexicon.size() && !model.text.has_subwords(); ++i)
-        visit(line(data.lexicon.input(i), data.lexicon.target(i)));
+        (visit(sides(data.lexicon.input(i), data.lexicon.target(i))), ...);
     };
   };
   const auto plan_for = [&](TokenKind kind, const std::string& existing_model) {
@@ -207,11 +208,10 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tra
     }
   };
 
-  const ForEachLine sources = lines_of([&](const Input& source, std::string_view /*target*/) {
+  const auto source_of = [&](const Input& source, std::string_view /*target*/) {
     return to_case(source.text, model.text.fold_case, model.fold_language);
-  });
-  const ForEachLine targets =
-      lines_of([](const Input& /*source*/, std::string_view target) { return target; });
+  };
+  const auto target_of = [](const Input& /*source*/, std::string_view target) { return target; };
   const ForEachLine tags = lines_of(
       [](const Input& source, std::string_view /*target*/) { return spaced_tags(source.tags); });
   const Codec old = base != nullptr ? base->codec() : Codec{};
@@ -224,16 +224,13 @@ void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const Tra
                      (base == nullptr || old.source->save() == old.target->save());
   if (model.settings.is_image_model()) {
     model.source = empty_vocabulary();
-    model.target = learn("captions", target, old.target, targets);
+    model.target = learn("captions", target, old.target, lines_of(target_of));
   } else if (joint || model.settings.share_embeddings) {
-    model.source = learn("two sides", source, old.source, [&](const LineVisitor& visit) {
-      sources(visit);
-      targets(visit);
-    });
+    model.source = learn("two sides", source, old.source, lines_of(source_of, target_of));
     model.target = model.source;
   } else {
-    model.source = learn("source", source, old.source, sources);
-    model.target = learn("target", target, old.target, targets);
+    model.source = learn("source", source, old.source, lines_of(source_of));
+    model.target = learn("target", target, old.target, lines_of(target_of));
   }
   if (text.has_tags()) model.tags = learn("tags", {TokenKind::word}, old.tags, tags);
   model.update_directions();

@@ -17,7 +17,7 @@ const ModelFile* earlier_direction(const ModelFile* base, const ModelFile& model
 // `pairs` has those of each direction. `data` has them too, or a sample.
 void learn_tokenizers(ModelFile& model, const TrainSettings& settings, const TrainingData& data,
                       std::span<const ForEachPair> pairs, const ModelFile* base,
-                      std::vector<std::string>& notes);
+                      const Workers* workers, std::vector<std::string>& notes);
 void add_network(ModelFile& model, const TrainSettings& settings, const ModelFile* base,
                  std::vector<std::string>& notes);
 

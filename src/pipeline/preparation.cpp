@@ -63,14 +63,15 @@ void warn_of_bad_pairs(const TextCorpus& train, const std::string& which, Messag
 }
 
 // Learns the tokenisers too, unless the model has them.
-void tokenize(PreparedRun& run, const TrainSettings& settings, Listener& listener) {
+void tokenize(PreparedRun& run, const TrainSettings& settings, const Workers* workers,
+              Listener& listener) {
   constexpr size_t kManyPairs = 10'000;  // from here on, learning subwords is a wait
   TextCorpus& train = run.data.train;
   ModelFile& model = run.model;
   const auto learn = [&](std::span<const ForEachPair> pairs) {
     if (train.size() >= kManyPairs && settings.text.has_subwords())
       listener.note("Learning subwords...");
-    learn_tokenizers(model, settings, run.data, pairs, run.base.get(), run.messages.notes);
+    learn_tokenizers(model, settings, run.data, pairs, run.base.get(), workers, run.messages.notes);
   };
   if (run.data.cache) {
     run.encoded = run.data.cache->encode(model, settings, [&](const ForEachPair& pairs) {
@@ -205,8 +206,9 @@ PreparedRun begin_run(TrainSpec& spec, TrainingSources sources,
   return run;
 }
 
-void complete_run(PreparedRun& run, const TrainSpec& spec, Listener& listener) {
-  tokenize(run, *spec, listener);
+void complete_run(PreparedRun& run, const TrainSpec& spec, const Workers* workers,
+                  Listener& listener) {
+  tokenize(run, *spec, workers, listener);
   check_each_has_pairs(run);
   if (run.is_resumed) return;
   add_network(run.model, *spec, run.base.get(), run.messages.notes);

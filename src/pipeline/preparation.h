@@ -32,7 +32,8 @@ PreparedRun begin_run(TrainSpec& spec, TrainingSources sources,
                       const std::optional<SafetensorsFile>& checkpoint, Power power,
                       Listener& listener);
 // Once any back-translations are among the pairs: completes a new model, and encodes the pairs.
-void complete_run(PreparedRun& run, const TrainSpec& spec, Listener& listener);
+void complete_run(PreparedRun& run, const TrainSpec& spec, const Workers* workers,
+                  Listener& listener);
 
 // What training says before it starts.
 void announce(const PreparedRun& run, const TrainSettings& settings, const Backend& backend,

@@ -47,7 +47,7 @@ PreparedRun prepare_on_each_rank(TrainSpec& spec, const TrainingSources& sources
   if (takes_turns && !ranks.leads()) ranks.wait_for_all();
   PreparedRun run = begin_run(spec, sources, checkpoint, power, listener);
   if (between) between(run);
-  complete_run(run, spec, listener);
+  complete_run(run, spec, backend.workers.get(), listener);
   if (takes_turns && ranks.leads()) ranks.wait_for_all();
   return run;
 }

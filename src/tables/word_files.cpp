@@ -16,10 +16,7 @@ namespace {
 
 // Without the blank ones. A fault is left for whoever reads the whole.
 FirstRows first_lines_of(const std::string& path, const ReadOptions& options) try {
-  const std::optional<os::FileStatus> status = os::status_of(path);
-  if (path == "-" || os::is_device_name(path) || !status ||
-      status->kind != os::FileStatus::Kind::regular)
-    return {};
+  if (!os::can_be_read_twice(path)) return {};
   LineReader file(path, options);
   FirstRows lines = Lookahead(line_rows(file, ReadMode::whole), ReadMode::whole).sample();
   std::erase_if(lines, [](const RawRow& line) { return line.blank(); });

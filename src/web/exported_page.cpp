@@ -49,12 +49,6 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-// Running text then goes to it word by word.
-bool reads_words(const ModelFile& model) {
-  return model.answers_right_or_wrong() && !model.tags && !model.masker &&
-         !model.text.has_subwords() && model.source->kind() != TokenKind::word;
-}
-
 // As the server's /models lists them.
 nlohmann::json directions_of(const ModelFile& model) {
   const auto language = [](const std::string& code) {
@@ -67,7 +61,7 @@ nlohmann::json directions_of(const ModelFile& model) {
                     {"source", language(each.text.source_language)},
                     {"target", language(each.text.target_language)},
                     {"reads_tags", each.tags != nullptr},
-                    {"reads_words", reads_words(each)},
+                    {"reads_words", each.spells_single_words() && !each.tags},
                     {"reads_pictures", false}});
   }
   return list;

@@ -1,4 +1,6 @@
+#include <array>
 #include <bit>
+#include <cmath>
 
 #include "backend/cpu/convert.h"
 #include "backend/cpu/kernels.h"
@@ -179,6 +181,71 @@ TEST_P(Bf16, RowIsTheSameInAnyBatch) {
 }
 
 TEST_P(Bf16, RepackingTakesNewValues) { expect_repacking_takes_new_values(Tensors(), *make(1)); }
+
+#if defined(__x86_64__)
+class Int16 : public ::testing::TestWithParam<std::string> {
+ protected:
+  static std::unique_ptr<MatmulKernels> make(int threads, const std::string& kernel = GetParam()) {
+    const cpu::Team team(threads);
+    return cpu::make_int16_products(team, kernel == "avx_vnni", cpu::make_products(team));
+  }
+
+  void SetUp() override {
+    if (std::ranges::count(cpu::int8_kernels(), GetParam(), &cpu::Int8Kernel::name) == 0)
+      GTEST_SKIP() << "this processor has no " << GetParam();
+  }
+
+  // dy W and dy^T x, for one value throughout each.
+  static std::array<float, 2> gradients_of_filled(int depth, float dy, float other) {
+    Tensors t;
+    const auto products = make(1);
+    const Tensor dx = t.filled(1, 9, 0), dw = t.filled(9, 9, 0);
+    products->multiply_add(dx, t.filled(1, depth, dy),
+                           *packed(*products, t.filled(depth, 9, other), Pass::backward));
+    const WeightGradTerm use{t.filled(depth, 9, dy), t.filled(depth, 9, other)};
+    products->add_weight_gradient(dw, {&use, 1});
+    return {dx.row(0)[8], dw.row(8)[8]};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Int16, ::testing::Values("avx2", "avx_vnni"), DeviceName());
+
+TEST_P(Int16, ProductsAreNearTheReferenceAndTheSameWithAnyThreads) {
+  for (const Sizes& sizes : kSizes) {
+    SCOPED_TRACE(describe(sizes));
+    Tensors expected, actual, shared;
+    run_layer(*make_reference_backend(DType::f32).products, expected, sizes, leave);
+    run_layer(*make(1), actual, sizes, leave);
+    run_layer(*make(3, "avx2"), shared, sizes, leave);
+    const size_t forward = actual.all().size() - 2;
+    for (size_t i = 0; i < actual.all().size(); ++i) {
+      EXPECT_TRUE(near(actual.all()[i], expected.all()[i], i < forward ? 3e-5 : 2e-2))
+          << "tensor " << i;
+    }
+    EXPECT_TRUE(actual.gaps_are_intact());
+    EXPECT_TRUE(shared.same_bits_as(actual));
+  }
+}
+
+// Equal terms make the largest sums that the scales allow.
+TEST_P(Int16, NoSumOverflowsAtAnyMagnitude) {
+  for (const int depth : {8, 31, 64, 384, 512, 2000}) {
+    for (const float dy : {1e-10F, -1.0F, 1e10F}) {
+      for (const float sum : gradients_of_filled(depth, dy, 3))
+        EXPECT_NEAR(sum / (3 * dy * static_cast<float>(depth)), 1, 1e-3) << depth << ", " << dy;
+    }
+  }
+}
+
+TEST_P(Int16, ZeroStaysZeroAndADivergedValueShows) {
+  for (const auto& [dy, other] : {std::pair(0.0F, 1.0F), {1.0F, 0.0F}}) {
+    for (const float sum : gradients_of_filled(20, dy, other)) EXPECT_EQ(sum, 0);
+  }
+  for (const auto& [dy, other] : {std::pair(NAN, 1.0F), {1.0F, NAN}, {INFINITY, 1.0F}}) {
+    for (const float sum : gradients_of_filled(20, dy, other)) EXPECT_FALSE(std::isfinite(sum));
+  }
+}
+#endif
 
 class GpuBf16 : public OnDevice {
   void SetUp() override { skip_without(Precision::bf16); }

@@ -11,18 +11,17 @@
 #include "commands/common/outputs.h"
 #include "engine/corpus_aligner.h"
 #include "engine/session.h"
+#include "os/files.h"
 #include "regard/error.h"
 #include "tables/table_options.h"
 
 // For commands that answer their input as they read it.
 namespace regard {
 
-bool can_be_read_twice(const std::string& path);
-
 // How many items `open` gives, or 0 unless its `files` can be read once more.
 int64_t count_items(std::span<const std::string> files, const auto& open) try {
   int64_t items = 0;
-  if (!std::ranges::all_of(files, can_be_read_twice)) return 0;
+  if (!std::ranges::all_of(files, os::can_be_read_twice)) return 0;
   for (auto reader = open(); reader.next();) ++items;
   return items;
 } catch (const InputError&) {

@@ -56,18 +56,27 @@ void for_each_passage(std::string_view line, Visit visit) {
 
 // Drawn evenly from the whole text, since corpora are often sorted or joined end to end.
 std::vector<std::string> sample_passages(const ForEachLine& for_each_line) {
-  size_t total_bytes = 0;
-  for_each_line([&](std::string_view line) { total_bytes += is_blank(line) ? 0 : line.size(); });
-  if (total_bytes == 0) refuse_blank_training_text();
-
   std::vector<std::string> sample;
-  Random random(0);
+  const auto add = [&](std::string_view line, const auto& is_drawn) {
+    for_each_passage(to_sentencepiece_text(line), [&](std::string_view passage) {
+      if (is_drawn()) sample.emplace_back(passage);
+    });
+  };
+  // A pass is costly, and most texts need only this one.
+  size_t total_bytes = 0;
   for_each_line([&](std::string_view line) {
     if (is_blank(line)) return;
-    for_each_passage(to_sentencepiece_text(line), [&](std::string_view passage) {
-      if (random.below(total_bytes) < kSampleBytes) sample.emplace_back(passage);
-    });
+    total_bytes += line.size();
+    if (total_bytes <= kSampleBytes) add(line, [] { return true; });
   });
+  if (total_bytes == 0) refuse_blank_training_text();
+  if (total_bytes > kSampleBytes) {
+    sample.clear();
+    Random random(0);
+    for_each_line([&](std::string_view line) {
+      if (!is_blank(line)) add(line, [&] { return random.below(total_bytes) < kSampleBytes; });
+    });
+  }
   // Given nothing, as when all the text is reserved characters, SentencePiece ends the process.
   if (sample.empty()) sample.emplace_back(" ");
   return sample;

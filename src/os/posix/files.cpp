@@ -26,10 +26,6 @@ FileStatus as_status(const struct stat& found) {
           found.st_mode & 0777U};
 }
 
-std::filesystem::path folder_of(const std::filesystem::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
-}
-
 bool failed() {
   if (errno == EDQUOT) errno = ENOSPC;
   return false;

@@ -133,7 +133,13 @@ int Scheduler::validation_interval() const {
   return hyper_.valid_every > 0 ? hyper_.valid_every : steps_per_epoch_;
 }
 
-bool Scheduler::validation_is_due() const { return state_->step % validation_interval() == 0; }
+// Where time is short, one that would come just before the last is not worth its cost.
+bool Scheduler::validation_is_due() const {
+  const int left = last_step() - state_->step;
+  const bool is_crowded =
+      last_step() < step_limit() && left > 0 && left < validation_interval() / 2;
+  return state_->step % validation_interval() == 0 && !is_crowded;
+}
 
 int Scheduler::step_limit() const {
   const int64_t last = limits_.max_steps > 0 ? limits_.max_steps : kNoEnd;

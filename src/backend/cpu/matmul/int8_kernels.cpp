@@ -23,7 +23,7 @@ namespace {
 namespace portable {
 constexpr int kLanes = 4, kVectors = 2, kTileRows = 2;
 constexpr Word kFlip = 0;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 inline Sums dot(Sums sums, Words panel, Words left) {
   for (int shift = 0; shift < 32; shift += 8) {
     sums += (Sums(panel << shift) >> 24) * (Sums(left << shift) >> 24);
@@ -39,7 +39,7 @@ HWY_PUSH_ATTRIBUTES("avx2")
 namespace avx2 {
 constexpr int kLanes = 8, kVectors = 2, kTileRows = 4;
 constexpr Word kFlip = 0;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 // Two products are added in 16 bits, with saturation. Moving the left side's signs to the weights
 // keeps that sum within 2 * 127 * 127.
 inline Sums dot(Sums sums, Words panel, Words left) {
@@ -57,7 +57,7 @@ namespace avx2_narrow {
 constexpr int kLanes = 8, kVectors = 2, kTileRows = 3, kPanelWidth = kVectors * kLanes;
 constexpr int kBlockWords = Narrow::kBlock / 4;
 constexpr Word kFlip = 0;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 static_assert(kPanelWidth == avx2::kPanelWidth);
 
 inline __m256i load(const Word* words) {
@@ -124,7 +124,7 @@ HWY_PUSH_ATTRIBUTES("avx2,avxvnni")
 namespace avx_vnni {
 constexpr int kLanes = 8, kVectors = 2, kTileRows = 6;
 constexpr Word kFlip = 0x80808080;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 inline Sums dot(Sums sums, Words panel, Words left) {
   return Sums(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(panel), __m256i(left)));
 }
@@ -137,7 +137,7 @@ HWY_PUSH_ATTRIBUTES("avx512f,avx512bw,avx512vnni")
 namespace avx512_vnni {
 constexpr int kLanes = 16, kVectors = 4, kTileRows = 6;
 constexpr Word kFlip = 0x80808080;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 inline Sums dot(Sums sums, Words panel, Words left) {
   return Sums(_mm512_dpbusd_epi32(__m512i(sums), __m512i(panel), __m512i(left)));
 }
@@ -156,7 +156,7 @@ bool has_avx_vnni() {
 namespace neon {
 constexpr int kLanes = 4, kVectors = 4, kTileRows = 4;
 constexpr Word kFlip = 0;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 // Two products fit in 16 bits, since no input is -128.
 inline Sums dot(Sums sums, Words panel, Words left) {
   const int8x16_t a = int8x16_t(panel), b = int8x16_t(left);
@@ -170,7 +170,7 @@ inline Sums dot(Sums sums, Words panel, Words left) {
 namespace neon_dot {
 constexpr int kLanes = 4, kVectors = 4, kTileRows = 5;
 constexpr Word kFlip = 0;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 inline Sums dot(Sums sums, Words panel, Words left) {
 #if defined(__ARM_FEATURE_DOTPROD)
   return Sums(vdotq_s32(int32x4_t(sums), int8x16_t(panel), int8x16_t(left)));
@@ -199,7 +199,7 @@ bool has_dot_products() {
 namespace wasm {
 constexpr int kLanes = 4, kVectors = 2, kTileRows = 3, kPanelWidth = kVectors * kLanes;
 constexpr Word kFlip = 0;
-#include "backend/cpu/matmul/int8_finish-inl.h"
+#include "backend/cpu/matmul/integer_finish-inl.h"
 
 inline v128_t odd_bytes(v128_t words) { return wasm_i16x8_shr(words, 8); }
 inline v128_t even_bytes(v128_t words) { return odd_bytes(wasm_i16x8_shl(words, 8)); }

@@ -41,6 +41,11 @@ constexpr int kFewestRoundedOutputs = 8;
 std::unique_ptr<MatmulKernels> make_bf16_products(const Team& team,
                                                   std::unique_ptr<MatmulKernels> fp32);
 
+// For a processor with AVX2, which multiplies 16-bit integers twice as fast as floats. They serve
+// for gradients alone, so a model's outputs are those of `fp32`.
+std::unique_ptr<MatmulKernels> make_int16_products(const Team& team, bool has_vnni,
+                                                   std::unique_ptr<MatmulKernels> fp32);
+
 // How operands that have been rounded to bf16 reach oneDNN.
 enum class Bf16Storage {
   native,

@@ -1,5 +1,5 @@
-// What the bf16 and int8 matmuls share. Their instructions multiply 32-bit words that hold two or
-// four neighbouring terms of a sum, so both see a matrix as words.
+// What the bf16 and integer matmuls share. Their instructions multiply 32-bit words that hold two
+// or four neighbouring terms of a sum, so all see a matrix as words.
 #pragma once
 
 #include <algorithm>
@@ -34,7 +34,7 @@ struct WordPanels {
   int depth = 0, width = 0, panel_width = 0;
 };
 
-// The quantisation parameters of one int8 row.
+// The quantisation parameters of one row of integers.
 struct RowScale {
   float scale = 0;
   int32_t sum = 0;
@@ -52,7 +52,7 @@ struct PanelProduct {
   ptrdiff_t out_stride = 0;
   const float* base = nullptr;  // `out` itself, a bias with stride 0, or none
   ptrdiff_t base_stride = 0;
-  const RowScale* row_scales = nullptr;  // these two for int8 alone
+  const RowScale* row_scales = nullptr;  // these two for integers alone
   const float* column_scales = nullptr;
   const Word* offsets = nullptr;  // of a narrow panel
 };

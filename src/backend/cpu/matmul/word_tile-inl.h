@@ -1,4 +1,4 @@
-// The tiles of the bf16 and int8 matmuls. It is included once for each instruction set, in a
+// The tiles of the bf16 and integer matmuls. It is included once for each instruction set, in a
 // namespace that has defined:
 //
 //   kLanes, kVectors, kTileRows   the lanes of a vector, and the sums that fit in the registers

@@ -1,5 +1,5 @@
-// What the int8 kernels have in common. It is included where word_tile-inl.h is, after kLanes and
-// kFlip.
+// What the integer kernels have in common. It is included where word_tile-inl.h is, after kLanes
+// and kFlip.
 
 using Words = Word __attribute__((vector_size(4 * kLanes)));
 using Floats = float __attribute__((vector_size(4 * kLanes)));

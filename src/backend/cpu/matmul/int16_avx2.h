@@ -1,0 +1,32 @@
+// The parts of the int16 matmul that need AVX2. Each operand is scaled so that no sum can overflow
+// 32 bits, and then rounded to nearest.
+#pragma once
+
+#include <span>
+
+#include "backend/cpu/matmul/word_panels.h"
+
+namespace regard::cpu::int16 {
+
+constexpr int kWidth = 16;       // of a panel
+constexpr int kMostDepth = 256;  // of a product, in words
+
+// For dy W. The right side is bounded term by term, and the left side in its sum.
+
+// Writes the words of panels from `depth` on, and a scale for each of an even number of rows.
+void pair_weight_rows(const WordPanels& panels, int depth, Tensor rows, float* scales);
+// Takes in the scales of the weight's rows, and returns the row's own. It pads to a whole vector.
+float round_row(Word* to, const float* from, const float* scales, int count);
+
+// For dy^T x. Both sides are bounded in length, and so by Cauchy and Schwarz is their product.
+
+// A word for each of `count` columns from `first` on, with the values of two neighbouring rows, and
+// a scale for each column. Each pair of rows fills `stride` words, a multiple of 8.
+void pair_rows(Word* to, int stride, std::span<const float* const> rows, int first, int count,
+               float* scales);
+
+// Both give the same bits.
+void multiply(const PanelProduct& product);
+void multiply_with_vnni(const PanelProduct& product);
+
+}  // namespace regard::cpu::int16
