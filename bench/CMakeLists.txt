@@ -18,5 +18,8 @@ target_link_libraries(regard_round_trip PRIVATE regard_formats)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_library(regard_avx2_alone MODULE native/avx2_alone.cpp)
-  set_target_properties(regard_avx2_alone PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  # Before other libraries ask about the processor.
+  target_link_options(regard_avx2_alone PRIVATE LINKER:-z,initfirst)
+  set_target_properties(regard_avx2_alone PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()

@@ -195,16 +195,18 @@ class Int16 : public ::testing::TestWithParam<std::string> {
       GTEST_SKIP() << "this processor has no " << GetParam();
   }
 
-  // dy W and dy^T x, for one value throughout each.
-  static std::array<float, 2> gradients_of_filled(int depth, float dy, float other) {
+  // x W^T, dy W and dy^T x, for one value throughout each.
+  static std::array<float, 3> products_of_filled(int depth, float dy, float other) {
     Tensors t;
     const auto products = make(1);
-    const Tensor dx = t.filled(1, 9, 0), dw = t.filled(9, 9, 0);
+    const Tensor y = t.filled(1, 9, 0), dx = t.filled(1, 9, 0), dw = t.filled(9, 9, 0);
+    products->multiply(y, t.filled(1, depth, dy),
+                       *packed(*products, t.filled(9, depth, other), Pass::forward), {});
     products->multiply_add(dx, t.filled(1, depth, dy),
                            *packed(*products, t.filled(depth, 9, other), Pass::backward));
     const WeightGradTerm use{t.filled(depth, 9, dy), t.filled(depth, 9, other)};
     products->add_weight_gradient(dw, {&use, 1});
-    return {dx.row(0)[8], dw.row(8)[8]};
+    return {y.row(0)[8], dx.row(0)[8], dw.row(8)[8]};
   }
 };
 
@@ -217,21 +219,22 @@ TEST_P(Int16, ProductsAreNearTheReferenceAndTheSameWithAnyThreads) {
     run_layer(*make_reference_backend(DType::f32).products, expected, sizes, leave);
     run_layer(*make(1), actual, sizes, leave);
     run_layer(*make(3, "avx2"), shared, sizes, leave);
-    const size_t forward = actual.all().size() - 2;
+
     for (size_t i = 0; i < actual.all().size(); ++i) {
-      EXPECT_TRUE(near(actual.all()[i], expected.all()[i], i < forward ? 3e-5 : 2e-2))
-          << "tensor " << i;
+      EXPECT_TRUE(near(actual.all()[i], expected.all()[i], 2e-2)) << "tensor " << i;
     }
     EXPECT_TRUE(actual.gaps_are_intact());
     EXPECT_TRUE(shared.same_bits_as(actual));
   }
 }
 
+TEST_P(Int16, RowIsTheSameInAnyBatch) { expect_rows_independent(Tensors(), *make(3), *make(1), 0); }
+
 // Equal terms make the largest sums that the scales allow.
 TEST_P(Int16, NoSumOverflowsAtAnyMagnitude) {
   for (const int depth : {8, 31, 64, 384, 512, 2000}) {
     for (const float dy : {1e-10F, -1.0F, 1e10F}) {
-      for (const float sum : gradients_of_filled(depth, dy, 3))
+      for (const float sum : products_of_filled(depth, dy, 3))
         EXPECT_NEAR(sum / (3 * dy * static_cast<float>(depth)), 1, 1e-3) << depth << ", " << dy;
     }
   }
@@ -239,10 +242,10 @@ TEST_P(Int16, NoSumOverflowsAtAnyMagnitude) {
 
 TEST_P(Int16, ZeroStaysZeroAndADivergedValueShows) {
   for (const auto& [dy, other] : {std::pair(0.0F, 1.0F), {1.0F, 0.0F}}) {
-    for (const float sum : gradients_of_filled(20, dy, other)) EXPECT_EQ(sum, 0);
+    for (const float sum : products_of_filled(20, dy, other)) EXPECT_EQ(sum, 0);
   }
   for (const auto& [dy, other] : {std::pair(NAN, 1.0F), {1.0F, NAN}, {INFINITY, 1.0F}}) {
-    for (const float sum : gradients_of_filled(20, dy, other)) EXPECT_FALSE(std::isfinite(sum));
+    for (const float sum : products_of_filled(20, dy, other)) EXPECT_FALSE(std::isfinite(sum));
   }
 }
 #endif

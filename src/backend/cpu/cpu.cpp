@@ -106,7 +106,7 @@ Backend make_kernels(const cpu::Team& team, const CpuOptions& options) {
       (options.precision == Precision::automatic && target.is_best && has_bf16_instructions());
   const bool int16 = !bf16 && options.precision == Precision::automatic && target.name == "AVX2";
   const cpu::Int8Kernel int8 = int8_kernel_for(target);
-  const char* precision = bf16 ? "bf16" : int16 ? "fp32 with gradients in int16" : "fp32";
+  const char* precision = bf16 ? "bf16" : int16 ? "int16" : "fp32";
   return {.description = fmt::format("{}, {}, {} thread{}", target.name, precision, team.size(),
                                      team.size() == 1 ? "" : "s"),
           .real = DType::f32,

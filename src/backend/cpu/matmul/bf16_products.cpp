@@ -14,8 +14,6 @@ struct Bf16 {
   static constexpr int kMostDepth = 512;  // an eighth of an L2 cache
   static constexpr int kMostGradientRows = 512, kStripWidth = 48, kRowsToWorker = kLineWords;
 
-  static bool rounds(Pass /*pass*/) { return true; }
-
   static void pack_band(RoundedMatrix& w, Tensor band, int first_row) {
     static_assert(BandedMatrix::kBandRows == kWidth);
     if (w.pass == Pass::forward) return bf16::transpose_rows(w.panels.at(first_row / kWidth), band);

@@ -87,14 +87,60 @@ struct Magnitudes {
   __m256 largest{}, sum{};
 };
 
-}  // namespace
+inline __m256i pair_neighbours(__m256 first, __m256 second) {
+  const __m256i halves = _mm256_packs_epi32(_mm256_cvtps_epi32(first), _mm256_cvtps_epi32(second));
+  return _mm256_permute4x64_epi64(halves, 0xD8);
+}
 
-void pair_weight_rows(const WordPanels& panels, int depth, Tensor rows, float* scales) {
+inline void transpose(__m256i (&v)[kLanes]) {
+  __m256i a[kLanes], b[kLanes];
+  for (int i = 0; i < kLanes; i += 2) {
+    a[i] = _mm256_unpacklo_epi32(v[i], v[i + 1]);
+    a[i + 1] = _mm256_unpackhi_epi32(v[i], v[i + 1]);
+  }
+  for (int i = 0; i < kLanes; i += 2) {
+    const int from = i / 4 * 4 + i % 4 / 2;
+    b[i] = _mm256_unpacklo_epi64(a[from], a[from + 2]);
+    b[i + 1] = _mm256_unpackhi_epi64(a[from], a[from + 2]);
+  }
+  for (int i = 0; i < 4; ++i) {
+    v[i] = _mm256_permute2x128_si256(b[i], b[i + 4], 0x20);
+    v[i + 4] = _mm256_permute2x128_si256(b[i], b[i + 4], 0x31);
+  }
+}
+
+void find_weight_scales(Tensor rows, float* scales) {
   for (int r = 0; r < rows.rows; ++r) {
     Magnitudes found;
     for (int c = 0; c < rows.cols; c += kLanes) found.add(load(rows.row(r) + c, rows.cols - c));
     scales[r] = found.scale(kLargestWeight, HUGE_VALF);
   }
+}
+
+}  // namespace
+
+void transpose_weight_rows(Word* panel, Tensor rows, float* scales) {
+  find_weight_scales(rows, scales);
+  float inverses[kWidth] = {};
+  for (int r = 0; r < rows.rows; ++r) inverses[r] = 1 / scales[r];
+  for (int c = 0; c < rows.cols; c += 2 * kLanes) {
+    const int left = rows.cols - c, words = std::min(kLanes, divide_up(left, 2));
+    for (int first = 0; first < kWidth; first += kLanes) {
+      __m256i block[kLanes];
+      for (int r = 0; r < kLanes; ++r) {
+        const float* from = rows.row(std::min(first + r, rows.rows - 1)) + c;
+        block[r] = pair_neighbours(
+            load(from, left) * inverses[first + r],
+            load(from + std::min(kLanes, left), left - kLanes) * inverses[first + r]);
+      }
+      transpose(block);
+      for (ptrdiff_t k = 0; k < words; ++k) store(panel + (c / 2 + k) * kWidth + first, block[k]);
+    }
+  }
+}
+
+void pair_weight_rows(const WordPanels& panels, int depth, Tensor rows, float* scales) {
+  find_weight_scales(rows, scales);
   for (int r = 0; r < rows.rows; r += 2) {
     const int next = std::min(r + 1, rows.rows - 1);
     const float low = 1 / scales[r], high = next > r ? 1 / scales[next] : 0;
@@ -118,9 +164,8 @@ float round_row(Word* to, const float* from, const float* scales, int count) {
   }
   const float scale = found.scale(kLargest, kLargestSum), inverse = 1 / scale;
   for (int c = 0; c < padded; c += 2 * kLanes) {
-    const __m256i low = _mm256_cvtps_epi32(_mm256_load_ps(scaled + c) * inverse);
-    const __m256i high = _mm256_cvtps_epi32(_mm256_load_ps(scaled + c + kLanes) * inverse);
-    store(to + c / 2, _mm256_permute4x64_epi64(_mm256_packs_epi32(low, high), 0xD8));
+    store(to + c / 2, pair_neighbours(_mm256_load_ps(scaled + c) * inverse,
+                                      _mm256_load_ps(scaled + c + kLanes) * inverse));
   }
   return scale;
 }

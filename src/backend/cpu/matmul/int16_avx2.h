@@ -11,11 +11,13 @@ namespace regard::cpu::int16 {
 constexpr int kWidth = 16;       // of a panel
 constexpr int kMostDepth = 256;  // of a product, in words
 
-// For dy W. The right side is bounded term by term, and the left side in its sum.
+// For x W^T and dy W. A weight is bounded term by term, and the left side in its sum.
 
-// Writes the words of panels from `depth` on, and a scale for each of an even number of rows.
+// Each gives a scale for each row. The first makes up to kWidth rows the columns of a panel, and
+// the second makes rows the panels' words from `depth` on.
+void transpose_weight_rows(Word* panel, Tensor rows, float* scales);
 void pair_weight_rows(const WordPanels& panels, int depth, Tensor rows, float* scales);
-// Takes in the scales of the weight's rows, and returns the row's own. It pads to a whole vector.
+// Takes in a scale for each term, and returns the row's own. It pads to a whole vector.
 float round_row(Word* to, const float* from, const float* scales, int count);
 
 // For dy^T x. Both sides are bounded in length, and so by Cauchy and Schwarz is their product.

@@ -1,8 +1,6 @@
 #include "backend/cpu/matmul/low_precision.h"
 
 #if defined(__x86_64__)
-#include <array>
-
 #include "backend/cpu/matmul/int16_avx2.h"
 #include "backend/cpu/matmul/rounded_products.h"
 
@@ -14,10 +12,14 @@ struct Int16 {
   static constexpr int kWidth = int16::kWidth, kMostDepth = int16::kMostDepth;
   static constexpr int kMostGradientRows = 384, kStripWidth = 24, kRowsToWorker = 24;
 
-  static bool rounds(Pass pass) { return pass == Pass::backward; }
-
   static void pack_band(RoundedMatrix& w, Tensor band, int first_row) {
-    int16::pair_weight_rows(w.panels, first_row / 2, band, &w.scales[first_row]);
+    if (w.pass == Pass::backward)
+      return int16::pair_weight_rows(w.panels, first_row / 2, band, &w.term_scales[first_row]);
+    for (int row = 0; row < band.rows; row += kWidth) {
+      int16::transpose_weight_rows(w.panels.at((first_row + row) / kWidth),
+                                   band.slice_rows(row, std::min(kWidth, band.rows - row)),
+                                   &w.column_scales[first_row + row]);
+    }
   }
   static constexpr auto round_row = int16::round_row;
   static constexpr auto pair_rows = int16::pair_rows;

@@ -41,8 +41,7 @@ constexpr int kFewestRoundedOutputs = 8;
 std::unique_ptr<MatmulKernels> make_bf16_products(const Team& team,
                                                   std::unique_ptr<MatmulKernels> fp32);
 
-// For a processor with AVX2, which multiplies 16-bit integers twice as fast as floats. They serve
-// for gradients alone, so a model's outputs are those of `fp32`.
+// Matmuls with scaled 16-bit integers, which AVX2 multiplies faster than floats.
 std::unique_ptr<MatmulKernels> make_int16_products(const Team& team, bool has_vnni,
                                                    std::unique_ptr<MatmulKernels> fp32);
 

@@ -4,7 +4,6 @@
 //   kMostGradientRows      the terms of a weight's gradient in a block
 //   kStripWidth            its outputs in a block: whole vectors and tiles
 //   kRowsToWorker          the fewest of those that a worker takes
-//   rounds(pass)           whether a weight is rounded for the pass, or left to fp32
 //   pack_band, round_row, pair_rows and multiply, as in int16_avx2.h; bf16 needs no scales
 #pragma once
 
@@ -18,7 +17,7 @@ namespace regard::cpu {
 
 struct RoundedMatrix : BandedMatrix {
   WordPanels panels;
-  std::vector<float> scales;  // for each term of the sum
+  std::vector<float> term_scales, column_scales;  // 1 unless the format sets them
   Pass pass = Pass::forward;
 };
 
@@ -29,15 +28,15 @@ class RoundedProducts final : public MatmulKernels {
       : team_(team), fp32_(std::move(fp32)), lefts_(team.size()) {}
 
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
-    if (weight.rows < kFewestRoundedOutputs || !Format::rounds(pass))
-      return fp32_->pack(packed, weight, pass);
+    if (weight.rows < kFewestRoundedOutputs) return fp32_->pack(packed, weight, pass);
     if (!packed) packed = std::make_unique<Matrix>();
     auto& w = static_cast<Matrix&>(*packed);
     const bool forward = pass == Pass::forward;
     w.pass = pass;
-    w.scales.resize(forward ? weight.cols : weight.rows);
     w.panels.resize(divide_up(forward ? weight.cols : weight.rows, 2),
                     forward ? weight.rows : weight.cols, Format::kWidth);
+    w.term_scales.resize(2 * static_cast<size_t>(w.panels.depth), 1);
+    w.column_scales.resize(round_up(w.panels.width, Format::kWidth), 1);
     team_.for_each(divide_up(weight.rows, BandedMatrix::kBandRows), int64_t{weight.cols} * 8,
                    [&](int band) { w.pack_band(weight, band * BandedMatrix::kBandRows); });
   }
@@ -94,7 +93,7 @@ class RoundedProducts final : public MatmulKernels {
         for (int r = 0; r < patch.rows; ++r) {
           scales[r].scale = Format::round_row(
               left + ptrdiff_t{r} * stride, x.row(patch.first_row + r) + ptrdiff_t{2} * k,
-              matrix.scales.data() + ptrdiff_t{2} * k, std::min(2 * depth, x.cols - 2 * k));
+              matrix.term_scales.data() + ptrdiff_t{2} * k, std::min(2 * depth, x.cols - 2 * k));
         }
         const Tensor earlier = k == 0 ? base : y;
         for (int panel = patch.panels.begin; panel < patch.panels.end; ++panel) {
@@ -114,7 +113,7 @@ class RoundedProducts final : public MatmulKernels {
                .base = earlier ? earlier.row(patch.first_row) + column : nullptr,
                .base_stride = earlier.stride,
                .row_scales = scales.data(),
-               .column_scales = ones_.data()});
+               .column_scales = &matrix.column_scales[column]});
         }
       }
     });
@@ -166,7 +165,7 @@ class RoundedProducts final : public MatmulKernels {
   std::unique_ptr<MatmulKernels> fp32_;
   std::vector<Buffer> lefts_;  // one for each worker
   WordPanels x_;
-  std::vector<float> x_scales_, ones_ = std::vector<float>(Format::kWidth, 1);
+  std::vector<float> x_scales_;
   FactorRows factors_;
 };
 
