@@ -97,7 +97,7 @@ def main() -> None:
     # A name, a colour, how it runs, and its minutes on each track.
     field: list[tuple[str, str, Entrant, dict[str, list[float]]]] = [
         ("Regard", "regard", partial(regard, data_sets.BUILD / "bin/regard"),
-         {"multi30k": [1, 2, 5, 10], "friulian": [0.5, 1, 3], "dutch": [0.25, 0.75, 1.5]}),
+         {"multi30k": [1, 3, 10], "friulian": [0.5, 1, 3], "dutch": [0.25, 0.75, 1.5]}),
         ("Regard 1.0.0", "accent", partial(regard, flags.release.resolve()),
          {"multi30k": [1, 4, 20], "friulian": [1, 6], "dutch": [0.5, 3]}),
         ("Marian, Transformer", "green", partial(sentence_peer, MARIAN_TRANSFORMER), sentences),

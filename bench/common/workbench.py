@@ -100,6 +100,10 @@ class Workbench:
     def best_precision(self) -> str:
         return "bf16" if "bf16" in self.instructions else "fp32"
 
+    @property
+    def regard_precision(self) -> str:
+        return "int16" if self.instructions == {"fp32": "AVX2"} else self.best_precision
+
     def conditions(self, rounds: int, each: str) -> str:
         return (
             f"{processor_name()} with {self.instructions[self.best_precision]}, "

@@ -58,7 +58,7 @@ def compare(bench: Workbench, runner: Runner, flags: str, peers: Contenders) -> 
         costs.append(cost)
         return run
 
-    ours, rounds = f"Regard, {bench.best_precision}", bench.rounds or 5
+    ours, rounds = f"Regard, {bench.regard_precision}", bench.rounds or 5
     runs = take_turns({ours: regard, **peers}, rounds)
     weights = {name: runs[name][0].weights for name in runs}
     # Not exactly equal: PyTorch's cells have two biases, and OpenNMT-py has more marks.

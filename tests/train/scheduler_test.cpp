@@ -55,6 +55,22 @@ TEST(Scheduler, ItsPlanRepeatsTheRunAtAnyPace) {
   EXPECT_EQ(rehearse(repeat, repeated, [](int /*step*/) { return 1.0; }), rates);
 }
 
+TEST(Scheduler, NoValidationComesJustBeforeTheClocksLast) {
+  const auto is_due_at_1000 = [](const Limits& limits) {
+    RunState state;
+    state.step = 1000;
+    return Scheduler(kLinear, limits, 100, 50, state).validation_is_due();
+  };
+  const auto planned = [](const char* plan) {
+    Limits limits = seconds(100);
+    limits.step_plan = plan;
+    return limits;
+  };
+  EXPECT_FALSE(is_due_at_1000(planned("5:1100")));
+  EXPECT_TRUE(is_due_at_1000(planned("5:1300")));
+  EXPECT_TRUE(is_due_at_1000({.epochs = 11}));
+}
+
 TEST(Scheduler, EpochsEndARunThatHasTimeToSpare) {
   Limits limits = seconds(100);
   limits.epochs = 3;

@@ -66,4 +66,6 @@ def test_the_environment_can_hold_it_to_an_older_instruction_set(pairs, monkeypa
     assert "cannot run the instruction set MMX" in run("train", **training(pairs), status=2).stderr
     if Path("/proc/cpuinfo").exists() and " avx2 " in Path("/proc/cpuinfo").read_text():
         monkeypatch.setenv("REGARD_INSTRUCTION_SET", "AVX2")
-        assert "Machine:  AVX2, fp32" in train(pairs, max_steps=1).stderr
+        assert "Machine:  AVX2, int16" in train(pairs, max_steps=1).stderr
+        exact = train(pairs, max_steps=1, precision="fp32", overwrite=True)
+        assert "Machine:  AVX2, fp32" in exact.stderr

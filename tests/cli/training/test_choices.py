@@ -212,9 +212,10 @@ def chosen_for(rows, **flags):
         ({"max_time": "10h"}, ["--dropout 0.4", "--balance", "--output-norm"], []),
         (
             {"max_time": "2s"},
-            ["--dropout 0.3", "--state-dropout 0.1", "--weight-decay 0.1"],
-            [],
+            ["--dropout 0.1", "--learning-rate 0.005", "--weight-decay 0.1"],
+            ["--state-dropout"],
         ),
+        ({"max_time": "2s", "score": "dot"}, ["--dropout 0.1"], ["--learning-rate 0.005"]),
         ({"max_time": "10h", "score": "dot"}, [], ["--balance", "--output-norm", "--members"]),
         ({"max_time": "10h"}, ["--members 4", "4 times as large and slow"], []),
         ({"max_time": "5s"}, [], ["--members"]),
@@ -224,6 +225,20 @@ def chosen_for(rows, **flags):
 def test_the_time_decides_how_sentences_are_learnt(flags, chosen, left):
     said = chosen_for(sentences(500, 1), **flags)
     assert [flag for flag in chosen + left if flag in said] == chosen
+
+
+@pytest.mark.parametrize(
+    ("pairs", "flags", "chosen", "left"),
+    [
+        (3000, {"max_time": "2s"}, "--batch-size 16", "soap"),
+        (3000, {"max_time": "10h"}, "--batch-size 32", "soap"),
+        (22_000, {"max_time": "5s"}, "--optimizer soap", "--batch-size 16"),
+        (22_000, {"max_time": "5s", "hidden_size": 320}, "--batch-size 64", "soap"),
+    ],
+)
+def test_a_short_time_buys_more_updates_or_better_ones(pairs, flags, chosen, left):
+    said = chosen_for(sentences(pairs, 1), **flags)
+    assert chosen in said and left not in said
 
 
 def test_members_that_learn_sentences_answer_and_attend_together():
