@@ -23,7 +23,17 @@ from pathlib import Path
 
 from common.processes import usable_cores
 from common.workbench import ROOT, Workbench
-from parts import decoding, every_model, features, latency, lengths, ranks, release, scaling, training
+from parts import (
+    decoding,
+    every_model,
+    features,
+    latency,
+    lengths,
+    ranks,
+    release,
+    scaling,
+    training,
+)
 from publishing import chart, length_chart, page
 
 PARTS = {

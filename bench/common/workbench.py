@@ -100,9 +100,14 @@ class Workbench:
     def best_precision(self) -> str:
         return "bf16" if "bf16" in self.instructions else "fp32"
 
-    @property
+    @cached_property
     def regard_precision(self) -> str:
-        return "int16" if self.instructions == {"fp32": "AVX2"} else self.best_precision
+        """What `--precision auto` comes to."""
+        (self.scratch / "pair.tsv").write_text("ab\tba\n")
+        files: Command = ["--train", self.scratch / "pair.tsv", "--model", self.scratch / "pair"]
+        command: Command = [self.regard, "train", *files, "--max-steps", "1", "--overwrite"]
+        said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        return str(re.findall(r"Machine: .*, (\w+), \d+ thread", said)[0])
 
     def conditions(self, rounds: int, each: str) -> str:
         return (

@@ -67,6 +67,8 @@ def measure(bench: Workbench) -> str:
         rows.append(scored(job, search(old, flag), search(new, flag)))
     if bench.student:
         job = f"Against that, a student of {bench.student.stat().st_size / 1e6:.1f} MB"
-        rows.append(scored(job, search(old, "--shortlist"), partial(translate, new, bench.student, "")))
+        rows.append(
+            scored(job, search(old, "--shortlist"), partial(translate, new, bench.student, ""))
+        )
     each = f"20 updates, or of whole processes on {COPIES} copies of Multi30k's test 2016"
     return report.section(report.paragraph(bench.conditions(rounds, each)), report.table(rows))

@@ -108,7 +108,7 @@ class OpenNmt:
         call([*python, "peers.opennmt_subwords", "split", str(subwords)], folder)
         corpus = {"path_src": "train.source.split", "path_tgt": "train.target.split"}
         (folder / "data.yaml").write_text(json.dumps({"data": {"train": corpus}}))
-        settings = f"""
+        settings = """
             --config data.yaml --src_vocab vocabulary --share_vocab --share_embeddings
             --share_decoder_embeddings --encoder_type brnn --layers 1 --word_vec_size 256
             --hidden_size 256 --global_attention general --dropout 0.2 --label_smoothing 0.1

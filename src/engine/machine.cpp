@@ -14,7 +14,7 @@ void MachineSettings::declare(SettingList& list, std::string_view group) {
   list.add("threads", threads, {1, 1024},
            "By default, and at most, the cores that this process may use");
   list.add("precision", precision, {"auto", "fp32", "bf16"},
-           "Of matrix products; auto is bf16 where the hardware has it, or with AVX2 alone int16");
+           "Of matrix products; auto is bf16 or int16 where those are faster");
   list.add("device", device, {"cpu", "cuda"}, "Where to compute");
   list.add("profile", profile, "At the end, print the time that each operation took");
 }

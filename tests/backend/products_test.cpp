@@ -187,7 +187,7 @@ class Int16 : public ::testing::TestWithParam<std::string> {
  protected:
   static std::unique_ptr<MatmulKernels> make(int threads, const std::string& kernel = GetParam()) {
     const cpu::Team team(threads);
-    return cpu::make_int16_products(team, kernel == "avx_vnni", cpu::make_products(team));
+    return cpu::make_int16_products(team, kernel, cpu::make_products(team));
   }
 
   void SetUp() override {
@@ -210,7 +210,8 @@ class Int16 : public ::testing::TestWithParam<std::string> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Int16, ::testing::Values("avx2", "avx_vnni"), DeviceName());
+INSTANTIATE_TEST_SUITE_P(, Int16, ::testing::Values("avx2", "avx_vnni", "avx512_vnni"),
+                         DeviceName());
 
 TEST_P(Int16, ProductsAreNearTheReferenceAndTheSameWithAnyThreads) {
   for (const Sizes& sizes : kSizes) {

@@ -78,12 +78,12 @@ bool needs_onednn(bool bf16) {
 
 std::unique_ptr<MatmulKernels> make_real_products(const cpu::Team& team, bool bf16,
                                                   [[maybe_unused]] bool int16,
-                                                  [[maybe_unused]] bool has_vnni) {
+                                                  [[maybe_unused]] std::string_view kernel) {
   auto fp32 = cpu::make_products(team);
   if (needs_onednn(bf16)) return cpu::make_onednn_products(team, std::move(fp32));
 #if defined(__x86_64__)
   if (bf16) return cpu::make_bf16_products(team, std::move(fp32));
-  if (int16) return cpu::make_int16_products(team, has_vnni, std::move(fp32));
+  if (int16) return cpu::make_int16_products(team, kernel, std::move(fp32));
 #endif
   return fp32;
 }
@@ -104,15 +104,15 @@ Backend make_kernels(const cpu::Team& team, const CpuOptions& options) {
   const bool bf16 =
       options.precision == Precision::bf16 ||
       (options.precision == Precision::automatic && target.is_best && has_bf16_instructions());
-  const bool int16 = !bf16 && options.precision == Precision::automatic && target.name == "AVX2";
   const cpu::Int8Kernel int8 = int8_kernel_for(target);
+  const bool int16 = !bf16 && options.precision == Precision::automatic &&
+                     (target.name == "AVX2" || int8.name == "avx512_vnni");
   const char* precision = bf16 ? "bf16" : int16 ? "int16" : "fp32";
   return {.description = fmt::format("{}, {}, {} thread{}", target.name, precision, team.size(),
                                      team.size() == 1 ? "" : "s"),
           .real = DType::f32,
           .bf16 = bf16,
-          .products = cpu::with_int8(
-              team, int8, make_real_products(team, bf16, int16, int8.name == "avx_vnni")),
+          .products = cpu::with_int8(team, int8, make_real_products(team, bf16, int16, int8.name)),
           .rows = cpu::make_rows(team),
           .cells = cpu::make_cells(team),
           .attention = cpu::make_attention(team),

@@ -41,8 +41,9 @@ constexpr int kFewestRoundedOutputs = 8;
 std::unique_ptr<MatmulKernels> make_bf16_products(const Team& team,
                                                   std::unique_ptr<MatmulKernels> fp32);
 
-// Matmuls with scaled 16-bit integers, which AVX2 multiplies faster than floats.
-std::unique_ptr<MatmulKernels> make_int16_products(const Team& team, bool has_vnni,
+// Matmuls with scaled 16-bit integers, which AVX2 and VNNI multiply faster than floats. `kernel`
+// names the instructions as an Int8Kernel does.
+std::unique_ptr<MatmulKernels> make_int16_products(const Team& team, std::string_view kernel,
                                                    std::unique_ptr<MatmulKernels> fp32);
 
 // How operands that have been rounded to bf16 reach oneDNN.

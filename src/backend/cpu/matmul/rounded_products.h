@@ -4,7 +4,7 @@
 //   kMostGradientRows      the terms of a weight's gradient in a block
 //   kStripWidth            its outputs in a block: whole vectors and tiles
 //   kRowsToWorker          the fewest of those that a worker takes
-//   pack_band, round_row, pair_rows and multiply, as in int16_avx2.h; bf16 needs no scales
+//   pack_band, round_row, pair_rows and multiply, as in int16_kernels.h; bf16 needs no scales
 #pragma once
 
 #include <array>

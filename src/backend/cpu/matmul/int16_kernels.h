@@ -8,14 +8,14 @@
 
 namespace regard::cpu::int16 {
 
-constexpr int kWidth = 16;       // of a panel
-constexpr int kMostDepth = 256;  // of a product, in words
+constexpr int kAvx2Width = 16, kAvx512Width = 64;  // of a panel
+constexpr int kMostDepth = 256;                    // of a product, in words
 
 // For x W^T and dy W. A weight is bounded term by term, and the left side in its sum.
 
-// Each gives a scale for each row. The first makes up to kWidth rows the columns of a panel, and
+// Each gives a scale for each row. The first makes up to `width` rows the columns of a panel, and
 // the second makes rows the panels' words from `depth` on.
-void transpose_weight_rows(Word* panel, Tensor rows, float* scales);
+void transpose_weight_rows(Word* panel, int width, Tensor rows, float* scales);
 void pair_weight_rows(const WordPanels& panels, int depth, Tensor rows, float* scales);
 // Takes in a scale for each term, and returns the row's own. It pads to a whole vector.
 float round_row(Word* to, const float* from, const float* scales, int count);
@@ -27,8 +27,9 @@ float round_row(Word* to, const float* from, const float* scales, int count);
 void pair_rows(Word* to, int stride, std::span<const float* const> rows, int first, int count,
                float* scales);
 
-// Both give the same bits.
+// All give the same bits.
 void multiply(const PanelProduct& product);
 void multiply_with_vnni(const PanelProduct& product);
+void multiply_with_avx512(const PanelProduct& product);
 
 }  // namespace regard::cpu::int16

@@ -1,4 +1,4 @@
-#include "backend/cpu/matmul/int16_avx2.h"
+#include "backend/cpu/matmul/int16_kernels.h"
 
 #if defined(__x86_64__)
 #include <hwy/base.h>
@@ -8,6 +8,27 @@
 #include <cmath>
 
 // NOLINTBEGIN(readability-duplicate-include)
+HWY_PUSH_ATTRIBUTES("avx512f,avx512vnni")
+namespace regard::cpu::int16 {
+namespace {
+namespace wide {
+constexpr int kLanes = 16, kVectors = 4, kTileRows = 6;
+constexpr Word kFlip = 0;
+#include "backend/cpu/matmul/integer_finish-inl.h"
+inline Sums dot(Sums sums, Words panel, Words left) {
+  return Sums(_mm512_dpwssd_epi32(__m512i(sums), __m512i(panel), __m512i(left)));
+}
+#include "backend/cpu/matmul/word_sums-inl.h"
+#include "backend/cpu/matmul/word_tile-inl.h"
+static_assert(kPanelWidth == kAvx512Width);
+}  // namespace wide
+}  // namespace
+
+void multiply_with_avx512(const PanelProduct& product) { wide::multiply_panel(product); }
+
+}  // namespace regard::cpu::int16
+HWY_POP_ATTRIBUTES
+
 HWY_PUSH_ATTRIBUTES("avx2,fma,avxvnni")
 namespace regard::cpu::int16 {
 namespace {
@@ -43,7 +64,7 @@ inline Sums dot(Sums sums, Words panel, Words left) {
 #include "backend/cpu/matmul/word_sums-inl.h"
 #include "backend/cpu/matmul/word_tile-inl.h"
 // NOLINTEND(readability-duplicate-include)
-static_assert(kPanelWidth == kWidth);
+static_assert(kPanelWidth == kAvx2Width);
 
 constexpr float kLargest = 32'000;  // which leaves room for rounding
 constexpr float kLargestWeight = 2047;
@@ -119,13 +140,13 @@ void find_weight_scales(Tensor rows, float* scales) {
 
 }  // namespace
 
-void transpose_weight_rows(Word* panel, Tensor rows, float* scales) {
+void transpose_weight_rows(Word* panel, int width, Tensor rows, float* scales) {
   find_weight_scales(rows, scales);
-  float inverses[kWidth] = {};
+  float inverses[kAvx512Width] = {};
   for (int r = 0; r < rows.rows; ++r) inverses[r] = 1 / scales[r];
   for (int c = 0; c < rows.cols; c += 2 * kLanes) {
     const int left = rows.cols - c, words = std::min(kLanes, divide_up(left, 2));
-    for (int first = 0; first < kWidth; first += kLanes) {
+    for (int first = 0; first < width; first += kLanes) {
       __m256i block[kLanes];
       for (int r = 0; r < kLanes; ++r) {
         const float* from = rows.row(std::min(first + r, rows.rows - 1)) + c;
@@ -134,20 +155,24 @@ void transpose_weight_rows(Word* panel, Tensor rows, float* scales) {
             load(from + std::min(kLanes, left), left - kLanes) * inverses[first + r]);
       }
       transpose(block);
-      for (ptrdiff_t k = 0; k < words; ++k) store(panel + (c / 2 + k) * kWidth + first, block[k]);
+      for (ptrdiff_t k = 0; k < words; ++k) store(panel + (c / 2 + k) * width + first, block[k]);
     }
   }
 }
 
 void pair_weight_rows(const WordPanels& panels, int depth, Tensor rows, float* scales) {
   find_weight_scales(rows, scales);
+  const int width = panels.panel_width;
   for (int r = 0; r < rows.rows; r += 2) {
     const int next = std::min(r + 1, rows.rows - 1);
     const float low = 1 / scales[r], high = next > r ? 1 / scales[next] : 0;
-    for (int c = 0; c < panels.count() * kWidth; c += kLanes) {
-      const int left = rows.cols - c, at = std::min(c, rows.cols);
-      store(panels.at(c / kWidth, depth + r / 2) + c % kWidth,
-            pair(load(rows.row(r) + at, left) * low, load(rows.row(next) + at, left) * high));
+    for (int panel = 0, c = 0; panel < panels.count(); ++panel) {
+      Word* to = panels.at(panel, depth + r / 2);
+      for (int i = 0; i < width; i += kLanes, c += kLanes) {
+        const int left = rows.cols - c, at = std::min(c, rows.cols);
+        store(to + i,
+              pair(load(rows.row(r) + at, left) * low, load(rows.row(next) + at, left) * high));
+      }
     }
   }
 }
