@@ -42,6 +42,10 @@ class MatmulKernels {
   // While training, a GPU may gain speed by letting a row's rounding depend on the other rows.
   virtual void set_training(bool /*training*/) {}
 
+  // These kernels, or floating-point ones if these round a row to one scale. That would lose a
+  // small number that stands beside large ones.
+  virtual MatmulKernels& floating() { return *this; }
+
   // Fills `packed`, which is empty or was packed before from the same shape for the same pass. Each
   // row that is multiplied by an i8 weight is first rounded to int8 too.
   virtual void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) = 0;

@@ -112,11 +112,13 @@ void Soap::set_direction(const Matrix& matrix, const Update& update, const Adam&
   const auto step = static_cast<unsigned>(adam.step);
   const Tensor gradient = shaped(update.gradients);
   Tensor turned = scratch(0, shape.rows, shape.cols), other = scratch(1, shape.rows, shape.cols);
+  MatmulKernels& products = *backend_->products;
 
   // G' = L G R^T
   for (const Basis& R : matrix.columns())
-    turn(R.part_of(turned), R.part_of(gradient), R.vectors(), false);
-  for (const Basis& L : matrix.rows()) turn(L.part_of(other), L.part_of(turned), L.vectors(), true);
+    turn(products, R.part_of(turned), R.part_of(gradient), R.vectors(), false);
+  for (const Basis& L : matrix.rows())
+    turn(products, L.part_of(other), L.part_of(turned), L.vectors(), true);
   if (!matrix.rows().empty()) std::swap(turned, other);
   if (step % kObserveEvery == 0 || step < 4 * kObserveEvery) {
     for (const Basis& basis : matrix.bases) observe(basis, turned);
@@ -135,30 +137,31 @@ void Soap::set_direction(const Matrix& matrix, const Update& update, const Adam&
   // N = L^T N' R
   for (const Basis& L : matrix.rows()) {
     const WeightGradTerm factors{L.vectors(), L.part_of(other)};
-    backend_->products->add_weight_gradient(L.part_of(turned), {&factors, 1});
+    products.add_weight_gradient(L.part_of(turned), {&factors, 1});
   }
   if (matrix.rows().empty()) turned = other;
   for (const Basis& R : matrix.columns()) {
-    backend_->products->multiply(R.part_of(gradient), R.part_of(turned),
-                                 packed(R.vectors(), Pass::backward), {});
+    products.multiply(R.part_of(gradient), R.part_of(turned),
+                      packed(products, R.vectors(), Pass::backward), {});
   }
 
   if (refreshes_at(step)) refresh(matrix, shaped(adam.m), shaped(adam.v));
 }
 
-void Soap::turn(Tensor y, Tensor x, Tensor vectors, bool of_rows) {
-  if (of_rows) return backend_->products->multiply(y, vectors, packed(x, Pass::backward), {});
-  backend_->products->multiply(y, x, packed(vectors, Pass::forward), {});
+void Soap::turn(MatmulKernels& products, Tensor y, Tensor x, Tensor vectors, bool of_rows) {
+  if (of_rows) return products.multiply(y, vectors, packed(products, x, Pass::backward), {});
+  products.multiply(y, x, packed(products, vectors, Pass::forward), {});
 }
 
 // The paper keeps the moments in the weights' own basis. In this one they are nearly diagonal, so
 // bf16 does not lose the small ones beside the large.
 void Soap::observe(const Basis& basis, Tensor gradient) {
   const Tensor part = basis.part_of(gradient);
+  MatmulKernels& products = *backend_->products;
   if (basis.of_rows)
-    return backend_->products->multiply_add(basis.moments(), part, packed(part, Pass::forward));
+    return products.multiply_add(basis.moments(), part, packed(products, part, Pass::forward));
   const WeightGradTerm factors{part, part};
-  backend_->products->add_weight_gradient(basis.moments(), {&factors, 1});
+  products.add_weight_gradient(basis.moments(), {&factors, 1});
 }
 
 // Algorithm 4: one step of the power method.
@@ -185,7 +188,7 @@ std::vector<double> Soap::stretched(const Basis& basis) {
   const double total = std::accumulate(variances.begin(), variances.end(), 0.0);
   if (!std::isnormal(total)) return old;
 
-  turn(scratch(0, n, n), basis.vectors(), basis.moments(), true);
+  turn(*backend_->products, scratch(0, n, n), basis.vectors(), basis.moments(), true);
   const std::vector<double> moved = download<double>(scratch(0, n, n));
   std::vector<int> order(n);
   std::iota(order.begin(), order.end(), 0);
@@ -200,17 +203,19 @@ std::vector<double> Soap::stretched(const Basis& basis) {
 }
 
 // Adam's means follow into the new basis, the second as the variances of independent terms would.
+// They span many powers of ten, and a variance that was rounded to zero would make a huge step.
 void Soap::adopt(const Basis& basis, std::span<const double> vectors, Tensor m, Tensor v) {
   const Tensor change = scratch(0, basis.size, basis.size);
   const Tensor fresh = scratch(1, basis.size, basis.size);
   upload<double>(fresh, vectors);
-  turn(change, fresh, basis.vectors(), false);
+  MatmulKernels& products = backend_->products->floating();
+  turn(products, change, fresh, basis.vectors(), false);
   backend_->rows->copy(basis.vectors(), fresh, Write::assign);
   backend_->rows->zero(basis.moments());
 
   const auto follow = [&](Tensor mean) {
     const Tensor part = basis.part_of(mean), turned = scratch(1, part.rows, part.cols);
-    turn(turned, part, change, basis.of_rows);
+    turn(products, turned, part, change, basis.of_rows);
     backend_->rows->copy(part, turned, Write::assign);
   };
   follow(m);
@@ -220,9 +225,9 @@ void Soap::adopt(const Basis& basis, std::span<const double> vectors, Tensor m, 
   follow(v);
 }
 
-const PackedMatrix& Soap::packed(Tensor matrix, Pass pass) {
-  std::unique_ptr<PackedMatrix>& room = packed_[{matrix.rows, matrix.cols, pass}];
-  backend_->products->pack(room, matrix, pass);
+const PackedMatrix& Soap::packed(MatmulKernels& products, Tensor matrix, Pass pass) {
+  std::unique_ptr<PackedMatrix>& room = packed_[{&products, matrix.rows, matrix.cols, pass}];
+  products.pack(room, matrix, pass);
   return *room;
 }
 

@@ -48,17 +48,17 @@ class Soap {
   void set_direction(const Matrix& matrix, const Update& update, const Adam& adam);
 
  private:
-  void turn(Tensor y, Tensor x, Tensor vectors, bool of_rows);
+  void turn(MatmulKernels& products, Tensor y, Tensor x, Tensor vectors, bool of_rows);
   void observe(const Basis& basis, Tensor gradient);
   void refresh(const Matrix& matrix, Tensor m, Tensor v);
   std::vector<double> stretched(const Basis& basis);
   void adopt(const Basis& basis, std::span<const double> vectors, Tensor m, Tensor v);
-  const PackedMatrix& packed(Tensor matrix, Pass pass);
+  const PackedMatrix& packed(MatmulKernels& products, Tensor matrix, Pass pass);
   Tensor scratch(int which, int rows, int cols) const;
 
   Backend* backend_;
   Block scratch_;
-  std::map<std::tuple<int, int, Pass>, std::unique_ptr<PackedMatrix>> packed_;  // by shape
+  std::map<std::tuple<MatmulKernels*, int, int, Pass>, std::unique_ptr<PackedMatrix>> packed_;
 };
 
 }  // namespace regard

@@ -55,8 +55,9 @@ def test_an_int8_model_is_smaller_and_says_the_same(each_model):
     # Rounding can tip a choice that was nearly even.
     said = list(zip(sources(UNSEEN), translate(each_model, sources(UNSEEN)), strict=True))
     assert share_right(translate(int8, sources(UNSEEN)), said) >= 0.9
-    assert score(int8, UNSEEN) == pytest.approx(score(each_model, UNSEEN), abs=0.05, rel=0.05)
-    assert score(int8, UNSEEN) != score(each_model, UNSEEN)
+    scores = zip(score(int8, UNSEEN), score(each_model, UNSEEN), strict=True)
+    errors = [abs(rounded - exact) / max(1, -exact) for rounded, exact in scores]
+    assert 0 < sum(errors) / len(errors) < 0.02 and max(errors) < 0.2
 
 
 def test_a_sampled_softmax_learns_the_whole_vocabulary(wide_model):

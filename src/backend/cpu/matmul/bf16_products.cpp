@@ -10,6 +10,7 @@ namespace regard::cpu {
 namespace {
 
 struct Bf16 {
+  static constexpr bool kIsFloating = true;
   static constexpr int kWidth = bf16::kWidth;
   static constexpr int kMostDepth = 512;  // an eighth of an L2 cache
   static constexpr int kMostGradientRows = 512, kStripWidth = 48, kRowsToWorker = kLineWords;

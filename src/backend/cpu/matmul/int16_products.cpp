@@ -9,6 +9,7 @@ namespace {
 
 template <auto kMultiply, int kPanelWidth = int16::kAvx2Width, int kStrip = 24>
 struct Int16 {
+  static constexpr bool kIsFloating = false;
   static constexpr int kWidth = kPanelWidth, kMostDepth = int16::kMostDepth;
   static constexpr int kMostGradientRows = 384, kStripWidth = kStrip, kRowsToWorker = 24;
 

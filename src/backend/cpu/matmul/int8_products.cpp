@@ -50,6 +50,8 @@ class Int8Products final : public MatmulKernels {
   Int8Products(const Team& team, const Int8Kernel& kernel, std::unique_ptr<MatmulKernels> real)
       : team_(team), kernel_(kernel), real_(std::move(real)), lefts_(team.size()) {}
 
+  MatmulKernels& floating() override { return real_->floating(); }
+
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
     if (weight.type != DType::i8) return real_->pack(packed, weight, pass);
     assert(pass == Pass::forward);

@@ -1,5 +1,6 @@
 // Matmuls whose operands are rounded to 16 bits, two to a word. A Format has:
 //
+//   kIsFloating            whether each number has its own exponent
 //   kWidth, kMostDepth     of a panel, and of a block of it in words
 //   kMostGradientRows      the terms of a weight's gradient in a block
 //   kStripWidth            its outputs in a block: whole vectors and tiles
@@ -26,6 +27,8 @@ class RoundedProducts final : public MatmulKernels {
  public:
   RoundedProducts(const Team& team, std::unique_ptr<MatmulKernels> fp32)
       : team_(team), fp32_(std::move(fp32)), lefts_(team.size()) {}
+
+  MatmulKernels& floating() override { return Format::kIsFloating ? *this : *fp32_; }
 
   void pack(std::unique_ptr<PackedMatrix>& packed, Tensor weight, Pass pass) override {
     if (weight.rows < kFewestRoundedOutputs) return fp32_->pack(packed, weight, pass);
