@@ -28,8 +28,9 @@ def tick_step(span: float) -> int:
 
 
 def shapes_of(panel: Panel, top: int) -> list[str]:
-    times, scores = zip(*(point for curve in panel.curves for point in curve.points), strict=True)
-    longest, step = max(times), tick_step(max(scores) - min(scores))
+    points = [point for curve in panel.curves for point in curve.points]
+    scores = [score for _, score in points]
+    longest, step = max(minutes for minutes, _ in points), tick_step(max(scores) - min(scores))
     low, high = step * math.floor(min(scores) / step), step * math.ceil(max(scores) / step)
     bottom = top + TOP + PLOT_HEIGHT
 
