@@ -44,7 +44,8 @@ def with_avx2(model: Path, lines: list[str]) -> float:
 
     def seconds(given: list[str]) -> float:
         program = str(data_sets.BUILD / "bin/regard")
-        command = [program, "translate", "--model", str(model), "--threads", "1"]
+        flags = ["--model", str(model), "--threads", "1", "--precision", "fp32"]
+        command = [program, "translate", *flags]
         narrowed = os.environ | {"REGARD_INSTRUCTION_SET": "AVX2"}
         began = time.perf_counter()
         subprocess.run(command, input=as_file(given), capture_output=True, check=True, env=narrowed)
