@@ -43,6 +43,9 @@ void answer_cpuid(int /*signal*/, siginfo_t* fault, void* context) {
 }
 
 [[gnu::constructor]] void trap_cpuid() {
+  // Most processors with nothing to hide are also too old to trap.
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx512f") && !__builtin_cpu_supports("avxvnni")) return;
   struct sigaction action {};
   action.sa_sigaction = answer_cpuid;
   action.sa_flags = SA_SIGINFO;
