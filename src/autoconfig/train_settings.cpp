@@ -74,6 +74,13 @@ void TrainSettings::declare(SettingList& list) {
                    limits.max_time, machine.threads);
 }
 
+TableOptions TrainSettings::table_options() const {
+  TableOptions options = reading.table;
+  options.source_language = text.source_language;
+  options.target_language = text.target_language;
+  return options;
+}
+
 // What the first release did not have is left out unless it is used, so a seed keeps its bytes.
 Options TrainSettings::training_record() const {
   Options record = values_of(TrainingRecord{hyper, data});

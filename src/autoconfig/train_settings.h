@@ -82,6 +82,8 @@ struct TrainSettings {
     return text.source_tokens == text.target_tokens && source_tokenizer == target_tokenizer;
   }
   bool is_guided() const { return hyper.guide_attention || !guides.paths.empty(); }
+  // With the languages, which choose the columns.
+  TableOptions table_options() const;
   // The settings, beside the network's, that a model records and a resumed run must repeat.
   Options training_record() const;
 };

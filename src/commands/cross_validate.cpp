@@ -16,6 +16,7 @@
 #include "metrics/evaluation/bootstrap.h"
 #include "metrics/evaluation/evaluation.h"
 #include "pipeline/cross_validation.h"
+#include "pipeline/training_sources.h"
 #include "tables/table_writer.h"
 #include "train/ranks.h"
 
@@ -50,10 +51,7 @@ struct CrossValidateSettings {
 };
 
 TextCorpus read_pairs(TrainSpec& spec, Listener& listener) {
-  TableOptions options = spec->reading.table;
-  options.source_language = spec->text.source_language;
-  options.target_language = spec->text.target_language;
-  const TextCorpus all = TextCorpus::read(as_sources(spec->train), options);
+  const TextCorpus all = TextCorpus::read(as_sources(spec->train), spec->table_options());
   all.messages().send_to(listener);
   if (const ColumnNames& named = all.languages(); !named.target.empty()) {
     spec.set(spec->text.source_language, with_hyphens(named.source), Origin::data);
@@ -184,8 +182,7 @@ void run_cross_validate(const Options& options, Listener& listener) {
   if (ranks_of_this_job().size() > 1) refuse("cross-validate is for one process; leave out mpirun");
   if (!settings.metrics.empty()) metrics_named(settings.metrics, {});  // a refusal should not wait
   if (settings.output == "-") refuse("the scores go to standard output; give --output a file");
-  std::vector<std::string> inputs{spec->reading.config, spec->fine_tune};
-  for (const auto& files : spec->train) inputs.insert(inputs.end(), files.begin(), files.end());
+  const std::vector<std::string> inputs = files_read(*spec, {as_sources(spec->train)});
   std::optional<Output> table;
   if (!settings.output.empty()) table.emplace(settings.output, inputs, listener);
 

@@ -296,8 +296,7 @@ void run_report(const Options& options, Listener& listener) {
                              ? std::filesystem::path(inputs.front()).filename().string()
                              : settings.title};
   inputs.insert(inputs.end(), settings.models.begin(), settings.models.end());
-  inputs.insert(inputs.end(), settings.search.glossary_paths.begin(),
-                settings.search.glossary_paths.end());
+  std::ranges::copy(settings.search.files(), std::back_inserter(inputs));
   inputs.push_back(settings.reading.config);
   Output output(settings.output, inputs, listener);
 

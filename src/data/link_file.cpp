@@ -102,8 +102,8 @@ void LinkFile::settle_origin(LinkOrigin origin) {
     if (std::ranges::none_of(pairs_, has_links)) return;
     const int assumed = seems_to_count_from_one() ? 1 : 0;
     note_ = fmt::format(
-        "{} has no position 0, and is taken to count from {}; if it counts from "
-        "{}, add --links-from {}",
+        "{} has no position 0, and is taken to count from {}; if it counts from {}, add "
+        "--links-from {}",
         name_, assumed, 1 - assumed, 1 - assumed);
     if (assumed == 0) return;
   }

@@ -19,8 +19,7 @@ std::optional<Masker> masker_for(std::span<const ModelFile* const> models,
   if (is_asked && (!can_point_together(models) || !first.text.can_have_stand_ins())) {
     refuse(
         "--{} needs {} that can point at a span of its source; train with --stand-ins, as a model "
-        "of "
-        "sentences is by default",
+        "of sentences is by default",
         settings.glossary ? "glossary" : "protect", models.size() > 1 ? "an ensemble" : "a model");
   }
   const auto has_masker = [](const ModelFile* model) { return model->masker != nullptr; };

@@ -172,6 +172,7 @@ std::vector<std::string> Model::translate_file(const std::string& input, const s
   const Session session = session_for(state_->session, options);
   const auto [search, files] = settle_options(session, options, state_->term_files, input);
   check_not_among("the output", output, {&input, 1});
+  check_not_among("the output", output, search.files());
   check_holds_no_model("the output", output);
   const bool is_gzipped = is_named_for_gzip(output);
   OutputFile file(output);

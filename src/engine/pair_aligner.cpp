@@ -32,8 +32,7 @@ void AlignerSettings::declare(SettingList& list) {
       .over_http();
   list.add("max-input-length", max_input_length, {1, kMostTokens},
            "A pair with more tokens, or with no model more words, on a side gets a warning and no "
-           "links; by default as many "
-           "as in translating");
+           "links; by default as many as in translating");
   list.add("batch-size", batch_size, {1, 10000}, "Pairs aligned together");
 }
 

@@ -125,6 +125,13 @@ void SearchSettings::settle_document(std::string_view path) {
     document_format = document_format_of(path);
 }
 
+std::vector<std::string> SearchSettings::files() const {
+  std::vector<std::string> all = glossary_paths;
+  all.insert(all.end(), memory_paths.begin(), memory_paths.end());
+  all.push_back(dictionary_path);
+  return all;
+}
+
 void SearchSettings::read_files(const ReadOptions& options) {
   if (dictionary_path.empty()) return;
   dictionary = std::make_shared<Dictionary>(Dictionary::read(dictionary_path, options));

@@ -57,6 +57,8 @@ struct SearchSettings {
   void declare(SettingList& list);
   // Takes the format from the name of the input, where it is open.
   void settle_document(std::string_view path);
+  // The dictionary, the glossaries and the memories, which no output may be.
+  std::vector<std::string> files() const;
   void read_files(const ReadOptions& options);
   // Puts the `terms` in the glossary.
   void add_terms();

@@ -156,8 +156,7 @@ class CodePlacer {
   }
 
   // What a target slot adds to an element, by its attention to the element's `source`. The share
-  // that
-  // it needs was chosen on the Hansards' trial sentences, and holds on Multi30k.
+  // that it needs was chosen on the Hansards' trial sentences, and holds on Multi30k.
   double gain_of(int t, SlotRange source) const {
     constexpr double kLeastShare = 0.3, kMark = 0.5;
     double inside = 0;

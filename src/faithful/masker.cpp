@@ -111,6 +111,45 @@ bool needs_translating(std::string_view text, const Conventions& conventions) {
   });
 }
 
+// Gives `masked` its text, and its spans their spacing. Returns whether the sentence starts small.
+bool write_with_stand_ins(MaskedText& masked, std::string_view text, std::span<const Span> spans,
+                          const SourceWords& words, const Conventions& conventions) {
+  std::optional<bool> is_small;
+  const char* end = text.data();
+  for (int i = 0; i <= std::ssize(spans); ++i) {
+    const bool is_last = i == std::ssize(spans);
+    const std::string_view gap(end, is_last ? text.data() + text.size() : spans[i].text.data());
+    const std::vector<Atom> atoms = split_atoms(gap);
+    masked.text += words.plain(gap);
+    masked.has_text = masked.has_text || needs_translating(gap, conventions);
+    if (!is_small && !std::ranges::all_of(atoms, &Atom::is_mark)) is_small = starts_small(gap);
+    const bool is_joint = gap.empty() && i > 0 && !is_last;
+    if (i > 0) {
+      masked.spans[i - 1].has_capital_after = masked.spans[i - 1].kind == SpanKind::opening_tag &&
+                                              !atoms.empty() &&
+                                              case_of_word(atoms[0].text) == WordCase::initial &&
+                                              starts_small(words.plain(atoms[0].text));
+      masked.spans[i - 1].has_space_after =
+          !gap.empty() && (atoms.empty() || atoms[0].text.data() > end);
+      masked.spans[i - 1].touches_after =
+          is_joint || (!atoms.empty() && atoms[0].text.data() == end && atoms[0].needs_space());
+    }
+    if (is_last) break;
+
+    MaskedSpan& span = masked.spans[i];
+    span.touches_before = is_joint || (!atoms.empty() && atoms.back().text.end() == gap.end() &&
+                                       atoms.back().needs_space());
+    const bool is_words = span.kind <= SpanKind::word || span.kind == SpanKind::term;
+    if (!is_small && !span.is_tag && span.kind != SpanKind::symbol)
+      is_small = is_words && starts_small(span.given);
+    masked.text += masked.stand_in(i);
+    if (span.kind == SpanKind::term && masked.shows_terms)
+      masked.text += words.plain(spans[i].text) + StandIn{i, SpanKind::term_end}.text();
+    end = spans[i].text.data() + spans[i].text.size();
+  }
+  return is_small.value_or(true);
+}
+
 // Where `wanted` starts a word of the target and overlaps nothing that is `taken`. A name may go on
 // with an ending.
 std::string_view find_word(std::string_view wanted, bool is_name, std::span<const Atom> atoms,
@@ -232,42 +271,10 @@ MaskedText Masker::mask(std::string_view source, const MaskOptions& options,
   }
   set_order(spans, masked.spans);
 
-  std::optional<bool> is_small;  // the start of the sentence
-  const char* end = text.data();
-  for (int i = 0; i <= std::ssize(spans); ++i) {
-    const bool is_last = i == std::ssize(spans);
-    const std::string_view gap(end, is_last ? text.data() + text.size() : spans[i].text.data());
-    const std::vector<Atom> atoms = split_atoms(gap);
-    masked.text += words.plain(gap);
-    masked.has_text = masked.has_text || needs_translating(gap, conventions);
-    if (!is_small && !std::ranges::all_of(atoms, &Atom::is_mark)) is_small = starts_small(gap);
-    const bool is_joint = gap.empty() && i > 0 && !is_last;
-    if (i > 0) {
-      masked.spans[i - 1].has_capital_after = masked.spans[i - 1].kind == SpanKind::opening_tag &&
-                                              !atoms.empty() &&
-                                              case_of_word(atoms[0].text) == WordCase::initial &&
-                                              starts_small(words.plain(atoms[0].text));
-      masked.spans[i - 1].has_space_after =
-          !gap.empty() && (atoms.empty() || atoms[0].text.data() > end);
-      masked.spans[i - 1].touches_after =
-          is_joint || (!atoms.empty() && atoms[0].text.data() == end && atoms[0].needs_space());
-    }
-    if (is_last) break;
-
-    MaskedSpan& span = masked.spans[i];
-    span.touches_before = is_joint || (!atoms.empty() && atoms.back().text.end() == gap.end() &&
-                                       atoms.back().needs_space());
-    const bool is_words = span.kind <= SpanKind::word || span.kind == SpanKind::term;
-    if (!is_small && !span.is_tag && span.kind != SpanKind::symbol)
-      is_small = is_words && starts_small(span.given);
-    masked.text += masked.stand_in(i);
-    if (span.kind == SpanKind::term && masked.shows_terms)
-      masked.text += words.plain(spans[i].text) + StandIn{i, SpanKind::term_end}.text();
-    end = spans[i].text.data() + spans[i].text.size();
-  }
+  const bool is_small = write_with_stand_ins(masked, text, spans, words, conventions);
   if (is_in_capitals) {
     masked.capitals = Capitals::all;
-  } else if (conventions.capitalizes && !is_small.value_or(true)) {
+  } else if (conventions.capitalizes && !is_small) {
     masked.capitals = Capitals::first;
   }
   return masked;

@@ -177,10 +177,7 @@ void BackTranslation::make(const TrainingData& data) {
   listener_->note("Stage 1 of 3: training a model of the other direction...");
   const TrainingResult trained = train_reverse(data);
   if (!ranks_->leads()) return;
-  const Session reverse(trained.path.empty()
-                            ? SafetensorsFile::in_memory(trained.bytes, "the reverse model")
-                            : SafetensorsFile(trained.path),
-                        settings_->machine);
+  const Session reverse(open_result(trained), settings_->machine);
   const std::string metric = reverse.model().training.value("valid-metric");
   const std::string score = reverse.model().outcome.value("valid-" + metric);
   listener_->note(fmt::format(

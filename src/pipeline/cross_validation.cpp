@@ -66,7 +66,7 @@ Session train_without(const TrainSpec& spec, const TextCorpus& pairs, std::span<
       others.push_back(as_training_pair(pairs.input(i), pairs.target(i), pairs.has_tags()));
   }
   const TrainingResult run = train(spec, {{PairSource(pairs.name(), others)}}, listener);
-  return {SafetensorsFile::in_memory(run.bytes, "the model"), spec->machine};
+  return {open_result(run), spec->machine};
 } catch (const Stopped& stopped) {
   std::filesystem::remove_all(std::filesystem::path(stopped.model).parent_path());
   fail("stopped before all the folds were trained");

@@ -13,16 +13,7 @@
 namespace regard {
 
 void check_outputs(const TrainSettings& settings, const TrainingSources& sources) {
-  std::vector<std::string> files{settings.reading.config,      settings.source_tokenizer,
-                                 settings.target_tokenizer,    settings.fine_tune,
-                                 settings.captions.encoder,    settings.captions.pictures.features,
-                                 settings.captions.train_list, settings.captions.valid_list};
-  for (const auto* corpora :
-       {&sources.train, &sources.valid, &sources.lexicons, &sources.monolingual}) {
-    for (const PairSource& corpus : *corpora)
-      files.insert(files.end(), corpus.files().begin(), corpus.files().end());
-  }
-  files.insert(files.end(), settings.guides.paths.begin(), settings.guides.paths.end());
+  std::vector<std::string> files = files_read(settings, sources);
   std::error_code absent;
   if (const std::string& model = settings.files.model;
       model == "-" || std::filesystem::is_other(model, absent)) {

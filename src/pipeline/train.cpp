@@ -75,11 +75,6 @@ TrainingResult confirm_finished(TrainSpec& spec, const TrainingSources& sources,
   return {.path = path, .steps = std::max(0, as_count(outcome.value("steps")))};
 }
 
-SafetensorsFile open_result(const TrainingResult& result) {
-  return result.path.empty() ? SafetensorsFile::in_memory(result.bytes, "the model")
-                             : SafetensorsFile(result.path);
-}
-
 // A run that was killed at this point comes here again when it is resumed.
 void tune_result(TrainingResult& result, const TrainSettings& settings, const TextCorpus& valid,
                  double batch_size, Listener& listener) {
@@ -188,6 +183,11 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
 }
 
 }  // namespace
+
+SafetensorsFile open_result(const TrainingResult& result) {
+  return result.path.empty() ? SafetensorsFile::in_memory(result.bytes, "the model")
+                             : SafetensorsFile(result.path);
+}
 
 TrainingResult train_stage(TrainSpec spec, const TrainingSources& sources, const Ranks& ranks,
                            Listener& listener) {

@@ -13,4 +13,7 @@ TrainingResult train(TrainSpec spec, TrainingSources sources, Listener& listener
 TrainingResult train_stage(TrainSpec spec, const TrainingSources& sources, const Ranks& ranks,
                            Listener& listener);
 
+// Its model, from its file or its bytes.
+SafetensorsFile open_result(const TrainingResult& result);
+
 }  // namespace regard

@@ -120,9 +120,7 @@ void read_text_data(TrainingData& data, const TrainingSources& sources,
 
 TrainingData read_training_data(const TrainingSources& sources, const TrainSettings& settings,
                                 const ModelFile* base, Messages& messages, Listener& listener) {
-  TableOptions options = settings.reading.table;
-  options.source_language = settings.text.source_language;
-  options.target_language = settings.text.target_language;
+  TableOptions options = settings.table_options();
   if (base != nullptr) options = table_options_for(*base, options);
   TrainingData data;
   if (!settings.corpus_cache.empty())

@@ -42,6 +42,20 @@ TrainingSources sources_named_by(const TrainSettings& settings) {
   return sources;
 }
 
+std::vector<std::string> files_read(const TrainSettings& settings, const TrainingSources& sources) {
+  std::vector<std::string> files{settings.reading.config,      settings.source_tokenizer,
+                                 settings.target_tokenizer,    settings.fine_tune,
+                                 settings.captions.encoder,    settings.captions.pictures.features,
+                                 settings.captions.train_list, settings.captions.valid_list};
+  for (const auto* corpora :
+       {&sources.train, &sources.valid, &sources.lexicons, &sources.monolingual}) {
+    for (const PairSource& corpus : *corpora)
+      files.insert(files.end(), corpus.files().begin(), corpus.files().end());
+  }
+  files.insert(files.end(), settings.guides.paths.begin(), settings.guides.paths.end());
+  return files;
+}
+
 void check_sources(const TrainSettings& settings, TrainingSources& sources) {
   constexpr Range<double> kWeights{0.001, 1000};
   require(!sources.train.empty(), "the training pairs", "--train FILE");

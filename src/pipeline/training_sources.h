@@ -15,6 +15,9 @@ struct TrainingSources {
 // Those that the flags name, with any languages that come before their names.
 TrainingSources sources_named_by(const TrainSettings& settings);
 
+// All that a run reads, which no output may be.
+std::vector<std::string> files_read(const TrainSettings& settings, const TrainingSources& sources);
+
 // Refuses sources that do not go together, or with the settings. Gives each corpus its weight.
 void check_sources(const TrainSettings& settings, TrainingSources& sources);
 

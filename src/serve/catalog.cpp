@@ -157,10 +157,8 @@ const ServedModel& Catalog::choose(const ModelChoice& choice) const {
     const bool is_alike =
         !best->target.empty() && other->source == best->source && other->target == best->target;
     if (other == best || fit(other) < fit(best) || is_alike) continue;
-    refuse(
-        "several models fit; give 'source' and 'target', or "
-        "'model', to choose from {}",
-        descriptions_of(offered));
+    refuse("several models fit; give 'source' and 'target', or 'model', to choose from {}",
+           descriptions_of(offered));
   }
   return *best;
 }

@@ -209,6 +209,10 @@ def test_documents_are_translated_as_texts_and_as_files(model):
     with pytest.raises(regard.InputError, match=r"in\.html, line 1"):
         model.translate_file("in.html", "none.json", document_format="json")
     assert not Path("none.json").exists()
+    Path("known.tsv").write_text("two\tzwei\n")
+    for kind in ["memory", "glossary"]:
+        with pytest.raises(regard.InputError, match=r"write over known\.tsv"):
+            model.translate_file("in.html", "known.tsv", **{kind: "known.tsv"})
 
 
 def test_a_model_of_several_languages_is_told_which_to_write(tmp_path):

@@ -309,8 +309,7 @@ class TestSetReader {
       if (set_.output[row] == set_.output[groups.first_rows[group]]) continue;
       warnings_.push_back(
           fmt::format("the rows with the source {} count as alternatives, yet their outputs "
-                      "differ; if a column "
-                      "tells them apart, name it with --features-column",
+                      "differ; if a column tells them apart, name it with --features-column",
                       excerpt(groups.sources[group])));
       return;
     }

@@ -191,11 +191,9 @@ void run_translate(const Options& options, Listener& listener) {
         "do not copy alike");
   }
 
-  std::vector<std::string> inputs = settings.models;
-  inputs.insert(inputs.end(),
-                {settings.input, settings.search.dictionary_path, settings.reading.config});
-  for (const auto* paths : {&settings.search.glossary_paths, &settings.search.memory_paths})
-    inputs.insert(inputs.end(), paths->begin(), paths->end());
+  std::vector<std::string> inputs = settings.search.files();
+  inputs.insert(inputs.end(), settings.models.begin(), settings.models.end());
+  inputs.insert(inputs.end(), {settings.input, settings.reading.config});
   Diagnostics diagnostics(settings, inputs, listener);
   Output output(settings.output, inputs, listener);
   std::optional<TmxWriter> memory;

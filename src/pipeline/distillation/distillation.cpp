@@ -25,14 +25,13 @@ std::array<std::string, 3> stage_files(const DistillationFiles& files) {
   return {files.unrounded() + ".checkpoint", files.unrounded(), files.lessons()};
 }
 
-void check_stage_files(const DistillationFiles& files, const TrainSettings& settings) {
-  std::vector<std::string> inputs = files.teachers;
-  inputs.insert(inputs.end(), files.plain.begin(), files.plain.end());
-  for (const auto* corpora : {&settings.train, &settings.valid}) {
-    for (const auto& corpus : *corpora) inputs.insert(inputs.end(), corpus.begin(), corpus.end());
-  }
+void check_stage_files(const DistillationFiles& files, const TrainSettings& settings,
+                       const TrainingSources& sources) {
+  std::vector<std::string> inputs = files_read(settings, sources);
+  for (const auto* more : {&files.teachers, &files.plain})
+    inputs.insert(inputs.end(), more->begin(), more->end());
   check_not_among("--log", settings.files.log, inputs);
-  inputs.insert(inputs.end(), {settings.files.log, settings.reading.config});
+  inputs.push_back(settings.files.log);
   check_not_among("--output", files.student, inputs);
   const bool is_unfinished =
       std::filesystem::exists(files.lessons()) && was_written_by_regard(files.lessons());
@@ -116,10 +115,7 @@ TrainingData read_sources(const TrainSpec& spec, const TrainingSources& sources,
                           const DistillationFiles& files, const ModelFile& teacher,
                           Listener& listener) {
   Messages messages;
-  TableOptions options = spec->reading.table;
-  options.source_language = spec->text.source_language;
-  options.target_language = spec->text.target_language;
-  options = table_options_for(teacher, options);
+  const TableOptions options = table_options_for(teacher, spec->table_options());
   TrainingData data;
   if (sources.train.empty()) {
     data.valid = TextCorpus::read(sources.valid, options);
@@ -178,7 +174,7 @@ Performance measure(const Session& session, const ValidationSet& set, const Text
 
 Distilled distill(TrainSpec spec, const DistillationFiles& files, Listener& listener) {
   const TrainingSources sources = sources_named_by(*spec);
-  check_stage_files(files, *spec);
+  check_stage_files(files, *spec, sources);
   const LanguagePair languages = languages_of(sources, *spec);
   const auto load_teacher = [&] {
     return Session::load(files.teachers, spec->machine).between(languages);

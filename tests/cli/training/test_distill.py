@@ -167,6 +167,8 @@ def test_what_cannot_be_distilled_is_refused_and_loses_no_file(model, pairs, val
     assert "words of the targets" in last_words(model=model, train=pairs, monolingual=german)
     for taken in [model, pairs]:
         assert "write over" in last_words(model=model, train=pairs, output=taken, overwrite=True)
+    labelled = f"en:de={pairs}"
+    assert "write over" in last_words(model=model, train=labelled, output=pairs, overwrite=True)
     assert "write over" in last_words(model=model, train=pairs, log=model)
     write("s.regard.fp32", ["mine"])
     assert "in the way" in last_words(model=model, train=pairs, overwrite=True)
