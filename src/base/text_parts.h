@@ -29,6 +29,17 @@ inline std::string on_one_line(std::string text) {
   return text;
 }
 
+// As a table's cell is read: with one space for each LF or CRLF, and unless it `keeps_tabs`, each
+// tab.
+inline std::string as_cell(std::string_view text, bool keeps_tabs = true) {
+  std::string line;
+  for (const char c : text) {
+    if (c == '\n' && line.ends_with('\r')) line.pop_back();
+    line += c == '\n' || (c == '\t' && !keeps_tabs) ? ' ' : c;
+  }
+  return line;
+}
+
 // `list` has a space before and after each of its words.
 inline bool is_listed(std::string_view list, std::string_view word) {
   return list.find(' ' + std::string(word) + ' ') != list.npos;

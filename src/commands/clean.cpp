@@ -99,7 +99,7 @@ Dialect dialect_for(const std::string& path, const std::optional<Dialect>& read)
 
 std::string table_text(const Dialect& dialect, std::vector<std::string> names,
                        std::span<const std::vector<std::string>> rows, Formulas formulas) {
-  std::string text = dialect.format == TableFormat::csv ? "\uFEFF" : "";
+  std::string text = table_opening(dialect);
   if (dialect.format != TableFormat::jsonl) {
     if (!names.empty()) text += table_line(dialect, names, formulas);
     for (const auto& cells : rows) text += table_line(dialect, cells, formulas);

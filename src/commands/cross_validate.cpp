@@ -144,13 +144,14 @@ std::string as_table(const TextCorpus& pairs, const CrossValidation& result, con
   std::ranges::stable_sort(order, std::greater(),
                            [&](size_t i) { return std::round(100 * doubts[i]); });
 
-  const bool is_csv = format_by_extension(path) == TableFormat::csv;
+  const Dialect dialect =
+      format_by_extension(path) == TableFormat::csv ? Dialect{TableFormat::csv, ","} : Dialect{};
   const auto line = [&](std::vector<std::string> cells) {
     if (!pairs.has_tags()) cells.erase(cells.begin() + 2);
-    return table_line(is_csv ? Dialect{TableFormat::csv, ","} : Dialect{}, cells);
+    return table_line(dialect, cells);
   };
-  std::string table = (is_csv ? "\uFEFF" : "") + line({"source", "target", "features", "answer",
-                                                       "right", "confidence", "doubt"});
+  std::string table = table_opening(dialect) + line({"source", "target", "features", "answer",
+                                                     "right", "confidence", "doubt"});
   for (const size_t i : order) {
     const HeldOutAnswer& answer =
         std::ranges::max_element(result.rounds, {}, [&](const auto& round) {

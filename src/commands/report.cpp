@@ -145,6 +145,8 @@ void read_sentences(Report& report, const ReportSettings& settings, const ModelF
   report.is_running_text = settings.input.size() == 1 && !pairs.has_alternatives();
   if (!pairs.has_alternatives()) return;
   Alternatives grouped = group_by_source(report.sources, report.references);
+  report.rows.resize(grouped.sources.size());
+  for (const size_t source : grouped.source_of_row) ++report.rows[source];
   report.sources = std::move(grouped.sources);
   report.references = std::move(grouped.references);
 }
@@ -163,6 +165,7 @@ void keep_the_first(Report& report, const ReportSettings& settings, bool picture
                             name, counted(report.sources.size(), pictures ? "picture" : "sentence"),
                             most));
   report.sources.resize(most);
+  report.rows.resize(std::min(most, report.rows.size()));
   report.references.resize(std::min(most, report.references.size()));
 }
 

@@ -1,6 +1,7 @@
 #include "data/pair_source.h"
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "model_file/model_file.h"
@@ -8,16 +9,6 @@
 
 namespace regard {
 namespace {
-
-// As a table's cell is read.
-std::string on_one_line(std::string_view text, bool keeps_tabs) {
-  std::string line;
-  for (const char c : text) {
-    if (c == '\n' && line.ends_with('\r')) line.pop_back();
-    line += c == '\n' || (c == '\t' && !keeps_tabs) ? ' ' : c;
-  }
-  return line;
-}
 
 class PairsInMemory final : public PairReader {
  public:
@@ -29,12 +20,11 @@ class PairsInMemory final : public PairReader {
   bool next(TextPair& pair) override {
     if (next_ == pairs_.size()) return false;
     const auto& [source, target, tags] = pairs_[next_++];
-    pair = {on_one_line(source, !has_tags_), on_one_line(target, true)};
+    pair = {as_cell(source, !has_tags_), as_cell(target, true)};
     if (is_blank(source) && is_blank(target) && is_blank(tags.value_or("")))
       pair = {.kind = RowKind::blank};
     if (has_tags_)
-      pair.source =
-          is_blank(source) ? "" : pair.source + '\t' + on_one_line(tags.value_or(""), false);
+      pair.source = is_blank(source) ? "" : pair.source + '\t' + as_cell(tags.value_or(""), false);
     return true;
   }
 
@@ -85,7 +75,7 @@ CaptionFile PairSource::read_captions(const TableOptions& options) const {
   if (pairs_.empty()) return read_named_captions(files_, options);
   CaptionFile read;
   for (const TrainingPair& pair : pairs_) {
-    read.captions.push_back({picture_name_in(pair.source), on_one_line(pair.target, false)});
+    read.captions.push_back({picture_name_in(pair.source), as_cell(pair.target, false)});
   }
   return read;
 }

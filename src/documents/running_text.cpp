@@ -103,7 +103,7 @@ std::optional<PassageReader::Passage> PassageReader::next() {
   const std::string opening = *std::exchange(ahead_, std::nullopt);
   add_passage(
       layout, opening, splitter_, [&] { return look_ahead() ? &*ahead_ : nullptr; },
-      [&] { ahead_.reset(); }, [] { return "\n"; });
+      [&] { ahead_.reset(); }, [&] { return lines_.line_end(); });
   return Passage{std::move(layout).finish(), line};
 }
 

@@ -76,8 +76,12 @@ Session Session::load(std::span<const std::string> paths, const MachineSettings&
 Session Session::ensemble(std::span<const Session> members) {
   if (members.empty()) refuse("an ensemble needs a member");
   if (members.size() == 1) return members.front();
-  Session whole(
-      std::make_shared<State>(members[0].state_->name, members[0].workspaces().machine()));
+  MachineSettings machine = members[0].workspaces().machine();
+  for (const Session& member : members) {
+    if (member.workspaces().backend().int16 && !members[0].workspaces().backend().bf16)
+      machine.precision = Precision::automatic;
+  }
+  Session whole(std::make_shared<State>(members[0].state_->name, machine));
   for (const Session& member : members) {
     if (member.model().settings.is_image_model())
       refuse("{} reads pictures, and an ensemble is of models of text", member.state_->name);
@@ -202,7 +206,8 @@ std::vector<AlignedPair> Session::align(std::span<const InputPair> pairs,
   if (reverse != nullptr && !can_share_weights_with(*reverse)) {
     refuse("the two directions differ in precision or device; load them alike");
   }
-  const Workspaces::Loan space = workspaces().borrow();
+  const bool by_reverse = reverse != nullptr && reverse->workspaces().backend().int16;
+  const Workspaces::Loan space = (by_reverse ? reverse : this)->workspaces().borrow();
   return in_groups(pairs, [&](std::span<const InputPair> group) {
     return align_pairs(*space->backend, forward, backward, group, settings);
   });

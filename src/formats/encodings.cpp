@@ -129,6 +129,9 @@ Document FileEncoding::encoded(Document document) const {
 
 std::string FileEncoding::encode(std::string text) const {
   if (!mark_.empty()) return mark_ + encoded_as(name_, text).value_or(text);
+  // A page's server may be what names its encoding, and only a byte-order mark beats that.
+  if (!is_declared_ && format_ == DocumentFormat::html && !is_fragment_)
+    return encoded_as(name_, text).value_or("\uFEFF" + text);
   if (!is_declared_) return text;
   const std::string_view declared = declared_encoding(text, format_);
   // A template declares no real encoding, and a user may know better than the file.

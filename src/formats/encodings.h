@@ -17,7 +17,7 @@ class FileEncoding {
   // As UTF-8, without the mark.
   std::string decode(std::string_view bytes) const;
   // Has it rebuilt in the file's own encoding, if that is named and can hold the text. Otherwise in
-  // UTF-8, which it then declares.
+  // UTF-8, which it then declares if its format can.
   Document encoded(Document document) const;
 
  private:

@@ -26,7 +26,7 @@ void read_passages(Patchwork& file, const DocumentOptions& options) {
     case DocumentFormat::json:
       return read_json_messages(file);
     default:
-      return read_html(file, file.text(), options.is_fragment);
+      return read_html(file, options.is_fragment);
   }
 }
 

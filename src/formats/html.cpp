@@ -34,9 +34,9 @@ std::optional<bool> asks_to_be_kept(const Tag& tag) {
 bool is_translated(const Tag& tag, const Tag::Attribute& attribute) {
   if (attribute.value.starts_with(':') && attribute.value.ends_with(':'))
     return false;  // an emoji's name
-  if (attribute.value.find("{%") != attribute.value.npos ||
-      attribute.value.find("{{") != attribute.value.npos)
-    return false;
+  for (const char* code : {"{%", "{{", "<?"}) {
+    if (attribute.value.find(code) != attribute.value.npos) return false;
+  }
   if (tag.name == "meta") {
     const std::string name =
         ascii_lower(tag.value_of(tag.find("name") != nullptr ? "name" : "property"));
@@ -51,9 +51,11 @@ bool is_translated(const Tag& tag, const Tag::Attribute& attribute) {
 // How far a comment, a doctype or an instruction goes, or npos. 0 if the text starts with none.
 size_t size_of_aside(std::string_view text) {
   if (!text.starts_with("<!") && !text.starts_with("<?")) return 0;
+  const bool is_php =
+      text.starts_with("<?php") || text.starts_with("<?=") || text.starts_with("<? ");
   const std::string_view closing = text.starts_with("<!--")        ? "-->"
                                    : text.starts_with("<![CDATA[") ? "]]>"
-                                   : text.starts_with("<?php")     ? "?>"
+                                   : is_php                        ? "?>"
                                                                    : ">";
   const size_t at = text.find(closing, 2);
   return at == text.npos ? at : at + closing.size();
@@ -61,13 +63,17 @@ size_t size_of_aside(std::string_view text) {
 
 // The first {{ value }} or {% statement %}, or nothing.
 std::string_view find_template_code(std::string_view text) {
-  size_t start = 0;
-  while ((start = text.find('{', start)) != text.npos &&
-         !is_listed(" {{ {% ", text.substr(start, 2)))
-    ++start;
-  const size_t end =
-      start == text.npos ? start : text.find(text[start + 1] == '{' ? "}}" : "%}", start + 2);
-  return end == text.npos ? "" : text.substr(start, end + 2 - start);
+  for (size_t at = 0; (at = text.find('{', at)) != text.npos; ++at) {
+    if (const size_t size = size_of_template_code(text.substr(at))) return text.substr(at, size);
+  }
+  return "";
+}
+
+// Handlebars and Go write their statements as others write values.
+bool is_statement(std::string_view code) {
+  const std::string_view inside = code.substr(code.find_first_not_of("{-~ "));
+  return code[1] == '%' || inside.find_first_of("#/^!") == 0 ||
+         is_listed(" if else end range with ", inside.substr(0, inside.find_first_of(" ~}")));
 }
 
 size_t find_closing_tag(std::string_view text, const std::string& name) {
@@ -80,36 +86,52 @@ size_t find_closing_tag(std::string_view text, const std::string& name) {
 
 class HtmlReader {
  public:
-  HtmlReader(Patchwork& file, std::string_view text, bool is_fragment)
-      : file_(file), rest_(text), is_fragment_(is_fragment) {}
+  HtmlReader(Patchwork& file, std::string_view text, std::string_view following, bool is_fragment)
+      : file_(file),
+        rest_(text.data(), text.size() + following.size()),
+        end_(text.data() + text.size()),
+        is_fragment_(is_fragment) {}
 
-  void run() && {
-    for (size_t at = 0; (at = rest_.find('<', at)) != rest_.npos;) {
-      const std::string_view markup = rest_.substr(at);
-      const size_t aside = size_of_aside(markup);
+  // Returns where it stopped.
+  const char* run() && {
+    for (size_t at = 0; (at = in_reach().find_first_of("<{", at)) != rest_.npos;) {
+      const std::string_view markup = in_reach().substr(at);
+      const size_t aside = size_of_aside(rest_.substr(at));
       if (aside == 0 && !starts_like_tag(markup)) {
-        ++at;
+        // As in {% if a<b %}. A closing tag shows that these braces are only text.
+        const std::string_view code = markup.substr(0, size_of_template_code(markup));
+        at += code.empty() || tags_.is_keeping() || code.find("</") != code.npos ? 1 : code.size();
         continue;
       }
       take_text(std::exchange(at, 0));
       file_.reach(rest_);
-      const std::optional<Tag> tag = aside == 0 ? read_tag(rest_) : std::nullopt;
+      const std::optional<Tag> tag = aside == 0 ? read_tag(markup) : std::nullopt;
       if (aside == rest_.npos || (aside == 0 && !tag)) {
         if (!is_fragment_) refuse_cut(rest_);
+        // Another format's comment that never closes hides all that follows.
+        if (aside > 0 && end_ < rest_.data() + rest_.size())
+          take_as(Piece::Kind::boundary, rest_.size());
         break;
       }
       if (tag) {
         take_tag(*tag);
       } else {
-        take_as(Piece::Kind::mark, aside);
+        take_as(rest_.starts_with("<?=") ? Piece::Kind::word : Piece::Kind::mark, aside);
       }
     }
-    take_text(rest_.size());
-    tags_.finish(rest_.data() + rest_.size());
+    take_text(in_reach().size());
+    tags_.finish(rest_.data());
     file_.translate_in_place(pieces_, escape_text);
+    return rest_.data();
   }
 
  private:
+  // Only what is kept goes on past the end.
+  std::string_view in_reach() const {
+    if (tags_.awaits_closing_tag()) return rest_;
+    return rest_.substr(0, std::max<ptrdiff_t>(0, end_ - rest_.data()));
+  }
+
   [[noreturn]] static void refuse_cut(std::string_view markup) {
     refuse(
         "{} has no end, so the page is damaged or cut short; mend it, or write a plain < as &lt;",
@@ -129,7 +151,7 @@ class HtmlReader {
       add_text(pieces_, text.substr(0, start), Spacing::collapsed, decode_references);
       if (code.empty()) break;
       rest_.remove_prefix(start);
-      take_as(code[1] == '{' ? Piece::Kind::word : Piece::Kind::boundary, code.size());
+      take_as(is_statement(code) ? Piece::Kind::boundary : Piece::Kind::word, code.size());
       size -= start + code.size();
     }
     rest_.remove_prefix(size);
@@ -150,6 +172,7 @@ class HtmlReader {
 
   Patchwork& file_;
   std::string_view rest_;
+  const char* end_;
   bool is_fragment_;
   std::vector<Piece> pieces_;
   HtmlTags tags_{file_, pieces_};
@@ -170,6 +193,11 @@ void HtmlTags::translate_attributes(const Tag& tag) {
                     return is_quoted || !out.is_changed(passage) ? value : '"' + value + '"';
                   });
   }
+}
+
+bool HtmlTags::awaits_closing_tag() const {
+  return is_keeping() && (!is_listed(kOpenEndedElements, open_.back().name) ||
+                          (open_.size() > 1 && open_[open_.size() - 2].is_kept));
 }
 
 void HtmlTags::close_top() {
@@ -279,8 +307,12 @@ void HtmlTags::finish(const char* end) {
   counts_.clear();
 }
 
-void read_html(Patchwork& file, std::string_view part, bool is_fragment) {
-  HtmlReader(file, part, is_fragment).run();
+void read_html(Patchwork& file, bool is_fragment) {
+  HtmlReader(file, file.text(), "", is_fragment).run();
+}
+
+const char* read_html_block(Patchwork& file, std::string_view block) {
+  return HtmlReader(file, block, {block.end(), file.text().end()}, true).run();
 }
 
 }  // namespace regard

@@ -19,6 +19,8 @@ class HtmlTags {
   void add(const Tag& tag);
   // Whether it is inside an element that is not translated, and takes no text.
   bool is_keeping() const { return !open_.empty() && open_.back().is_kept; }
+  // The same, unless that element may end with its paragraph.
+  bool awaits_closing_tag() const;
   // At the end of the text, which is `end`.
   void finish(const char* end);
 

@@ -100,7 +100,7 @@ class MessageFinder final : public nlohmann::json::json_sax_t {
   };
 
   bool other() {
-    has_only_entries_ = has_only_entries_ && keys_.size() > 1;
+    has_only_entries_ = has_only_entries_ && (keys_.size() > 1 || described_from_ > 0);
     return true;
   }
   bool enter() {

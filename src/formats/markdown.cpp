@@ -97,7 +97,7 @@ class MarkdownReader {
     end_text();
     tags_.finish(done_);
     file_.translate_in_place(pieces_, MarkdownEscape(pieces_));
-    if (!html_.empty()) read_html(file_, std::exchange(html_, {}), true);
+    if (!html_.empty()) done_ = std::max(done_, read_html_block(file_, std::exchange(html_, {})));
     block_ = step > 0 ? type : MD_BLOCK_DOC;
     has_begun_ = is_lost_ = false;
     spans_.clear();

@@ -8,8 +8,10 @@
 // A reader finds its format's passages in a file, and says how they are written back.
 namespace regard {
 
-// `part` is all of the file's text, or some HTML inside another format.
-void read_html(Patchwork& file, std::string_view part, bool is_fragment);
+void read_html(Patchwork& file, bool is_fragment);
+// Some HTML inside Markdown. A comment or a kept element goes on past blank lines, so this returns
+// where it stopped.
+const char* read_html_block(Patchwork& file, std::string_view block);
 void read_markdown(Patchwork& file);
 void read_subtitles(Patchwork& file, DocumentFormat format);
 void read_po(Patchwork& file, const DocumentOptions& options);

@@ -20,6 +20,14 @@ std::string_view take_front(std::string_view& text, size_t end) {
   return front;
 }
 
+// Takes a name or a bare value, as far as one of `ends` that is in no template's code.
+std::string_view take_word(std::string_view& text, std::string_view ends, size_t least = 0) {
+  size_t at = 0;
+  while (at < text.size() && (at < least || ends.find(text[at]) == ends.npos))
+    at += std::max<size_t>(1, size_of_template_code(text.substr(at)));
+  return take_front(text, at);
+}
+
 std::string escaped(std::string_view text, bool with_quotes) {
   std::string written;
   for (const std::string_view character : split_characters(text)) {
@@ -49,6 +57,18 @@ std::string_view Tag::value_of(std::string_view attribute) const {
   return found != nullptr ? found->value : std::string_view();
 }
 
+size_t size_of_template_code(std::string_view text) {
+  constexpr std::string_view kMarks[][2] = {
+      {"{{{", "}}}"}, {"{{", "}}"}, {"{%", "%}"}, {"<?", "?>"}};
+  for (const auto& [opening, closing] : kMarks) {
+    if (!text.starts_with(opening)) continue;
+    // One that is still open at the next is none, which also keeps the search short.
+    const size_t end = text.substr(0, text.find(opening, opening.size())).find(closing, 2);
+    if (end != text.npos) return end + closing.size();
+  }
+  return 0;
+}
+
 bool starts_like_tag(std::string_view text) {
   if (!text.starts_with('<')) return false;
   const std::string first = ascii_lower(text.substr(text.starts_with("</") ? 2 : 1, 1));
@@ -59,12 +79,12 @@ std::optional<Tag> read_tag(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n\f";
   Tag tag{.is_closing = text.starts_with("</")};
   std::string_view rest = text.substr(tag.is_closing ? 2 : 1);
-  tag.name = ascii_lower(take_front(rest, rest.find_first_of(" \t\r\n\f/>")));
+  tag.name = ascii_lower(take_word(rest, " \t\r\n\f/>"));
   while (true) {
     tag.closes_itself = take_front(rest, rest.find_first_not_of(" \t\r\n\f/")).ends_with('/');
     if (rest.empty()) return std::nullopt;
     if (rest[0] == '>') break;
-    Tag::Attribute attribute{ascii_lower(take_front(rest, rest.find_first_of(" \t\r\n\f/>=", 1)))};
+    Tag::Attribute attribute{ascii_lower(take_word(rest, " \t\r\n\f/>=", 1))};
     take_front(rest, rest.find_first_not_of(kSpace));
     attribute.value = rest.substr(0, 0);
     if (rest.starts_with('=')) {
@@ -72,11 +92,12 @@ std::optional<Tag> read_tag(std::string_view text) {
       attribute.is_quoted = rest.starts_with('"') || rest.starts_with('\'');
       const std::string_view quote = take_front(rest, attribute.is_quoted ? 1 : 0);
       attribute.value =
-          take_front(rest, rest.find_first_of(attribute.is_quoted ? quote : " \t\r\n\f>"));
+          attribute.is_quoted ? take_front(rest, rest.find(quote)) : take_word(rest, " \t\r\n\f>");
       take_front(rest, quote.size());
     }
     if (tag.attributes.size() < kMostAttributes) tag.attributes.push_back(std::move(attribute));
   }
+  tag.name.erase(std::min(tag.name.find_first_of("{<"), tag.name.size()));
   tag.raw = spanning(text, rest.substr(0, 1));
   return tag;
 }

@@ -25,6 +25,9 @@ struct Tag {
   std::vector<Attribute> attributes;
 };
 
+// Of the {{ value }}, {% statement %} or <?php code ?> that `text` starts with, or 0.
+size_t size_of_template_code(std::string_view text);
+
 bool starts_like_tag(std::string_view text);
 // The tag that `text` starts with, as the HTML standard's tokeniser reads it. Nothing if it has no
 // end.

@@ -96,6 +96,7 @@ class LineReader::Stream {
   }
 
   std::string_view marked_encoding() const { return decoder_.marked_encoding(); }
+  bool has_crlf() const { return has_crlf_; }
   int64_t line_number() const { return line_number_; }
   bool last_was_cut() const { return last_was_cut_; }
   const std::string& name() const { return file_.name(); }
@@ -131,6 +132,7 @@ class LineReader::Stream {
       return;
     }
     unread_.remove_prefix(newline + 1);
+    if (line_number_ == 0) has_crlf_ = line_.ends_with('\r');
     drop_returns();
     line_is_whole_ = !std::exchange(skipping_, false);
   }
@@ -168,6 +170,7 @@ class LineReader::Stream {
   std::string line_;         // the next line, as far as it has come
   bool line_is_whole_ = false;
   bool lacks_newline_ = false;
+  bool has_crlf_ = false;
   bool skipping_ = false;  // in the rest of a cut line
 
   int64_t line_number_ = 0;
@@ -202,6 +205,7 @@ std::string LineReader::read_all(As form, size_t most_bytes) {
 
 bool LineReader::ready() { return stream_->advance(input::Wait::no); }
 std::string_view LineReader::marked_encoding() const { return stream_->marked_encoding(); }
+std::string_view LineReader::line_end() const { return stream_->has_crlf() ? "\r\n" : "\n"; }
 int64_t LineReader::line_number() const { return stream_->line_number(); }
 bool LineReader::last_was_cut() const { return stream_->last_was_cut(); }
 const std::string& LineReader::name() const { return stream_->name(); }

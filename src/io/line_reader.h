@@ -52,6 +52,8 @@ class LineReader {
 
   // Once a line has been read: "UTF-8", "UTF-16LE" or the like if there was a byte-order mark.
   std::string_view marked_encoding() const;
+  // Likewise: the first line's LF or CRLF.
+  std::string_view line_end() const;
 
   // Both describe the line last returned. Lines count from 1.
   int64_t line_number() const;

@@ -12,10 +12,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-using Json = nlohmann::json;
-
-double rounded(double value, double scale = 100) { return std::round(value * scale) / scale; }
-
 // Sentences are measured in words. A word list, or text with no spaces, is measured in letters.
 struct Lengths {
   explicit Lengths(std::span<const std::string> sources) {
@@ -72,10 +68,13 @@ Json packed(const Report::System& system, const Report& report, const Lengths& l
         rounded(chrf->score(chrf->statistics(outputs[i], report.references[i])), 10);
   }
   for (const auto& metric : report.metrics) {
-    const auto statistics =
+    auto statistics =
         sentence_statistics(*metric, outputs,
                             metric->reads_source() ? with_sources(report.sources, report.references)
                                                    : report.references);
+    for (size_t i = 0; !metric->counts_sources_once() && i < report.rows.size(); ++i) {
+      for (double& sum : statistics[i]) sum *= report.rows[i];
+    }
     Json by_length = Json::array();
     for (const LengthBucket& bucket : lengths.buckets) {
       by_length.push_back(rounded(metric->score(sum_statistics(bucket.select(statistics)))));

@@ -49,6 +49,7 @@ struct Report {
   std::vector<std::string> sources;
   std::vector<ImageLibrary::Preview> pictures;  // for each source, or for none
   References references;                        // for each source, or for none
+  std::vector<int> rows;                        // of a table: how many have each source
   std::vector<System> systems;
   std::vector<std::unique_ptr<Metric>> metrics;
   std::vector<TrainingCurves> logs;

@@ -81,8 +81,12 @@ class CatalogReader final : public PairReader {
              name_);
     for (const std::string& path : paths) {
       for (const std::string& file : files_in(path)) {
-        if (is_named_like_catalog(file) || format_by_extension(file) == TableFormat::tmx)
+        if (!is_named_like_catalog(file) && format_by_extension(file) != TableFormat::tmx) continue;
+        try {
           take(file, read_catalog(file, options), paths.size() == 1 && file == path);
+        } catch (const MissingLanguage&) {
+          ++others_;
+        }
       }
     }
   }
@@ -136,11 +140,12 @@ class CatalogReader final : public PairReader {
     };
     const LanguageFit source_fit = fit_of(catalog.source_language, wanted_.source),
                       target_fit = fit_of(catalog.target_language, wanted_.target);
-    // A catalogue's source language is only a guess, unless it was turned round.
-    const LanguageFit fit =
-        wanted_.target.empty() || fit_of(catalog.target_language, "en") >= LanguageFit::general
-            ? std::min(source_fit, target_fit)
-            : target_fit;
+    // In gettext's, the source language is only a guess, unless it was turned round.
+    const bool is_misfit = catalog.format == "XLIFF" && source_fit < LanguageFit::general;
+    const LanguageFit fit = is_misfit || wanted_.target.empty() ||
+                                    fit_of(catalog.target_language, "en") >= LanguageFit::general
+                                ? std::min(source_fit, target_fit)
+                                : target_fit;
     if (is_alone && fit < LanguageFit::general) {
       warnings_.push_back(fmt::format("{} goes from {} to {}, which are not the model's languages",
                                       path, excerpt(catalog.source_language),

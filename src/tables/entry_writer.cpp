@@ -86,10 +86,7 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
     const std::string added = "output";
     return line_with(names, layout.answer ? nullptr : &added, "probability", with_probabilities_);
   };
-  std::string lines;
-  // Without the mark, Excel opens CSV in the system's old code page.
-  if (!std::exchange(has_written_, true) && layout.dialect.format == TableFormat::csv)
-    lines = "\uFEFF";
+  std::string lines = std::exchange(has_written_, true) ? "" : table_opening(cells_.dialect());
   if (layout.width > 0 && !std::exchange(has_begun_, true) && layout.dialect.is_keyed())
     lines += header(layout.names);
   if (row.kind == RowKind::header) return lines + header(row.cells);

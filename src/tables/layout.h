@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "regard/error.h"
 #include "tables/table_options.h"
 
 namespace regard {
@@ -54,5 +55,10 @@ struct TableLayout {
 
 TableFormat format_by_extension(std::string_view path);
 bool has_table_extension(std::string_view path);
+
+// A translation memory has nothing in a language that was asked for.
+struct MissingLanguage : InputError {
+  using InputError::InputError;
+};
 
 }  // namespace regard

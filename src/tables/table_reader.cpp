@@ -179,7 +179,8 @@ void TableReader::check_width(const RawRow& row) {
         where(), row.cells.size(), counted(layout_.width, "column"), dialect.separator_name());
   }
   const bool has_header = layout_.header_line > 0;
-  if ((has_header || dialect.separator == "|||") &&
+  if (!dialect.has_words() &&
+      !(layout_.may_have_probabilities && has_probabilities_between(row.cells)) &&
       has_text_beyond(row, has_header ? layout_.names.size() : layout_.width) &&
       wide_rows_++ == 0) {
     first_wide_row_ = row.number;
@@ -198,12 +199,7 @@ std::string TableReader::text_in(const RawRow& row, size_t column) {
   const std::string& text = row.cells[column];
   if (text.find('\n') == text.npos) return text;
   ++tally_.joined_cells;
-  std::string joined;
-  for (const char c : text) {
-    if (c == '\n' && joined.ends_with('\r')) joined.pop_back();
-    joined += c == '\n' ? ' ' : c;
-  }
-  return joined;
+  return as_cell(text);
 }
 
 void TableReader::take_sides(const RawRow& row, TextPair& pair) {

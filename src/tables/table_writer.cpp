@@ -74,11 +74,9 @@ std::string TableWriter::write(const TableRow& row, std::span<const std::string>
 }
 
 std::string TableWriter::beginning() const {
-  // Without the mark, Excel opens CSV in the system's old code page. TSV is more often for tools.
-  const bool needs_mark =
-      !wrote_a_line_ && (dialect().format == TableFormat::csv || table_.had_byte_order_mark());
+  const std::string mark = table_.had_byte_order_mark() ? "\uFEFF" : table_opening(dialect());
   const TableLayout& layout = table_.layout();
-  return (needs_mark ? "\uFEFF" : "") +
+  return (wrote_a_line_ ? "" : mark) +
          (layout.dialect.is_keyed() ? widened(layout.names, added_names()) : "");
 }
 

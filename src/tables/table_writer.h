@@ -27,6 +27,8 @@ class TableWriter {
 
   // Whole lines. Call it for every row, in order; a row that is not data gets no `outputs`.
   std::string write(const TableRow& row, std::span<const std::string> outputs);
+  // That of what it writes.
+  Dialect dialect() const;
   // Just these cells.
   std::string line_of(std::span<const std::string> cells) const;
 
@@ -34,7 +36,6 @@ class TableWriter {
   std::string beginning() const;
   std::vector<std::string> added_names() const;
   std::string widened(std::vector<std::string> cells, std::span<const std::string> added) const;
-  Dialect dialect() const;
 
   const TableReader& table_;
   TableFormat named_format_;
@@ -46,6 +47,11 @@ class TableWriter {
 // Whether guard_formula() is used: for people's spreadsheets, and not for programs.
 enum class Formulas { guarded, left };
 
+// Without a byte-order mark, Excel opens CSV in the system's old code page. TSV is more often for
+// tools.
+inline std::string table_opening(const Dialect& form) {
+  return form.format == TableFormat::csv ? "\uFEFF" : "";
+}
 // One row, with its line feed.
 std::string table_line(const Dialect& form, std::span<const std::string> cells,
                        Formulas formulas = Formulas::guarded);

@@ -17,9 +17,9 @@
 
 namespace regard {
 
-// The precision of matmul operands. Accumulators, weights and optimiser state are always fp32.
+// The precision of matmul operands. Results, weights and optimiser state are always fp32.
 enum class Precision {
-  automatic,  // bf16 where the hardware has instructions for it
+  automatic,  // bf16 or int16, where the hardware makes those faster
   fp32,
   bf16,
 };
@@ -61,6 +61,7 @@ struct Backend {
   std::string description;
   DType real = DType::f32;
   bool bf16 = false;
+  bool int16 = false;  // it can also use weights that were packed for fp32, but not the reverse
   std::shared_ptr<Device> device;  // whose memory the kernels use; null for the host's
   std::unique_ptr<MatmulKernels> products;
   std::unique_ptr<RowKernels> rows;

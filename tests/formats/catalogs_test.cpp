@@ -111,6 +111,8 @@ TEST(Accelerators, FollowTheirKey) {
 }
 
 TEST(JsonMessages, TranslateValuesAndNothingElse) {
+  EXPECT_EQ(json(R"({"$schema": "x", "a": {"message": "yes", "description": "no"}})").segments(),
+            Segments{"yes"});
   const Sample sample = json(
       "{\"key\": {\"a\" : \"caf\\u00e9 \\\"x\\\\\", \"@a\": {\"b\": \"no\"}, \"c\": [1.0, "
       "\"one\\n\"]}} // note");
@@ -148,6 +150,12 @@ TEST(Xliff, AddsTargetsWithTheirCodesForReview) {
           done)
           .bytes);
   EXPECT_EQ(pairs_of(sample.with({"x"}), "a.xlf"), Segments{"b|B"});
+}
+
+TEST(Xliff, KeepsLineEndsThatAreReferences) {
+  EXPECT_THAT(xliff("<trans-unit><source>A&#10;&#xA;B&#9;C&#13;\nD</source></trans-unit>")
+                  .with({"a", "b", "c", "d"}),
+              HasSubstr(">a&#10;&#xA;b&#9;c&#13;\nd</target>"));
 }
 
 TEST(Xliff, KnowsAngularsElementsAndEmptySegments) {

@@ -56,6 +56,14 @@ TEST(Docx, KeepsTabsFieldsAndTheTextBoxesInside) {
   EXPECT_EQ(xml_of(sample.with({"A", "<g1>3</g1>. Seite", "B"})),
             body_of(run("A") + "<w:r><w:tab/></w:r>" + start + run("3") + field("end") +
                     run(". Seite") + box(run("B"))));
+
+  const std::string in_one_run =
+      R"(<w:r><w:fldChar w:fldCharType="begin"/><w:fldChar w:fldCharType="end"/></w:r>)";
+  const std::string citation = field("begin") +
+                               "<w:r><w:instrText> ADDIN ZOTERO</w:instrText></w:r>" +
+                               field("separate") + run("(Rice and Bell)") + field("end");
+  EXPECT_EQ(docx(run("a ") + in_one_run + run(" b ") + citation + run(" c")).segments(),
+            Segments{"a <m1/> b <x2/> c"});
 }
 
 TEST(Docx, IsRefusedIfDamagedOrABomb) {

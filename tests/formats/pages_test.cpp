@@ -36,6 +36,12 @@ TEST(Html, KeepsTemplatesAndKeysWhole) {
   EXPECT_EQ(page("{% if a > b %}Hit <kbd>A</kbd>+<kbd>B</kbd> {{ c|d:'&' }}{% endif %}")
                 .with({"<x2/> <x1/> X"}),
             "{% if a > b %}{{ c|d:'&' }} <kbd>A</kbd>+<kbd>B</kbd> X{% endif %}");
+  for (const std::string code : {"{% if n > 1 %}class=on{% endif %}", "<?php echo $a->b ?>",
+                                 "id=<?= $a->b ?>", "title=\"<?= a b ?>\""})
+    EXPECT_EQ(page("<li " + code + ">a</li>").with({"A"}), "<li " + code + ">A</li>");
+  EXPECT_EQ(page("{% if a<b %}Hi <?= $a->b ?> {{{ c }}} d{{#if e}}f{{else}}g{{/if}}").segments(),
+            (Segments{"Hi <x1/> <x2/> d", "f", "g"}));
+  EXPECT_EQ(page("<p>a {{</p><p>b }}</p>").segments(), (Segments{"a {{", "b }}"}));
 }
 
 TEST(Html, TranslatesAttributesInsideOtherText) {
@@ -75,6 +81,9 @@ TEST(Html, KeepsItsEncodingIfThatCanHoldTheText) {
   EXPECT_EQ(sample.segments(), Segments{"café “x"});
   EXPECT_EQ(sample.with({"für"}), "<meta charset=iso-8859-1><p>f\xFCr");
   EXPECT_EQ(sample.with({"да"}), "<meta charset=UTF-8><p>да");
+  const Document silent = read_document("caf\xE9", {DocumentFormat::html, "file", "windows-1252"});
+  EXPECT_EQ(silent.rebuild(Segments{"für"}), "f\xFCr");
+  EXPECT_EQ(silent.rebuild(Segments{"да"}), "\uFEFFда");
   EXPECT_EQ(page(std::string("\xFF\xFE"
                              "a\0",
                              4))
@@ -117,6 +126,18 @@ TEST(Markdown, KnowsWhatItsParserDoesNot) {
                      " ```\n    a\n\n    b\n    ```\n")
                 .segments(),
             (Segments{"One", "Two", "Three"}));
+}
+
+TEST(Markdown, KeepsWhatIsNotTextAcrossBlankLines) {
+  for (const std::string kept :
+       {"<div translate=no>\n\n*no* no\n\n<div>\n\nno\n\n</div>\n\nno\n\n</div>",
+        "<div>\n<!-- no\n\nno -->", "<div><script>\n\nno();\n</script></div>",
+        "<svg>\n\nno\n\n</svg>", "<p class=notranslate>no",
+        "{% highlight c %}\nno = no\n\nno\n{% endhighlight %}",
+        "!!! note\n\n    ```\n    no\n    ```"})
+    EXPECT_EQ(markdown("a\n\n" + kept + "\n\nb\n").with({"A", "B"}), "A\n\n" + kept + "\n\nB\n");
+  EXPECT_EQ(markdown("!!! note\n\n    ```\n    no\n    ```\n\n    Yes\n").segments(),
+            Segments{"Yes"});
 }
 
 TEST(Markdown, KeepsReferencesThatAreNamedByTheirText) {

@@ -45,19 +45,23 @@ struct Trainee {
   std::optional<SampledSoftmax> sampled;
 };
 
-Backend tuned(int threads = 1) { return make_cpu_backend({threads, Precision::fp32}); }
+Backend tuned(int threads = 1, Precision precision = Precision::fp32) {
+  return make_cpu_backend({threads, precision});
+}
 
 // A new back end shares its first loop among its threads, however few cores they have.
 class FreshGroups final : public RowGroups {
  public:
-  explicit FreshGroups(int threads) : threads_(threads), backend_(tuned(threads)) {}
+  FreshGroups(int threads, Precision precision)
+      : threads_(threads), precision_(precision), backend_(tuned(threads, precision)) {}
 
   bool suit(int rows) const override { return backend_.groups->suit(rows); }
-  Backend& begin() override { return (backend_ = tuned(threads_)).groups->begin(); }
+  Backend& begin() override { return (backend_ = tuned(threads_, precision_)).groups->begin(); }
   void run() override { backend_.groups->run(); }
 
  private:
   int threads_;
+  Precision precision_;
   Backend backend_;
 };
 
@@ -126,7 +130,8 @@ TEST_P(EveryNetwork, SentenceGivesTheSameBitsAloneAsInABatch) {
   EXPECT_TRUE(near(together.gradients(), apart.gradients(), 1e-4));
 }
 
-// The 50 rows make three groups, so 3 threads have one each, and 7 share them unevenly.
+// The 50 rows make three groups, so 3 threads have one each, 7 share them unevenly, and of 16 some
+// get no work.
 TEST_P(EveryNetwork, GroupsOfThreadsGiveTheGradientsOfOneToTheBit) {
   std::vector<Example> batch;
   for (size_t i = 0; i < 50; ++i) {
@@ -135,12 +140,12 @@ TEST_P(EveryNetwork, GroupsOfThreadsGiveTheGradientsOfOneToTheBit) {
     example.id = i;
   }
   const std::string flags = wide(GetParam()) + " hidden-size=40";
-  Trainee alone(flags, tuned(1));
-  const std::vector<double> expected = alone.train(batch).log_probabilities();
-  for (const int threads : {3, 7}) {
-    Trainee shared(flags, tuned(threads));
-    shared.backend.groups = std::make_unique<FreshGroups>(threads);
-    EXPECT_EQ(shared.train(batch).log_probabilities(), expected);
+  for (const auto& [threads, precision] :
+       {std::pair(3, Precision::fp32), {7, Precision::fp32}, {16, Precision::automatic}}) {
+    Trainee alone(flags, tuned(1, precision)), shared(flags, tuned(threads, precision));
+    if (!shared.backend.groups) continue;  // AMX
+    shared.backend.groups = std::make_unique<FreshGroups>(threads, precision);
+    EXPECT_EQ(shared.train(batch).log_probabilities(), alone.train(batch).log_probabilities());
     EXPECT_EQ(download<float>(shared.gradients()), download<float>(alone.gradients()));
   }
 }

@@ -139,6 +139,18 @@ def test_an_ensemble(file, file_of, model):
     assert_same_as_jsonl(results, printed)
 
 
+def test_a_model_in_fp32_works_with_one_in_the_usual_precision_or_is_refused(file, model):
+    usual = regard.load(file, threads=1)
+    try:
+        both = regard.ensemble([model, usual])
+    except regard.InputError as error:  # where that is bf16
+        assert "differ in precision" in str(error)
+        return
+    assert list(map(str, both.translate(SOURCES))) == list(map(str, model.translate(SOURCES)))
+    mixed, alike = (model.align(UNSEEN[:1], reverse_model=other)[0] for other in (usual, model))
+    assert numpy.allclose(mixed.reverse_attention, alike.reverse_attention, atol=0.02)
+
+
 def test_a_result_draws_the_figure_of_the_command_line(file, model):
     program.translate(file, ["two five one"], attention_svg="figure.svg")
     figure = model.translate("two five one")._repr_svg_()

@@ -77,6 +77,19 @@ TEST(Formats, ThatAreNotTablesGetTheirCauseNamed) {
   }
 }
 
+TEST(Formats, MayBeFilesThatWerePastedOrJoined) {
+  const Strings clean{"a, b|c", "d, e|f"};
+  EXPECT_EQ(pairs_in("a, b\r\tc\r\nd, e\r\tf\r\n"), clean);
+  EXPECT_EQ(pairs_in("\uFEFF\"a, b\",c\n\uFEFF\"d, e\",f\n"), clean);
+}
+
+TEST(Tsv, WarnsOfAStrayTabFarDown) {
+  std::string table;
+  for (int row = 0; row < 1500; ++row) table += "a dog\tein Hund\n";
+  EXPECT_THAT(corpus_in(table + "Name:\tBo\tName: Bo\n").messages().warnings,
+              ::testing::ElementsAre(HasSubstr("line 1501: the row has more cells")));
+}
+
 TEST(Tsv, HasNoQuoting) {
   EXPECT_EQ(pairs_in("\"ab\ta b\ncd\tc d\n"), (Strings{"\"ab|a b", "cd|c d"}));
   EXPECT_EQ(pairs_in("a\tb\textra\n\n \n\tc\nd\t\te"), (Strings{"a|b", "|c", "d|"}));

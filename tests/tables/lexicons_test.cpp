@@ -91,6 +91,9 @@ TEST(Lexicons, SentencesAreNoLexicon) {
 TEST(Lexicons, ACellMayHoldSeveralAnswers) {
   EXPECT_THAT(pairs_in("aa\t/aa/, /aaə/\nab\t/ab/\nac\t/a/ or /c/\nad\tone, two\n"),
               ElementsAre("aa|/aa/", "aa|/aaə/", "ab|/ab/", "ac|/a/ or /c/", "ad|one, two"));
+  EXPECT_THAT(
+      pairs_in("[A], [B]\t[C], [D]\nIn /a/, /b/\t/a/, /b/\nLalala\tla la la, la la la\n"),
+      ElementsAre("[A], [B]|[C], [D]", "In /a/, /b/|/a/, /b/", "Lalala|la la la, la la la"));
 }
 
 TEST(Lexicons, TagsAreFoundInAnyColumn) {

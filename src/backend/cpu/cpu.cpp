@@ -112,6 +112,7 @@ Backend make_kernels(const cpu::Team& team, const CpuOptions& options) {
                                      team.size() == 1 ? "" : "s"),
           .real = DType::f32,
           .bf16 = bf16,
+          .int16 = int16,
           .products = cpu::with_int8(team, int8, make_real_products(team, bf16, int16, int8.name)),
           .rows = cpu::make_rows(team),
           .cells = cpu::make_cells(team),

@@ -44,7 +44,7 @@ void check_variety(const TextCorpus& rows, const std::string& file) {
     targets.insert(rows.target(i));
   if (targets.size() > kMostClasses || 4 * targets.size() > rows.size()) return;
   refuse(
-      "the {} rows of {} have only {}, such as \"{}\", so that column may hold parts of speech; "
+      "the {} rows of {} have only {}, such as {}, so that column may hold parts of speech; "
       "head the right two \"source\" and \"target\"",
       rows.size(), file, counted(targets.size(), "different translation"), excerpt(rows.target(0)));
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "base/fail.h"
@@ -119,19 +120,29 @@ class ParagraphReader {
     add_markup(kind, {std::exchange(field_start_, nullptr), end}, "field");
   }
 
-  // A field's instruction is its opening tag, and its result is text.
+  // A field's instruction is its opening tag, and its result is text. But a citation is one word,
+  // since its program writes it anew. One run may hold several of a field's parts.
   bool take_field(pugi::xml_node node) {
-    const std::string_view raw = xml_.outer(node),
-                           part = node.child("w:fldChar").attribute("w:fldCharType").value();
-    if (part == "begin" && fields_++ == 0) field_start_ = raw.data();
+    const std::string_view raw = xml_.outer(node);
+    std::string_view part;
+    for (const pugi::xml_node mark : node.children("w:fldChar")) {
+      part = mark.attribute("w:fldCharType").value();
+      if (part == "begin" && fields_++ == 0 && field_start_ == nullptr)
+        std::tie(field_start_, is_citation_) = std::pair(raw.data(), false);
+      if (part == "end" && field_start_ != nullptr && fields_ > 0) --fields_;
+    }
     if (field_start_ == nullptr) {
       if (!part.empty())
         add_markup(part == "end" ? Piece::Kind::closing : Piece::Kind::boundary, raw, "field");
       return !part.empty();
     }
-    if (part == "end") --fields_;
-    if ((part == "end" && fields_ == 0) || (part == "separate" && fields_ == 1)) {
-      end_field(raw.data() + raw.size(), part == "end" ? Piece::Kind::mark : Piece::Kind::opening);
+    const std::string_view instruction = node.child("w:instrText").text().get();
+    is_citation_ =
+        is_citation_ || instruction.find("ADDIN ") <= 1 || instruction.find("CITATION ") <= 1;
+    if (part == "end" && fields_ == 0) {
+      end_field(raw.data() + raw.size(), is_citation_ ? Piece::Kind::word : Piece::Kind::mark);
+    } else if (part == "separate" && fields_ == 1 && !is_citation_) {
+      end_field(raw.data() + raw.size(), Piece::Kind::opening);
       fields_ = 0;
     }
     return true;
@@ -196,6 +207,7 @@ class ParagraphReader {
   std::string plain_, look_;
   const char* field_start_ = nullptr;  // while in its instruction
   int fields_ = 0;
+  bool is_citation_ = false;
 };
 
 bool holds_paragraphs(std::string_view member) {

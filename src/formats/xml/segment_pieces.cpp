@@ -45,6 +45,37 @@ std::string identity_of(pugi::xml_node code) {
   return "";
 }
 
+// Some tools write tabs and line ends as references.
+void add_raw_text(std::vector<Piece>& pieces, std::string_view raw) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const auto reference_at = [&](size_t at) {
+    const std::string start = ascii_lower(raw.substr(at, 6));
+    std::string reference = start.substr(0, start.find(';') + 1);
+    return is_listed(" &#9; &#10; &#13; &#x9; &#xa; &#xd; &#x09; &#x0a; &#x0d; ", reference)
+               ? reference
+               : "";
+  };
+  for (size_t at = 0; (at = raw.find("&#", at)) != raw.npos;) {
+    if (reference_at(at).empty()) {
+      ++at;
+      continue;
+    }
+    const size_t start = raw.substr(0, at).find_last_not_of(kSpaces) + 1;
+    int feeds = 0;
+    for (at = start; at < raw.size();) {
+      const std::string reference = reference_at(at);
+      if (reference.empty() && kSpaces.find(raw[at]) == raw.npos) break;
+      feeds += raw[at] == '\n' || reference == "&#10;" || reference.ends_with("a;") ? 1 : 0;
+      at += std::max<size_t>(1, reference.size());
+    }
+    add_text(pieces, raw.substr(0, start), Spacing::kept, decode_references);
+    add_piece(pieces, {feeds == 1 ? Piece::Kind::line_break : Piece::Kind::boundary,
+                       raw.substr(start, at - start)});
+    raw.remove_prefix(std::exchange(at, 0));
+  }
+  add_text(pieces, raw, Spacing::kept, decode_references);
+}
+
 void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFile* file,
                  size_t depth) {
   if (depth > kDeepestNesting)
@@ -52,7 +83,7 @@ void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFil
   for (const pugi::xml_node node : parent.children()) {
     const std::string_view raw = file != nullptr ? file->outer(node) : "", name = local_name(node);
     if (node.type() == pugi::node_pcdata && file != nullptr) {
-      add_text(pieces, raw, Spacing::kept, decode_references);
+      add_raw_text(pieces, raw);
     } else if (node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata) {
       const size_t first = pieces.size();
       add_text(pieces, node.value(), Spacing::kept);

@@ -42,9 +42,11 @@ std::unique_ptr<Metric> make_edit_distance(const MetricOptions& options);
 std::unique_ptr<Metric> make_rouge_l(const MetricOptions& options);
 
 // Vedantam et al. (2015), section 8: CIDEr-D.
+std::unique_ptr<Metric> make_cider(const MetricOptions& options);
+
+// These compare an output with its source.
 std::unique_ptr<Metric> make_kept(const MetricOptions& options);
 std::unique_ptr<Metric> make_looped(const MetricOptions& options);
-std::unique_ptr<Metric> make_cider(const MetricOptions& options);
 
 // The alignment error rate of Och and Ney (2003). Output and reference are lines of Pharaoh links.
 std::unique_ptr<Metric> make_alignment_error(const MetricOptions& options);

@@ -79,7 +79,9 @@ bool is_standard_input(const std::string& path) {
          S_ISREG(named.st_mode) && input.st_dev == named.st_dev && input.st_ino == named.st_ino;
 }
 
-bool is_device_name(const std::string& path) { return path.starts_with("/dev/"); }
+bool is_device_name(const std::string& path) {
+  return path.starts_with("/dev/") && !path.starts_with("/dev/shm/");
+}
 
 std::optional<int> stream_named(const std::filesystem::path& file) {
   std::error_code absent;

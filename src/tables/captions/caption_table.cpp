@@ -67,11 +67,7 @@ std::vector<size_t> columns_of_captions(std::span<const TableRow> rows,
 
 }  // namespace
 
-std::string as_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
-  return text;
-}
+std::string as_one_line(const std::string& text) { return on_one_line(as_cell(text, false)); }
 
 std::string picture_name_in(std::string_view cell) {
   cell = trimmed(cell);

@@ -12,7 +12,7 @@ constexpr size_t kLongestPictureName = 4096;
 CaptionFile read_caption_table(const std::string& path, const TableOptions& options);
 
 // With spaces for its tabs and line ends.
-std::string as_one_line(std::string text);
+std::string as_one_line(const std::string& text);
 
 // Without the white space around it, or Flickr's "#0".
 std::string picture_name_in(std::string_view cell);

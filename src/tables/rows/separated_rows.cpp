@@ -25,7 +25,11 @@ class SplitRows final : public RowSource {
   bool next(RawRow& row) override {
     if (!lines_.next(row)) return false;
     if (row.was_cut) return true;
-    const std::string line = std::move(row.cells.front());
+    std::string line;
+    // `paste` leaves the CR of each file's CRLF before the separator.
+    for (std::string_view rest = row.cells.front(); !rest.empty(); rest.remove_prefix(1)) {
+      if (rest[0] != '\r' || !rest.substr(1).starts_with(separator_)) line += rest[0];
+    }
     // Every row but the first would pass for further columns, which are ignored.
     if (line.find(separator_, line.find('\r', line.find(separator_))) != line.npos) {
       refuse(

@@ -28,7 +28,8 @@ bool are_spaced_variants(std::span<const std::string> answers) {
     const auto is_shared = [&](std::string_view phone) {
       return std::ranges::count(first, phone) > 0;
     };
-    return phones.size() >= 3 && std::ranges::all_of(phones, is_short) &&
+    return phones.size() >= 3 && std::ranges::count(answers, answer) == 1 &&
+           std::ranges::all_of(phones, is_short) &&
            2 * std::ranges::count_if(phones, is_shared) > std::ssize(phones);
   });
 }
@@ -147,6 +148,8 @@ bool has_probabilities_between(const std::vector<std::string>& cells) {
 }
 
 std::vector<std::string> answers_in(const std::string& cell, std::string_view source) {
+  // A source with such marks has them as text.
+  if (source.find_first_of("/[") != source.npos) return {cell};
   std::vector<std::string> answers;
   for (std::string_view rest = trimmed(cell); rest.starts_with('/') || rest.starts_with('[');) {
     const size_t end = rest.find(rest.front() == '/' ? '/' : ']', 2);

@@ -192,8 +192,11 @@ class ColumnChoice {
     }
     if (best.size() == 1) return best.front();
     if (is_tmx() && !flag.empty() && (needs_target_ || flag == "--source-language")) {
-      refuse("{} has {} language \"{}\"; give {} one of {}", file_,
-             best.empty() ? "no" : "more than one", language, flag, excerpts(table_.names));
+      const std::string message = fmt::format("{} has {} language \"{}\"; give {} one of {}", file_,
+                                              best.empty() ? "no" : "more than one", language, flag,
+                                              excerpts(table_.names));
+      if (best.empty()) throw MissingLanguage(message);
+      throw InputError(message);
     }
     return std::nullopt;
   }

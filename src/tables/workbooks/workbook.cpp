@@ -9,7 +9,6 @@
 #include "base/wording.h"
 #include "formats/xml/xml_walk.h"
 #include "formats/zip.h"
-#include "tables/archives.h"
 #include "tables/names.h"
 
 namespace regard {

@@ -26,6 +26,8 @@ def test_a_document_keeps_its_shape():
         process.stdin.write(b"Two. One.\n")
         process.stdin.flush()
         assert process.stdout.readline() == b"Zwei. Eins.\n"
+    windows = run("translate", stdin="Two.\r\n\r\nOne.\r\n", **decoding("m.regard", document=True))
+    assert windows.stdout == "Zwei.\r\n\r\nEins.\r\n"
     assert "running text" in refusal("translate", model="m.regard", document=True, format="jsonl")
 
 

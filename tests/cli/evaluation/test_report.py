@@ -131,6 +131,7 @@ def test_markup_in_the_text_stays_text_in_the_page_and_in_a_saved_picture(browse
 
 def test_scores_are_those_of_evaluate_and_curves_those_of_the_log(browser, models):
     pairs = list(dict(numbers(60, 5, names=0.1)).items())
+    pairs += pairs[:1] * 20
     logs = [model.with_suffix(".jsonl") for model in models]
     browser.open(report(models, pairs, log=logs, metrics="bleu,chrf"))
     output = as_text(translate(models[0], sources(pairs), precision="auto"))

@@ -129,6 +129,17 @@ def test_plain_files_with_other_line_ends_are_clean_or_refused():
     assert f"2 pairs, the first {CAT}" in said(files("\r\r\n"))
 
 
+def test_a_folder_gives_only_the_languages_that_are_asked_for():
+    Path("all").mkdir()
+    for language, word in [("de", "Katze"), ("fr", "chat")]:
+        Path(memory([("", {"en": "cat", language: word})])).rename(f"all/{language}.tmx")
+    unit = "<trans-unit><source>chien</source><target>Hund</target></trans-unit>"
+    languages = 'source-language="fr" target-language="de"'
+    put("all/a.xlf", f'<xliff version="1.2"><file {languages}><body>{unit}</body></file></xliff>')
+    note = said("all", source_language="en", target_language="de")
+    assert f"1 pair, the first {CAT}; skipped 2 files in other languages" in note
+
+
 def test_a_line_break_in_a_memory_parts_words():
     units = [("", {"en": "Press<ph>&lt;br/&gt;</ph>the", "de": "x"})]
     assert '"Press the"' in said(memory(units))
