@@ -68,6 +68,26 @@ Sweep read(Context& cx, const Cell& cell, Var x, const Reading& reading) {
            state.m ? gather(cx, stack(cx, m), reading.last_rows) : Var{}}};
 }
 
+// With no tape, only a direction's results must last, and the next can have the rest of its memory.
+Sweep read_thriftily(Context& cx, const Cell& cell, Var x, const Reading& reading) {
+  if (cx.recording() || cx.backend().device) return read(cx, cell, x, reading);
+  const auto room = [&](Tensor rows) { return cx.variable(rows.rows, cell.size()); };
+  Sweep kept{room(reading.to_text), {room(reading.last_rows), room(reading.last_rows)}};
+  const Arena::Mark start = cx.here();
+  const Sweep found = read(cx, cell, x, reading);
+  const auto keep = [&](Var& to, Var from) {
+    if (from)
+      cx.backend().rows->copy(to.value, from.value, Write::assign);
+    else
+      to = {};
+  };
+  keep(kept.states, found.states);
+  keep(kept.last.h, found.last.h);
+  keep(kept.last.m, found.last.m);
+  cx.rewind(start);
+  return kept;
+}
+
 Sweep side_by_side(Context& cx, const Sweep& a, const Sweep& b) {
   return {join(cx, a.states, b.states),
           {join(cx, a.last.h, b.last.h), a.last.m ? join(cx, a.last.m, b.last.m) : Var{}}};
@@ -107,8 +127,9 @@ EncoderOutput RecurrentEncoder::operator()(Context& cx, std::span<const EncoderI
   }
   for (const Layer& layer : layers_) {
     x = layer.dropout(cx, x, seeds);
-    Sweep sweep = read(cx, *layer.forward, x, onward);
-    if (layer.backward) sweep = side_by_side(cx, sweep, read(cx, *layer.backward, x, back));
+    Sweep sweep = read_thriftily(cx, *layer.forward, x, onward);
+    if (layer.backward)
+      sweep = side_by_side(cx, sweep, read_thriftily(cx, *layer.backward, x, back));
     x = sweep.states;
     finals.push_back(sweep.last);
   }

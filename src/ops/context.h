@@ -57,6 +57,10 @@ class Context {
   // Its value is not yet set. Its gradient, when recording, is zero.
   Var variable(int rows, int cols);
 
+  // For results that are soon used up, when nothing is recorded.
+  Arena::Mark here() const { return arena_.here(); }
+  void rewind(Arena::Mark mark) { arena_.rewind(mark); }
+
   // Unset unless the pass has set it.
   std::optional<Siblings> siblings;
 

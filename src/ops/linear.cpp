@@ -18,6 +18,7 @@ void record_product(Context& cx, Tensor dy, Var x, const Weight& w, const Weight
 bool multiply_for_siblings(Context& cx, Tensor y, Var x, const Weight& w, Tensor bias,
                            Write write) {
   if (!cx.siblings || !cx.siblings->share(x.value)) return false;
+  const Arena::Mark start = cx.here();
   const Tensor states = gather(cx, x, cx.siblings->eldest).value;
   const Tensor places = cx.siblings->places;
   const auto timer = cx.operation("product");
@@ -25,6 +26,7 @@ bool multiply_for_siblings(Context& cx, Tensor y, Var x, const Weight& w, Tensor
   cx.backend().products->multiply(products, states, *w.forward, bias);
   for (int r = 0; r < y.rows; ++r)
     cx.backend().rows->copy(y.slice_rows(r, 1), products.slice_rows(places.index(r), 1), write);
+  cx.rewind(start);
   return true;
 }
 

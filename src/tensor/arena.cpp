@@ -25,6 +25,8 @@ std::byte* Arena::allocate(size_t bytes) {
   }
   std::byte* memory = blocks_.back().data() + used_;
   used_ += bytes;
+  held_ += bytes;
+  most_held_ = std::max(most_held_, held_);
   return memory;
 }
 
@@ -42,10 +44,17 @@ Tensor Arena::tensor(int rows, int cols, DType type) {
           device_};
 }
 
+void Arena::rewind(Mark mark) {
+  held_ = mark.held;
+  used_ = mark.used;
+  blocks_.resize(mark.blocks);
+}
+
 void Arena::reset() {
-  used_ = 0;
-  if (blocks_.size() < 2) return;
-  const size_t total = capacity();
+  used_ = held_ = 0;
+  if (blocks_.size() < 2 && most_held_ <= capacity()) return;
+  // Spare room would lie in huge pages, which one touch makes resident.
+  const size_t total = device_ != nullptr ? capacity() : most_held_ + most_held_ / 16;
   blocks_.clear();
   blocks_.emplace_back(total, device_);
 }

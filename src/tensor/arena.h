@@ -17,13 +17,21 @@ class Arena {
   Tensor tensor(int rows, int cols, DType type);
   void reset();
 
+  // Takes back what was handed out since here().
+  struct Mark {
+    size_t blocks, used, held;
+  };
+  Mark here() const { return {blocks_.size(), used_, held_}; }
+  void rewind(Mark mark);
+
  private:
   size_t next_block_size() const;
   size_t capacity() const;
 
   Device* device_;
   std::vector<Buffer> blocks_;
-  size_t used_ = 0;  // of the last block
+  size_t used_ = 0;                  // of the last block
+  size_t held_ = 0, most_held_ = 0;  // of all
 };
 
 }  // namespace regard

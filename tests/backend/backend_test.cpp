@@ -92,6 +92,20 @@ TEST(Arena, ServesLaterPassesFromOneBlock) {
   EXPECT_EQ(fill(arena), second);
 }
 
+TEST(Arena, HandsOutAgainOnlyWhatFollowsAMark) {
+  Arena arena;
+  for (int pass = 0; pass < 2; ++pass) {
+    arena.reset();
+    const std::byte* kept = arena.allocate(64);
+    const Arena::Mark mark = arena.here();
+    const std::byte* passing = arena.allocate(1 << 20);  // at first in a block of its own
+    arena.rewind(mark);
+    const std::byte* next = arena.allocate(64);
+    EXPECT_EQ(next, kept + 64);
+    EXPECT_EQ(next == passing, pass == 1);
+  }
+}
+
 TEST(Arena, StartsLongRowsOnCacheLinesThatDoNotCompete) {
   Arena arena;
   EXPECT_EQ(arena.tensor(2, 3, DType::f32).stride, 3);
