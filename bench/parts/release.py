@@ -26,7 +26,7 @@ def row(job: str, then: Turn, now: Turn, rounds: int) -> report.Row:
         "Now, a second": report.median_and_range(new, ",.0f"),
         "Faster by": report.median_and_range(ratios(new, old), ".2f"),
         "Peak memory then": report.peak_memory(old_memory),
-        "Now": report.peak_memory(new_memory),
+        "Memory now": report.peak_memory(new_memory),
     }
 
 
@@ -66,7 +66,8 @@ def measure(bench: Workbench) -> str:
     for job, flag in (("int8, sentences", "--no-shortlist"), ("With a shortlist", "--shortlist")):
         rows.append(scored(job, search(old, flag), search(new, flag)))
     if bench.student:
-        job = f"Against that, a student of {bench.student.stat().st_size / 1e6:.1f} MB"
+        size = bench.student.stat().st_size / 1e6
+        job = f"A student of {size:.1f} MB, against 1.0.0 with a shortlist"
         rows.append(
             scored(job, search(old, "--shortlist"), partial(translate, new, bench.student, ""))
         )

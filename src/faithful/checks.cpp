@@ -126,6 +126,23 @@ bool doubles_term(const WordList& words, std::string_view source, const MaskedTe
   return std::ranges::any_of(own, [&](const std::string& word) { return spare[word] < 0; });
 }
 
+// As where "5 dogs" becomes "5". A word of two letters may well have no translation.
+bool loses_all_words(const MaskedText& masked, std::string_view output) {
+  const auto letters_in = [](std::string_view text) {
+    int count = 0;
+    for (const Atom& atom : split_atoms(text))
+      count += atom.has_letters() ? reading_length(atom.text) : 0;
+    return count;
+  };
+  if (masked.spans.empty() || !masked.has_text || letters_in(masked.text) < 3) return false;
+  int own = letters_in(output);
+  for (const MaskedSpan& span : masked.spans) {
+    if (span.kind == SpanKind::term) return false;  // which may say it all
+    own -= letters_in(span.written);
+  }
+  return own <= 0;
+}
+
 // Whether a strict search would spare the network any words.
 bool has_guesses(const Masker& masker, std::string_view source) {
   return masker.mask(source, {.is_strict = true}).spans.size() > masker.mask(source).spans.size();
@@ -160,6 +177,10 @@ Findings check_sentence(const Masker& masker, std::string_view source, const Mas
   findings.checks.add(Check::too_long, length > 2.2 * (expected + kSlack));
   if (masked != nullptr) {
     findings.checks.add(Check::unknown, 2 * masked->unknown_words > masked->words);
+    if (loses_all_words(*masked, output)) {
+      findings.checks.add(Check::too_short);
+      findings.may_mend = true;
+    }
     if (doubles_term(conventions.source_words, source, *masked, output)) {
       findings.checks.add(Check::added);
       findings.may_mend = true;

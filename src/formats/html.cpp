@@ -34,7 +34,7 @@ std::optional<bool> asks_to_be_kept(const Tag& tag) {
 bool is_translated(const Tag& tag, const Tag::Attribute& attribute) {
   if (attribute.value.starts_with(':') && attribute.value.ends_with(':'))
     return false;  // an emoji's name
-  for (const char* code : {"{%", "{{", "<?"}) {
+  for (const char* code : {"{%", "{{", "<%", "<?"}) {
     if (attribute.value.find(code) != attribute.value.npos) return false;
   }
   if (tag.name == "meta") {
@@ -63,17 +63,10 @@ size_t size_of_aside(std::string_view text) {
 
 // The first {{ value }} or {% statement %}, or nothing.
 std::string_view find_template_code(std::string_view text) {
-  for (size_t at = 0; (at = text.find('{', at)) != text.npos; ++at) {
+  for (size_t at = 0; (at = text.find_first_of("{<", at)) != text.npos; ++at) {
     if (const size_t size = size_of_template_code(text.substr(at))) return text.substr(at, size);
   }
   return "";
-}
-
-// Handlebars and Go write their statements as others write values.
-bool is_statement(std::string_view code) {
-  const std::string_view inside = code.substr(code.find_first_not_of("{-~ "));
-  return code[1] == '%' || inside.find_first_of("#/^!") == 0 ||
-         is_listed(" if else end range with ", inside.substr(0, inside.find_first_of(" ~}")));
 }
 
 size_t find_closing_tag(std::string_view text, const std::string& name) {
@@ -105,7 +98,7 @@ class HtmlReader {
       }
       take_text(std::exchange(at, 0));
       file_.reach(rest_);
-      const std::optional<Tag> tag = aside == 0 ? read_tag(markup) : std::nullopt;
+      const std::optional<Tag> tag = aside == 0 ? read_tag(markup, true) : std::nullopt;
       if (aside == rest_.npos || (aside == 0 && !tag)) {
         if (!is_fragment_) refuse_cut(rest_);
         // Another format's comment that never closes hides all that follows.
@@ -118,6 +111,11 @@ class HtmlReader {
       } else {
         take_as(rest_.starts_with("<?=") ? Piece::Kind::word : Piece::Kind::mark, aside);
       }
+    }
+    if (tags_.awaits_closing_tag() && end_ < rest_.data() + rest_.size()) {
+      file_.warn(
+          "an HTML element that is not to be translated never closes, so all that follows it is "
+          "left as it is; close it");
     }
     take_text(in_reach().size());
     tags_.finish(rest_.data());
@@ -136,6 +134,16 @@ class HtmlReader {
     refuse(
         "{} has no end, so the page is damaged or cut short; mend it, or write a plain < as &lt;",
         excerpt(markup));
+  }
+
+  // Handlebars and Go write their statements as others write values. To those, `end` is a name.
+  bool is_statement(std::string_view code) {
+    if (code[1] != '{') return !code.starts_with("<%=");
+    const std::string_view inside = code.substr(code.find_first_not_of("{-~ "));
+    const std::string_view word = inside.substr(0, inside.find_first_of(" ~}"));
+    if (is_listed(" if range with define block ", word) && split_words(inside).size() > 2)
+      return is_go_ = true;
+    return inside.find_first_of("#/^!") == 0 || word == "else" || (word == "end" && is_go_);
   }
 
   void take_as(Piece::Kind kind, size_t size) {
@@ -173,7 +181,7 @@ class HtmlReader {
   Patchwork& file_;
   std::string_view rest_;
   const char* end_;
-  bool is_fragment_;
+  bool is_fragment_, is_go_ = false;
   std::vector<Piece> pieces_;
   HtmlTags tags_{file_, pieces_};
 };

@@ -229,7 +229,8 @@ class MarkdownReader {
     if (type == MD_SPAN_IMG) merge_pieces(pieces_, *first, Piece::Kind::mark);
   }
 
-  // Plain text comes in bits, and is looked at whole: for footnotes' marks and headings' names.
+  // Plain text comes in bits, and is looked at whole: for footnotes' marks, citations and headings'
+  // names.
   void end_text() {
     std::string_view raw = std::exchange(plain_, {});
     if (raw.empty() || tags_.is_keeping()) return;
@@ -246,7 +247,7 @@ class MarkdownReader {
     while (!raw.empty()) {
       size_t start = 0;
       while ((start = raw.find_first_of("[{", start)) != raw.npos &&
-             !raw.substr(start).starts_with("[^") && !raw.substr(start).starts_with("{#"))
+             !is_listed(" [^ [@ {# ", raw.substr(start, 2)))
         ++start;
       size_t end = start == raw.npos ? start : raw.find_first_of("]}", start);
       add_text(pieces_, raw.substr(0, end == raw.npos ? end : start), Spacing::collapsed);
@@ -276,11 +277,26 @@ class MarkdownReader {
       if (block_ == MD_BLOCK_HTML && (goes_on || !has_begun_))
         html_ = goes_on ? spanning(html_, text) : text;
       has_begun_ = true;
+    } else if (const std::string_view code = highlighted_code(type, text); !code.empty()) {
+      close_gap(text.begin());
+      end_text();
+      add({Piece::Kind::boundary, text = code});
     } else {
       take_inline(type, text,
                   type == MD_TEXT_NORMAL && std::string_view(done_, text.begin()).ends_with('\\'));
     }
     done_ = text.data() + text.size();
+  }
+
+  // All of Jekyll's {% highlight %} block, if one starts with this text.
+  std::string_view highlighted_code(MD_TEXTTYPE type, std::string_view text) {
+    const std::string_view rest(text.begin(), text_.end());
+    if (type != MD_TEXT_NORMAL || !may_highlight_ ||
+        !(rest.starts_with("{% highlight ") || rest.starts_with("{%- highlight ")))
+      return "";
+    const size_t end = rest.find("%}", rest.find("endhighlight"));
+    may_highlight_ = end != rest.npos;
+    return may_highlight_ ? rest.substr(0, end + 2) : "";
   }
 
   void take_inline(MD_TEXTTYPE type, std::string_view text, bool is_escaped) {
@@ -317,7 +333,7 @@ class MarkdownReader {
   std::vector<OpenSpan> spans_;
   size_t unplaced_ = 0;             // of the last spans, whose openings wait for a text
   std::optional<Piece::Kind> gap_;  // if a line has ended since the last piece
-  bool has_begun_ = false, is_lost_ = false;
+  bool has_begun_ = false, is_lost_ = false, may_highlight_ = true;
 };
 
 }  // namespace

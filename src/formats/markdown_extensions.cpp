@@ -38,7 +38,7 @@ bool is_directive(std::string_view line) {
 
 MarkdownExtensions::MarkdownExtensions(std::string_view text) : text_(text), shadow_(text) {
   std::string_view previous;
-  bool is_table = false, is_under_box = false, is_in_code = false, is_highlighted = false;
+  bool is_table = false, is_under_box = false, is_in_code = false;
   for (std::string_view line; !text.empty(); previous = line) {
     line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
@@ -61,14 +61,6 @@ MarkdownExtensions::MarkdownExtensions(std::string_view text) : text_(text), sha
     is_in_code = is_inside && is_in_code != is_fence;
     is_under_box = is_footnote || opens_box(line) || is_inside;
     if (is_under_box && margin >= 4 && !is_fence && !is_in_code) shadow_of(line[0]) = '>';
-
-    // Jekyll's marks around code become fences.
-    const std::string_view mark = trimmed(line.substr(margin));
-    if (mark.starts_with(is_highlighted ? "{% endhighlight" : "{% highlight") &&
-        mark.find("%}") + 2 == mark.size()) {
-      std::fill_n(&shadow_of(mark[0]), is_highlighted ? mark.size() : 3, '~');
-      is_highlighted = !is_highlighted;
-    }
   }
 }
 

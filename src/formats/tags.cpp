@@ -20,11 +20,13 @@ std::string_view take_front(std::string_view& text, size_t end) {
   return front;
 }
 
-// Takes a name or a bare value, as far as one of `ends` that is in no template's code.
+// Takes a name or a value, as far as one of `ends` that is in no template's code.
 std::string_view take_word(std::string_view& text, std::string_view ends, size_t least = 0) {
   size_t at = 0;
-  while (at < text.size() && (at < least || ends.find(text[at]) == ends.npos))
-    at += std::max<size_t>(1, size_of_template_code(text.substr(at)));
+  while (at < text.size() && (at < least || ends.find(text[at]) == ends.npos)) {
+    const std::string_view code = text.substr(at, size_of_template_code(text.substr(at)));
+    at += code.empty() || code.find("</") != code.npos ? 1 : code.size();
+  }
   return take_front(text, at);
 }
 
@@ -59,7 +61,7 @@ std::string_view Tag::value_of(std::string_view attribute) const {
 
 size_t size_of_template_code(std::string_view text) {
   constexpr std::string_view kMarks[][2] = {
-      {"{{{", "}}}"}, {"{{", "}}"}, {"{%", "%}"}, {"<?", "?>"}};
+      {"{{{", "}}}"}, {"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}, {"<?", "?>"}};
   for (const auto& [opening, closing] : kMarks) {
     if (!text.starts_with(opening)) continue;
     // One that is still open at the next is none, which also keeps the search short.
@@ -75,7 +77,7 @@ bool starts_like_tag(std::string_view text) {
   return first >= "a" && first <= "z";
 }
 
-std::optional<Tag> read_tag(std::string_view text) {
+std::optional<Tag> read_tag(std::string_view text, bool may_be_template) {
   constexpr std::string_view kSpace = " \t\r\n\f";
   Tag tag{.is_closing = text.starts_with("</")};
   std::string_view rest = text.substr(tag.is_closing ? 2 : 1);
@@ -91,8 +93,9 @@ std::optional<Tag> read_tag(std::string_view text) {
       take_front(rest, rest.find_first_not_of(kSpace, 1));
       attribute.is_quoted = rest.starts_with('"') || rest.starts_with('\'');
       const std::string_view quote = take_front(rest, attribute.is_quoted ? 1 : 0);
-      attribute.value =
-          attribute.is_quoted ? take_front(rest, rest.find(quote)) : take_word(rest, " \t\r\n\f>");
+      attribute.value = attribute.is_quoted && !may_be_template
+                            ? take_front(rest, rest.find(quote))
+                            : take_word(rest, attribute.is_quoted ? quote : " \t\r\n\f>");
       take_front(rest, quote.size());
     }
     if (tag.attributes.size() < kMostAttributes) tag.attributes.push_back(std::move(attribute));

@@ -25,13 +25,14 @@ struct Tag {
   std::vector<Attribute> attributes;
 };
 
-// Of the {{ value }}, {% statement %} or <?php code ?> that `text` starts with, or 0.
+// Of the {{ value }}, {% statement %}, <% code %> or <?php code ?> that `text` starts with, or 0.
 size_t size_of_template_code(std::string_view text);
 
 bool starts_like_tag(std::string_view text);
 // The tag that `text` starts with, as the HTML standard's tokeniser reads it. Nothing if it has no
 // end.
-std::optional<Tag> read_tag(std::string_view text);
+// In a template, code may hold the quotes that are around it.
+std::optional<Tag> read_tag(std::string_view text, bool may_be_template = false);
 
 // An opening tag with this attribute, in the place of any that it had.
 std::string with_attribute(std::string_view tag, std::string_view name, std::string_view value);

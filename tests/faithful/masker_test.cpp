@@ -154,6 +154,7 @@ TEST(Checks, EachIsAPlainFact) {
               ElementsAre("repeat"));
   EXPECT_THAT(checks_of("The dog dog runs.", "Der Hund Hund rennt."), IsEmpty());
   EXPECT_THAT(checks_of("A man sees the dog, a woman sees the man.", "Ein"), ElementsAre("short"));
+  EXPECT_THAT(checks_of("%s runs.", "%s."), ElementsAre("short"));
   EXPECT_THAT(checks_of("dog", "Ein Mann sieht den Hund der Frau."), ElementsAre("long"));
   EXPECT_THAT(checks_of("gnu yak runs", "gnu yak rennt"), ElementsAre("unknown"));
   EXPECT_THAT(checks_of("The dog runs.", "Der Zümen rennt."), ElementsAre("invented"));

@@ -41,6 +41,12 @@ TEST(Html, KeepsTemplatesAndKeysWhole) {
     EXPECT_EQ(page("<li " + code + ">a</li>").with({"A"}), "<li " + code + ">A</li>");
   EXPECT_EQ(page("{% if a<b %}Hi <?= $a->b ?> {{{ c }}} d{{#if e}}f{{else}}g{{/if}}").segments(),
             (Segments{"Hi <x1/> <x2/> d", "f", "g"}));
+  EXPECT_EQ(
+      page(
+          R"(<% if a %><a href="<?= $b["c"]->d ?>">From {{ start }} to {{ end }} by <%= e.f %></a><% end %>)")
+          .segments(),
+      Segments{"From <x1/> to <x2/> by <x3/>"});
+  EXPECT_EQ(page("{{ if .A }}a{{ end }} b").segments(), (Segments{"a", "b"}));
   EXPECT_EQ(page("<p>a {{</p><p>b }}</p>").segments(), (Segments{"a {{", "b }}"}));
 }
 
@@ -134,10 +140,16 @@ TEST(Markdown, KeepsWhatIsNotTextAcrossBlankLines) {
         "<div>\n<!-- no\n\nno -->", "<div><script>\n\nno();\n</script></div>",
         "<svg>\n\nno\n\n</svg>", "<p class=notranslate>no",
         "{% highlight c %}\nno = no\n\nno\n{% endhighlight %}",
-        "!!! note\n\n    ```\n    no\n    ```"})
+        "{% highlight c %}\nno\n\n    {%- endhighlight %}",
+        "~~~\n{% highlight c %}\n{% endhighlight %}\n~~~", "!!! note\n\n    ```\n    no\n    ```"})
     EXPECT_EQ(markdown("a\n\n" + kept + "\n\nb\n").with({"A", "B"}), "A\n\n" + kept + "\n\nB\n");
   EXPECT_EQ(markdown("!!! note\n\n    ```\n    no\n    ```\n\n    Yes\n").segments(),
             Segments{"Yes"});
+}
+
+TEST(Markdown, KeepsCitationsAndSaysIfTheRestIsKept) {
+  EXPECT_EQ(markdown("As said [@bo2020, p. 3] here.").segments(), Segments{"As said <m1/> here."});
+  EXPECT_EQ(markdown("<div translate=no>\n\na\n").read().warnings.size(), 1);
 }
 
 TEST(Markdown, KeepsReferencesThatAreNamedByTheirText) {
