@@ -83,6 +83,7 @@ class HtmlReader {
       : file_(file),
         rest_(text.data(), text.size() + following.size()),
         end_(text.data() + text.size()),
+        is_block_(following.data() != nullptr),
         is_fragment_(is_fragment) {}
 
   // Returns where it stopped.
@@ -102,8 +103,7 @@ class HtmlReader {
       if (aside == rest_.npos || (aside == 0 && !tag)) {
         if (!is_fragment_) refuse_cut(rest_);
         // Another format's comment that never closes hides all that follows.
-        if (aside > 0 && end_ < rest_.data() + rest_.size())
-          take_as(Piece::Kind::boundary, rest_.size());
+        if (aside > 0 && is_block_) take_as(Piece::Kind::boundary, rest_.size());
         break;
       }
       if (tag) {
@@ -181,7 +181,7 @@ class HtmlReader {
   Patchwork& file_;
   std::string_view rest_;
   const char* end_;
-  bool is_fragment_, is_go_ = false;
+  bool is_block_, is_fragment_, is_go_ = false;
   std::vector<Piece> pieces_;
   HtmlTags tags_{file_, pieces_};
 };
@@ -316,7 +316,7 @@ void HtmlTags::finish(const char* end) {
 }
 
 void read_html(Patchwork& file, bool is_fragment) {
-  HtmlReader(file, file.text(), "", is_fragment).run();
+  HtmlReader(file, file.text(), {}, is_fragment).run();
 }
 
 const char* read_html_block(Patchwork& file, std::string_view block) {

@@ -150,6 +150,7 @@ TEST(Markdown, KeepsWhatIsNotTextAcrossBlankLines) {
 TEST(Markdown, KeepsCitationsAndSaysIfTheRestIsKept) {
   EXPECT_EQ(markdown("As said [@bo2020, p. 3] here.").segments(), Segments{"As said <m1/> here."});
   EXPECT_EQ(markdown("<div translate=no>\n\na\n").read().warnings.size(), 1);
+  EXPECT_EQ(markdown("a\n\n<!-- b").segments(), Segments{"a"});
 }
 
 TEST(Markdown, KeepsReferencesThatAreNamedByTheirText) {

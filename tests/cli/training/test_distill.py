@@ -152,7 +152,8 @@ def test_a_stopped_run_resumes_to_the_same_student(model, pairs, valid, stage, s
 
 
 def test_a_teacher_that_runs_out_of_time_says_so(model, pairs, valid):
-    said = distill(model=model, train=pairs, valid=valid, max_steps=None, max_time=0.0001).stderr
+    instant = {"max_steps": None, "max_time": "0.0000001s"}  # less than any batch takes
+    said = distill(model=model, train=pairs, valid=valid, **instant).stderr
     assert "the teacher had time for 128 of 320 sources" in said
     assert info("s.regard")["outcome"]["pairs"] == 320
 
