@@ -81,7 +81,7 @@ class HtmlReader {
  public:
   HtmlReader(Patchwork& file, std::string_view text, std::string_view following, bool is_fragment)
       : file_(file),
-        rest_(text.data(), text.size() + following.size()),
+        rest_(text.begin(), text.end() + following.size()),
         end_(text.data() + text.size()),
         is_block_(following.data() != nullptr),
         is_fragment_(is_fragment) {}
@@ -118,7 +118,7 @@ class HtmlReader {
           "left as it is; close it");
     }
     take_text(in_reach().size());
-    tags_.finish(rest_.data());
+    tags_.finish(rest_.begin());
     file_.translate_in_place(pieces_, escape_text);
     return rest_.data();
   }
