@@ -78,8 +78,7 @@ Session Session::ensemble(std::span<const Session> members) {
   if (members.size() == 1) return members.front();
   MachineSettings machine = members[0].workspaces().machine();
   for (const Session& member : members) {
-    if (member.workspaces().backend().int16 && !members[0].workspaces().backend().bf16)
-      machine.precision = Precision::automatic;
+    if (member.workspaces().backend().int16) machine.precision = Precision::automatic;
   }
   Session whole(std::make_shared<State>(members[0].state_->name, machine));
   for (const Session& member : members) {

@@ -256,11 +256,11 @@ SearchInput Translator::prepare(const Input& input, std::vector<Warning>& warnin
   searched.wants_best_alone =
       settings_.n_best == 1 && (input.masked == nullptr || !input.masked->is_strict);
   searched.min_length = settings_.shortest_output(first.size());
-  if (input.masked != nullptr && input.masked->is_strict && input.masked->has_text) {
+  if (const MaskedText* masked = input.masked;
+      masked != nullptr && masked->is_strict && masked->has_text && !masked->spans.empty()) {
     // Room for each stand-in, the space before one, and a word.
-    const size_t least = std::min(first.size(), input.masked->spans.size() + 2);
-    if (!input.masked->spans.empty())
-      searched.min_length = std::max(searched.min_length, static_cast<int>(least));
+    const size_t least = std::min(first.size(), masked->spans.size() + 2);
+    searched.min_length = std::max(searched.min_length, static_cast<int>(least));
   }
   searched.constraints = constraints_for_(codec_for(*models_.front(), input), first, input.prefix,
                                           options_.shares_extended_vocab);

@@ -92,9 +92,7 @@ class HtmlReader {
       const std::string_view markup = in_reach().substr(at);
       const size_t aside = size_of_aside(rest_.substr(at));
       if (aside == 0 && !starts_like_tag(markup)) {
-        // As in {% if a<b %}. A closing tag shows that these braces are only text.
-        const std::string_view code = markup.substr(0, size_of_template_code(markup));
-        at += code.empty() || tags_.is_keeping() || code.find("</") != code.npos ? 1 : code.size();
+        at += tags_.is_keeping() ? 1 : step_over_code(markup);  // as in {% if a<b %}
         continue;
       }
       take_text(std::exchange(at, 0));

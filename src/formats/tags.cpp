@@ -23,10 +23,8 @@ std::string_view take_front(std::string_view& text, size_t end) {
 // Takes a name or a value, as far as one of `ends` that is in no template's code.
 std::string_view take_word(std::string_view& text, std::string_view ends, size_t least = 0) {
   size_t at = 0;
-  while (at < text.size() && (at < least || ends.find(text[at]) == ends.npos)) {
-    const std::string_view code = text.substr(at, size_of_template_code(text.substr(at)));
-    at += code.empty() || code.find("</") != code.npos ? 1 : code.size();
-  }
+  while (at < text.size() && (at < least || ends.find(text[at]) == ends.npos))
+    at += step_over_code(text.substr(at));
   return take_front(text, at);
 }
 
@@ -69,6 +67,11 @@ size_t size_of_template_code(std::string_view text) {
     if (end != text.npos) return end + closing.size();
   }
   return 0;
+}
+
+size_t step_over_code(std::string_view text) {
+  const std::string_view code = text.substr(0, size_of_template_code(text));
+  return code.empty() || code.find("</") != code.npos ? 1 : code.size();
 }
 
 bool starts_like_tag(std::string_view text) {

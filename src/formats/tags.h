@@ -27,6 +27,8 @@ struct Tag {
 
 // Of the {{ value }}, {% statement %}, <% code %> or <?php code ?> that `text` starts with, or 0.
 size_t size_of_template_code(std::string_view text);
+// That size, or else 1. A closing tag inside shows that its marks are only text.
+size_t step_over_code(std::string_view text);
 
 bool starts_like_tag(std::string_view text);
 // The tag that `text` starts with, as the HTML standard's tokeniser reads it. Nothing if it has no

@@ -180,8 +180,8 @@ void TableReader::check_width(const RawRow& row) {
   }
   const bool has_header = layout_.header_line > 0;
   if (!dialect.has_words() &&
-      !(layout_.may_have_probabilities && has_probabilities_between(row.cells)) &&
       has_text_beyond(row, has_header ? layout_.names.size() : layout_.width) &&
+      !(layout_.may_have_probabilities && has_probabilities_between(row.cells)) &&
       wide_rows_++ == 0) {
     first_wide_row_ = row.number;
   }

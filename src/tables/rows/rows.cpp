@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/unicode.h"
+#include "documents/lines.h"
 #include "regard/error.h"
 
 namespace regard {
@@ -19,9 +20,8 @@ class LineRows final : public RowSource {
     if (!(reading_ == ReadMode::whole ? file_.next_whole(line) : file_.next(line))) return false;
     row = {.number = file_.line_number(), .was_cut = file_.last_was_cut()};
     // Files that were joined keep their byte-order marks.
-    constexpr std::string_view kMark = "\uFEFF";
-    if (row.number > 1 && line.starts_with(kMark) && !file_.marked_encoding().empty())
-      line.erase(0, kMark.size());
+    if (row.number > 1 && !file_.marked_encoding().empty())
+      line.erase(0, line.size() - without_byte_order_mark(line).size());
     if (!row.was_cut) row.cells.push_back(std::move(line));
     return true;
   }

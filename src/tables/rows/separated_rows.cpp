@@ -25,11 +25,7 @@ class SplitRows final : public RowSource {
   bool next(RawRow& row) override {
     if (!lines_.next(row)) return false;
     if (row.was_cut) return true;
-    std::string line;
-    // `paste` leaves the CR of each file's CRLF before the separator.
-    for (std::string_view rest = row.cells.front(); !rest.empty(); rest.remove_prefix(1)) {
-      if (rest[0] != '\r' || !rest.substr(1).starts_with(separator_)) line += rest[0];
-    }
+    const std::string line = without_pasted_returns(std::move(row.cells.front()));
     // Every row but the first would pass for further columns, which are ignored.
     if (line.find(separator_, line.find('\r', line.find(separator_))) != line.npos) {
       refuse(
@@ -61,6 +57,16 @@ class SplitRows final : public RowSource {
   }
 
  private:
+  // `paste` leaves the CR of each file's CRLF before the separator.
+  std::string without_pasted_returns(std::string line) const {
+    if (line.find('\r') == line.npos) return line;
+    std::string kept;
+    for (std::string_view rest = line; !rest.empty(); rest.remove_prefix(1)) {
+      if (rest[0] != '\r' || !rest.substr(1).starts_with(separator_)) kept += rest[0];
+    }
+    return kept;
+  }
+
   // Markdown draws one under a table's header.
   bool is_rule(std::string_view line) const {
     return separator_ == "|" && line.find_first_not_of("|-: ") == line.npos &&
