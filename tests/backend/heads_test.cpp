@@ -62,6 +62,19 @@ TEST_P(Tuned, Heads) {
   }
 }
 
+TEST_P(TunedCpu, ATransformersForwardPassIsTheSameOnEveryProcessor) {
+  for (const int n : {1, 9, 16, 32, 115}) {
+    SCOPED_TRACE(n);
+    expect_the_bits_of_every_processor([n](Backend& b, Tensors& t) {
+      b.rows->add_scaled(t.random(9, n), t.random(9, n), 11.3);
+      b.heads->attend(random_heads(t, {}, {1, 2, 35, 5, 8, 17, 4}, 2, n));
+      b.cells->normalize(t.random(9, n),
+                         {t.random(9, n, 4), t.random(1, n), t.random(1, n), t.random(9, 1)});
+      b.cells->ssru(t.random(9, n), t.random(9, n), t.random(9, 2 * n, 4), t.random(9, n));
+    });
+  }
+}
+
 TEST_P(Tuned, HeadsOverALongSpan) {
   expect_twins(5e-5, [](Backend& b, Tensors& t) {
     const HeadAttention step = random_heads(t, {.causal = true, .guided = true}, {300, 2}, 2, 4);

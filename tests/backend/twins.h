@@ -52,7 +52,6 @@ class Tuned : public OnDevice {
     EXPECT_TRUE(run(tuned(), calls).gaps_are_intact());
   }
 
- private:
   static Tensors run(Backend backend, const Calls& calls) {
     SCOPED_TRACE(backend.description);
     Tensors tensors(backend);
@@ -62,6 +61,12 @@ class Tuned : public OnDevice {
 };
 
 // The same, for what only a processor does.
-class TunedCpu : public Tuned {};
+class TunedCpu : public Tuned {
+ protected:
+  static void expect_the_bits_of_every_processor(const Calls& calls) {
+    const CpuOptions plainest{1, Precision::fp32, instruction_sets().back()};
+    EXPECT_TRUE(run(tuned(), calls).same_bits_as(run(make_cpu_backend(plainest), calls)));
+  }
+};
 
 }  // namespace regard::testing

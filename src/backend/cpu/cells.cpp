@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "backend/cpu/cells.cpp"
 #include <hwy/foreach_target.h>
 
-#include "backend/cpu/simd-inl.h"
+#include "backend/cpu/portable-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
@@ -48,8 +48,8 @@ void normalize_row(float* y, const Normalization& norm, int r) {
   const int n = norm.u.cols;
   const auto count = static_cast<float>(n);
   const float mean =
-      sum_over(n, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, x + i); }) / count;
-  const float squares = sum_over(n, [=](auto d, int i) HWY_ATTR {
+      portable_sum_over(n, [=](auto d, int i) HWY_ATTR { return hn::LoadU(d, x + i); }) / count;
+  const float squares = portable_sum_over(n, [=](auto d, int i) HWY_ATTR {
     const auto centred = hn::Sub(hn::LoadU(d, x + i), hn::Set(d, mean));
     return hn::Mul(centred, centred);
   });
@@ -59,7 +59,7 @@ void normalize_row(float* y, const Normalization& norm, int r) {
       n,
       [=](auto d, auto out, auto in, auto kept, auto gain, auto bias) HWY_ATTR {
         const auto normal = hn::Mul(hn::Sub(in.load(), hn::Set(d, mean)), hn::Set(d, scale));
-        out.store(hn::MulAdd(kept.keep(normal), gain.load(), bias.load()));
+        out.store(Unfused::mul_add(kept.keep(normal), gain.load(), bias.load()));
       },
       y, x, norm.u.row(r), norm.gain.row(0), norm.bias.row(0));
 }
@@ -191,7 +191,8 @@ class Cells final : public CellKernels {
     map(
         [](auto d, auto hidden, auto memory, auto previous, auto f, auto g) HWY_ATTR {
           const auto change = hn::Sub(previous.load(), g.load());
-          hidden.store(relu_of(d, memory.keep(hn::MulAdd(f.keep_sigmoid(), change, g.load()))));
+          const auto kept = f.keep(sigmoid_of<Unfused>(d, f.load()));
+          hidden.store(relu_of(d, memory.keep(Unfused::mul_add(kept, change, g.load()))));
         },
         h, m, previous_m, gates.slice_cols(0, h.cols), gates.slice_cols(h.cols, h.cols));
   }

@@ -1,5 +1,5 @@
 // A query's arithmetic is the same in a whole sentence as alone, so search gives the bits that
-// scoring gives.
+// scoring gives. The forward pass is the same on every processor too.
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -12,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "backend/cpu/heads.cpp"
 #include <hwy/foreach_target.h>
 
-#include "backend/cpu/simd-inl.h"
+#include "backend/cpu/portable-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
@@ -30,7 +30,7 @@ struct HeadRows {
   int first, size;
 };
 
-// to[k] = the sum of the k-th vector's lanes.
+// to[k] = sum_by_halves() of the k-th vector.
 template <class D>
 HWY_INLINE void store_sums(D d, float* to, hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D> c, hn::Vec<D> e) {
 #if HWY_TARGET == HWY_SCALAR
@@ -54,17 +54,19 @@ HWY_INLINE void store_sums(D d, float* to, hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D
 // to[j] = x . rows[j]. It goes on to a multiple of kKeysTogether.
 void dot_each(float* to, const float* x, HeadRows rows, int count) {
   const Wide d;
-  const int whole = rows.size / kLanes * kLanes;
+  const int whole = rows.size / PortableSums::kCount * PortableSums::kCount;
   for (int j = 0; j < count; j += kKeysTogether) {
     const float* const own[] = {rows[j], rows[j + 1], rows[j + 2], rows[j + 3]};
-    hn::Vec<Wide> sums[] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
-    for (int c = 0; c < whole; c += kLanes) {
-      const auto part = hn::LoadU(d, x + c);
+    PortableSums sums[kKeysTogether];
+    for (int c = 0; c < whole; c += PortableSums::kCount) {
 #pragma GCC unroll 4
-      for (int k = 0; k < kKeysTogether; ++k)
-        sums[k] = hn::MulAdd(part, hn::LoadU(d, own[k] + c), sums[k]);
+      for (int k = 0; k < kKeysTogether; ++k) {
+        sums[k].add(c, [&](int at) HWY_ATTR {
+          return hn::Mul(hn::LoadU(d, x + at), hn::LoadU(d, own[k] + at));
+        });
+      }
     }
-    store_sums(d, to + j, sums[0], sums[1], sums[2], sums[3]);
+    store_sums(d, to + j, sums[0].folded(), sums[1].folded(), sums[2].folded(), sums[3].folded());
     for (int c = whole; c < rows.size; ++c) {
       for (int k = 0; k < kKeysTogether; ++k) to[j + k] += x[c] * own[k][c];
     }
@@ -91,7 +93,7 @@ HWY_INLINE void add_columns(D d, float* y, Factors factors, HeadRows rows, int& 
       const float* row = rows[j] + c;
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v)
-        sums[v] = hn::MulAdd(factor, hn::LoadU(d, row + v * kWidth), sums[v]);
+        sums[v] = Unfused::mul_add(factor, hn::LoadU(d, row + v * kWidth), sums[v]);
     }
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, y + c + v * kWidth);
@@ -116,14 +118,18 @@ void softmax_of(float* x, int count, float scale) {
   auto most = score(0);
   for (int j = kLanes; j < count; j += kLanes) most = hn::Max(most, score(j));
   most = hn::MaxOfLanes(d, most);
-  auto sum = hn::Zero(d);
-  for (int j = 0; j < count; j += kLanes) {
-    const auto raised = hn::IfThenElseZero(
-        hn::FirstN(d, count - j), exp_of(d, hn::Mul(hn::Sub(score(j), most), hn::Set(d, scale))));
-    hn::StoreU(raised, d, x + j);
-    sum = hn::Add(sum, raised);
+  PortableSums sums;
+  for (int first = 0; first < count; first += PortableSums::kCount) {
+    sums.add(first, [=](int j) HWY_ATTR {
+      if (j >= count) return hn::Zero(d);
+      const auto exponent = hn::Mul(hn::Sub(score(j), most), hn::Set(d, scale));
+      const auto raised =
+          hn::IfThenElseZero(hn::FirstN(d, count - j), exp_of<Unfused>(d, exponent));
+      hn::StoreU(raised, d, x + j);
+      return raised;
+    });
   }
-  const auto share = hn::Div(hn::Set(d, 1.0F), hn::SumOfLanes(d, sum));
+  const auto share = hn::Set(d, 1 / sum_by_halves(d, sums.folded()));
   for (int j = 0; j < count; j += kLanes) hn::StoreU(hn::Mul(hn::LoadU(d, x + j), share), d, x + j);
 }
 

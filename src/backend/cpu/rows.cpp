@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "backend/cpu/rows.cpp"
 #include <hwy/foreach_target.h>
 
-#include "backend/cpu/simd-inl.h"
+#include "backend/cpu/portable-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regard::cpu::HWY_NAMESPACE {
@@ -59,7 +59,7 @@ class Rows final : public RowKernels {
 
   void add_scaled(Tensor y, Tensor x, double factor) override {
     team_.for_each(y.rows, y.cols / 4, [&](int r) HWY_ATTR {
-      HWY_NAMESPACE::add_scaled(y.row(r), static_cast<float>(factor), x.row(r), y.cols);
+      HWY_NAMESPACE::add_scaled<Unfused>(y.row(r), static_cast<float>(factor), x.row(r), y.cols);
     });
   }
 

@@ -73,16 +73,26 @@ HWY_INLINE void add_to(hn::Vec<D> v, D d, float* y) {
   hn::StoreU(hn::Add(hn::LoadU(d, y), v), d, y);
 }
 
+// a * b + c, rounded once where the processor can.
+struct Fused {
+  template <class V>
+  static HWY_INLINE V mul_add(V a, V b, V c) {
+    return hn::MulAdd(a, b, c);
+  }
+};
+
 // y += factor * x
+template <class How = Fused>
 HWY_INLINE void add_scaled(float* y, float factor, const float* x, int count) {
   each_vector(count, [&](auto d, int i) HWY_ATTR {
-    hn::StoreU(hn::MulAdd(hn::Set(d, factor), hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d, y + i);
+    hn::StoreU(How::mul_add(hn::Set(d, factor), hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d,
+               y + i);
   });
 }
 
 // e^x as power * (1 + rest), with power = 2^n and |rest| < 0.42. Keeping the two apart gives e^x -
 // 1 without cancellation. x is clamped to +-87, where the result is normal; a NaN stays a NaN.
-template <class D>
+template <class How = Fused, class D>
 HWY_INLINE void split_exp(D d, hn::Vec<D> x, hn::Vec<D>& power, hn::Vec<D>& rest) {
   const hn::RebindToSigned<D> di;
   const auto limit = hn::Set(d, 87.0F);
@@ -90,32 +100,32 @@ HWY_INLINE void split_exp(D d, hn::Vec<D> x, hn::Vec<D>& power, hn::Vec<D>& rest
   // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits, here with the
   // exponent's bias added too.
   const auto shifter = hn::Set(d, 12582912.0F + 127);
-  const auto shifted = hn::MulAdd(x, hn::Set(d, 1.44269504F), shifter);
+  const auto shifted = How::mul_add(x, hn::Set(d, 1.44269504F), shifter);
   const auto n = hn::Sub(shifted, shifter);
   power = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(di, shifted)));
   // r = x - n ln 2, with ln 2 in two parts so that the first product is exact.
-  auto r = hn::NegMulAdd(n, hn::Set(d, 0.693359375F), x);
-  r = hn::NegMulAdd(n, hn::Set(d, -2.12194440e-4F), r);
+  auto r = How::mul_add(n, hn::Set(d, -0.693359375F), x);
+  r = How::mul_add(n, hn::Set(d, 2.12194440e-4F), r);
   // Taylor's series to r^6 errs by 1.2e-7 at |r| = ln 2 / 2.
-  auto series = hn::MulAdd(r, hn::Set(d, 1.0F / 720), hn::Set(d, 1.0F / 120));
-  series = hn::MulAdd(r, series, hn::Set(d, 1.0F / 24));
-  series = hn::MulAdd(r, series, hn::Set(d, 1.0F / 6));
-  series = hn::MulAdd(r, series, hn::Set(d, 0.5F));
-  rest = hn::MulAdd(hn::Mul(r, r), series, r);
+  auto series = How::mul_add(r, hn::Set(d, 1.0F / 720), hn::Set(d, 1.0F / 120));
+  series = How::mul_add(r, series, hn::Set(d, 1.0F / 24));
+  series = How::mul_add(r, series, hn::Set(d, 1.0F / 6));
+  series = How::mul_add(r, series, hn::Set(d, 0.5F));
+  rest = How::mul_add(hn::Mul(r, r), series, r);
 }
 
-template <class D>
+template <class How = Fused, class D>
 HWY_INLINE hn::Vec<D> exp_of(D d, hn::Vec<D> x) {
   hn::Vec<D> power;
   hn::Vec<D> rest;
-  split_exp(d, x, power, rest);
-  return hn::MulAdd(power, rest, power);
+  split_exp<How>(d, x, power, rest);
+  return How::mul_add(power, rest, power);
 }
 
-template <class D>
+template <class How = Fused, class D>
 HWY_INLINE hn::Vec<D> sigmoid_of(D d, hn::Vec<D> x) {
   const auto one = hn::Set(d, 1.0F);
-  return hn::Div(one, hn::Add(one, exp_of(d, hn::Neg(x))));
+  return hn::Div(one, hn::Add(one, exp_of<How>(d, hn::Neg(x))));
 }
 
 // tanh x = (e^2x - 1) / (e^2x + 1)

@@ -194,22 +194,26 @@ bool has_dot_products() {
 }
 
 #elif defined(__wasm_simd128__)
-// WebAssembly has a dot product only of 16-bit pairs, so a word's even and odd bytes go apart:
-// those of the left side beforehand, and those of the weights as they are read.
+// WebAssembly has a dot product only of 16-bit pairs. Two weights, with 128 added to the first,
+// read as one number w = 256 odd + even. Then x even + y odd = x w + (y - 256 x) odd, so the
+// weights need only one shift. V8 has too few registers for a larger tile.
 namespace wasm {
-constexpr int kLanes = 4, kVectors = 2, kTileRows = 3, kPanelWidth = kVectors * kLanes;
-constexpr Word kFlip = 0;
+constexpr int kLanes = 4, kVectors = 2, kTileRows = 2, kPanelWidth = kVectors * kLanes;
+constexpr Word kFlip = 0x00800080;
 #include "backend/cpu/matmul/integer_finish-inl.h"
 
 inline v128_t odd_bytes(v128_t words) { return wasm_i16x8_shr(words, 8); }
-inline v128_t even_bytes(v128_t words) { return odd_bytes(wasm_i16x8_shl(words, 8)); }
 
-void widen(Word* row, int depth) {
+int32_t widen(Word* row, int depth) {
+  Sums sums{};
   for (int k = depth - kLanes; k >= 0; k -= kLanes) {
-    const v128_t words = wasm_v128_load(row + k), even = even_bytes(words), odd = odd_bytes(words);
-    wasm_v128_store(row + 2 * k, wasm_i32x4_shuffle(even, odd, 0, 4, 1, 5));
-    wasm_v128_store(row + 2 * k + kLanes, wasm_i32x4_shuffle(even, odd, 2, 6, 3, 7));
+    const v128_t words = wasm_v128_load(row + k), raised = wasm_i16x8_shl(words, 8);
+    const v128_t x = odd_bytes(raised), rest = wasm_i16x8_sub(odd_bytes(words), raised);
+    wasm_v128_store(row + 2 * k, wasm_i32x4_shuffle(x, rest, 0, 4, 1, 5));
+    wasm_v128_store(row + 2 * k + kLanes, wasm_i32x4_shuffle(x, rest, 2, 6, 3, 7));
+    sums += Sums(wasm_i32x4_extadd_pairwise_i16x8(x));
   }
+  return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
 template <int kRows, int kUsed>
@@ -218,18 +222,18 @@ template <int kRows, int kUsed>
   const ptrdiff_t row_stride = p.row_stride;
   const Word* const end = p.panel + p.depth * kPanelWidth;
   for (const Word* panel = p.panel; panel != end; panel += kPanelWidth, left += 2) {
-    v128_t even[kUsed], odd[kUsed];
-    for (int v = 0; v < kUsed; ++v) {
-      const v128_t words = wasm_v128_load(panel + v * kLanes);
-      even[v] = even_bytes(words), odd[v] = odd_bytes(words);
-    }
-#pragma GCC unroll 3
+    v128_t both[kUsed], odd[kUsed];
+    for (int v = 0; v < kUsed; ++v)
+      odd[v] = odd_bytes(both[v] = wasm_v128_load(panel + v * kLanes));
+#pragma GCC unroll 2
     for (int r = 0; r < kRows; ++r) {
-      const v128_t first = wasm_v128_load32_splat(left + r * row_stride);
-      const v128_t second = wasm_v128_load32_splat(left + r * row_stride + 1);
-      for (int v = 0; v < kUsed; ++v)
-        sums[r][v] +=
-            Sums(wasm_i32x4_dot_i16x8(even[v], first)) + Sums(wasm_i32x4_dot_i16x8(odd[v], second));
+      const v128_t x = wasm_v128_load32_splat(left + r * row_stride);
+      const v128_t rest = wasm_v128_load32_splat(left + r * row_stride + 1);
+      for (int v = 0; v < kUsed; ++v) {
+        const v128_t terms =
+            wasm_i32x4_add(wasm_i32x4_dot_i16x8(both[v], x), wasm_i32x4_dot_i16x8(odd[v], rest));
+        sums[r][v] += Sums(terms);
+      }
     }
   }
 }

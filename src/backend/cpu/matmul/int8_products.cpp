@@ -124,7 +124,7 @@ class Int8Products final : public MatmulKernels {
         scales[r] =
             round_to_int8(reinterpret_cast<int8_t*>(row), x.row(patch.first_row + r), x.cols);
         for (int k = 0, end = is_narrow ? panels.depth : 0; k < end; ++k) row[k] ^= 0x80808080;
-        if (kernel_.widen != nullptr) kernel_.widen(row, panels.depth);
+        if (kernel_.widen != nullptr) scales[r].sum = kernel_.widen(row, panels.depth);
       }
       for (int panel = patch.panels.begin; panel < patch.panels.end; ++panel) {
         const int column = panel * panels.panel_width;

@@ -16,8 +16,9 @@ struct Int8Kernel {
   int panel_width = 0;
   Word flip = 0;  // the bits to flip in a word of weights: VNNI wants them unsigned
   void (*multiply)(const PanelProduct&) = nullptr;
-  // If it takes the left side in 16 bits: makes each of a row's words two, in place.
-  void (*widen)(Word* row, int depth) = nullptr;
+  // If it takes the left side in 16 bits: makes each of a row's words two, in place. Returns the
+  // sum of the bytes whose weights are flipped.
+  int32_t (*widen)(Word* row, int depth) = nullptr;
 
   // Any faster loop for narrow weights, which takes the left side with 128 added.
   struct {
