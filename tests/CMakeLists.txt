@@ -47,7 +47,7 @@ add_subdirectory(emulator)
 
 regard_tests(os regard_os)
 regard_tests(base regard_io)
-regard_tests(io regard_io)
+regard_tests(io regard_io ZLIB::ZLIB)
 regard_tests(settings regard_commands regard_settings regard_io)
 regard_tests(backend regard_backend gpu_emulator PkgConfig::Highway)
 regard_tests(ops regard_nn regard_backend)

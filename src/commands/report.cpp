@@ -184,7 +184,8 @@ void choose_metrics(Report& report, Layered<ReportSettings> parsed, const ModelF
   if (report.references.empty()) return;
   ReportSettings& settings = *parsed;
   const std::string validated = model.training.value("valid-metric");
-  if (settings.metrics.empty()) {
+  const bool are_chosen = settings.metrics.empty();
+  if (are_chosen) {
     settings.metrics =
         model.settings.is_image_model() ? "bleu-1,bleu-4,rouge-l,cider" : usual_metrics(validated);
   }
@@ -195,6 +196,9 @@ void choose_metrics(Report& report, Layered<ReportSettings> parsed, const ModelF
         (tokenize == MetricTokenizer::v13a && is_chinese(model.text.target_language)))
       tokenize = MetricTokenizer::zh;
   }
+  if (are_chosen && settings.metrics == "bleu,chrf" && tokenize == MetricTokenizer::v13a &&
+      are_single_words(report.references))
+    settings.metrics = "chrf,accuracy";  // BLEU would be 0
   for (const std::string& name : listed_metrics(settings.metrics)) {
     if (name == "aer")
       refuse("a report scores text, not links; for aer use `align` and `evaluate`");

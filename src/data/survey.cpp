@@ -117,12 +117,14 @@ double same_order(const Sample& sample) {
   return spread > 0 ? together / spread : 0;
 }
 
-// A transcription may open with a bracket and a mark of stress.
+// A transcription may open with a bracket, and marks of stress or tone.
 std::string_view first_sound(std::string_view text) {
-  constexpr std::string_view kMarks = "/[ˈˌ' ";
-  while (!text.empty() && kMarks.find(first_character(text)) != kMarks.npos)
-    text.remove_prefix(first_character(text).size());
-  return text.empty() ? text : first_character(text);
+  const std::vector<std::string_view> characters = split_characters(text);
+  const auto sound = std::ranges::find_if(characters, [](std::string_view character) {
+    return is_listed(" 0 1 2 3 4 5 6 7 8 9 ", character) ||
+           (has_only_letters(character) && !is_listed(" ˈ ˌ ", character));
+  });
+  return sound != characters.end() ? *sound : first_character(text);
 }
 
 // The share of the pairs whose target's first letter is the commonest one among the other pairs

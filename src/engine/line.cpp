@@ -73,7 +73,7 @@ void finish_span(std::string& prefix, const MaskedText& masked) {
 }
 
 // How many of the first atoms are one known word with marks in it, as "e-mail", "U.S." and "'em"
-// are. A full stop after a plain word is the sentence's, though a lexicon may have "in.".
+// are. A full stop after a known word is the sentence's, though a lexicon may have "in.".
 size_t known_compound(std::span<const Atom> atoms, const TextTest& is_known) {
   constexpr size_t kMostAtoms = 12;
   size_t count = 0;
@@ -81,7 +81,9 @@ size_t known_compound(std::span<const Atom> atoms, const TextTest& is_known) {
   for (size_t a = 1; a < std::min(atoms.size(), kMostAtoms) && atoms[a - 1].touches(atoms[a]);
        ++a) {
     is_compound = is_compound || atoms[a].has_letters();
-    if (is_compound && is_known(spanning(atoms[0].text, atoms[a].text))) count = a + 1;
+    const bool is_abbreviation = a == 1 && atoms[a].text == "." && !is_known(atoms[0].text);
+    if ((is_compound || is_abbreviation) && is_known(spanning(atoms[0].text, atoms[a].text)))
+      count = a + 1;
   }
   return count;
 }

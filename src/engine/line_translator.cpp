@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "base/fail.h"
 #include "base/text_parts.h"
 #include "engine/pair_aligner.h"
+#include "faithful/accelerators.h"
 
 namespace regard {
 namespace {
@@ -43,6 +43,12 @@ std::string with_prefix(const std::string& text, std::string_view prefix) {
   return std::string(prefix).append(rest);
 }
 
+bool is_in_own_span(std::string_view line, std::string_view part, const Masker& masker) {
+  return std::ranges::any_of(masker.finder().find(line), [&](const Span& span) {
+    return span.shape == SpanShape::own && span.text.find(part) != span.text.npos;
+  });
+}
+
 // As against a transcription, which has no capitals. Some alphabets have a sign or two of the
 // IPA's.
 bool writes_spellings(const Tokenizer& target) {
@@ -74,9 +80,12 @@ LineTranslator::LineTranslator(Backend& backend, const std::vector<const ModelFi
 // A space after a word in a spreadsheet is no letter of it, yet would be pronounced or inflected.
 std::string_view LineTranslator::without_stray_margins(std::string_view text) const {
   const std::string_view bare = trimmed(text);
-  if (bare.size() == text.size() || !model_.spells_single_words() || settings().by_word || masker_)
-    return text;
-  return model_.settings.copy || !model_.source->find(" ") ? bare : text;
+  if (bare.size() == text.size() || settings().by_word || masker_) return text;
+  const TokenKind kind = model_.source->kind();
+  const bool reads_letters = kind == TokenKind::character || kind == TokenKind::decomposed;
+  const bool is_stray = (reads_letters && !model_.source->find(" ")) ||
+                        (model_.spells_single_words() && model_.settings.copy);
+  return is_stray ? bare : text;
 }
 
 // A lexicon has its words in one case, and a text has them in any.
@@ -113,9 +122,18 @@ std::optional<Translation> LineTranslator::recall(const Input& input) const {
            .alignment = asked.alignments ? std::optional(Links()) : std::nullopt,
            .origin = OutputOrigin::memory});
     }
-    if (!outputs.empty()) return known;
+    if (outputs.empty()) continue;
+    const Checks checks = check_remembered(input.text, outputs.front().text);
+    known.value.checks = checks.codes();
+    for (Hypothesis& output : outputs) output.confidence *= checks.confidence_factor();
+    return known;
   }
   return std::nullopt;
+}
+
+Checks LineTranslator::check_remembered(std::string_view source, std::string_view output) const {
+  return masker_ ? check_known_answer(masker_->finder(), options_.glossary, source, output)
+                 : Checks();
 }
 
 // Whether a model that was trained with no masker is better off with the text as it is. Its own
@@ -246,6 +264,7 @@ void LineTranslator::check(Line& line) const {
   for (Line::Part& part : line.parts) {
     const MaskedText* masked = part.masked ? &*part.masked : nullptr;
     if (part.known_output) {
+      if (part.is_remembered) checks.add(check_remembered(line.text_of(part), *part.known_output));
       checks.add(Check::unknown, masked != nullptr && *part.known_output == line.text_of(part) &&
                                      2 * masked->unknown_words > masked->words);
       continue;
@@ -254,8 +273,9 @@ void LineTranslator::check(Line& line) const {
     checks.add(Check::cut, translation.has(WarningCode::input_cut) ||
                                translation.has(WarningCode::output_at_limit));
     checks.add(Check::unknown, masked == nullptr && translation.has(WarningCode::unseen_symbols));
-    if (!masker_ || is_blank(line.text_of(part)) || translation.has(WarningCode::input_cut))
-      continue;
+    if (is_blank(line.text_of(part)) || translation.has(WarningCode::input_cut)) continue;
+    checks.add(Check::too_short, translation.value.hypotheses[0].text.empty());
+    if (!masker_) continue;
     const Findings found =
         check_sentence(*masker_, line.text_of(part), masked, translation.value.hypotheses[0].text,
                        translation.value.hypotheses[0].confidence);
@@ -276,7 +296,7 @@ Translation LineTranslator::finish(Line& line) const {
   translation.value.checks = checks.codes();
   std::vector<Hypothesis> outputs;
   for (Hypothesis& output : translation.value.hypotheses) {
-    output.confidence *= std::pow(0.5, checks.count());
+    output.confidence *= checks.confidence_factor();
     if (!line.input.prefix.empty()) output.text = with_prefix(output.text, line.input.prefix);
     if (std::ranges::count(outputs, output.text, &Hypothesis::text) == 0)
       outputs.push_back(std::move(output));
@@ -285,7 +305,7 @@ Translation LineTranslator::finish(Line& line) const {
   return translation;
 }
 
-std::vector<Translation> LineTranslator::operator()(std::span<const Input> inputs) {
+std::vector<Translation> LineTranslator::answer(std::span<const Input> inputs) {
   std::vector<Translation> translations(inputs.size());
   std::vector<Input> unknown;
   std::vector<size_t> places;
@@ -318,6 +338,32 @@ std::vector<Translation> LineTranslator::operator()(std::span<const Input> input
   }
   translator_.each(lines.size(),
                    [&](int i, int /*worker*/) { translations[places[i]] = finish(lines[i]); });
+  return translations;
+}
+
+// A label's key is marked afresh in its translation. A document's reader has seen to its own.
+std::vector<Translation> LineTranslator::operator()(std::span<const Input> inputs) {
+  if (!protects_spans() || settings().has_markup() || !settings().prefix.empty())
+    return answer(inputs);
+  std::vector<Input> unmarked(inputs.begin(), inputs.end());
+  std::vector<std::string> labels(inputs.size()), accelerators(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].prefix.empty()) continue;
+    labels[i] = inputs[i].text;
+    accelerators[i] =
+        take_accelerator_of_label(labels[i], model_.masker->conventions().source_words);
+    if (accelerators[i].empty()) continue;
+    if (recall(inputs[i]) || is_in_own_span(inputs[i].text, accelerators[i], *masker_)) {
+      accelerators[i].clear();
+    } else {
+      unmarked[i].text = labels[i];
+    }
+  }
+  std::vector<Translation> translations = answer(unmarked);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    for (Hypothesis& output : translations[i].value.hypotheses)
+      output.text = with_accelerator(std::move(output.text), accelerators[i]);
+  }
   return translations;
 }
 

@@ -27,6 +27,7 @@ class LineTranslator {
   const Translator& translator() const { return translator_; }
 
  private:
+  std::vector<Translation> answer(std::span<const Input> inputs);
   std::string_view without_stray_margins(std::string_view text) const;
   const SearchSettings& settings() const { return translator_.settings(); }
   bool is_ordinary(const Input& input) const;
@@ -35,6 +36,7 @@ class LineTranslator {
   void restore_capitals(Line& line) const;
   std::vector<std::string_view> look_up(const TranslationMemory& memory, const Input& input) const;
   std::vector<Line> translate(std::span<const Input> inputs, bool is_strict);
+  Checks check_remembered(std::string_view source, std::string_view output) const;
   void recall_parts(Line& line) const;
   void align_remembered(std::span<Line> lines) const;
   void check(Line& line) const;

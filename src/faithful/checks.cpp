@@ -160,6 +160,20 @@ std::vector<std::string> Checks::codes() const {
   return codes;
 }
 
+Checks check_known_answer(const SpanFinder& finder, const Glossary* glossary,
+                          std::string_view source, std::string_view output) {
+  const std::vector<Span> spans = finder.find(source);
+  const auto placeholders = [](std::span<const Span> all) {
+    return std::ranges::count(all, SpanShape::placeholder, &Span::shape);
+  };
+  Checks checks;
+  checks.add(Check::added, placeholders(finder.find(output)) > placeholders(spans));
+  if (glossary == nullptr) return checks;
+  for (const Glossary::Match& term : glossary->find(source, spans))
+    checks.add(Check::lost, !has_in_any_case(output, term.target));
+  return checks;
+}
+
 Findings check_sentence(const Masker& masker, std::string_view source, const MaskedText* masked,
                         std::string_view output, double confidence) {
   const Conventions& conventions = masker.conventions();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <cmath>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,7 @@ class Checks {
   void add(const Checks& others) { bits_ |= others.bits_; }
   bool has(Check check) const { return bits_[static_cast<size_t>(check)]; }
   int count() const { return static_cast<int>(bits_.count()); }
+  double confidence_factor() const { return std::pow(0.5, count()); }
   // Higher for more, and for those that change the meaning.
   int gravity() const {
     return count() + (has(Check::lost) ? 3 : 0) + (has(Check::added) ? 2 : 0) +
@@ -40,5 +42,10 @@ struct Findings {
 // `masked` is null if the network read the sentence as it is.
 Findings check_sentence(const Masker& masker, std::string_view source, const MaskedText* masked,
                         std::string_view output, double confidence = 1);
+
+// A memory's answer is a person's, but may predate the `glossary`, or belong to a message that has
+// more arguments.
+Checks check_known_answer(const SpanFinder& finder, const Glossary* glossary,
+                          std::string_view source, std::string_view output);
 
 }  // namespace regard

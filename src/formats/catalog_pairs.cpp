@@ -34,6 +34,16 @@ std::vector<std::string> message_segments(std::string_view text) {
   return lines;
 }
 
+// Where the source was a label, so is the target, however long it is or wherever its mark stands.
+void drop_stray_accelerator(std::string& target, std::string_view raw_source,
+                            std::string_view source) {
+  for (const char mark : {'&', '_', '~'}) {
+    if (raw_source.find(mark) != raw_source.npos && source.find(mark) == source.npos &&
+        std::ranges::count(target, mark) == 1)
+      std::erase(target, mark);
+  }
+}
+
 void add_pair(CatalogPairs& catalog, std::string_view source, std::string_view target,
               int64_t entry) {
   std::vector<std::string> sources = message_segments(source), targets = message_segments(target);
@@ -42,6 +52,7 @@ void add_pair(CatalogPairs& catalog, std::string_view source, std::string_view t
     for (std::vector<std::string>* side : {&sources, &targets})
       *side = {fmt::format("{}", fmt::join(*side, " "))};
   }
+  if (sources.size() == 1) drop_stray_accelerator(targets[0], source, sources[0]);
   for (size_t i = 0; i < sources.size(); ++i)
     catalog.pairs.push_back({std::move(sources[i]), std::move(targets[i]), entry});
 }

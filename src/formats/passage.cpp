@@ -4,8 +4,8 @@
 
 #include "base/fail.h"
 #include "base/text_parts.h"
+#include "faithful/accelerators.h"
 #include "faithful/characters.h"
-#include "formats/accelerators.h"
 
 namespace regard {
 namespace {

@@ -18,6 +18,12 @@ bool looks_tokenized(std::span<const std::string> lines) {
   return count >= kTellingCount || (count >= kFewestToJudge && 2 * count > lines.size());
 }
 
+bool are_single_words(const References& references) {
+  return std::ranges::none_of(references, [](const std::vector<std::string>& alternatives) {
+    return alternatives.front().find(' ') != std::string::npos;
+  });
+}
+
 bool is_chinese(std::string_view language) {
   const std::string code = ascii_lower(language.substr(0, language.find_first_of("-_")));
   return code == "zh" || code == "zho" || code == "cmn";

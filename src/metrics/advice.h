@@ -16,6 +16,8 @@ bool looks_tokenized(std::span<const std::string> lines);
 // Whether most letters are Han ideographs, with no spaces between words.
 bool looks_like_unspaced_chinese(const References& references);
 
+bool are_single_words(const References& references);
+
 // Whether a language's code, such as zh-Hant, calls for the zh tokeniser.
 bool is_chinese(std::string_view language);
 

@@ -309,7 +309,13 @@ ModelFile read_model_outline(const SafetensorsFile& file) {
     if (const Options fitted = read_section(file, "calibration"); !fitted.all().empty())
       model.calibration = read_settings<Calibration>(fitted);
     model.source = read_tokenizer(file, kSourceTokenizer, model.text.source_tokens);
-    model.target = read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
+    // Parsing subwords is a third of a small model's start, and both sides often have the same.
+    const StoredTensor* target = file.find(kTargetTokenizer);
+    const bool is_shared = target != nullptr &&
+                           model.text.source_tokens == model.text.target_tokens &&
+                           as_chars(target->bytes) == as_chars(file.find(kSourceTokenizer)->bytes);
+    model.target =
+        is_shared ? model.source : read_tokenizer(file, kTargetTokenizer, model.text.target_tokens);
     if (file.find(kTagTokenizer) != nullptr) {
       model.tags = read_tokenizer(file, kTagTokenizer, TokenKind::word);
     }

@@ -38,6 +38,7 @@ std::vector<std::string> summarize(const ModelFile& model) {
   }
   if (network.is_transducer()) attention = "by a pointer that only moves on";
   if (network.is_image_model() && !network.attends()) attention = "uniformly";
+  if (model.is_guided()) attention += ", guided by word links";
   if (network.foresight) attention += ", foresight";
   if (network.copy) attention += "; copies";
   if (network.stand_ins) attention += "; points at stand-ins";
@@ -63,9 +64,10 @@ std::vector<std::string> summarize(const ModelFile& model) {
           "Tokens:   {}{} to {}", source,
           model.tags ? fmt::format(" and {} tags", model.tags->size() - kSpecialTokens) : "",
           describe(*model.target, model.text.target_language)),
-      fmt::format("Network:  {}{}, {} x {} {}, {}embeddings {}, {} encoder{}{}; {} weights{}",
+      fmt::format("Network:  {}{}, {} x {} {}{}, {}embeddings {}, {} encoder{}{}; {} weights{}",
                   network.members > 1 ? fmt::format("{} members, each ", network.members) : "",
                   flag("architecture"), network.layers, network.hidden_size, flag("cell"),
+                  network.layer_norm ? " with layer norm" : "",
                   network.share_embeddings ? "shared " : "", network.embedding_size, encoder,
                   own_stack, network.reverse_source ? " on the reversed source" : "",
                   model.network->weights().count(), model.quantized ? " in int8" : ""),

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "formats/accelerators.h"
+#include "faithful/accelerators.h"
 #include "formats/catalog_pairs.h"
 #include "formats/documents.h"
 
@@ -78,6 +78,17 @@ TEST(Po, NamesItsEncodingAndWarnsOfAnotherLanguage) {
   EXPECT_EQ(po(header_with("Language: de_AT") + entry).read().warnings.size(), 0);
 }
 
+TEST(Po, WarnsOfAHalfFinishedPlural) {
+  const Document half =
+      po("msgid \"cat\"\nmsgid_plural \"cats\"\nmsgstr[0] \"Katze\"\nmsgstr[1] \"\"").read();
+  EXPECT_THAT(half.warnings, ::testing::ElementsAre(StartsWith("file, line 1: ")));
+}
+
+TEST(Po, LeavesNoKeysMarkInAPair) {
+  EXPECT_EQ(pairs_of("msgid \"_Reverse\"\nmsgstr \"Orde in_versa\"", "gl.po"),
+            Segments{"Reverse|Orde inversa"});
+}
+
 TEST(Po, IsRefusedByLineIfDamaged) {
   for (const char* line : {"msgstr \"b", "msgstr \"\\q\"", "msgstr \"b\" c", "msgid \"b\"",
                            "msgstr[0] \"\"", "<<<<<<< HEAD", "# the end"})
@@ -108,6 +119,14 @@ TEST(Accelerators, FollowTheirKey) {
   for (const std::string plain :
        {"R&D", "a &amp; b", "file_name", "{user_name}", "Tom & Jo", "_a_", "~/x"})
     EXPECT_EQ(moved(plain, "x"), plain + "|x");
+}
+
+TEST(Accelerators, AreNotTakenFromProse) {
+  for (std::string line : {"Rock&roll", "Call _exit when done.", "see _private"})
+    EXPECT_EQ(take_accelerator_of_label(line, {}), "") << line;
+  std::string label = "Save _As...";
+  EXPECT_EQ(take_accelerator_of_label(label, {}), "_A");
+  EXPECT_EQ(label, "Save As...");
 }
 
 TEST(JsonMessages, TranslateValuesAndNothingElse) {

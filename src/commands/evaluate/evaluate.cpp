@@ -6,6 +6,7 @@
 #include <limits>
 #include <string>
 #include "base/fail.h"
+#include "base/wording.h"
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "commands/evaluate/test_files.h"
@@ -14,6 +15,7 @@
 #include "metrics/advice.h"
 #include "tables/layout.h"
 #include "tables/table_settings.h"
+#include "tables/word_files.h"
 
 namespace regard {
 namespace {
@@ -103,9 +105,16 @@ void EvaluateSettings::reconcile(const SettingList& list) {
   if (!captions && !list.is_given(metrics) && !files.source.name.empty() && !evaluation.by_length)
     metrics += ",kept,looped";
   if (!list.is_given(metrics) && !captions && !files.references.empty()) {
-    const TableFormat named = format_by_extension(files.references.front().name);
-    if (named == TableFormat::conllu) metrics = "accuracy";
-    if (named == TableFormat::lexicon) metrics = "word-error,phone-error";
+    const Lines& first = files.references.front();
+    const TableFormat named = format_by_extension(first.name);
+    const bool goes_by_content = !first.lines && named == TableFormat::automatic &&
+                                 reading.table.format == TableFormat::automatic &&
+                                 !reading.table.names_columns() && files.source.name.empty();
+    const WordFile kind =
+        goes_by_content ? kind_of_word_file(first.name, reading.table.text) : WordFile::none;
+    if (named == TableFormat::conllu || kind == WordFile::treebank) metrics = "accuracy";
+    if (named == TableFormat::lexicon || kind >= WordFile::lexicon)
+      metrics = "word-error,phone-error";
   }
   if (list.is_given(plain_captions) && !captions)
     refuse("--plain-captions is for --captions; add that");
@@ -125,10 +134,16 @@ void EvaluateSettings::reconcile(const SettingList& list) {
   }
 }
 
-bool are_single_words(const References& references) {
-  return std::ranges::none_of(references, [](const std::vector<std::string>& alternatives) {
-    return alternatives.front().find(' ') != std::string::npos;
-  });
+// A bootstrap takes a handful of lucky lines for a sure gain.
+void advise_on_baseline(const TestSet& set, Listener& listener) {
+  constexpr size_t kFewestDifferences = 30;
+  size_t differences = 0;
+  for (size_t i = 0; i < set.baseline.size(); ++i)
+    differences += set.baseline[i] != set.output[i] ? 1 : 0;
+  if (differences == 0 || differences >= kFewestDifferences) return;
+  listener.warn(fmt::format(
+      "the baseline differs on only {}, so the p-value is likely too small; test on more",
+      counted(differences, "line")));
 }
 
 void advise_on_tokenizer(const TestSet& set, MetricTokenizer tokenizer, Listener& listener) {
@@ -183,6 +198,8 @@ std::vector<MetricResult> read_and_evaluate(const EvaluateSettings& settings, Li
   if (std::ranges::any_of(names, finds_words)) {
     advise_on_tokenizer(set, settings.evaluation.metric_options.tokenize, listener);
   }
+
+  advise_on_baseline(set, listener);
 
   std::vector<MetricResult> results;
   results.reserve(metrics.size());

@@ -1,7 +1,10 @@
 #include "commands/evaluate/test_files.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/fail.h"
@@ -10,6 +13,7 @@
 #include "base/wording.h"
 #include "io/line_reader.h"
 #include "io/output_file.h"
+#include "tables/rows/word_rows.h"
 #include "tables/table_reader.h"
 #include "tables/table_writer.h"
 #include "tables/word_files.h"
@@ -24,7 +28,7 @@ bool is_reference_table(const Lines& text, const TableOptions& options) {
   if (text.lines) return false;
   if (options.format != TableFormat::automatic) return options.format != TableFormat::lines;
   return options.names_columns() || has_table_extension(text.name) ||
-         holds_entries(text.name, options.text);
+         kind_of_word_file(text.name, options.text) != WordFile::none;
 }
 
 // A file's lines, or those rows of a table that `translate` answers.
@@ -228,39 +232,45 @@ class TestSetReader {
     alike.text = files_.for_outputs(options_.text);
     alike.format = TableFormat::automatic;
     ScoredFile file = read_table(path, alike, NeededSides::both);
+    if (set_.is_table && !file.is_running_text && !has_tags_) return answers_by_word(file);
     std::vector<std::string> texts;
-    if (!set_.is_table || file.is_running_text || has_tags_) {
-      for (TextPair& row : lined_up(std::move(file)).rows) texts.push_back(std::move(row.target));
-      return texts;
-    }
+    for (TextPair& row : lined_up(std::move(file)).rows) texts.push_back(std::move(row.target));
+    return texts;
+  }
+
+  std::vector<std::string> answers_by_word(const ScoredFile& lexicon) const {
     std::map<std::string_view, std::string_view> answers;
-    for (const TextPair& row : file.rows) answers.emplace(row.source, row.target);
+    for (const TextPair& row : lexicon.rows) answers.emplace(row.source, row.target);
+    std::vector<std::string> texts;
     for (const std::string& word : set_.sources) {
       if (!answers.contains(word))
-        refuse("{} lacks {}, which {} has; add it", file.name, excerpt(word), first_name_);
+        refuse("{} lacks {}, which {} has; add it", lexicon.name, excerpt(word), first_name_);
       texts.emplace_back(answers.at(word));
     }
     return texts;
   }
 
-  // As in a lexicon that came through a pipe, or is too short to be known by its content.
-  void warn_of_repeated_words(const ScoredFile& output) {
-    size_t repeated = 0;
-    for (size_t i = 0; i < set_.sources.size() && set_.is_table; ++i) {
-      const auto starts_with_word = [&](std::string_view text) {
-        const std::vector<std::string_view> words = split_words(text);
-        return words.size() > 1 && words.front() == set_.sources[i];
-      };
-      repeated +=
-          starts_with_word(output.rows[i].source) && !starts_with_word(set_.references[i].front())
-              ? 1
-              : 0;
+  // If its lines start with the table's words, as the references do not. So even a short lexicon is
+  // known, and one that came through a pipe.
+  std::optional<ScoredFile> as_lexicon(const ScoredFile& output) const {
+    if (!set_.is_table || has_tags_ || is_running_text_) return std::nullopt;
+    const std::set<std::string_view> words(set_.sources.begin(), set_.sources.end());
+    const auto entry_in = [&](std::string_view line) {
+      std::optional<LexiconEntry> entry = read_entry(line, true);
+      return entry && !entry->phones.empty() && words.contains(entry->word) ? entry : std::nullopt;
+    };
+    const auto is_like_entry = [&](const auto& all) { return entry_in(all.front()).has_value(); };
+    if (2 * std::ranges::count_if(set_.references, is_like_entry) > std::ssize(set_.references))
+      return std::nullopt;
+    ScoredFile lexicon{.name = output.name};
+    size_t lines = 0;
+    for (const TextPair& line : output.rows) {
+      lines += is_blank(line.source) ? 0 : 1;
+      if (const std::optional<LexiconEntry> entry = entry_in(line.source))
+        lexicon.rows.push_back(
+            {std::string(entry->word), fmt::to_string(fmt::join(entry->phones, " "))});
     }
-    if (10 * repeated <= 9 * output.rows.size()) return;
-    warnings_.push_back(
-        fmt::format("the lines of {} start with their words, and are scored whole; if it is a "
-                    "lexicon, give it as a file whose name ends in .dict",
-                    output.name));
+    return 10 * lexicon.rows.size() > 9 * lines ? std::optional(lexicon) : std::nullopt;
   }
 
   std::vector<std::string> read_output(const Lines& output) {
@@ -271,16 +281,18 @@ class TestSetReader {
     if (files_.output_column.empty()) {
       const bool may_be_entries = set_.is_table && named == TableFormat::automatic;
       if (Dialect{named}.has_words() ||
-          (may_be_entries && holds_entries(path, files_.for_outputs(options_.text))))
+          (may_be_entries &&
+           kind_of_word_file(path, files_.for_outputs(options_.text)) != WordFile::none))
         return read_entries(path);
+      ScoredFile file = read_scored(output, files_.for_outputs(options_.text));
+      if (const std::optional<ScoredFile> lexicon = as_lexicon(file))
+        return answers_by_word(*lexicon);
       if (!output.lines && has_table_extension(path) &&
           (set_.is_table || options_.format != TableFormat::lines)) {
         warnings_.push_back(fmt::format(
             "each whole line of {} is scored; if it is a table, add --output-column", path));
       }
-      ScoredFile file = lined_up(read_scored(output, files_.for_outputs(options_.text)));
-      warn_of_repeated_words(file);
-      return std::move(file).sources();
+      return lined_up(std::move(file)).sources();
     }
     // What was said of the references holds for their table with a column added.
     const bool keeps_format =

@@ -54,9 +54,9 @@ void Diagnostics::finish() {
   const bool shows_checks = settings_.format == OutputFormat::jsonl || settings_.confidence;
   if (doubtful_ > 0 && !shows_checks) {
     listener_.warn(fmt::format(
-        "the output may not say what the source says on {} of {} {}, first on {}; {}", doubtful_,
-        seen_, items, first_doubt_,
-        settings_.search.document ? "read it through" : "--format jsonl has the checks of each"));
+        "the output may not say what the source says on {} of {} {}, first on {}; --format jsonl "
+        "has the checks of each",
+        doubtful_, seen_, items, first_doubt_));
   }
   if (!picture_) return;
   picture_->write(draw_svg(figures_));

@@ -9,6 +9,19 @@
 namespace regard {
 namespace {
 
+bool gives_segments(const TranslateJob& job) { return job.settings.format != OutputFormat::text; }
+
+// As a unit of TMX, or a line of JSON.
+std::string segment_text(const TranslateJob& job, const std::string& source, Result result) {
+  const bool has_codes = job.settings.search.has_markup();
+  std::string& output = result.hypotheses[0].text;
+  if (job.memory != nullptr)
+    return job.memory->unit(source, has_codes ? with_codes_of(source, output) : output, has_codes);
+  result.source = source;
+  result.attention_extent = AttentionExtent::none;
+  return to_json(result) + '\n';
+}
+
 void translate_running_text(const TranslateJob& job) {
   const TranslateSettings& settings = job.settings;
   const auto open = [&] {
@@ -25,11 +38,10 @@ void translate_running_text(const TranslateJob& job) {
       for (size_t s = 0; const Translation& sentence : translated.segments) {
         job.diagnostics.add(sentence, false, reader.name(),
                             [&] { return fmt::format("line {}", passage.line); });
-        if (job.memory != nullptr)
-          answers += job.memory->unit(passage.document.segments[s++],
-                                      sentence.value.hypotheses[0].text, false);
+        if (gives_segments(job))
+          answers += segment_text(job, passage.document.segments[s++], sentence.value);
       }
-      if (job.memory == nullptr) answers += translated.text;
+      if (!gives_segments(job)) answers += translated.text;
     }
     job.output.write(answers);
   };
@@ -57,14 +69,13 @@ void translate_marked_up(const TranslateJob& job) {
           return document.lines.empty() ? fmt::format("paragraph {}", s + 1)
                                         : fmt::format("line {}", document.lines[s]);
         });
+        if (gives_segments(job))
+          job.output.write(segment_text(job, document.segments[s], translation.value));
         texts.push_back(std::move(translation.value.hypotheses[0].text));
-        if (job.memory != nullptr)
-          job.output.write(job.memory->unit(document.segments[s],
-                                            with_codes_of(document.segments[s], texts[s]), true));
         if (texts.size() % kReportEvery == 0 && job.output.go_to_a_file())
           progress.report(std::ssize(texts), std::ssize(document.segments));
       });
-  if (job.memory == nullptr) job.output.write(document.rebuild(texts));
+  if (!gives_segments(job)) job.output.write(document.rebuild(texts));
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include "base/fail.h"
 #include "base/messages.h"
+#include "base/text_parts.h"
+#include "base/unicode.h"
 #include "documents/document.h"
 #include "io/file_kinds.h"
 
@@ -30,7 +32,9 @@ std::optional<SourceRow> SourceReader::next() {
   if (lines_) {
     row.number = lines_->line_number();
     row.was_cut = lines_->last_was_cut();
-    most_tabs_ = std::max(most_tabs_, std::ranges::count(row.source, '\t'));
+    const ptrdiff_t tabs = std::ranges::count(trimmed(row.source), '\t');
+    most_tabs_ = std::max(most_tabs_, tabs);
+    has_plain_line_ = has_plain_line_ || (tabs == 0 && !is_blank(row.source));
   }
   return row;
 }
@@ -46,7 +50,8 @@ void SourceReader::report(Listener& listener) const {
       format > DocumentFormat::text && format != DocumentFormat::tmx)
     listener.warn(fmt::format(
         "each whole line of {} was translated; to keep its markup, add --document", name()));
-  if ((has_table_extension(name()) && !may_be_lines) || (expects_tabs_ && most_tabs_ > 1)) {
+  if ((has_table_extension(name()) && !may_be_lines) ||
+      (expects_tabs_ ? most_tabs_ > 1 : most_tabs_ > 0 && !has_plain_line_)) {
     listener.warn(fmt::format(
         "each whole line of {} was translated; to read it as a table, add --source-column or "
         "--format table",

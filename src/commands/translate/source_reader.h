@@ -35,7 +35,8 @@ class SourceReader {
   std::optional<LineReader> lines_;
   std::optional<TableReader> table_;
   bool expects_tabs_;
-  ptrdiff_t most_tabs_ = 0;  // in a line
+  ptrdiff_t most_tabs_ = 0;      // in a line
+  bool has_plain_line_ = false;  // one with no tab
 };
 
 }  // namespace regard

@@ -84,9 +84,9 @@ class Renderer {
         texts.resize(static_cast<size_t>(settings_.search.n_best) * (with_links ? 2 : 1));
         const Hypothesis& best = translation.hypotheses.front();
         texts.push_back(fmt::format("{:.2f}", best.confidence));
-        texts.push_back(best.origin == OutputOrigin::memory
-                            ? "memory"
-                            : fmt::format("{}", fmt::join(translation.checks, " ")));
+        if (best.origin == OutputOrigin::memory)
+          translation.checks.insert(translation.checks.begin(), "memory");
+        texts.push_back(fmt::format("{}", fmt::join(translation.checks, " ")));
         for (size_t rank = 1; rank < translation.hypotheses.size(); ++rank)
           texts.push_back(fmt::format("{:.2f}", translation.hypotheses[rank].confidence));
       }
@@ -130,9 +130,11 @@ class Renderer {
 bool is_word_file(const TranslateJob& job) {
   const ModelFile& model = job.session.model();
   const std::string& path = job.settings.input;
-  return model.answers_right_or_wrong() && !job.settings.search.by_word &&
-         (holds_entries(path, job.table.text) ||
-          (model.tags && holds_inflections(path, job.table.text)));
+  if (!model.answers_right_or_wrong() || job.settings.search.by_word) return false;
+  if (model.tags && holds_inflections(path, job.table.text)) return true;
+  // Tags also follow a tab, and may look like phones.
+  const WordFile kind = kind_of_word_file(path, job.table.text);
+  return kind != WordFile::none && (kind != WordFile::tabbed_lexicon || !model.tags);
 }
 
 void translate_rows(const TranslateJob& job) {

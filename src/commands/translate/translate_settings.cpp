@@ -46,20 +46,26 @@ void TranslateSettings::reconcile(const SettingList& list) {
   if (search.attention_weights && format != OutputFormat::jsonl) {
     refuse("--attention-weights adds to --format jsonl; use that format, or --draw-attention");
   }
-  if (confidence && (format == OutputFormat::text || format == OutputFormat::tmx))
-    refuse("this format has no room for --confidence; add --format table or --format jsonl");
+  if (confidence && (format == OutputFormat::text || format == OutputFormat::tmx)) {
+    refuse("this format has no room for --confidence; add {}--format jsonl",
+           search.document ? "" : "--format table or ");
+  }
   if (format == OutputFormat::entries && search.alignments)
     refuse("entries have no room for links; use --format table, or leave out --alignments");
   if (draw_attention && format != OutputFormat::text) {
     refuse("--draw-attention would break lines that are meant for programs; use --format text");
   }
-  if (search.document && ((format != OutputFormat::text && format != OutputFormat::tmx) ||
-                          draw_attention || search.alignments || reads_table())) {
+  const bool gives_document = format == OutputFormat::text;
+  const bool gives_segments =
+      format == OutputFormat::tmx ||
+      (format == OutputFormat::jsonl && search.n_best == 1 && !search.attention_weights);
+  if (search.document && (!(gives_document || gives_segments) || draw_attention ||
+                          search.alignments || reads_table())) {
     refuse(
-        "--document takes running text and gives running text; for tables, links, scores or "
-        "--draw-attention, leave it out and give a sentence a line");
+        "--document takes running text and gives one output; for tables, links, alternatives or "
+        "attention, leave it out and give a sentence a line");
   }
-  if (search.has_markup() && format != OutputFormat::tmx && written > DocumentFormat::text &&
+  if (search.has_markup() && gives_document && written > DocumentFormat::text &&
       written != search.document_format)
     refuse(
         "--document writes the kind of file that it reads, which {} is not named for; give "

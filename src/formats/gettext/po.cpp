@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/gettext/catalog.h"
 #include "formats/readers.h"
@@ -64,6 +65,7 @@ void fill_entry(Patchwork& file, const CatalogEntry& entry, const PluralForms& p
 
 void read_po(Patchwork& file, const DocumentOptions& options) {
   PluralForms plurals;
+  bool has_warned = false;
   read_po_entries(file, [&](const CatalogEntry& entry) {
     if (entry.is_header()) {
       plurals = PluralForms(entry.field("Plural-Forms"));
@@ -71,6 +73,12 @@ void read_po(Patchwork& file, const DocumentOptions& options) {
     } else if (std::ranges::all_of(entry.targets, &std::string::empty) && !entry.source.empty() &&
                !entry.asks_for_credits()) {
       fill_entry(file, entry, plurals);
+    } else if (entry.plural && std::ranges::any_of(entry.targets, &std::string::empty) &&
+               !std::exchange(has_warned, true)) {
+      file.warn(fmt::format(
+          "{}, line {}: an entry that has only some of its plural forms is left as it is; finish "
+          "it, or empty them all",
+          options.name, file.line_reached()));
     }
   });
 }

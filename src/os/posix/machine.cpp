@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <fstream>
 #include <memory>
 #include <set>
@@ -85,12 +86,19 @@ size_t peak_memory_bytes() {
   return usage.ru_maxrss * kUnit;
 }
 
+#ifdef __EMSCRIPTEN__
+// Its mmap is the heap too, but writes zeros over all of it.
+void* allocate_pages(size_t bytes) { return std::aligned_alloc(4096, bytes); }
+
+void free_pages(void* memory, size_t /*bytes*/) { std::free(memory); }
+#else
 void* allocate_pages(size_t bytes) {
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return memory != MAP_FAILED ? memory : nullptr;
 }
 
 void free_pages(void* memory, size_t bytes) { munmap(memory, bytes); }
+#endif
 
 void release_free_memory() {
 #ifdef __GLIBC__

@@ -19,12 +19,20 @@ bool is_fraction(std::string_view text) {
   return text.find_first_of(".e") != text.npos && is_number(text);
 }
 
+bool is_short(std::string_view phone) { return split_letters(phone).size() <= 3; }
+
+// A lexicon may also say how to pronounce "#".
+bool is_lexicon_comment(std::string_view line) {
+  if (!line.starts_with("# ")) return line.starts_with(";;;") || line.starts_with("## ");
+  const std::vector<std::string_view> phones = split_words(line.substr(1));
+  return phones.size() < 2 || !std::ranges::all_of(phones, is_short);
+}
+
 // Phones are short, and two ways to say a word share most of them. Clauses are not so.
 bool are_spaced_variants(std::span<const std::string> answers) {
   const std::vector<std::string_view> first = split_words(answers.front());
   return std::ranges::all_of(answers, [&](const std::string& answer) {
     const std::vector<std::string_view> phones = split_words(answer);
-    const auto is_short = [](std::string_view phone) { return split_letters(phone).size() <= 3; };
     const auto is_shared = [&](std::string_view phone) {
       return std::ranges::count(first, phone) > 0;
     };
@@ -100,7 +108,7 @@ class ConlluRows final : public RowSource {
 
 std::optional<LexiconEntry> read_entry(std::string_view line, bool has_probabilities) {
   line = trimmed(line);
-  if (line.empty() || line.starts_with(";;;") || line.starts_with("## ")) return std::nullopt;
+  if (line.empty() || line == "#" || is_lexicon_comment(line)) return std::nullopt;
   // With a tab after it, a word may hold spaces.
   size_t end = std::min(line.size(), line.find(line.find('\t') != line.npos ? '\t' : ' '));
   // Kaldi itself writes "word 1.0", a tab and the phones.

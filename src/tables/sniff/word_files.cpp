@@ -46,12 +46,15 @@ bool starts_with_headwords(const FirstRows& lines) {
 
 }  // namespace
 
-bool holds_entries(const std::string& path, const ReadOptions& options) {
+WordFile kind_of_word_file(const std::string& path, const ReadOptions& options) {
   FirstRows lines = first_lines_of(path, options);
   std::erase_if(lines, [](const RawRow& line) { return line.cells.front().starts_with("# "); });
-  if (lines.empty()) return false;
+  if (lines.empty()) return WordFile::none;
   const std::optional<Dialect> dialect = find_word_format(lines, TableFormat::automatic);
-  return dialect && (dialect->format == TableFormat::conllu || starts_with_headwords(lines));
+  if (dialect && dialect->format == TableFormat::conllu) return WordFile::treebank;
+  if (!starts_with_headwords(lines)) return WordFile::none;
+  if (dialect) return WordFile::lexicon;
+  return is_tabbed_lexicon(lines) ? WordFile::tabbed_lexicon : WordFile::none;
 }
 
 bool holds_inflections(const std::string& path, const ReadOptions& options) {

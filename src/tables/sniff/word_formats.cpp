@@ -67,6 +67,12 @@ Dialect lexicon_dialect(const FirstRows& lines) {
   return dialect;
 }
 
+bool is_tabbed_lexicon(const FirstRows& lines) {
+  const std::vector<LexiconEntry> entries = entries_in(lines, true);
+  const auto has_tab = [](const LexiconEntry& entry) { return entry.separator == "\t"; };
+  return !entries.empty() && std::ranges::all_of(entries, has_tab) && have_phones(entries);
+}
+
 std::optional<Dialect> find_word_format(const FirstRows& lines, TableFormat hint) {
   if (hint == TableFormat::conllu || is_conllu(lines.front().cells.front()))
     return Dialect{TableFormat::conllu};

@@ -13,6 +13,9 @@ namespace regard {
 // How these lines are laid out, if they are a lexicon's.
 Dialect lexicon_dialect(const FirstRows& lines);
 
+// Whether each has a word, a tab and phones, so that they read as a table too.
+bool is_tabbed_lexicon(const FirstRows& lines);
+
 // CoNLL-U, or a lexicon that does not read as a table does. `hint` is by the file's name.
 std::optional<Dialect> find_word_format(const FirstRows& lines, TableFormat hint);
 

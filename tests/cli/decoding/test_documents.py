@@ -28,7 +28,12 @@ def test_a_document_keeps_its_shape():
         assert process.stdout.readline() == b"Zwei. Eins.\n"
     windows = run("translate", stdin="Two.\r\n\r\nOne.\r\n", **decoding("m.regard", document=True))
     assert windows.stdout == "Zwei.\r\n\r\nEins.\r\n"
-    assert "running text" in refusal("translate", model="m.regard", document=True, format="jsonl")
+    assert "running text" in refusal("translate", model="m.regard", document=True, n_best=2)
+    each = map(json.loads, translate("m.regard", ["Two. One."], document=True, format="jsonl"))
+    assert [(one["source"], one["hypotheses"][0]["text"]) for one in each] == [
+        ("Two.", "Zwei."),
+        ("One.", "Eins."),
+    ]
 
 
 def in_context(count, shortest, longest, seed):

@@ -145,6 +145,26 @@ def test_a_known_source_gets_its_known_answer_and_says_so(model):
     assert translate(model, [KNOWN[0]], memory=memory) == ["Aus der Datei."]
 
 
+def test_a_labels_key_is_marked_in_its_translation(model):
+    label = SOURCE.rstrip(".")
+    plain, marked, inside = own(model, [label, "_" + label, label.replace("sees", "s&ees")])
+    assert (marked.count("_"), marked.replace("_", "")) == (1, plain)
+    assert (inside.count("&"), inside.replace("&", "")) == (1, plain)
+    assert "Ctrl+Shift+S" in own(model, ["The dog sees Ctrl+Shift+S."])[0]
+
+
+def test_a_memorys_answer_is_checked_for_terms_and_placeholders(model):
+    memory = write("known.tsv", [("The dog.", "Der Hund."), ("bytes", "%u Bytes"), ("No", "Nein")])
+    flags = {"memory": memory, "terms": ["dog", "Köter"]}
+    expected = [("Der Hund.", ["lost"]), ("%u Bytes", ["added"]), ("Nein", [])]
+    entries = [f'msgid "{text}"\nmsgstr ""' for text in ("The dog.", "bytes", "No")]
+    for found in (
+        results(model, ["The dog.", "bytes", "No"], **flags),
+        results(model, entries, document_format="po", **flags),
+    ):
+        assert [(one["hypotheses"][0]["text"], one["checks"]) for one in found] == expected
+
+
 def test_validation_never_looks_in_the_memory():
     table = write("t.tsv", pairs(50, 1))
     flags = SMALL | {"epochs": None, "max_steps": 1, "valid_metric": "accuracy"}

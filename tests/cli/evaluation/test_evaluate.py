@@ -83,6 +83,9 @@ def test_a_baseline_is_compared_by_paired_bootstrap():
     assert evaluate(references, references, baseline=worse, confidence=True) == [result]
     (same,) = evaluate(references, references, baseline="reference.txt")
     assert same["comparison"]["p_value"] == 1
+    close = write("close.txt", ["other", *references[1:]])
+    said = run("evaluate", input="reference.txt", reference="reference.txt", baseline=close).stderr
+    assert "differs on only 1 line" in said
 
 
 @needs_data

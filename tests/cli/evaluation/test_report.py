@@ -39,6 +39,13 @@ def labels(picture):
     return [text.text for text in picture.iter(f"{SVG}text")]
 
 
+def test_single_words_get_no_bleu(browser, models):
+    browser.open(report(models[:1], [("one", "eins"), ("two", "zwei")]))
+    browser.click("Scores")
+    headings = " ".join(browser.texts("th"))
+    assert "chrF" in headings and "BLEU" not in headings
+
+
 def test_pointing_lights_up_the_linked_word(browser, models):
     browser.open(report(models[:1]))
     browser.point(browser.all(".words.output span")[1])

@@ -195,14 +195,16 @@ def word_error(**flags):
     return json.loads(result.stdout)[0]["score"], result.stderr
 
 
-def test_a_lexicon_is_known_by_its_content_under_any_name(speaker):
-    entries = [f"{word} {phones}" for word, phones in NEW_WORDS]
+@pytest.mark.parametrize("separator", [" ", "\t", "\t0.99\t0.05\t1.0\t1.0\t"])
+def test_a_lexicon_is_known_by_its_content_under_any_name(speaker, separator):
+    entries = [f"{word}{separator}{phones}" for word, phones in NEW_WORDS]
     lexicon = write("lexicon.txt", entries)
     said = run("translate", model=speaker, input=lexicon).stdout
     assert lines(said) == targets(NEW_WORDS)
     assert word_error(reference=lexicon, stdin=said)[0] == 0
     assert word_error(reference=lexicon, input=write("said.txt", entries[::-1]))[0] == 0
-    assert "start with their words" in word_error(reference=lexicon, stdin=as_text(entries))[1]
+    assert word_error(reference=lexicon, stdin=as_text(entries[::-1]))[0] == 0
+    assert "BLEU" not in run("evaluate", reference=lexicon, stdin=said).stdout
     # Phones alone, and sentences of short words, are lines still.
     for rows in (targets(NEW_WORDS), [f"the {' '.join('ab' * 3)} ox is in it"] * 30):
         plain = write("plain.txt", rows)
@@ -220,6 +222,32 @@ def test_a_file_of_inflections_is_answered_without_its_forms(inflector):
 def test_a_space_beside_a_word_is_no_letter(speaker, inflector):
     assert answers(speaker, ["dog ", " dog", "dog\u00a0", " "]) == ["DX OX GX"] * 3 + [""]
     assert answers(inflector, ["dog \tN;PL"]) == ["dogen"]
+
+
+def test_a_comment_may_stand_anywhere_in_a_lexicon(speaker):
+    rows = ["dog D AO G", "# animals", "#", "# HH AE SH"]
+    said = run("translate", model=speaker, input=write("a.dict", rows), format="entries").stdout
+    assert lines(said)[:3] == ["dog DX OX GX", *rows[1:3]] and lines(said)[3] != rows[3]
+
+
+def test_a_piped_table_gets_a_warning(speaker):
+    assert "--source-column" in run("translate", model=speaker, stdin="dog\tD AO G\n").stderr
+
+
+def test_a_known_abbreviation_has_its_full_stop(speaker):
+    memory = write("known.dict", ["etc. EH T S", "in. IH N CH", "in IH N"])
+    assert answers(speaker, ["etc. in."], by_word=True, memory=memory) == ["EH T S  IH N ."]
+
+
+def test_a_mark_of_tone_does_not_hide_the_order():
+    learn([(word, "²" + phones) for word, phones in LEXICON], epochs=1)
+    assert settings_of("m.regard")["architecture"] == "transducer"
+
+
+def test_stray_spaces_are_nothing_to_any_model_of_letters():
+    learn(LEXICON, attention="global", valid_metric="chrf", epochs=3)
+    plain, spaced = results("m.regard", ["dog", " dog "])
+    assert spaced["hypotheses"] == plain["hypotheses"]
 
 
 def test_a_numbers_ending_is_not_pronounced(speaker):

@@ -1,4 +1,4 @@
-#include "formats/accelerators.h"
+#include "faithful/accelerators.h"
 
 #include <fmt/format.h>
 
@@ -40,6 +40,21 @@ std::string take_accelerator(std::string& text) {
                          (accelerator[0] != '_' && case_of_word(atoms[0].text) == WordCase::lower);
   if (!std::ranges::all_of(atoms, is_plain) || !(starts_word || is_inside)) return "";
   text.erase(at, 1);
+  return accelerator;
+}
+
+std::string take_accelerator_of_label(std::string& line, const WordList& words) {
+  std::string label = line, accelerator = take_accelerator(label);
+  if (accelerator.empty() || case_of_word(first_character(trimmed(label))) != WordCase::initial ||
+      (is_listed(" . ? ! ", last_character(trimmed(label))) && label.find("...") == label.npos))
+    return "";
+  const size_t at = line.find(accelerator);
+  for (const Atom& atom : split_atoms(label)) {
+    const size_t start = atom.text.data() - label.data();
+    const bool is_inside = start < at && at < start + atom.text.size();
+    if (is_inside && !words.find(words.key_of(atom.text))) return "";
+  }
+  line = std::move(label);
   return accelerator;
 }
 
