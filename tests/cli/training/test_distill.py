@@ -59,9 +59,7 @@ def test_a_student_is_wider_than_its_teacher_only_if_that_is_deep(valid, layers,
 
 def test_plain_text_is_enough_to_learn_from(model, valid):
     plain = write("plain.txt", sources(TRAIN))
-    distill(
-        model=[model, model], monolingual=plain, valid=valid, **THOROUGH | {"learning_rate": 0.01}
-    )
+    distill(model=[model, model], monolingual=plain, valid=valid, **THOROUGH | {"max_steps": 2000})
     found = translate("s.regard", sources(UNSEEN))
     assert sum(a == b for a, b in zip(found, targets(UNSEEN), strict=True)) >= 18
 
