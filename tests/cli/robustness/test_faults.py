@@ -1,6 +1,7 @@
 """Kills, full disks, read-only folders, closed pipes and rival runs, for every command that writes.
 
-REGARD_KILLS=200 kills training that often. REGARD_SEED picks other moments.
+REGARD_KILLS=200 kills training that often, and runs of several stages as often again.
+REGARD_SEED picks other moments.
 """
 
 import contextlib
@@ -12,6 +13,7 @@ import shutil
 import signal
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -33,7 +35,7 @@ from program import (
     wait_until,
     write,
 )
-from tasks import TRAIN, UNSEEN, sources
+from tasks import TRAIN, UNSEEN, sources, targets
 from web import needs_package
 
 KILLS = int(os.environ.get("REGARD_KILLS", 10))
@@ -288,6 +290,10 @@ RUNS = {
     "noisy": {"tokens": "subword", "subword_dropout": 0.1, "copy": True, "hide_copies": 0.1}
     | {"hold_out": 20, "save_split": "out/split.tsv", "valid_every": 25, "state_dropout": 0.1},
     "cached": {"corpus_cache": "cache", "batch_tokens": 40, "batch_size": None, "accumulate": 2},
+    "members": VALIDATED | {"members": 3, "tokens": "char", "architecture": "transducer"},
+    "tuned": VALIDATED
+    | {"tokens": "subword", "stand_ins": True, "optimizer": "soap", "tune_search": True}
+    | {"guide_attention": True, "remember": True},
 }
 
 
@@ -343,6 +349,37 @@ def test_training_that_is_killed_at_any_moment_ends_as_the_unbroken_run(kind):
         assert result_of_training() == unbroken
         runs += 1
     print(f"{kills} kills in {runs} runs; {inside_saves} left a file half written")
+
+
+# Each also has plain text, which a model of an earlier stage translates.
+STAGED = {
+    "train": training("pairs.tsv", "out/m"),
+    "distill": training("pairs.tsv", "in/m.regard", hold_out=None)
+    | {"valid": "in/pairs.tsv", "output": "out/m"},
+}
+
+
+@pytest.mark.parametrize("name", STAGED)
+def test_a_run_that_is_killed_in_any_of_its_stages_ends_as_the_unbroken_one(name):
+    write("pairs.tsv", TRAIN[:100])
+    plain = write("plain.txt", (targets if name == "train" else sources)(TRAIN[100:]))
+    flags = STAGED[name] | {"monolingual": plain, "max_steps": 40, "save_every": "0.000001s"}
+    began = time.monotonic()
+    run(name, **flags)
+    seconds, unbroken = time.monotonic() - began, outputs()
+    draw = random.Random(f"{SEED} {name}")
+    left_behind = Counter()
+    while left_behind.total() < KILLS / 2:
+        shutil.rmtree("out")
+        Path("out").mkdir()
+        for _ in range(4):
+            delay = draw.uniform(0, seconds / 2)
+            if not was_killed(lambda: True, delay, name, resume=True, **flags):
+                break
+            left_behind[" ".join(sorted(map(str, Path("out").rglob("[!.]*"))))] += 1
+        run(name, resume=True, **flags)
+        assert outputs().keys() == unbroken.keys() and outputs()["m"] == unbroken["m"]
+    print(left_behind)
 
 
 def test_a_run_that_diverges_keeps_its_last_good_model():
