@@ -44,7 +44,7 @@ struct DistillSettings {
 std::vector<OptionInfo> describe_distill(bool only_common) {
   constexpr int kOwn = 3;
   std::vector<OptionInfo> flags = Layered<DistillSettings>().describe(only_common);
-  std::ranges::rotate(flags, flags.end() - kOwn);
+  std::rotate(flags.begin(), flags.end() - kOwn, flags.end());
   return flags;
 }
 

@@ -64,6 +64,7 @@ constexpr std::array<std::string_view, 8> kShapes = {
     // Keyboard shortcuts, and identifiers.
     R"((?<!<ALNUM>)(?:(?i:ctrl|control|alt|shift|cmd|command|option|meta|super|win)\+){1,4}+)"
     R"((?:[A-Za-z0-9]{1,12}+(?!<ALNUM>)|[-+=/]))"
+    R"(|(?<!<ALNUM>)[A-Z]{1,4}+&[A-Z]{1,4}+(?!<ALNUM>))"
     R"(|(?<!<ALNUM>)(?:[A-Z]{1,19}+|\d{1,9}(?:\.\d{1,19})?e)-\d{1,9}+[A-Z]?(?!<ALNUM>|-\p{Ll}|[.,:]\d))"
     R"(|(?<!<ALNUM>)(?=[A-Za-z0-9_]{0,99}?(?:[A-Za-z]\d|[A-Za-z0-9]_[A-Za-z0-9_])))"
     R"([A-Za-z0-9_]{2,200}+(?:\.\d{1,9}+){0,9}+(?!<ALNUM>))",

@@ -126,7 +126,8 @@ void set_edit_gradient(std::span<const EditStep> steps, double scale, double smo
       }
       if (visits == 0) continue;
       add_probabilities(row, cells.actions, i, std::log(visits));
-      const auto is_open = [&](int c) { return cells.actions.get(i, c) > kImpossible / 2; };
+      const Tensor actions = cells.actions;
+      const auto is_open = [&](int c) { return actions.get(i, c) > kImpossible / 2; };
       int open = 0;
       for (int c = 0; c < gradient.cols; ++c) open += is_open(c) ? 1 : 0;
       for (int c = 0; c < gradient.cols; ++c)

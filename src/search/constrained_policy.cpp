@@ -21,11 +21,8 @@ class NamedScores {
     scores_ = download<double>(copy.slice_cols(first_, width_));
   }
 
-  // What is forced must keep its place in the beam, however unlikely it is.
   double at(int row, Token token) const {
-    constexpr double kLeast = -1000;
-    const double score = scores_[static_cast<size_t>(row) * width_ + column_of(token) - first_];
-    return score > kLeast ? score : kLeast;
+    return forced_score(scores_[static_cast<size_t>(row) * width_ + column_of(token) - first_]);
   }
 
  private:

@@ -19,13 +19,10 @@ struct Row {
   int columns() const {
     return listed.empty() ? scores.cols : std::min(scores.cols, static_cast<int>(listed.size()));
   }
-  // What is forced can be drawn, however unlikely it is.
   Choice forced(Token wanted) const {
-    constexpr double kLeast = -1000;
     const auto column =
         listed.empty() ? wanted : std::ranges::lower_bound(listed, wanted) - listed.begin();
-    const double score = scores.get(0, static_cast<int>(column));
-    return {wanted, score > kLeast ? score : kLeast};
+    return {wanted, forced_score(scores.get(0, static_cast<int>(column)))};
   }
 
   Tensor scores;

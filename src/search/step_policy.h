@@ -13,6 +13,12 @@
 
 namespace regard {
 
+// What is forced must keep its place in a beam or a draw, however unlikely it is.
+inline double forced_score(double score) {
+  constexpr double kLeast = -1000;
+  return score > kLeast ? score : kLeast;
+}
+
 struct SearchInput {
   std::vector<SourceTokens> sources;  // as each network reads it; none is empty
   int min_length = 0;                 // of the output, without its EOS

@@ -8,22 +8,6 @@
 
 namespace regard {
 
-Messages without_advice_of_flags(Messages messages) {
-  constexpr std::pair<std::string_view, std::string_view> kAdvice[] = {
-      {"--source-column and --target-column choose the columns",
-       R"(to choose others, head them "source" and "target")"},
-      {"--header yes if it has one", R"(if it has one, make that "source" and "target")"}};
-  for (std::vector<std::string>* texts : {&messages.notes, &messages.warnings}) {
-    for (std::string& text : *texts) {
-      for (const auto& [flags, other] : kAdvice) {
-        if (const size_t at = text.find(flags); at != text.npos)
-          text.replace(at, flags.size(), other);
-      }
-    }
-  }
-  return messages;
-}
-
 Messages read_pair_table(const std::string& path, const PairTableOptions& options,
                          const std::function<void(std::string_view, std::string_view)>& visit) {
   TableOptions table{.source_language = options.source_language,

@@ -183,4 +183,20 @@ std::unique_ptr<PairReader> open_pairs(const std::vector<std::string>& files,
   return std::make_unique<AlignedFiles>(files[0], files[1], options, reading);
 }
 
+Messages without_advice_of_flags(Messages messages) {
+  constexpr std::pair<std::string_view, std::string_view> kAdvice[] = {
+      {"--source-column and --target-column choose the columns",
+       R"(to choose others, head them "source" and "target")"},
+      {"--header yes if it has one", R"(if it has one, make that "source" and "target")"}};
+  for (std::vector<std::string>* texts : {&messages.notes, &messages.warnings}) {
+    for (std::string& text : *texts) {
+      for (const auto& [flags, other] : kAdvice) {
+        if (const size_t at = text.find(flags); at != text.npos)
+          text.replace(at, flags.size(), other);
+      }
+    }
+  }
+  return messages;
+}
+
 }  // namespace regard

@@ -59,6 +59,8 @@ TEST(Spans, EachKindIsFoundWholeAndWithoutTheFullStop) {
                                       "--verbose",
                                       ".5",
                                       "B-52",
+                                      "AT&T",
+                                      "Ctrl+Shift+S",
                                       "1e-5",
                                       "*.txt",
                                       ".pdf",

@@ -180,8 +180,8 @@ class TestSetReader {
 
   void read_references() {
     std::vector<Lines> texts = files_.references;
-    std::ranges::stable_partition(
-        texts, [&](const Lines& text) { return is_reference_table(text, options_); });
+    std::stable_partition(texts.begin(), texts.end(),
+                          [&](const Lines& text) { return is_reference_table(text, options_); });
     for (const Lines& reference : texts) {
       const bool is_table = is_reference_table(reference, options_);
       ScoredFile file = lined_up(is_table ? read_reference_table(reference.name)

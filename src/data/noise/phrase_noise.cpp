@@ -204,9 +204,10 @@ PhraseNoise::PhraseNoise(const Codec& codec, const Corpus& corpus)
 
 bool PhraseNoise::has_name(const Example& pair) const {
   const auto is_kept = [&](Range word) {
+    const auto copy = pair.copies.subspan(word.first, word.end - word.first);
     return source_.has_capital(pair.source, word) &&
-           !std::ranges::search(pair.target, pair.copies.subspan(word.first, word.end - word.first))
-                .empty();
+           std::search(pair.target.begin(), pair.target.end(), copy.begin(), copy.end()) !=
+               pair.target.end();
   };
   return std::ranges::count(pair.source, codec_.token_of(SpanKind::name)) > 0 ||
          std::ranges::any_of(source_.words_in(pair.source), is_kept);

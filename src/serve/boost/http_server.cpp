@@ -37,7 +37,8 @@ class HttpServer::Loop {
       acceptor_.non_blocking(true);
     } catch (const boost::system::system_error& error) {
       refuse("cannot listen on {}, port {}: {}; choose another --host or --port", host, port,
-             error.code().message());
+             error.code() == boost::asio::error::address_in_use ? "it is already in use"
+                                                                : error.code().message());
     }
     const std::string ip = wanted.address().to_string();
     address = fmt::format("http://{}:{}", wanted.address().is_v6() ? '[' + ip + ']' : ip,

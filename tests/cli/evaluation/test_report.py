@@ -39,8 +39,9 @@ def labels(picture):
     return [text.text for text in picture.iter(f"{SVG}text")]
 
 
-def test_single_words_get_no_bleu(browser, models):
-    browser.open(report(models[:1], [("one", "eins"), ("two", "zwei")]))
+def test_single_words_get_no_bleu(browser, pairs):
+    train(pairs, max_steps=1, valid_metric="chrf", hold_out=10)
+    browser.open(report(["m.regard"], [("one", "eins"), ("two", "zwei")]))
     browser.click("Scores")
     headings = " ".join(browser.texts("th"))
     assert "chrF" in headings and "BLEU" not in headings

@@ -242,7 +242,9 @@ def test_translating(members, always):
 
     def answers_every_line(folder, printed):
         output = folder / "output"
-        return (output.read_bytes() if output.exists() else printed).count(b"\n") >= 3
+        answers = output.read_bytes() if output.exists() else printed
+        # In running text, the first three lines are one sentence.
+        return answers.count(b"\n") >= (2 if answers.startswith(b'{"source"') else 3)
 
     models = [f"../{number}.regard" for number in range(len(members))]
     base = {"model": models, "input": "../input.txt", "threads": 1} | always
