@@ -62,6 +62,16 @@ function(regard_find_modules_from target folder)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${REGARD_ORIGIN}/${path})
 endfunction()
 
+# With every page that it links to.
+function(regard_install_manual folder component)
+  foreach(page README.md CHANGELOG.md CONTRIBUTING.md bench/README.md bench/ablations.md
+               examples/papers/README.md src/backend/README.md)
+    cmake_path(GET page PARENT_PATH place)
+    install(FILES ${page} DESTINATION ${folder}/${place} COMPONENT ${component})
+  endforeach()
+  install(DIRECTORY docs DESTINATION ${folder} COMPONENT ${component})
+endfunction()
+
 # For `regard export`: what scripts/web has built by the time of installing, if anything.
 function(regard_install_web folder component)
   set(package ${PROJECT_SOURCE_DIR}/build/web)

@@ -14,6 +14,5 @@ target_link_options(regard_os INTERFACE LINKER:--wrap=${do_in},--undefined=__wra
 target_compile_definitions(regard_serve PRIVATE _WIN32_WINNT=0x0A00 BOOST_ASIO_DISABLE_IOCP)
 
 install(TARGETS regard RUNTIME DESTINATION . COMPONENT zip)
-install(FILES README.md DESTINATION . COMPONENT zip)
-install(DIRECTORY docs DESTINATION . COMPONENT zip)
+regard_install_manual(. zip)
 regard_install_web(. zip)

@@ -26,10 +26,11 @@ void run_export(const Options& options, Listener& listener) {
   require(!settings.model.empty(), "the model", "--model FILE");
   require(!settings.output.empty(), "the page to write", "--output FILE");
   Output output(settings.output, {&settings.model, 1}, listener);
-  const ModelFile model = read_model(SafetensorsFile(settings.model));
+  const SafetensorsFile file(settings.model);
+  const ModelFile model = read_model(file);
   const std::string name = std::filesystem::path(settings.model).stem().string();
   const std::string page =
-      web::as_exported_page(model, settings.title.empty() ? name : settings.title);
+      web::as_exported_page(model, file, settings.title.empty() ? name : settings.title);
   output.write(page);
   output.commit();
   if (!output.go_to_a_file()) return;

@@ -69,10 +69,13 @@ nlohmann::json directions_of(const ModelFile& model) {
 
 }  // namespace
 
-std::string as_exported_page(const ModelFile& model, const std::string& title) {
+std::string as_exported_page(const ModelFile& model, const SafetensorsFile& file,
+                             const std::string& title) {
   if (model.settings.is_image_model())
     refuse("the model describes pictures, and a page runs only models of text; use regard serve");
-  const std::string bytes = model_bytes(model);
+  // Writing it anew drops a checkpoint's optimiser, but would round int8 weights a second time.
+  const std::string bytes =
+      model.quantized ? std::string(as_chars(file.bytes())) : model_bytes(model);
   if (bytes.size() > kMostModelBytes) {
     refuse(
         "a page holds a model of up to {} MiB; make a smaller one with regard quantize or distill",

@@ -24,7 +24,8 @@ class LinkedWords {
     };
     const spans =
         tokens.map(({text}, i) => html('span', {onpointerenter: () => move(i)}, text.trimStart()));
-    const spaces = tokens.map(({text}, i) => i > 0 ? text.match(/^\s*/)[0] : '');
+    const spaceAfter = ({text}, next) => text.trim() === '</s>' ? ' ' : next.text.match(/^\s*/)[0];
+    const spaces = tokens.map((token, i) => i > 0 ? spaceAfter(tokens[i - 1], token) : '');
     const onkeydown = event => {
       const arrow = arrowOf(event);
       if (!arrow) return;

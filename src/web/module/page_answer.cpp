@@ -50,6 +50,10 @@ Json answer_for_page(const Model& model, const Json& question) {
         sources.size() > 1 ? fmt::format("sentence {}: ", outputs.size()) : "";
     for (const std::string& warning : result.warnings) warnings.push_back(place + warning);
   }
+  const auto has_words = [](const std::string& line) { return split_words(line).size() > 1; };
+  if (!warnings.empty() && !is_running_text && question.value("reads_words", false) &&
+      std::ranges::any_of(sources, has_words))
+    warnings.insert(warnings.begin(), "for several words on a line, choose Running text");
   return {{"translatedText", text.rebuild(outputs)}, {"results", results}, {"warnings", warnings}};
 }
 

@@ -1,6 +1,7 @@
 """The requests of LibreTranslate's clients, each as its source sends them."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode, urlsplit
 
 import pytest
@@ -105,6 +106,25 @@ def test_auto_chooses_the_model_and_spares_the_targets_own_language(server):
 def upload(server, name, content, status=200, **fields):
     parts = multipart(file=(name, content), **{"source": "en", "target": "de"} | fields)
     return json_of(server.request("POST", "/translate_file", **parts), status)
+
+
+def test_ten_times_the_files_that_it_takes_get_their_own_answers_or_429(server):
+    def client(number):
+        page = f"<p id='{number}'>{{}}</p>\n" * 200
+        parts = multipart(
+            file=("a.html", page.format(*["two five"] * 200).encode()), source="en", target="de"
+        )
+        response = server.request("POST", "/translate_file", **parts)
+        if response.status == 200:
+            address = urlsplit(json_of(response)["translatedFileUrl"]).path
+            assert server.request("GET", address).text == page.format(*["zwei fünf"] * 200)
+        return response.status
+
+    with ThreadPoolExecutor(40) as clients:
+        statuses = list(clients.map(client, range(80)))
+    assert 200 in statuses and set(statuses) <= {200, 429}
+    server.wait_for("queued_requests", 0)
+    assert client(80) == 200
 
 
 def test_a_file_is_translated_and_fetched(server):

@@ -46,6 +46,17 @@ def test_the_page_holds_the_model_without_its_optimiser(installed, pairs, code):
     assert Path("held.regard").stat().st_size < Path("m.regard.checkpoint").stat().st_size / 2
 
 
+def test_the_page_holds_an_int8_model_to_the_byte(installed, pairs):
+    installed.mkdir(parents=True)
+    for name in ["index.wasm", "index.js", "LICENSE"]:
+        write(installed / name, [""])
+    train(pairs, max_steps=1, hidden_size=128)
+    run("quantize", model="m.regard", output="int8.regard")
+    run("export", model="int8.regard", output="demo.html")
+    held = re.search(r'"model":"(.*?)"', Path("demo.html").read_text())[1]
+    assert gzip.decompress(base64.b64decode(held)) == Path("int8.regard").read_bytes()
+
+
 def test_it_never_writes_over_a_model(model):
     shutil.copy(model, "other.regard")
     assert "write over" in refusal("export", model=model, output=model)
@@ -88,6 +99,9 @@ def test_text_stays_text_and_a_phone_needs_no_scrolling(browser):
     assert (browser.texts("h1"), browser.driver.title) == ([HOSTILE], HOSTILE)
     assert browser.all("img") == []
     assert browser.driver.execute_script("return document.documentElement.scrollWidth") <= 360
+    browser.driver.execute_script("document.getElementById('text').value = 'one '.repeat(1200)")
+    height = browser.driver.execute_script("return innerHeight")
+    assert browser.all("#text")[0].size["height"] <= height / 2 + 1
 
 
 @needs_package
@@ -112,8 +126,10 @@ def test_a_model_of_words_takes_running_text_word_by_word(browser):
     )
     open_exported(browser, "m.regard", "Source")
     assert browser.texts("#splitting button") == ["A word a line", "Running text"]
-    browser.click("Running text")
     browser.all("#text")[0].send_keys("bad dog!")
+    hint = "for several words on a line, choose Running text"
+    browser.wait_for("#warnings li:first-child", [hint])
+    browser.click("Running text")
     browser.wait_for("#output", translate("m.regard", ["bad dog!"], by_word=True))
 
 
