@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Regard VERSION 1.0.0 LANGUAGES CXX
+project(Regard VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Attention-based sequence-to-sequence models")
 
 option(REGARD_LIBRARIES "Build the libraries for C and C++" ON)

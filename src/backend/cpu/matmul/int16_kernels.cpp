@@ -57,7 +57,7 @@ constexpr int kLanes = 8, kVectors = 2, kTileRows = 6;
 constexpr Word kFlip = 0;
 #include "backend/cpu/matmul/integer_finish-inl.h"
 inline Sums dot(Sums sums, Words panel, Words left) {
-  sums += Sums(_mm256_madd_epi16(__m256i(panel), __m256i(left)));
+  sums = Sums(_mm256_add_epi32(__m256i(sums), _mm256_madd_epi16(__m256i(panel), __m256i(left))));
   asm volatile("" : "+x"(sums));  // or GCC multiplies ahead, and spills
   return sums;
 }
