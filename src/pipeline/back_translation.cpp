@@ -187,8 +187,14 @@ void BackTranslation::make(const TrainingData& data) {
   seconds_ = earlier_seconds_ + seconds_since(began);
   if (trained.path.empty()) return;
   save_beside(settings_->files.model);
-  for (const std::string ending : {"", ".checkpoint"})
-    std::filesystem::remove(trained.path + ending);
+  remove_reverse_model();
+}
+
+void BackTranslation::remove_reverse_model() const {
+  for (const std::string ending : {"", ".checkpoint"}) {
+    const std::string path = StageFiles(settings_->files.model).reverse + ending;
+    if (was_written_by_regard(path)) std::filesystem::remove(path);
+  }
 }
 
 void BackTranslation::save_beside(const std::string& model) const {
@@ -235,6 +241,8 @@ void BackTranslation::add_to(PreparedRun& run) {
     if (!ranks_->leads() && !load(plain, false))
       refuse("the ranks do not share a disk; give --model a file on one that they do");
     listener_->note("Stage 3 of 3: training on the pairs and the back-translations...");
+  } else if (settings_->files.resume && !run.is_resumed && ranks_->leads()) {
+    remove_reverse_model();  // if the run was killed just before it would have
   }
   std::string_view rest = sources_;
   size_t failures = 0;

@@ -39,6 +39,7 @@ class BackTranslation {
   TrainSpec reverse_settings(const TrainingData& data) const;
   bool load(const TextCorpus& plain, bool is_resumed);
   void make(const TrainingData& data);
+  void remove_reverse_model() const;
   TrainingResult train_reverse(const TrainingData& data);
   void translate_back(const Session& reverse, const TextCorpus& plain);
 

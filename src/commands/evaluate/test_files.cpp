@@ -9,6 +9,7 @@
 
 #include "base/fail.h"
 #include "base/messages.h"
+#include "base/text_parts.h"
 #include "base/unicode.h"
 #include "base/wording.h"
 #include "io/line_reader.h"
@@ -23,6 +24,8 @@ namespace {
 
 // Every row of a source is scored against all of them, so the work grows as their square.
 constexpr size_t kMostAlternatives = 1000;
+
+std::string headword(std::string_view word) { return to_nfc(trimmed(word)); }
 
 bool is_reference_table(const Lines& text, const TableOptions& options) {
   if (text.lines) return false;
@@ -239,13 +242,14 @@ class TestSetReader {
   }
 
   std::vector<std::string> answers_by_word(const ScoredFile& lexicon) const {
-    std::map<std::string_view, std::string_view> answers;
-    for (const TextPair& row : lexicon.rows) answers.emplace(row.source, row.target);
+    std::map<std::string, std::string_view> answers;
+    for (const TextPair& row : lexicon.rows) answers.emplace(headword(row.source), row.target);
     std::vector<std::string> texts;
     for (const std::string& word : set_.sources) {
-      if (!answers.contains(word))
+      const auto answer = answers.find(headword(word));
+      if (answer == answers.end())
         refuse("{} lacks {}, which {} has; add it", lexicon.name, excerpt(word), first_name_);
-      texts.emplace_back(answers.at(word));
+      texts.emplace_back(answer->second);
     }
     return texts;
   }
@@ -254,10 +258,13 @@ class TestSetReader {
   // known, and one that came through a pipe.
   std::optional<ScoredFile> as_lexicon(const ScoredFile& output) const {
     if (!set_.is_table || has_tags_ || is_running_text_) return std::nullopt;
-    const std::set<std::string_view> words(set_.sources.begin(), set_.sources.end());
+    std::set<std::string> words;
+    for (const std::string& source : set_.sources) words.insert(headword(source));
     const auto entry_in = [&](std::string_view line) {
       std::optional<LexiconEntry> entry = read_entry(line, true);
-      return entry && !entry->phones.empty() && words.contains(entry->word) ? entry : std::nullopt;
+      return entry && !entry->phones.empty() && words.contains(headword(entry->word))
+                 ? entry
+                 : std::nullopt;
     };
     const auto is_like_entry = [&](const auto& all) { return entry_in(all.front()).has_value(); };
     if (2 * std::ranges::count_if(set_.references, is_like_entry) > std::ssize(set_.references))

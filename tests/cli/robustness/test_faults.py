@@ -378,7 +378,8 @@ def test_a_run_that_is_killed_in_any_of_its_stages_ends_as_the_unbroken_one(name
                 break
             left_behind[" ".join(sorted(map(str, Path("out").rglob("[!.]*"))))] += 1
         run(name, resume=True, **flags)
-        assert outputs().keys() == unbroken.keys() and outputs()["m"] == unbroken["m"]
+        assert sorted(outputs()) == sorted(unbroken)
+        assert outputs()["m"] == unbroken["m"]
     print(left_behind)
 
 

@@ -97,6 +97,15 @@ def test_back_translation_is_resumed_exactly_at_any_stage(awaited, stop):
     assert "m.regard.reverse" not in names_here()
 
 
+def test_a_kill_just_after_back_translation_leaves_no_reverse_model():
+    flags = BRIEF | {"monolingual": write("plain.txt", PLAIN)}
+    train(write("t.tsv", PAIRS), **flags)
+    for ending in ("", ".checkpoint"):
+        Path(f"m.regard{ending}").rename(f"m.regard.reverse{ending}")
+    train("t.tsv", resume=True, **flags)
+    assert not list(Path().glob("*.reverse*"))
+
+
 def test_a_run_is_not_resumed_with_other_plain_text():
     train(write("t.tsv", PAIRS), monolingual=write("plain.txt", PLAIN), **BRIEF)
     said = last_words("t.tsv", monolingual=write("plain.txt", PLAIN[1:]), resume=True, **BRIEF)

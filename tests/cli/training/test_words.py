@@ -224,6 +224,11 @@ def test_a_space_beside_a_word_is_no_letter(speaker, inflector):
     assert answers(inflector, ["dog \tN;PL"]) == ["dogen"]
 
 
+def test_a_lexicon_answers_words_however_their_accents_were_typed():
+    reference = write("test.tsv", [("cafe\u0301 ", "k a f e"), ("dog", "d o g")])
+    assert word_error(reference=reference, stdin="dog d o g\ncaf\u00e9 k a f e\n")[0] == 0
+
+
 def test_a_comment_may_stand_anywhere_in_a_lexicon(speaker):
     rows = ["dog D AO G", "# animals", "#", "# HH AE SH"]
     said = run("translate", model=speaker, input=write("a.dict", rows), format="entries").stdout
