@@ -105,7 +105,8 @@ def test_evaluate_gives_the_scores_of_the_command_line(model):
     files["reference"] = [write("right", targets(UNSEEN)), write("other", others)]
     printed = run("evaluate", metrics=",".join(names), format="json", **files, **flags).stdout
 
-    scores = regard.evaluate(OUTPUTS, "right", others, metrics=names, **texts, **flags)
+    with pytest.warns(regard.RegardWarning, match="differs on only"):
+        scores = regard.evaluate(OUTPUTS, "right", others, metrics=names, **texts, **flags)
     assert scores == {
         name: regard.Score(**score) for name, score in zip(names, json.loads(printed), strict=True)
     }
