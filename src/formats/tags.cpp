@@ -32,9 +32,8 @@ std::string escaped(std::string_view text, bool with_quotes) {
   std::string written;
   for (const std::string_view character : split_characters(text)) {
     const char c = character[0];
-    if ((c >= 0 && c < ' ' && c != '\t' && c != '\n') || character == "\uFFFE" ||
-        character == "\uFFFF")
-      continue;
+    const bool is_control = static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n';
+    if (is_control || character == "\uFFFE" || character == "\uFFFF") continue;
     written += c == '&'                   ? "&amp;"
                : c == '<'                 ? "&lt;"
                : c == '>'                 ? "&gt;"

@@ -217,12 +217,12 @@ bool PhraseNoise::wants(Random random) { return Choices(random).any(); }
 
 std::optional<PhraseNoise::Phrase> PhraseNoise::phrase_of(const Example& pair,
                                                           std::span<const Range> words) const {
-  constexpr int kFewestLetters = 3;
+  constexpr int kShortestLastWord = 3;  // letters
   const auto is_in = [](Range range, int t) { return range.first <= t && t < range.end; };
   const auto part = [](std::span<const Token> tokens, Range range) {
     return tokens.subspan(range.first, range.end - range.first);
   };
-  if (source_.letters(part(pair.source, words.back())) < kFewestLetters) return std::nullopt;
+  if (source_.letters(part(pair.source, words.back())) < kShortestLastWord) return std::nullopt;
 
   const Range source{words.front().first, words.back().end};
   Range target{static_cast<int>(pair.target.size()), 0};
