@@ -80,12 +80,12 @@ std::string command_help(const Command& command, bool all, int width) {
                       indented(command.example));
 
   const std::vector<OptionInfo> flags = command.options();
-  if (const std::vector<OptionInfo> common = common_options(command);
-      !all && common.size() < flags.size()) {
+  if (const size_t common = std::ranges::count_if(flags, &OptionInfo::is_common);
+      !all && common > 0) {
     text += "\nFlags:\n";
-    for (const OptionInfo& flag : common) text += flag_entry(flag, width);
+    for (const OptionInfo& flag : flags) text += flag.is_common ? flag_entry(flag, width) : "";
     return text + fmt::format("\n'regard {} --help-all' shows the other {} flags.\n", command.name,
-                              flags.size() - common.size());
+                              flags.size() - common);
   }
   std::vector<std::string> groups;
   for (const OptionInfo& flag : flags) {

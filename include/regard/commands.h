@@ -25,9 +25,6 @@ struct Command {
 
 REGARD_API std::span<const Command> commands();
 
-// Those of a command's options that most people need. For most commands, that is all of them.
-REGARD_API std::vector<OptionInfo> common_options(const Command& command);
-
 // Throws InputError if there is none of that name.
 REGARD_API const Command& find_command(std::string_view name);
 

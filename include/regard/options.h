@@ -55,6 +55,7 @@ struct OptionInfo {
   std::string default_value;  // empty if there is none
   std::string group;
   std::string help;
+  bool is_common = false;  // if a command has any such, its short help shows only them
 };
 
 // The known name that `typed` is most likely a slip for, or "" if none is close.

@@ -14,11 +14,6 @@ std::span<const Command> commands() {
   return kCommands;
 }
 
-std::vector<OptionInfo> common_options(const Command& command) {
-  if (command.run == kDistillCommand.run) return common_distill_options();
-  return command.run == kTrainCommand.run ? common_train_options() : command.options();
-}
-
 const Command& find_command(std::string_view name) {
   std::vector<std::string> known;
   for (const Command& command : commands()) {

@@ -12,7 +12,4 @@ extern const Command kTrainCommand, kTranslateCommand, kScoreCommand, kAlignComm
     kAverageCommand, kQuantizeCommand, kInfoCommand, kCrossValidateCommand, kCleanCommand,
     kDistillCommand, kExportCommand;
 
-std::vector<OptionInfo> common_train_options();
-std::vector<OptionInfo> common_distill_options();
-
 }  // namespace regard

@@ -47,6 +47,7 @@ struct CrossValidateSettings {
     withhold_run_flags(list, t);
     withhold(t.valid, t.files.overwrite, t.files.resume, t.files.save_every, t.files.log,
              t.files.log_every);
+    list.mark_common(folds, seeds, output, metrics, format);
   }
 };
 

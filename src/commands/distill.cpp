@@ -41,9 +41,9 @@ struct DistillSettings {
 };
 
 // Its own flags are declared once their names are free, and shown first.
-std::vector<OptionInfo> describe_distill(bool only_common) {
+std::vector<OptionInfo> describe_distill() {
   constexpr int kOwn = 3;
-  std::vector<OptionInfo> flags = Layered<DistillSettings>().describe(only_common);
+  std::vector<OptionInfo> flags = describe_settings<DistillSettings>();
   std::rotate(flags.begin(), flags.end() - kOwn, flags.end());
   return flags;
 }
@@ -89,11 +89,9 @@ void run_distill(const Options& options, Listener& listener) {
 
 }  // namespace
 
-std::vector<OptionInfo> common_distill_options() { return describe_distill(true); }
-
 const Command kDistillCommand{
     "distill", "Make a small, fast model from a larger one or an ensemble",
     "regard distill --model big.regard --train pairs.tsv --output small.regard --max-time 20m",
-    [] { return describe_distill(false); }, run_distill};
+    describe_distill, run_distill};
 
 }  // namespace regard

@@ -62,6 +62,9 @@ struct ReportSettings {
     list.add("lowercase", metric_options.lowercase, "Ignore case in all but chrF and TER");
     search.declare(list);
     machine.declare(list);
+    list.mark_common(models, input, source, logs, output, title, max_sentences,
+                     reading.table.source_column, reading.table.target_column, metrics,
+                     search.model.beam_size, machine.threads);
   }
 
   // Refuses a call that has nothing to show.

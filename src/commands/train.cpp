@@ -20,8 +20,6 @@ const Command kTrainCommand{
     "regard train --train train.en train.de --valid dev.en dev.de --model en-de.regard",
     describe_settings<TrainSettings>, run_train};
 
-std::vector<OptionInfo> common_train_options() { return TrainSpec().describe(true); }
-
 TrainingResult train(const Options& options, Listener& listener,
                      std::span<const TrainingPair> pairs, std::span<const TrainingPair> valid) {
   const TrainSpec spec = parse_settings<TrainSettings>(options);

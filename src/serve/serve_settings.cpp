@@ -35,6 +35,9 @@ void ServeSettings::declare(SettingList& list) {
   list[machine.profile].offered_if(false);
   list.add("batch-size", batch_size, {1, 1000},
            "Sentences that a thread takes together; by default 16, or 128 on a GPU");
+  list.mark_common(models, config, host, port, access.api_key, access.hosts, access.origins,
+                   max_queue, search.model.beam_size, search.by_word, search.glossary_paths,
+                   search.memory_paths, machine.threads);
 }
 
 }  // namespace regard::serve

@@ -278,10 +278,10 @@ Options SettingList::structure() const {
   return options;
 }
 
-std::vector<OptionInfo> SettingList::describe(bool only_common) const {
+std::vector<OptionInfo> SettingList::describe() const {
   std::vector<OptionInfo> infos;
   for (const Setting& setting : settings_) {
-    if (!setting.is_offered || (only_common && !setting.is_common)) continue;
+    if (!setting.is_offered) continue;
     infos.push_back(setting.info);
     if (setting.is_from_data) infos.back().default_value = "from the data";
   }

@@ -46,7 +46,7 @@ struct Setting {
 
   OptionInfo info;
   Origin origin = Origin::built_in;
-  bool is_from_data = false, is_tunable = false, is_over_http = false, is_common = false;
+  bool is_from_data = false, is_tunable = false, is_over_http = false;
   bool is_offered = true;
   std::string requirement;
   std::function<bool()> has_effect;
@@ -110,7 +110,7 @@ class SettingList {
   const Setting& operator[](const auto& field) const { return settings_[index_of(&field)]; }
 
   // Those that most people need, which the short help shows.
-  void mark_common(const auto&... fields) { (((*this)[fields].is_common = true), ...); }
+  void mark_common(const auto&... fields) { (((*this)[fields].info.is_common = true), ...); }
 
   Origin origin(const auto& field) const { return (*this)[field].origin; }
   // By the user, as a flag or in a file.
@@ -147,7 +147,7 @@ class SettingList {
   Options given() const;
   // Those of values() that are not tunable.
   Options structure() const;
-  std::vector<OptionInfo> describe(bool only_common = false) const;
+  std::vector<OptionInfo> describe() const;
   // A warning for each deliberate setting that has no effect.
   std::vector<std::string> unused() const;
 

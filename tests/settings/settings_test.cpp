@@ -188,8 +188,8 @@ TEST(Layered, TraitsDecideWhatIsOfferedAndWhatIsStructure) {
   settings[settings->score].offered_if(false);
   EXPECT_THAT(refusal([&] { settings.apply({{"score", "dot"}}); }), HasSubstr("unknown setting"));
   settings.mark_common(settings->threads);
-  ASSERT_EQ(settings.describe(true).size(), 1U);
-  EXPECT_EQ(settings.describe(true)[0].name, "threads");
+  for (const OptionInfo& info : settings.describe())
+    EXPECT_EQ(info.is_common, info.name == "threads");
 }
 
 class Config : public ::testing::Test {

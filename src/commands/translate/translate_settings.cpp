@@ -23,6 +23,11 @@ void TranslateSettings::declare(SettingList& list) {
   reading.declare_languages(list);
   search.declare(list);
   machine.declare(list);
+  list.mark_common(models, input, output, format, confidence, draw_attention,
+                   reading.table.source_column, reading.table.source_language,
+                   reading.table.target_language, search.model.beam_size, search.n_best,
+                   search.document, search.by_word, search.glossary_paths, search.memory_paths,
+                   search.replace_unknown, search.alignments, machine.threads);
 }
 
 void TranslateSettings::reconcile(const SettingList& list) {

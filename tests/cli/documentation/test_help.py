@@ -48,6 +48,12 @@ def test_trainings_help_fits_a_screen_and_says_where_the_rest_is():
     assert f"--help-all' shows the other {len(many) - 20} flags" in short
 
 
+@pytest.mark.parametrize("name", ["translate", "report", "serve", "cross-validate", "distill"])
+def test_a_long_list_of_flags_is_left_to_help_all(name):
+    short = run(name, "--help").stdout
+    assert len(lines(short)) <= 48 and f"'regard {name} --help-all' shows the other" in short
+
+
 @pytest.mark.parametrize("name", FLAGS)
 def test_a_command_alone_names_a_flag_that_it_needs(name):
     assert re.search("--(train|model|reference|input)", refusal(name))
