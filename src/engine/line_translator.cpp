@@ -43,7 +43,15 @@ std::string with_prefix(const std::string& text, std::string_view prefix) {
   return std::string(prefix).append(rest);
 }
 
-bool is_in_own_span(std::string_view line, std::string_view part, const Masker& masker) {
+// A known answer gets the line's own margins, as any other answer has them.
+std::string with_margins_of(const Input& input, std::string_view answer) {
+  if (!input.prefix.empty() || trimmed(answer).size() < answer.size()) return std::string(answer);
+  const std::string_view bare = trimmed(input.text);
+  return std::string(input.text).replace(bare.data() - input.text.data(), bare.size(), answer);
+}
+
+// One that a pattern of --protect finds, and that has `part` in it.
+bool has_own_span(std::string_view line, const Masker& masker, std::string_view part = "") {
   return std::ranges::any_of(masker.finder().find(line), [&](const Span& span) {
     return span.shape == SpanShape::own && span.text.find(part) != span.text.npos;
   });
@@ -102,33 +110,32 @@ std::vector<std::string_view> LineTranslator::look_up(const TranslationMemory& m
   return found;
 }
 
-std::optional<Translation> LineTranslator::recall(const Input& input) const {
-  const SearchSettings& asked = settings();
+std::vector<std::string_view> LineTranslator::known_answers(const Input& input) const {
   for (const TranslationMemory* memory :
-       {asked.memory.get(), asked.remember ? &model_.memory : nullptr}) {
+       {settings().memory.get(), settings().remember ? &model_.memory : nullptr}) {
     if (memory == nullptr) continue;
-    Translation known;
-    std::vector<Hypothesis>& outputs = known.value.hypotheses;
-    for (const std::string_view text : look_up(*memory, input)) {
-      if (std::ssize(outputs) == asked.n_best || !text.starts_with(input.prefix)) continue;
-      // With the line's own margins, as any other answer has them.
-      const std::string_view bare = trimmed(input.text);
-      const bool has_margins = input.prefix.empty() && trimmed(text).size() == text.size();
-      outputs.push_back(
-          {.text = has_margins ? std::string(input.text)
-                                     .replace(bare.data() - input.text.data(), bare.size(), text)
-                               : std::string(text),
-           .tokens = model_.target->spell(text),
-           .alignment = asked.alignments ? std::optional(Links()) : std::nullopt,
-           .origin = OutputOrigin::memory});
-    }
-    if (outputs.empty()) continue;
-    const Checks checks = check_remembered(input.text, outputs.front().text);
-    known.value.checks = checks.codes();
-    for (Hypothesis& output : outputs) output.confidence *= checks.confidence_factor();
-    return known;
+    std::vector<std::string_view> found = look_up(*memory, input);
+    std::erase_if(found, [&](std::string_view text) { return !text.starts_with(input.prefix); });
+    if (!found.empty()) return found;
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<Translation> LineTranslator::recall(const Input& input) const {
+  Translation known;
+  std::vector<Hypothesis>& outputs = known.value.hypotheses;
+  for (const std::string_view text : known_answers(input)) {
+    if (std::ssize(outputs) == settings().n_best) break;
+    outputs.push_back({.text = with_margins_of(input, text),
+                       .tokens = model_.target->spell(text),
+                       .alignment = settings().alignments ? std::optional(Links()) : std::nullopt,
+                       .origin = OutputOrigin::memory});
+  }
+  if (outputs.empty()) return std::nullopt;
+  const Checks checks = check_remembered(input.text, outputs.front().text);
+  known.value.checks = checks.codes();
+  for (Hypothesis& output : outputs) output.confidence *= checks.confidence_factor();
+  return known;
 }
 
 Checks LineTranslator::check_remembered(std::string_view source, std::string_view output) const {
@@ -147,9 +154,7 @@ bool LineTranslator::is_ordinary(const Input& input) const {
   MaskOptions bare = options_;
   bare.protects = false;
   const MaskedText plain = masker_->mask(input.text, bare);
-  const auto is_own = [](const Span& span) { return span.shape == SpanShape::own; };
-  if (!plain.spans.empty() || std::ranges::any_of(masker_->finder().find(input.text), is_own))
-    return false;
+  if (!plain.spans.empty() || has_own_span(input.text, *masker_)) return false;
   // It may be meant to rewrite a number, so only a line with no more than a small one is spared.
   const std::vector<Atom> atoms = split_atoms(input.text);
   if (std::ranges::none_of(atoms, &Atom::has_letters) && digits_of(input.text).size() <= 1)
@@ -169,7 +174,7 @@ Line LineTranslator::plan(const Input& input, bool is_strict) const {
   options.is_strict = is_strict;
   const bool is_whole = is_plain && (!settings().splits_sentences || !input.prefix.empty());
   Line line =
-      is_whole || (settings().has_markup() && recall(input)) ? whole_line(input)
+      is_whole || (settings().has_markup() && knows(input)) ? whole_line(input)
       : is_plain ? line_of_sentences(input, model_.text.source_language)
                  : masked_line(input, *masker_, options,
                                settings().has_markup() ? 1 : masker_->conventions().most_sentences);
@@ -185,8 +190,7 @@ Line LineTranslator::plan_words(const Input& input) const {
         model_.source->encode(to_case(character, model_.text.fold_case, model_.fold_language));
     return !tokens.empty() && tokens.front() != kUnk;
   };
-  Line line = line_of_words(input, spells,
-                            [&](std::string_view word) { return recall({word}).has_value(); });
+  Line line = line_of_words(input, spells, [&](std::string_view word) { return knows({word}); });
   recall_parts(line);
   return line;
 }
@@ -211,9 +215,11 @@ void LineTranslator::restore_capitals(Line& line) const {
 
 void LineTranslator::recall_parts(Line& line) const {
   for (Line::Part& part : line.parts) {
-    std::optional<Translation> known = part.is_markup ? std::nullopt : recall({line.text_of(part)});
-    if (!known) continue;
-    part.known_output = std::move(known->value.hypotheses.front().text);
+    if (part.is_markup) continue;
+    const Input input{line.text_of(part)};
+    const std::vector<std::string_view> known = known_answers(input);
+    if (known.empty()) continue;
+    part.known_output = with_margins_of(input, known.front());
     part.is_remembered = true;
     part.masked.reset();
   }
@@ -353,7 +359,7 @@ std::vector<Translation> LineTranslator::operator()(std::span<const Input> input
     accelerators[i] =
         take_accelerator_of_label(labels[i], model_.masker->conventions().source_words);
     if (accelerators[i].empty()) continue;
-    if (recall(inputs[i]) || is_in_own_span(inputs[i].text, accelerators[i], *masker_)) {
+    if (knows(inputs[i]) || has_own_span(inputs[i].text, *masker_, accelerators[i])) {
       accelerators[i].clear();
     } else {
       unmarked[i].text = labels[i];

@@ -35,6 +35,9 @@ class LineTranslator {
   Line plan_words(const Input& input) const;
   void restore_capitals(Line& line) const;
   std::vector<std::string_view> look_up(const TranslationMemory& memory, const Input& input) const;
+  // Of the first memory that has any.
+  std::vector<std::string_view> known_answers(const Input& input) const;
+  bool knows(const Input& input) const { return !known_answers(input).empty(); }
   std::vector<Line> translate(std::span<const Input> inputs, bool is_strict);
   Checks check_remembered(std::string_view source, std::string_view output) const;
   void recall_parts(Line& line) const;
