@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ struct Document {
   std::function<std::string(std::span<const std::string>)> rebuild;
   std::vector<int64_t> lines;  // where each segment is in its file, or none
   std::vector<std::string> warnings;
+  // By their numbers, the segments that lost the mark of a key, as the file has them.
+  std::map<size_t, std::string> labels;
 };
 
 enum class DocumentFormat { automatic, text, html, markdown, srt, vtt, po, xliff, tmx, json, docx };

@@ -17,7 +17,7 @@ bool is_word(std::string_view text) { return case_of_word(text) != WordCase::non
 
 std::string take_accelerator(std::string& text) {
   constexpr size_t kLongestLabel = 12;  // words
-  const size_t at = text.find_first_of("&_~");
+  const size_t at = text.find_first_of(kAcceleratorMarks);
   if (at == text.npos || text.find(text[at], at + 1) != text.npos) return "";
   const std::string_view whole = text, key = first_character(whole.substr(at + 1));
   if (!is_word(key) || split_words(whole).size() > kLongestLabel) return "";
@@ -78,6 +78,10 @@ std::string with_accelerator(std::string translation, std::string_view accelerat
       others, [&](std::string_view letter) { return to_case(letter, LetterCase::lower) == key; });
   const char* place = (same != others.end() ? *same : initials[0]).data();
   return translation.insert(place - translation.data(), 1, accelerator[0]);
+}
+
+std::string marked_like(std::string label, std::string translation) {
+  return with_accelerator(std::move(translation), take_accelerator(label));
 }
 
 }  // namespace regard

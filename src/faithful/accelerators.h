@@ -9,6 +9,8 @@
 // LibreOffice.
 namespace regard {
 
+constexpr std::string_view kAcceleratorMarks = "&_~";
+
 // Takes the mark out, and returns it with its key. Empty if the text is no such label.
 std::string take_accelerator(std::string& text);
 
@@ -19,5 +21,7 @@ std::string take_accelerator_of_label(std::string& line, const WordList& words);
 // Marks the same key if the translation has it, and otherwise its first letter. A script that is
 // not typed letter by letter gets the key in brackets.
 std::string with_accelerator(std::string translation, std::string_view accelerator);
+// The same, with the key that `label` marks, if any.
+std::string marked_like(std::string label, std::string translation);
 
 }  // namespace regard

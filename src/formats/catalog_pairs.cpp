@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "base/text_parts.h"
+#include "faithful/accelerators.h"
 #include "formats/encodings.h"
 #include "formats/gettext/catalog.h"
 #include "formats/readers.h"
@@ -37,7 +38,7 @@ std::vector<std::string> message_segments(std::string_view text) {
 // Where the source was a label, so is the target, however long it is or wherever its mark stands.
 void drop_stray_accelerator(std::string& target, std::string_view raw_source,
                             std::string_view source) {
-  for (const char mark : {'&', '_', '~'}) {
+  for (const char mark : kAcceleratorMarks) {
     if (raw_source.find(mark) != raw_source.npos && source.find(mark) == source.npos &&
         std::ranges::count(target, mark) == 1)
       std::erase(target, mark);

@@ -88,7 +88,9 @@ Passage::Passage(std::vector<Piece> pieces, Use use) : pieces_(std::move(pieces)
     add_segments(first, end);
   }
   pieces_.shrink_to_fit();
-  if (use == Use::message && texts_.size() == 1) accelerator_ = take_accelerator(texts_[0]);
+  if (use == Use::prose || texts_.size() != 1) return;
+  std::string marked = texts_[0];
+  if (!take_accelerator(texts_[0]).empty()) label_ = std::move(marked);
 }
 
 // A tag that lacks its partner, or would cross another, must stay where it is.
@@ -229,7 +231,7 @@ std::vector<Piece> Passage::arrange(std::span<const std::string> translations) c
     arranged.insert(arranged.end(), pieces_.data() + done, pieces_.data() + segments_[s].first);
     done = segments_[s].end;
     const std::string translation =
-        with_accelerator(with_codes_of(texts_[s], on_one_line(translations[s])), accelerator_);
+        marked_like(label_, with_codes_of(texts_[s], on_one_line(translations[s])));
     std::string_view rest = translation;
     const auto add_new_text = [&](std::string_view text) {
       if (!text.empty()) arranged.push_back({.kind = PieceKind::text, .text = std::string(text)});

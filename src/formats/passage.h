@@ -58,6 +58,8 @@ class Passage {
   explicit Passage(std::vector<Piece> pieces, Use use = Use::prose);
 
   const std::vector<std::string>& segments() const { return texts_; }
+  // Its one segment with its key marked, if it has such a mark.
+  const std::string& label() const { return label_; }
   // Roughly, in memory.
   size_t bytes() const { return 2 * (sizeof(Passage) + pieces_.size() * sizeof(Piece)); }
   // What a code of a segment stands for.
@@ -80,7 +82,7 @@ class Passage {
   std::vector<size_t> partners_;
   std::vector<Segment> segments_;
   std::vector<std::string> texts_;
-  std::string accelerator_;  // such as "&x"
+  std::string label_;
 };
 
 // A program's message, which must outlive it.

@@ -34,6 +34,7 @@ int Patchwork::add(Passage passage) {
     refuse("the file has too many paragraphs and tags to hold in memory; split it");
   const size_t first = document_.segments.size();
   std::ranges::copy(passage.segments(), std::back_inserter(document_.segments));
+  if (!passage.label().empty()) document_.labels.emplace(first, passage.label());
   document_.lines.resize(document_.segments.size(), static_cast<int64_t>(reached_));
   state_->passages.emplace_back(std::move(passage), first);
   return static_cast<int>(state_->passages.size()) - 1;

@@ -201,6 +201,16 @@ TEST(Xliff, OfVersion2IsFilledAndNamesItsLanguage) {
       R"(<x:source>a <x:pc id="1">b</x:pc></x:source><x:target><x:pc id="1">B</x:pc> A</x:target></x:segment></x:unit></x:file></x:xliff>)");
 }
 
+TEST(Xliff, KeepsWhatItsMarkersSayNotToTranslate) {
+  const std::string kept = R"(<sm id="k" translate="no"/>Big <ph id="1"/> Co<em startRef="k"/>)";
+  const Sample sample{DocumentFormat::xliff,
+                      R"(<xliff version="2.0"><file><unit><segment><source>Ask )" + kept +
+                          " now</source></segment></unit></file></xliff>"};
+  EXPECT_EQ(sample.segments(), Segments{"Ask <x1/> now"});
+  EXPECT_THAT(sample.with({"Jetzt <x1/> fragen"}),
+              HasSubstr("<target>Jetzt " + kept + " fragen</target>"));
+}
+
 TEST(Xliff, GivesPairsWithTheirCodes) {
   EXPECT_EQ(
       pairs_of(

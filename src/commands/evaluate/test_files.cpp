@@ -12,6 +12,8 @@
 #include "base/text_parts.h"
 #include "base/unicode.h"
 #include "base/wording.h"
+#include "documents/document.h"
+#include "formats/catalog_pairs.h"
 #include "io/line_reader.h"
 #include "io/output_file.h"
 #include "tables/rows/word_rows.h"
@@ -105,7 +107,22 @@ class TestSetReader {
           "does; save the file without it",
           file.name));
     }
+    if (!text.lines && options_.format != TableFormat::lines) warn_of_markup(text.name);
     return file;
+  }
+
+  void warn_of_markup(const std::string& path) {
+    if (document_format_of(path) <= DocumentFormat::text || has_table_extension(path)) return;
+    warn_once(
+        fmt::format("each whole line of {} is scored, markup and all; {}", path,
+                    is_named_like_catalog(path)
+                        ? "to score a model on a catalogue, give both to `regard report`"
+                        : "`translate --document --format jsonl` gives a document's text alone"));
+  }
+
+  // The references and the output may be one file.
+  void warn_once(const std::string& warning) {
+    if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
   }
 
   ScoredFile read_plain_reference(const Lines& text) {
@@ -134,10 +151,7 @@ class TestSetReader {
     file.is_running_text = table.layout().dialect.format == TableFormat::conllu;
     if (sides == NeededSides::both) options_.follow(table.layout().chosen_names());
     if (sides == NeededSides::both) notes_.push_back(table.note());
-    for (const std::string& warning : table.warnings()) {
-      // The references and the output may be one table.
-      if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
-    }
+    for (const std::string& warning : table.warnings()) warn_once(warning);
     return file;
   }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/text_parts.h"
 #include "documents/running_text.h"
 #include "engine/document_files.h"
+#include "faithful/accelerators.h"
 #include "faithful/inline_codes.h"
 
 namespace regard {
@@ -12,9 +14,14 @@ namespace {
 bool gives_segments(const TranslateJob& job) { return job.settings.format != OutputFormat::text; }
 
 // As a unit of TMX, or a line of JSON.
-std::string segment_text(const TranslateJob& job, const std::string& source, Result result) {
+std::string segment_text(const TranslateJob& job, const Document& document, size_t segment,
+                         Result result) {
   const bool has_codes = job.settings.search.has_markup();
+  const auto label = document.labels.find(segment);
+  const bool is_label = label != document.labels.end();
+  const std::string& source = is_label ? label->second : document.segments[segment];
   std::string& output = result.hypotheses[0].text;
+  if (is_label && !is_blank(output)) output = marked_like(source, output);
   if (job.memory != nullptr)
     return job.memory->unit(source, has_codes ? with_codes_of(source, output) : output, has_codes);
   result.source = source;
@@ -39,7 +46,7 @@ void translate_running_text(const TranslateJob& job) {
         job.diagnostics.add(sentence, false, reader.name(),
                             [&] { return fmt::format("line {}", passage.line); });
         if (gives_segments(job))
-          answers += segment_text(job, passage.document.segments[s++], sentence.value);
+          answers += segment_text(job, passage.document, s++, sentence.value);
       }
       if (!gives_segments(job)) answers += translated.text;
     }
@@ -70,7 +77,7 @@ void translate_marked_up(const TranslateJob& job) {
                                         : fmt::format("line {}", document.lines[s]);
         });
         if (gives_segments(job))
-          job.output.write(segment_text(job, document.segments[s], translation.value));
+          job.output.write(segment_text(job, document, s, translation.value));
         texts.push_back(std::move(translation.value.hypotheses[0].text));
         if (texts.size() % kReportEvery == 0 && job.output.go_to_a_file())
           progress.report(std::ssize(texts), std::ssize(document.segments));

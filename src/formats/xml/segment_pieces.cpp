@@ -1,6 +1,7 @@
 #include "formats/xml/segment_pieces.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/ascii.h"
@@ -76,13 +77,37 @@ void add_raw_text(std::vector<Piece>& pieces, std::string_view raw) {
   add_text(pieces, raw, Spacing::kept, decode_references);
 }
 
+bool is_untranslatable(pugi::xml_node node) {
+  return std::string_view(node.attribute("translate").value()) == "no";
+}
+
+// XLIFF 2 may bound a span by two empty markers. It is one word if it is not to be translated.
+struct KeptSpan {
+  std::string id;
+  std::string_view raw;  // of its first marker
+  size_t first_piece = 0;
+};
+
+void join_kept_span(std::vector<Piece>& pieces, const KeptSpan& span, std::string_view end_marker) {
+  pieces.resize(span.first_piece);
+  pieces.push_back({.kind = Piece::Kind::word,
+                    .raw = span.raw.empty() ? "" : spanning(span.raw, end_marker),
+                    .name = "word " + span.id});
+}
+
 void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFile* file,
                  size_t depth) {
   if (depth > kDeepestNesting)
     refuse("the XML is nested more than {} deep; simplify it", kDeepestNesting);
+  std::optional<KeptSpan> kept;
   for (const pugi::xml_node node : parent.children()) {
     const std::string_view raw = file != nullptr ? file->outer(node) : "", name = local_name(node);
-    if (node.type() == pugi::node_pcdata && file != nullptr) {
+    if (!kept && name == "sm" && is_untranslatable(node))
+      kept = KeptSpan{identity_of(node), raw, pieces.size()};
+    if (kept && name == "em" && identity_of(node) == kept->id) {
+      join_kept_span(pieces, *kept, raw);
+      kept.reset();
+    } else if (node.type() == pugi::node_pcdata && file != nullptr) {
       add_raw_text(pieces, raw);
     } else if (node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata) {
       const size_t first = pieces.size();
@@ -93,7 +118,7 @@ void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFil
       }
     } else if (const std::string_view type = node.attribute("mtype").value();
                is_listed(" g pc hi mrk ", name) && node.first_child() && type != "protected" &&
-               std::string_view(node.attribute("translate").value()) != "no") {
+               !is_untranslatable(node)) {
       const auto add_tag = [&](Piece::Kind kind, std::string_view tag) {
         add_piece(pieces, {.kind = type == "seg" ? Piece::Kind::boundary : kind,
                            .raw = tag,

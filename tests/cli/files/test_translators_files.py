@@ -51,6 +51,29 @@ def test_a_model_takes_its_languages_from_its_catalogue(model):
     assert '"target-language": "de"' in json.dumps(info(model))
 
 
+def test_a_labels_key_stays_marked_in_a_memory_and_in_jsonl(model):
+    source = SOURCE.replace("dog", "do&g")
+    entries = write("labels.po", catalogue([(source, "")]))
+    filled = run("translate", input=entries, document=True, **decoding(model)).stdout
+    target = filled.split('msgstr "')[-1].split('"')[0]
+    assert target.count("&") == 1 and target.replace("&", "") == TARGET
+    run("translate", input=entries, document=True, output="out.tmx", **decoding(model))
+    assert [segment.text for segment in ElementTree.parse("out.tmx").iter("seg")] == [
+        source,
+        target,
+    ]
+    said = run("translate", input=entries, document=True, format="jsonl", **decoding(model)).stdout
+    result = json.loads(said)
+    assert (result["source"], result["hypotheses"][0]["text"]) == (source, target)
+
+
+def test_scoring_a_catalogue_by_its_lines_gets_a_warning():
+    entries = write("de.po", catalogue([(SOURCE, TARGET)]))
+    said = run("evaluate", input=entries, reference=entries).stderr
+    assert said.count("markup and all") == 1 and "regard report" in said
+    assert run("evaluate", input=entries, reference=entries, table_format="lines").stderr == ""
+
+
 def test_tags_follow_words_that_move(model):
     page = '<p>The <i>small</i> dog <a href="?a&b">sees</a> the <code>x</code>.</p>'
     assert (
