@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text_parts.h"
 #include "tables/rows/separated_rows.h"
 #include "tables/rows/word_rows.h"
 
@@ -14,6 +15,15 @@ namespace {
 
 // Kaldi takes its logarithm.
 std::string as_probability(double value) { return fmt::format("{:.4f}", std::max(value, 1e-4)); }
+
+bool has_tabs(const Dialect& dialect) {
+  return dialect.format == TableFormat::tsv || dialect.format == TableFormat::lines;
+}
+
+// A word on each line, and nothing else.
+bool is_plain_list(const TableLayout& layout) {
+  return layout.width <= 1 && has_tabs(layout.dialect);
+}
 
 std::string in_treebank(const TableRow& row, std::span<const EntryWriter::Answer> answers,
                         std::optional<size_t> column, bool with_confidence) {
@@ -43,6 +53,8 @@ std::string EntryWriter::write(const TableRow& row, std::span<const Answer> answ
   if (layout.dialect.has_words() && !is_data) return fmt::format("{}\n", fmt::join(row.cells, ""));
   if (layout.dialect.format == TableFormat::conllu)
     return in_treebank(row, answers, layout.answer, with_probabilities_);
+  // Kaldi refuses a lexicon with a blank line.
+  if (is_plain_list(layout) && !row.was_cut && std::ranges::all_of(row.cells, is_blank)) return "";
   // A word's further pronunciations would only repeat its answers.
   const bool is_word_list = layout.dialect.has_words() || layout.may_have_probabilities;
   if (is_data && is_word_list && std::exchange(last_source_, row.source) == row.source) return "";
@@ -67,8 +79,7 @@ std::string EntryWriter::in_lexicon(const TableRow& row, std::span<const Answer>
 
 // With tabs it is for other programs, which would take the guard in "'-ing" for a letter.
 std::string EntryWriter::line_of(std::span<const std::string> cells) const {
-  const TableFormat format = table_.layout().dialect.format;
-  if (format != TableFormat::tsv && format != TableFormat::lines) return cells_.line_of(cells);
+  if (!has_tabs(table_.layout().dialect)) return cells_.line_of(cells);
   return table_line(Dialect{}, cells, Formulas::left);
 }
 
@@ -93,9 +104,11 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
   if (row.kind != RowKind::data || row.was_cut) return lines + line_of(row.cells);
   // The numbers that were there belong to another pronunciation.
   const bool had_numbers = layout.may_have_probabilities && has_probabilities_between(row.cells);
+  std::vector<std::string> cells = had_numbers ? std::vector{row.cells.front()} : row.cells;
+  if (is_plain_list(layout)) cells.front() = trimmed(row.cells.front());
   for (const auto& [text, probability] : answers) {
-    lines += line_with(had_numbers ? std::vector{row.cells.front()} : row.cells, &text,
-                       as_probability(probability), with_probabilities_ || had_numbers);
+    lines +=
+        line_with(cells, &text, as_probability(probability), with_probabilities_ || had_numbers);
   }
   return lines;
 }

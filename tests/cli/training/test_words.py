@@ -273,6 +273,13 @@ def test_a_cell_may_hold_several_spaced_pronunciations():
     assert word_error(reference=reference, stdin="k a z a\nso it is\n")[0] == 50
 
 
+def test_a_list_of_words_makes_a_lexicon_without_its_blank_lines_and_margins(speaker):
+    assert answers(speaker, ["dog ", "", "  ", " mode"], format="entries") == [
+        "dog\tDX OX GX",
+        "mode\tMX OX DX EX",
+    ]
+
+
 def test_entries_in_csv_open_in_a_spreadsheet(speaker):
     table = write("words.csv", ["word,phones", "dog,ɔ"])
     assert answers(speaker, [], input=table, format="entries") == [
