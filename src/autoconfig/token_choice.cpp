@@ -27,7 +27,8 @@ TokenChoice choose_side(const SideSurvey& side) {
   }
   if (holds_sentences(side)) {
     return {TokenKind::subword,
-            fmt::format("they are sentences, of {:.0f} characters on average", side.characters)};
+            fmt::format("they are {} {:.0f} characters on average",
+                        side.words >= 3 ? "sentences, of" : "long, at", side.characters)};
   }
   return choose_characters(
       side, fmt::format("they are short, at {:.0f} characters on average", side.characters));

@@ -23,8 +23,7 @@ struct LinkFiles {
 // read only once, so it is kept.
 class TextCorpus {
  public:
-  // A table's titles, headers and blank
-  // rows are counted in the notes and left out.
+  // A table's titles, headers and blank rows are counted in the notes and left out.
   static TextCorpus read(const std::vector<PairSource>& corpora, const TableOptions& options = {},
                          const LinkFiles& links = {});
 
@@ -98,7 +97,8 @@ class TextCorpus {
 };
 
 // A table that reads back with no flags to the same pairs, less any that are blank on both sides.
-// It is TSV, with a header if there are features; text that TSV cannot hold makes it JSON Lines.
+// It is TSV, with a header if it has a column for features or for languages. Text that TSV cannot
+// hold makes it JSON Lines.
 std::string pairs_as_table(const TextCorpus& pairs, const std::string& path);
 // Writes that, whole or not at all. A name that ends in .gz gets it gzipped.
 void write_pairs(const std::string& path, const TextCorpus& pairs);

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <array>
+
 #include "base/wording.h"
 #include "metrics/metric.h"
 #include "os/terminal.h"
@@ -42,6 +42,19 @@ std::string describe_pairs(const Corpus& corpus) {
       entries > 0 ? fmt::format(" and {} from lexicons", entries) : "");
 }
 
+// Whoever compares local attention with global should know if the window leaves nothing out.
+void note_wide_window(const NetworkSettings& network, const Sentences& sources,
+                      Listener& listener) {
+  if (!network.is_local()) return;
+  size_t covered = 0;
+  for (size_t i = 0; i < sources.size(); ++i)
+    covered += std::ssize(sources[i]) <= network.window ? 1 : 0;
+  if (2 * covered <= sources.size()) return;
+  listener.note(fmt::format(
+      "Window:   it reaches across all of {}% of the sources; lower --window to see it move",
+      100 * covered / sources.size()));
+}
+
 }  // namespace
 
 TextCorpus pick_samples(const TextCorpus& text) {
@@ -67,6 +80,7 @@ void announce(const PreparedRun& run, const TrainSettings& settings, const Backe
                             valid ? std::to_string(valid->size()) : "none",
                             settings.data.hold_out > 0 ? " held out" : ""));
   for (const std::string& line : summarize(run.model)) listener.note(line);
+  note_wide_window(run.model.settings, run.encoded.corpus.source, listener);
   listener.note(
       fmt::format("Machine:  {}{}", backend.description,
                   ranks.size() > 1 ? fmt::format(", on each of {} ranks", ranks.size()) : ""));

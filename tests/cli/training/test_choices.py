@@ -257,3 +257,10 @@ def test_fine_tuning_balances_as_its_model_did(balance):
     train(sentences(200, 2), fine_tune="base.regard")
     settings = info()["settings"]
     assert [settings.get(name, False) for name in ("balance", "output-norm")] == [balance] * 2
+
+
+def test_a_window_that_leaves_nothing_out_is_pointed_out():
+    words = pronunciations(100, 1)
+    assert "all of 100% of the sources" in train(words, attention="local-p", window=50)
+    assert "Window:" not in train(words, "narrow.regard", attention="local-p", window=1)
+    assert "Window:" not in train(words, "global.regard", attention="global")

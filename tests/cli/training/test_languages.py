@@ -36,9 +36,17 @@ def several(tmp_path_factory):
 def test_a_pair_is_held_out_in_both_directions():
     words = corpora(en_de=TRAIN, de_en=[pair[::-1] for pair in TRAIN])
     run("train", *words, **training(None, hold_out=20, save_split="held.tsv", max_steps=1))
-    held = {tuple(line.split("\t")[:2]) for line in Path("held.tsv").read_text().splitlines()[1:]}
-    assert len(held) >= 20
-    assert held == {pair[::-1] for pair in held}
+    header, *rows = (line.split("\t") for line in Path("held.tsv").read_text().splitlines())
+    assert header == ["source", "target", "languages"] and len(rows) >= 20
+    forward = {(source, target) for source, target, languages in rows if languages == "en:de"}
+    backward = {(target, source) for source, target, languages in rows if languages == "de:en"}
+    assert forward == backward and forward <= set(TRAIN)
+    run(
+        "train",
+        *words,
+        **training(None, hold_out=20, save_split="held.tsv", model="again.regard", max_steps=1),
+    )
+    assert "features" not in run("train", **training("held.tsv", "b.regard", max_steps=1)).stderr
 
 
 def test_the_target_is_chosen_when_translating(several):
