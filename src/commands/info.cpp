@@ -3,12 +3,11 @@
 #include "commands/commands.h"
 #include "commands/common/config_file.h"
 #include "engine/machine.h"
+#include "engine/results_json.h"
 #include "model_file/model_file.h"
 
 namespace regard {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 enum class InfoFormat { text, json };
 
