@@ -97,8 +97,7 @@ class TextCorpus {
 };
 
 // A table that reads back with no flags to the same pairs, less any that are blank on both sides.
-// It is TSV, with a header if it has a column for features or for languages. Text that TSV cannot
-// hold makes it JSON Lines.
+// It is TSV, with a header if there are features; text that TSV cannot hold makes it JSON Lines.
 std::string pairs_as_table(const TextCorpus& pairs, const std::string& path);
 // Writes that, whole or not at all. A name that ends in .gz gets it gzipped.
 void write_pairs(const std::string& path, const TextCorpus& pairs);

@@ -14,13 +14,6 @@
 namespace regard {
 namespace {
 
-bool has_several_directions(const TextCorpus& pairs) {
-  for (size_t i = 1; i < pairs.size(); ++i) {
-    if (pairs.label(i).languages != pairs.label(0).languages) return true;
-  }
-  return false;
-}
-
 std::vector<std::string> cells_of_pair(const TextCorpus& pairs, size_t i) {
   const std::string_view source = pairs.source(i);
   const std::string target(pairs.target(i));
@@ -70,15 +63,12 @@ bool fits_tsv(const TextCorpus& pairs, std::span<const std::string> header) {
 std::string pairs_as_table(const TextCorpus& pairs, const std::string& path) {
   std::vector<std::string> names{"source", "target"};
   if (pairs.has_tags()) names.emplace_back("features");
-  const bool names_languages = has_several_directions(pairs);
-  if (names_languages) names.emplace_back("languages");
-  const bool has_header = names.size() > 2 || would_be_misread(pairs, path);
+  const bool has_header = pairs.has_tags() || would_be_misread(pairs, path);
   const bool is_tsv = fits_tsv(pairs, has_header ? names : std::vector<std::string>());
 
   std::string text = is_tsv && has_header ? tsv_line(names) : "";
   for (size_t i = 0; i < pairs.size(); ++i) {
-    std::vector<std::string> cells = cells_of_pair(pairs, i);
-    if (names_languages) cells.push_back(pairs.label(i).languages.text());
+    const std::vector<std::string> cells = cells_of_pair(pairs, i);
     text += is_tsv ? tsv_line(cells) : json_line(names, cells);
   }
   return text;

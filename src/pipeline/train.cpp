@@ -153,7 +153,7 @@ TrainingResult train_on_this_rank(TrainSpec& spec, const TrainingSources& source
                    spec->bf16_gradients, std::move(answers)},
       listener);
   if (checkpoint) trainer->resume_from(*std::exchange(checkpoint, std::nullopt));
-  if (ranks.leads()) save_split(run.data, *spec);
+  if (ranks.leads()) save_split(run.data, *spec, files_read(*spec, sources), run.messages);
   announce(run, *spec, backend, ranks, listener);
   if (outdated && std::filesystem::exists(files.checkpoint())) outdated->keep();
   TrainingResult result;

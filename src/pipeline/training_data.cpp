@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "base/fail.h"
@@ -9,6 +10,7 @@
 #include "data/extras/lexicon.h"
 #include "data/extras/monolingual.h"
 #include "data/hold_out.h"
+#include "io/output_file.h"
 
 namespace regard {
 namespace {
@@ -33,6 +35,14 @@ bool holds(const std::string& path, const TextCorpus& pairs) try {
   return found.size() == pairs.size();
 } catch (const InputError&) {
   return false;
+}
+
+void write_split(const std::string& path, const TextCorpus& pairs, bool overwrites) {
+  if (std::filesystem::is_regular_file(path) && !overwrites && !holds(path, pairs)) {
+    refuse("{} exists already; add --overwrite to replace it, or choose another --save-split",
+           path);
+  }
+  write_pairs(path, pairs);
 }
 
 void read_caption_data(TrainingData& data, const TrainingSources& sources,
@@ -177,15 +187,27 @@ void hold_out_validation(TrainingData& data, const TrainSettings& settings) {
   if (data.cache) data.cache->hold_out(*data.valid);
 }
 
-void save_split(const TrainingData& data, const TrainSettings& settings) {
-  const std::string& path = settings.save_split;
-  if (path.empty()) return;
-  if (std::filesystem::is_regular_file(path) && !settings.files.overwrite &&
-      !holds(path, *data.valid)) {
-    refuse("{} exists already; add --overwrite to replace it, or choose another --save-split",
-           path);
+void save_split(const TrainingData& data, const TrainSettings& settings,
+                const std::vector<std::string>& inputs, Messages& messages) {
+  if (settings.save_split.empty()) return;
+  std::map<std::string, LanguagePair> tables;
+  for (size_t i = 0; i < data.valid->size(); ++i) {
+    const LanguagePair& languages = data.valid->label(i).languages;
+    std::filesystem::path path = settings.save_split;
+    path.replace_filename(
+        fmt::format("{}-{}.{}", languages.source, languages.target, path.filename().string()));
+    tables.emplace(path.string(), languages);
   }
-  write_pairs(path, *data.valid);
+  std::error_code absent;
+  if (tables.size() < 2 || std::filesystem::is_other(settings.save_split, absent))
+    return write_split(settings.save_split, *data.valid, settings.files.overwrite);
+  // In one table, a source's translations into two languages would pass for alternatives.
+  for (const auto& [path, languages] : tables) {
+    check_not_among("--save-split", path, inputs);
+    write_split(path, data.valid->in(languages), settings.files.overwrite);
+    messages.notes.push_back(
+        fmt::format("{} has the held-out pairs of {}", path, languages.text()));
+  }
 }
 
 }  // namespace regard

@@ -32,8 +32,9 @@ TextCorpus other_answers(const TrainingData& data, const TrainSettings& settings
 
 // Moves --hold-out pairs from `train` to `valid`.
 void hold_out_validation(TrainingData& data, const TrainSettings& settings);
-// Writes those for --save-split.
-void save_split(const TrainingData& data, const TrainSettings& settings);
+// Writes those for --save-split, with a table for each direction. None may be one of the `inputs`.
+void save_split(const TrainingData& data, const TrainSettings& settings,
+                const std::vector<std::string>& inputs, Messages& messages);
 
 // The image encoder for a run, or null if the features are the user's own. `earlier` is the model
 // that the run resumes or fine-tunes, or null; it gives up its encoder.

@@ -36,17 +36,21 @@ def several(tmp_path_factory):
 def test_a_pair_is_held_out_in_both_directions():
     words = corpora(en_de=TRAIN, de_en=[pair[::-1] for pair in TRAIN])
     run("train", *words, **training(None, hold_out=20, save_split="held.tsv", max_steps=1))
-    header, *rows = (line.split("\t") for line in Path("held.tsv").read_text().splitlines())
-    assert header == ["source", "target", "languages"] and len(rows) >= 20
-    forward = {(source, target) for source, target, languages in rows if languages == "en:de"}
-    backward = {(target, source) for source, target, languages in rows if languages == "de:en"}
-    assert forward == backward and forward <= set(TRAIN)
-    run(
-        "train",
-        *words,
-        **training(None, hold_out=20, save_split="held.tsv", model="again.regard", max_steps=1),
+    forward, backward = (
+        {tuple(line.split("\t")) for line in Path(f"{way}.held.tsv").read_text().splitlines()}
+        - {("source", "target")}
+        for way in ("en-de", "de-en")
     )
-    assert "features" not in run("train", **training("held.tsv", "b.regard", max_steps=1)).stderr
+    assert len(forward) >= 10 and forward <= set(TRAIN)
+    assert backward == {pair[::-1] for pair in forward}
+
+
+def test_a_directions_held_out_pairs_do_not_replace_its_corpus():
+    corpus = write("en-de.a.tsv", TRAIN)
+    words = ["--train", f"en:de={corpus}", *corpora(en_fr=in_french(TRAIN))]
+    flags = training(None, hold_out=20, save_split="a.tsv", max_steps=1, overwrite=True)
+    assert "en-de.a.tsv" in refusal("train", *words, **flags)
+    assert len(corpus.read_text().splitlines()) == len(TRAIN)
 
 
 def test_the_target_is_chosen_when_translating(several):
