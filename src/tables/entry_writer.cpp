@@ -16,13 +16,14 @@ namespace {
 // Kaldi takes its logarithm.
 std::string as_probability(double value) { return fmt::format("{:.4f}", std::max(value, 1e-4)); }
 
-bool has_tabs(const Dialect& dialect) {
-  return dialect.format == TableFormat::tsv || dialect.format == TableFormat::lines;
-}
-
 // A word on each line, and nothing else.
-bool is_plain_list(const TableLayout& layout) {
-  return layout.width <= 1 && has_tabs(layout.dialect);
+bool is_list(const TableLayout& layout) { return layout.width <= 1; }
+
+// Excel's "Unicode Text" has quotes, which a lexicon that is made from a list must not inherit.
+bool has_plain_tabs(const TableLayout& layout) {
+  const Dialect& dialect = layout.dialect;
+  return dialect.format == TableFormat::tsv || dialect.format == TableFormat::lines ||
+         (dialect.format == TableFormat::csv && dialect.separator == "\t" && is_list(layout));
 }
 
 std::string in_treebank(const TableRow& row, std::span<const EntryWriter::Answer> answers,
@@ -54,7 +55,7 @@ std::string EntryWriter::write(const TableRow& row, std::span<const Answer> answ
   if (layout.dialect.format == TableFormat::conllu)
     return in_treebank(row, answers, layout.answer, with_probabilities_);
   // Kaldi refuses a lexicon with a blank line.
-  if (is_plain_list(layout) && !row.was_cut && std::ranges::all_of(row.cells, is_blank)) return "";
+  if (is_list(layout) && !row.was_cut && std::ranges::all_of(row.cells, is_blank)) return "";
   // A word's further pronunciations would only repeat its answers.
   const bool is_word_list = layout.dialect.has_words() || layout.may_have_probabilities;
   if (is_data && is_word_list && std::exchange(last_source_, row.source) == row.source) return "";
@@ -79,7 +80,7 @@ std::string EntryWriter::in_lexicon(const TableRow& row, std::span<const Answer>
 
 // With tabs it is for other programs, which would take the guard in "'-ing" for a letter.
 std::string EntryWriter::line_of(std::span<const std::string> cells) const {
-  if (!has_tabs(table_.layout().dialect)) return cells_.line_of(cells);
+  if (!has_plain_tabs(table_.layout())) return cells_.line_of(cells);
   return table_line(Dialect{}, cells, Formulas::left);
 }
 
@@ -97,7 +98,9 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
     const std::string added = "output";
     return line_with(names, layout.answer ? nullptr : &added, "probability", with_probabilities_);
   };
-  std::string lines = std::exchange(has_written_, true) ? "" : table_opening(cells_.dialect());
+  std::string lines = std::exchange(has_written_, true) || has_plain_tabs(layout)
+                          ? ""
+                          : table_opening(cells_.dialect());
   if (layout.width > 0 && !std::exchange(has_begun_, true) && layout.dialect.is_keyed())
     lines += header(layout.names);
   if (row.kind == RowKind::header) return lines + header(row.cells);
@@ -105,7 +108,7 @@ std::string EntryWriter::in_table(const TableRow& row, std::span<const Answer> a
   // The numbers that were there belong to another pronunciation.
   const bool had_numbers = layout.may_have_probabilities && has_probabilities_between(row.cells);
   std::vector<std::string> cells = had_numbers ? std::vector{row.cells.front()} : row.cells;
-  if (is_plain_list(layout)) cells.front() = trimmed(row.cells.front());
+  if (is_list(layout)) cells.front() = trimmed(row.cells.front());
   for (const auto& [text, probability] : answers) {
     lines +=
         line_with(cells, &text, as_probability(probability), with_probabilities_ || had_numbers);

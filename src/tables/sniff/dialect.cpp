@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "base/fail.h"
+#include "base/text_parts.h"
 #include "tables/names.h"
 #include "tables/rows/csv_parser.h"
 #include "tables/rows/json_rows.h"
@@ -178,6 +179,16 @@ bool is_row_of(const Fit& table, const RawRow& line) {
 
 bool has_text(const RawRow& line) { return line.filled() > 0; }
 
+// As in a list where a word is indented, or ends in a tab.
+bool has_only_stray_tabs(const FirstRows& lines) {
+  const auto has_inner_tab = [](const RawRow& line) {
+    return has_text(line) && trimmed(line.cells[0]).find('\t') != std::string::npos;
+  };
+  const size_t tabs = lines_with(lines, "\t");
+  return tabs > 0 && 2 * tabs <= lines_with(lines, "") &&
+         std::ranges::none_of(lines, has_inner_tab);
+}
+
 }  // namespace
 
 bool is_xml(std::string_view path, std::string_view first_bytes, TableFormat stated) {
@@ -204,6 +215,10 @@ Dialect find_dialect(const std::string& path, const FirstRows& lines, const Tabl
                                   column_number(options.source_column).value_or(1) == 1;
   const DialectSearch search{path, {body, lines.end()}, one_column_will_do, is_utf16};
   Fit table = fit_of(search.lines, search.in_format(options.format));
+  if (one_column_will_do && options.format == TableFormat::automatic &&
+      options.target_column.empty() && table.dialect.separator == "\t" &&
+      !table.dialect.has_words() && !table.dialect.is_keyed() && has_only_stray_tabs(lines))
+    return {TableFormat::lines};
   const auto top = std::find_if(
       first, body, [&](const RawRow& line) { return has_text(line) && is_row_of(table, line); });
   if (top != first) table.dialect.comment_lines = top->number - 1;

@@ -273,8 +273,11 @@ def test_a_cell_may_hold_several_spaced_pronunciations():
     assert word_error(reference=reference, stdin="k a z a\nso it is\n")[0] == 50
 
 
-def test_a_list_of_words_makes_a_lexicon_without_its_blank_lines_and_margins(speaker):
-    assert answers(speaker, ["dog ", "", "  ", " mode"], format="entries") == [
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("text", ["dog \n\n  \n mode\n", "dog\r\n\tmode\r\n", "\ndog\t\n\nmode"])
+def test_an_untidy_list_of_words_makes_a_clean_lexicon(speaker, text, encoding):
+    Path("words.txt").write_bytes(text.encode(encoding))
+    assert answers(speaker, [], input="words.txt", format="entries") == [
         "dog\tDX OX GX",
         "mode\tMX OX DX EX",
     ]
