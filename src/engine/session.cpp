@@ -150,6 +150,17 @@ std::vector<Translation> Session::translate(std::span<const Input> inputs,
   });
 }
 
+std::vector<std::string> Session::segments_of(const Document& document,
+                                              const SearchSettings& settings) const {
+  std::vector<std::string> segments = document.segments;
+  for (const auto& [segment, label] : document.labels) {
+    if ((settings.memory && !settings.memory->find(label, "").empty()) ||
+        (settings.remember && !model().memory.find(label, "").empty()))
+      segments[segment] = label;
+  }
+  return segments;
+}
+
 void Session::translate_segments(std::span<const std::string> segments,
                                  const SearchSettings& settings,
                                  const std::function<void(Translation)>& take) const {
@@ -168,7 +179,7 @@ std::vector<TranslatedDocument> Session::translate(std::span<const Document> doc
                                                    const SearchSettings& settings) const {
   std::vector<std::string> segments;
   for (const Document& document : documents)
-    std::ranges::copy(document.segments, std::back_inserter(segments));
+    std::ranges::move(segments_of(document, settings), std::back_inserter(segments));
   std::vector<Translation> translations;
   translate_segments(segments, settings,
                      [&](Translation found) { translations.push_back(std::move(found)); });

@@ -49,6 +49,9 @@ class Session {
                                      const SearchSettings& settings) const;
   std::vector<TranslatedDocument> translate(std::span<const Document> documents,
                                             const SearchSettings& settings) const;
+  // Its segments. A label that a memory knows keeps its mark, and so gets the key that was chosen.
+  std::vector<std::string> segments_of(const Document& document,
+                                       const SearchSettings& settings) const;
   // For a long document: hands each segment's answer over as it comes.
   void translate_segments(std::span<const std::string> segments, const SearchSettings& settings,
                           const std::function<void(Translation)>& take) const;

@@ -13,12 +13,21 @@ namespace {
 
 bool is_word(std::string_view text) { return case_of_word(text) != WordCase::none; }
 
-}  // namespace
+// A doubled mark stands for the character itself.
+std::vector<size_t> lone_marks(std::string_view text, char mark) {
+  std::vector<size_t> places;
+  for (size_t at = 0; (at = text.find(mark, at)) != text.npos; ++at) {
+    if (text.substr(at + 1).starts_with(mark)) {
+      ++at;
+    } else {
+      places.push_back(at);
+    }
+  }
+  return places;
+}
 
-std::string take_accelerator(std::string& text) {
+std::string take_accelerator_at(std::string& text, size_t at) {
   constexpr size_t kLongestLabel = 12;  // words
-  const size_t at = text.find_first_of(kAcceleratorMarks);
-  if (at == text.npos || text.find(text[at], at + 1) != text.npos) return "";
   const std::string_view whole = text, key = first_character(whole.substr(at + 1));
   if (!is_word(key) || split_words(whole).size() > kLongestLabel) return "";
   std::string accelerator = text[at] + std::string(key);
@@ -43,6 +52,18 @@ std::string take_accelerator(std::string& text) {
   return accelerator;
 }
 
+}  // namespace
+
+std::string take_accelerator(std::string& text) {
+  for (const char mark : kAcceleratorMarks) {
+    const std::vector<size_t> places = lone_marks(text, mark);
+    if (places.size() != 1) continue;
+    if (std::string accelerator = take_accelerator_at(text, places[0]); !accelerator.empty())
+      return accelerator;
+  }
+  return "";
+}
+
 std::string take_accelerator_of_label(std::string& line, const WordList& words) {
   std::string label = line, accelerator = take_accelerator(label);
   if (accelerator.empty() || case_of_word(first_character(trimmed(label))) != WordCase::initial ||
@@ -59,8 +80,7 @@ std::string take_accelerator_of_label(std::string& line, const WordList& words) 
 }
 
 std::string with_accelerator(std::string translation, std::string_view accelerator) {
-  if (accelerator.empty() || translation.find(accelerator[0]) != translation.npos)
-    return translation;
+  if (accelerator.empty() || !lone_marks(translation, accelerator[0]).empty()) return translation;
   const std::string key = to_case(accelerator.substr(1), LetterCase::lower);
   std::vector<std::string_view> initials, others;
   for (const std::string_view slot : split_slots(translation)) {

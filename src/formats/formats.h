@@ -26,8 +26,8 @@ struct DocumentOptions {
 // Refuses a damaged one, by its name and line.
 Document read_document(std::string_view bytes, const DocumentOptions& options);
 
-// What documents' segments would make of a known pair, where that is another: with codes for its
-// tags, and then for its placeholders too.
+// What documents' segments would make of a known pair, where that is another: without the mark of
+// its key, with codes for its tags, and then for its placeholders too.
 std::vector<std::pair<std::string, std::string>> as_segment_pairs(std::string_view source,
                                                                   std::string_view target);
 

@@ -8,13 +8,17 @@
 namespace regard {
 namespace {
 
-Passage passage_of(std::string_view line, bool codes_placeholders) {
+// What a format has codes for.
+enum class Coded { nothing, tags, tags_and_placeholders };
+
+Passage passage_of(std::string_view line, Coded coded, Passage::Use use) {
   std::vector<Piece> pieces;
   std::string_view rest = line;
   for (const Span& span : SpanFinder().find(line)) {
-    if (span.shape != SpanShape::tag &&
-        (!codes_placeholders || span.shape != SpanShape::placeholder))
-      continue;
+    const bool has_code =
+        (span.shape == SpanShape::tag && coded != Coded::nothing) ||
+        (span.shape == SpanShape::placeholder && coded == Coded::tags_and_placeholders);
+    if (!has_code) continue;
     add_text(pieces, {rest.begin(), span.text.begin()}, Spacing::kept);
     const Piece::Kind kind = span.kind == SpanKind::opening_tag   ? Piece::Kind::opening
                              : span.kind == SpanKind::closing_tag ? Piece::Kind::closing
@@ -23,7 +27,7 @@ Passage passage_of(std::string_view line, bool codes_placeholders) {
     rest = {span.text.end(), rest.end()};
   }
   add_text(pieces, rest, Spacing::kept);
-  return Passage(std::move(pieces), Passage::Use::message);
+  return Passage(std::move(pieces), use);
 }
 
 // The target's segment, with the numbers that the same codes have in the source's.
@@ -59,9 +63,7 @@ std::vector<std::pair<std::string, std::string>> as_segment_pairs(std::string_vi
   if (source.find_first_of("<[%{$&_~\t") == source.npos ||
       source.size() + target.size() > kLongestPair)
     return pairs;
-  for (const bool codes_placeholders : {false, true}) {
-    const Passage from = passage_of(source, codes_placeholders),
-                  to = passage_of(target, codes_placeholders);
+  const auto add = [&](const Passage& from, const Passage& to) {
     for (size_t s = 0; s < from.segments().size() && from.segments().size() == to.segments().size();
          ++s) {
       const std::string& segment = from.segments()[s];
@@ -69,6 +71,13 @@ std::vector<std::pair<std::string, std::string>> as_segment_pairs(std::string_vi
           std::ranges::count(pairs, segment, &decltype(pairs)::value_type::first) == 0)
         pairs.emplace_back(segment, renumbered(from, to, s));
     }
+  };
+  for (const Coded coded : {Coded::nothing, Coded::tags, Coded::tags_and_placeholders}) {
+    using Use = Passage::Use;
+    const Passage from = passage_of(source, coded, Use::message);
+    add(from, passage_of(target, coded, Use::message));
+    if (!from.label().empty())
+      add(passage_of(source, coded, Use::prose), passage_of(target, coded, Use::prose));
   }
   return pairs;
 }

@@ -116,8 +116,10 @@ TEST(Accelerators, FollowTheirKey) {
   EXPECT_EQ(moved("E&xit", "Beenden"), "Exit|&Beenden");
   EXPECT_EQ(moved("Save _As...", "%s haben als"), "Save As...|%s haben _als");
   EXPECT_EQ(moved("&Open...", "開く..."), "Open...|開く(&O)...");
+  EXPECT_EQ(moved("Dogs & _cats", "Hunde & Katzen"), "Dogs & cats|_Hunde & Katzen");
+  EXPECT_EQ(moved("Men && &women", "Er && wir"), "Men && women|Er && &wir");
   for (const std::string plain :
-       {"R&D", "a &amp; b", "file_name", "{user_name}", "Tom & Jo", "_a_", "~/x"})
+       {"A &&b", "R&D", "a &amp; b", "file_name", "{user_name}", "Tom & Jo", "_a_", "~/x"})
     EXPECT_EQ(moved(plain, "x"), plain + "|x");
 }
 
@@ -209,6 +211,29 @@ TEST(Xliff, KeepsWhatItsMarkersSayNotToTranslate) {
   EXPECT_EQ(sample.segments(), Segments{"Ask <x1/> now"});
   EXPECT_THAT(sample.with({"Jetzt <x1/> fragen"}),
               HasSubstr("<target>Jetzt " + kept + " fragen</target>"));
+}
+
+TEST(Xliff, HeedsMarkersAcrossElementsAndSegments) {
+  const auto unit = [](const std::string& content) {
+    return Sample{DocumentFormat::xliff, R"(<xliff version="2.0"><file><unit><segment><source>)" +
+                                             content + "</source></segment></unit></file></xliff>"};
+  };
+  const std::string start = R"(<sm id="k" translate="no"/>)", end = R"(<em startRef="k"/>)";
+  EXPECT_EQ(unit("a " + start + "B</source></segment><segment><source>C" + end + " d").segments(),
+            (Segments{"a", "d"}));
+  const Sample crossing = unit("a " + start + R"(B <pc id="1">C)" + end + " d</pc>");
+  EXPECT_EQ(crossing.segments(), (Segments{"a", "d"}));
+  EXPECT_THAT(crossing.with({"x", "y"}),
+              HasSubstr("<target>x " + start + R"(B <pc id="1">C)" + end + " y</pc></target>"));
+  EXPECT_EQ(unit(R"(a <sm id="k" type="term"/>b)" + end).segments(), Segments{"a <g1>b</g1>"});
+}
+
+TEST(Xliff, FindsAKeptTextInATargetThatDoesNotMarkIt) {
+  EXPECT_EQ(pairs_of(R"(<xliff version="2.0"><file><unit><segment><source>Ask )"
+                     R"(<sm id="k" translate="no"/>Big Co<em startRef="k"/></source>)"
+                     "<target>Big Co fragen</target></segment></unit></file></xliff>",
+                     "a.xliff"),
+            Segments{"Ask <x1/>|<x1/> fragen"});
 }
 
 TEST(Xliff, GivesPairsWithTheirCodes) {

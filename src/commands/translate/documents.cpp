@@ -68,8 +68,9 @@ void translate_marked_up(const TranslateJob& job) {
 
   const TaskProgress progress(job.listener, "paragraphs");
   std::vector<std::string> texts;
+  const SearchSettings search = settings.for_translator();
   job.session.translate_segments(
-      document.segments, settings.for_translator(), [&](Translation translation) {
+      job.session.segments_of(document, search), search, [&](Translation translation) {
         constexpr size_t kReportEvery = 1024;
         const size_t s = texts.size();
         job.diagnostics.add(translation, false, name, [&] {

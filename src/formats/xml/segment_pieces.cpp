@@ -28,8 +28,8 @@ Piece::Kind kind_of_code(pugi::xml_node code) {
   // Angular has a placeholder for each end of an element.
   const std::string_view id = name == "x" ? code.attribute("id").value() : "";
   if (name == "mrk" && !code.first_child()) return Piece::Kind::mark;
-  if (is_listed(" bpt bx sc ", name) || id.starts_with("START_")) return Piece::Kind::opening;
-  if (is_listed(" ept ex ec ", name) || id.starts_with("CLOSE_")) return Piece::Kind::closing;
+  if (is_listed(" bpt bx sc sm ", name) || id.starts_with("START_")) return Piece::Kind::opening;
+  if (is_listed(" ept ex ec em ", name) || id.starts_with("CLOSE_")) return Piece::Kind::closing;
   if (parts_words(code)) return Piece::Kind::line_break;
   const bool is_word = is_listed(" ph x mrk ", name) && !is_listed(" & &shy; ", code.text().get());
   return is_word ? Piece::Kind::word : Piece::Kind::mark;
@@ -81,7 +81,7 @@ bool is_untranslatable(pugi::xml_node node) {
   return std::string_view(node.attribute("translate").value()) == "no";
 }
 
-// XLIFF 2 may bound a span by two empty markers. It is one word if it is not to be translated.
+// A span that two markers keep from translation is one word, if they have one parent.
 struct KeptSpan {
   std::string id;
   std::string_view raw;  // of its first marker
@@ -89,28 +89,37 @@ struct KeptSpan {
 };
 
 void join_kept_span(std::vector<Piece>& pieces, const KeptSpan& span, std::string_view end_marker) {
+  Piece word{.kind = Piece::Kind::word, .name = "kept " + span.id};
+  if (!span.raw.empty()) word.raw = spanning(span.raw, end_marker);
+  for (size_t i = span.first_piece; i < pieces.size() && span.raw.empty(); ++i)
+    word.text += pieces[i].raw;
   pieces.resize(span.first_piece);
-  pieces.push_back({.kind = Piece::Kind::word,
-                    .raw = span.raw.empty() ? "" : spanning(span.raw, end_marker),
-                    .name = "word " + span.id});
+  pieces.push_back(std::move(word));
+}
+
+std::string name_of_code(pugi::xml_node code, Piece::Kind kind) {
+  const std::string_view name = local_name(code);
+  if (name == "sm" || name == "em") return "mrk" + identity_of(code);
+  if (kind != Piece::Kind::word) return "pair " + identity_of(code);
+  return (name == "mrk" ? "kept " : "word ") + identity_of(code);
 }
 
 void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFile* file,
-                 size_t depth) {
+                 const KeptTexts& kept_texts, size_t depth) {
   if (depth > kDeepestNesting)
     refuse("the XML is nested more than {} deep; simplify it", kDeepestNesting);
   std::optional<KeptSpan> kept;
   for (const pugi::xml_node node : parent.children()) {
     const std::string_view raw = file != nullptr ? file->outer(node) : "", name = local_name(node);
+    const size_t first = pieces.size();
     if (!kept && name == "sm" && is_untranslatable(node))
-      kept = KeptSpan{identity_of(node), raw, pieces.size()};
+      kept = KeptSpan{identity_of(node), raw, first};
     if (kept && name == "em" && identity_of(node) == kept->id) {
       join_kept_span(pieces, *kept, raw);
       kept.reset();
     } else if (node.type() == pugi::node_pcdata && file != nullptr) {
       add_raw_text(pieces, raw);
     } else if (node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata) {
-      const size_t first = pieces.size();
       add_text(pieces, node.value(), Spacing::kept);
       // A CDATA's text is written back escaped, and the XML is gone by then.
       for (Piece& piece : std::span(pieces).subspan(file != nullptr ? first : pieces.size())) {
@@ -125,7 +134,7 @@ void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFil
                            .name = std::string(name) + identity_of(node)});
       };
       add_tag(Piece::Kind::opening, file != nullptr ? file->opening_tag(node) : "");
-      add_content(pieces, node, file, depth + 1);
+      add_content(pieces, node, file, kept_texts, depth + 1);
       add_tag(Piece::Kind::closing, file != nullptr ? file->closing_tag(node) : "");
     } else {
       const bool is_code = node.type() == pugi::node_element;
@@ -136,8 +145,12 @@ void add_content(std::vector<Piece>& pieces, pugi::xml_node parent, const XmlFil
                 ? "\n"
                 : node.text().as_string(
                       node.attribute("equiv-text").as_string(node.attribute("equiv").value()));
-      code.name = (code.kind == Piece::Kind::word ? "word " : "pair ") + identity_of(node);
+      code.name = name_of_code(node, code.kind);
       add_piece(pieces, std::move(code));
+    }
+    if (!kept_texts.contains(node)) continue;
+    for (Piece& piece : std::span(pieces).subspan(first)) {
+      if (piece.kind == Piece::Kind::text) piece.kind = Piece::Kind::word;
     }
   }
 }
@@ -158,13 +171,29 @@ bool needs_space_between(std::string_view before, std::string_view after) {
 
 }  // namespace
 
-std::vector<Piece> segment_pieces(pugi::xml_node segment, const XmlFile* file) {
+KeptTexts kept_texts_of(pugi::xml_node unit) {
+  KeptTexts texts;
+  std::set<std::string> open;
+  for (const pugi::xml_node part : unit.children()) {
+    child_named(part, "source").find_node([&](pugi::xml_node node) {
+      if (local_name(node) == "sm" && is_untranslatable(node)) open.insert(identity_of(node));
+      if (local_name(node) == "em") open.erase(identity_of(node));
+      if (!open.empty() && node.type() != pugi::node_element) texts.insert(node);
+      return false;
+    });
+  }
+  return texts;
+}
+
+std::vector<Piece> segment_pieces(pugi::xml_node segment, const XmlFile* file,
+                                  const KeptTexts& kept_texts) {
   std::vector<Piece> pieces;
-  add_content(pieces, segment, file, 0);
+  add_content(pieces, segment, file, kept_texts, 0);
   return pieces;
 }
 
 std::string PairCodes::line_of(pugi::xml_node segment) {
+  constexpr size_t kMostKept = 100;
   std::string line;
   std::map<std::string, int> seen;
   bool is_parted = false;
@@ -183,8 +212,17 @@ std::string PairCodes::line_of(pugi::xml_node segment) {
                                   : piece.kind == Piece::Kind::opening ? InlineCode::Kind::opening
                                                                        : InlineCode::Kind::closing;
     if (std::exchange(is_parted, false) && !line.empty() && !line.ends_with(' ')) line += ' ';
-    line += is_protected(piece.text) ? piece.text : InlineCode{kind, number}.text();
+    const std::string code =
+        is_protected(piece.text) ? piece.text : InlineCode{kind, number}.text();
+    line += code;
     ++count_;
+    if (piece.name.starts_with("kept ") && !is_blank(piece.text) && kept_.size() < kMostKept)
+      kept_.emplace(code, piece.text);
+  }
+  // A translation may well have such a text without its markers.
+  for (const auto& [code, text] : kept_) {
+    if (const size_t at = line.find(text); at != line.npos && line.find(code) == line.npos)
+      line.replace(at, text.size(), code);
   }
   return line;
 }

@@ -8,7 +8,6 @@
 #include "base/wording.h"
 #include "formats/readers.h"
 #include "formats/tags.h"
-#include "formats/xml/segment_pieces.h"
 
 namespace regard {
 namespace {
@@ -22,6 +21,8 @@ std::string_view state_of(const XliffUnit& unit) {
 
 void visit_under(pugi::xml_node parent, XliffUnit unit, bool is_wanted,
                  const std::function<void(const XliffUnit&)>& visit) {
+  const KeptTexts kept_texts = local_name(parent) == "unit" ? kept_texts_of(parent) : KeptTexts();
+  unit.kept_texts = &kept_texts;
   for (const pugi::xml_node node : parent.children()) {
     const std::string_view name = local_name(node), translate = node.attribute("translate").value();
     const bool is_meant = translate.empty() ? is_wanted : translate != "no";
@@ -37,7 +38,8 @@ void visit_under(pugi::xml_node parent, XliffUnit unit, bool is_wanted,
 }
 
 void fill_unit(Patchwork& file, const XmlFile& xml, const XliffUnit& unit) {
-  const int passage = file.add(Passage(segment_pieces(unit.source, &xml), Passage::Use::message));
+  const int passage =
+      file.add(Passage(segment_pieces(unit.source, &xml, *unit.kept_texts), Passage::Use::message));
   if (passage < 0) return;
   const std::string_view source_name = unit.source.name();
   const std::string name =

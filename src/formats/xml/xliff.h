@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "formats/xml/segment_pieces.h"
 #include "formats/xml/xml_file.h"
 
 namespace regard {
@@ -12,6 +13,7 @@ struct XliffUnit {
   pugi::xml_node node, source, target;  // there may be no target
   pugi::xml_node languages;             // the element that names them
   bool is_version_2 = false;
+  const KeptTexts* kept_texts = nullptr;  // while it is visited
 
   std::string source_language() const;
   std::string target_language() const;

@@ -58,7 +58,8 @@ Plan plan_file(const Call& call) {
   search.set_format(format);
 
   Plan plan = search.plan(served);
-  for (const std::string& segment : document.segments) plan.items.push_back({segment});
+  for (std::string& segment : served.session.segments_of(document, search.settings()))
+    plan.items.push_back({std::move(segment)});
   plan.present = [&downloads = call.downloads, document = std::move(document),
                   place = std::move(place), name,
                   address = address_of(call.request)](std::span<const Outcome> segments) {

@@ -67,6 +67,18 @@ def test_a_labels_key_stays_marked_in_a_memory_and_in_jsonl(model):
     assert (result["source"], result["hypotheses"][0]["text"]) == (source, target)
 
 
+def test_a_memory_answers_a_documents_labels_with_its_own_keys(model):
+    known = [("Save &As", "Speichern &unter"), ("_Open <b>%s</b>", "<b>%s</b> _laden")]
+    labels = [*(source for source, _ in known), "&Save As", "Save As", "O_pen <b>%s</b>"]
+    said = document(model, "a.json", json.dumps(labels), memory=write("known.tsv", known))
+    assert json.loads(said) == [
+        *(target for _, target in known),
+        "&Speichern unter",
+        "Speichern unter",
+        "<b>%s</b> _laden",
+    ]
+
+
 def test_scoring_a_catalogue_by_its_lines_gets_a_warning():
     entries = write("de.po", catalogue([(SOURCE, TARGET)]))
     said = run("evaluate", input=entries, reference=entries).stderr
