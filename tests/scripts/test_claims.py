@@ -1,4 +1,4 @@
-"""The README's figures follow from the tables of docs/performance.md."""
+"""The README's figures follow from the manual's tables."""
 
 import re
 from pathlib import Path
@@ -21,7 +21,18 @@ def test_the_ratio_in_decoding_has_no_shortlist_on_either_side():
     assert re.findall(r"([\d.]+) times PyTorch in int8", README) == [f"{ratio:.1f}"]
 
 
-def test_the_ratio_in_training_is_given_for_both_kinds_of_processor():
-    with_bf16 = figure("training", r"PyTorch \S+ bf16", 1)
-    with_avx2 = figure("training-avx2", r"PyTorch \S+ fp32", 1)
-    assert re.search(rf"{with_bf16:.1f} times .* bf16.* {with_avx2:.1f} times .* AVX2", README)
+def test_the_ratios_in_training_name_the_processor_and_the_precisions():
+    pytorch = figure("training-avx2", r"PyTorch \S+ fp32", 1)
+    opennmt = figure("training-avx2", r"OpenNMT-py \S+ fp32", 1)
+    ratios = re.search(
+        r"AVX2 alone.* ([\d.]+) times as fast as [^.]*PyTorch"
+        r".* ([\d.]+) times as fast as OpenNMT-py.* in int16, and theirs in fp32",
+        README,
+    )
+    assert ratios.groups() == (f"{pytorch:.1f}", f"{opennmt:.1f}")
+
+
+def test_the_time_and_error_of_aligning_are_from_one_row():
+    table = (ROOT / "docs" / "alignment.md").read_text().replace("*", "")
+    error, seconds = re.search(r"^\| Regard \| ([\d.]+) \| (\d+),", table, re.M).groups()
+    assert f"pairs in {seconds} seconds, with [{error}% error]" in README
