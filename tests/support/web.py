@@ -10,11 +10,13 @@ import threading
 from pathlib import Path
 
 import pytest
-from program import TIMEOUT
+from program import BUILD, TIMEOUT
 
 PACKAGE = Path(__file__).parents[2] / "build" / "web"
+# The ordinary build finds it, and the zip has a copy. Other builds, like build/coverage, have none.
+PROGRAM_HAS_IT = any((BUILD / place / "index.wasm").exists() for place in ["web", "bin/web"])
 needs_package = pytest.mark.skipif(
-    not ((PACKAGE / "index.wasm").exists() and shutil.which("node")),
+    not (PROGRAM_HAS_IT and shutil.which("node")),
     reason="scripts/check-web builds the package, and runs this",
 )
 
