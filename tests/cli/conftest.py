@@ -1,5 +1,8 @@
+import contextlib
 import functools
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +16,16 @@ from tasks import THOROUGH, TRAIN, UNSEEN  # noqa: E402
 def pytest_runtest_setup(item):
     if IS_FOR_WINDOWS and (reason := why_not_on_windows(item)):
         pytest.skip(reason)
+
+
+def pytest_sessionfinish():
+    """LLVM's OpenMP keeps a file for each process ID, which `disk_of` can leave empty. The next
+    process with that ID would die of SIGBUS."""
+    for folder in ["/dev/shm", "/tmp"]:
+        for path in Path(folder).glob(f"__KMP_REGISTERED_LIB_*_{os.getuid()}"):
+            with contextlib.suppress(FileNotFoundError):
+                if path.stat().st_size == 0:
+                    path.unlink()
 
 
 @pytest.fixture(autouse=True)
