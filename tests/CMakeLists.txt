@@ -71,6 +71,10 @@ if(WIN32)
   return()  # scripts/check-windows runs the program
 endif()
 add_subdirectory(properties)
+# `regard export` looks for the decoder in its own build; scripts/web puts it in the ordinary one.
+if(NOT PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build")
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/build/web ${PROJECT_BINARY_DIR}/web SYMBOLIC)
+endif()
 regard_pytests(cli)
 regard_pytests(compat)
 regard_pytests(scripts)

@@ -10,13 +10,11 @@ import threading
 from pathlib import Path
 
 import pytest
-from program import BUILD, TIMEOUT
+from program import TIMEOUT
 
 PACKAGE = Path(__file__).parents[2] / "build" / "web"
-# The ordinary build finds it, and the zip has a copy. Other builds, like build/coverage, have none.
-PROGRAM_HAS_IT = any((BUILD / place / "index.wasm").exists() for place in ["web", "bin/web"])
 needs_package = pytest.mark.skipif(
-    not (PROGRAM_HAS_IT and shutil.which("node")),
+    not ((PACKAGE / "index.wasm").exists() and shutil.which("node")),
     reason="scripts/check-web builds the package, and runs this",
 )
 
