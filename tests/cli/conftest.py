@@ -18,7 +18,7 @@ def pytest_runtest_setup(item):
         pytest.skip(reason)
 
 
-def pytest_sessionfinish():
+def pytest_runtest_teardown():
     """LLVM's OpenMP keeps a file for each process ID, which `disk_of` can leave empty. The next
     process with that ID would die of SIGBUS."""
     for folder in ["/dev/shm", "/tmp"]:
