@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "tensor/tensor.h"
@@ -18,11 +19,20 @@ inline int8_t to_int8(float value, float factor) {
   return static_cast<int8_t>(std::lrint(value * factor));
 }
 
+// No byte can stand for an infinity or a NaN, so the scale of a row with one is NaN.
+inline float quantize_as_nan(int8_t* to, int count) {
+  std::fill_n(to, count, 0);
+  return std::numeric_limits<float>::quiet_NaN();
+}
+
 // Quantises row r of `from` so that its largest absolute value is 127, and returns its scale.
 inline float quantize_row(int8_t* to, Tensor from, int r) {
   const auto value = [&](int c) { return static_cast<float>(from.get(r, c)); };
   float largest = 0;
-  for (int c = 0; c < from.cols; ++c) largest = std::max(largest, std::abs(value(c)));
+  for (int c = 0; c < from.cols; ++c) {
+    if (!std::isfinite(value(c))) return quantize_as_nan(to, from.cols);
+    largest = std::max(largest, std::abs(value(c)));
+  }
   for (int c = 0; c < from.cols; ++c) to[c] = to_int8(value(c), int8_factor(largest));
   return largest / kLargestInt8;
 }

@@ -1,6 +1,7 @@
 #include "tensor/int8.h"
 
 #include <array>
+#include <cmath>
 
 #include "backend/cpu/kernels.h"
 #include "backend/cpu/matmul/low_precision.h"
@@ -112,6 +113,28 @@ TEST_P(Int8, TheLargestFactorsDoNotSaturate) {
       const Tensor y = t.random(1, 1);
       products->multiply(y, t.filled(1, 1000, input), *packed, {});
       EXPECT_TRUE(holds(y, {1000 * weight * input}));
+    }
+  }
+}
+
+// As in fp32. Rounding must not hide it, wherever it falls among the vectors and their tail.
+TEST_P(Int8, AnInputThatIsNotFiniteMakesItsOwnRowNaN) {
+  constexpr int kInputs = 35;
+  const auto tuned = make(1);
+  const Backend reference = make_reference_backend(DType::f32);
+  for (MatmulKernels* products : {tuned.get(), reference.products.get()}) {
+    Tensors t;
+    const Int8Rows ones(t.filled(1, kInputs, 1));
+    std::unique_ptr<PackedMatrix> packed;
+    products->pack(packed, ones.tensor(), Pass::forward);
+    for (const double bad : {std::nan(""), -std::nan(""), HUGE_VAL, -HUGE_VAL}) {
+      for (int column = 0; column < kInputs; ++column) {
+        const Tensor x = t.filled(2, kInputs, 127), y = t.random(2, 1);
+        x.set(0, column, bad);
+        products->multiply(y, x, *packed, {});
+        ASSERT_TRUE(std::isnan(y.get(0, 0))) << bad << " in column " << column;
+        ASSERT_FLOAT_EQ(y.get(1, 0), 127 * kInputs);
+      }
     }
   }
 }

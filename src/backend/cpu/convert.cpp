@@ -1,5 +1,7 @@
 #include "backend/cpu/convert.h"
 
+#include <bit>
+
 #include "backend/cpu/targets.h"
 #include "tensor/int8.h"
 
@@ -39,16 +41,20 @@ void round_wide(float* to, const float* from, int count) {
 
 RowScale round_bytes(int8_t* to, const float* from, int count) {
   const Wide wide;
-  auto lanes = hn::Zero(wide);
+  const hn::RebindToSigned<Wide> integers;
+  // Compared by their bits, magnitudes keep their order, and a NaN is the largest of all.
+  auto lanes = hn::Zero(integers);
   int whole = 0;
   for (; whole + kLanes <= count; whole += kLanes) {
-    lanes = hn::Max(lanes, hn::Abs(hn::LoadU(wide, from + whole)));
+    lanes = hn::Max(lanes, hn::BitCast(integers, hn::Abs(hn::LoadU(wide, from + whole))));
   }
-  float most = hn::GetLane(hn::MaxOfLanes(wide, lanes));
-  for (int i = whole; i < count; ++i) most = std::max(most, std::abs(from[i]));
+  int32_t bits = hn::GetLane(hn::MaxOfLanes(integers, lanes));
+  for (int i = whole; i < count; ++i)
+    bits = std::max(bits, std::bit_cast<int32_t>(std::abs(from[i])));
+  const auto most = std::bit_cast<float>(bits);
+  if (!std::isfinite(most)) return {quantize_as_nan(to, count), 0};
 
   const float factor = int8_factor(most);
-  const hn::RebindToSigned<Wide> integers;
   const hn::Rebind<int8_t, Wide> bytes;
   auto sums = hn::Zero(integers);
   for (int i = 0; i < whole; i += kLanes) {
